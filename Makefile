@@ -42,7 +42,7 @@ test-all: setup ## Also repeat more of them on the older stacks, and check the b
 lint: ## Run golangci-lint, go vet, php -l, shellcheck and the checks of deploy/
 	@scripts/lint
 
-# The server, scale, crowd, mutation and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
+# The server, scale, crowd, mutation, checks and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
 bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners and at scale (BENCH_APP, BENCH_FILE, BENCH_CLASS, BENCHFLAGS, SCALEFLAGS)
 	status=0; \
 	go run ./bench $(if $(BENCH_APP),-app="$(BENCH_APP)",-php="$(SHOP_PHP)") $(if $(BENCH_FILE),-file="$(BENCH_FILE)") $(if $(BENCH_CLASS),-class="$(BENCH_CLASS)") $(BENCHFLAGS) || status=$$?; \
@@ -50,6 +50,7 @@ bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners 
 	$(if $(BENCH_APP),,go run ./bench/scale $(SCALEFLAGS) || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/crowd -php="$(SHOP_PHP)" || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/mutation -php="$(SHOP_PHP)" || status=$$?;) \
+	$(if $(BENCH_APP),,go run ./bench/checks || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/fleet || status=$$?;) \
 	exit $$status
 

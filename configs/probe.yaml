@@ -70,6 +70,102 @@ mutate:
   # Files and folders that survey leaves out unless --paths names them. * and ** work. PROBE_MUTATE_EXCLUDE
   exclude: [bootstrap, config, database, lang, public, resources, routes]
 
+# property_check.
+property:
+  # Generated cases, as --cases. PROBE_PROPERTY_CASES
+  cases: 20
+
+  # How long the whole check may take. As for each check, 0 means no limit. PROBE_PROPERTY_TIMEOUT_MS
+  timeout_ms: 120000
+
+# architecture_check.
+architecture:
+  # Each rule has a path, forbid_use and optionally except, as in
+  # {path: app/Http, forbid_use: ['Illuminate\Support\Facades\DB', dd]}.
+  rules: []
+
+# static_check.
+static:
+  # Empty means phpstan among Composer's binaries. PROBE_PHPSTAN
+  binary: ""
+
+  # The level for a project without a phpstan.neon. PROBE_PHPSTAN_LEVEL
+  level: 5
+
+  # PHPStan's --memory-limit, such as 1G. Empty means PHP's own. PROBE_PHPSTAN_MEMORY_LIMIT
+  memory_limit: ""
+
+  # PROBE_PHPSTAN_TIMEOUT_MS
+  timeout_ms: 540000
+
+# type_check.
+types:
+  # Empty means vue-tsc, else tsc, in node_modules/.bin. PROBE_TSC
+  binary: ""
+
+  # As --tsconfig. PROBE_TSCONFIG
+  project: tsconfig.json
+
+  # PROBE_TSC_TIMEOUT_MS
+  timeout_ms: 300000
+
+# contract_check.
+contract:
+  # The OpenAPI document, as --spec. Empty means that it is searched for. PROBE_OPENAPI
+  spec: ""
+
+  # The id or email of the user who makes the requests, as --auth. PROBE_CONTRACT_AUTH
+  auth: ""
+
+  # Headers for every request, as in {X-Tenant: acme}.
+  headers: {}
+
+  # Messages for each operation, at most. PROBE_CONTRACT_LIMIT
+  limit: 10
+
+  # How long the whole check may take. The top-level timeout_ms bounds each request. PROBE_CONTRACT_TIMEOUT_MS
+  timeout_ms: 120000
+
+# probe_browser.
+browser:
+  # auto, chromium or lightpanda, as --engine. playwright means chromium. PROBE_BROWSER
+  engine: auto
+
+  # What a path such as /login is joined to. Empty means APP_URL. PROBE_BASE_URL
+  base_url: ""
+
+  # The binary of Chromium or Chrome. Empty means that it is searched for. PROBE_CHROMIUM
+  chromium: ""
+
+  # The same, where `chromium` is empty. A Node script here is ignored. PROBE_PLAYWRIGHT
+  playwright: ""
+
+  # PROBE_LIGHTPANDA
+  lightpanda: lightpanda
+
+  # Keep Chromium between calls. PROBE_BROWSER_PERSISTENT
+  persistent: true
+
+  # How long the page and its steps may take. PROBE_BROWSER_TIMEOUT_MS
+  timeout_ms: 8000
+
+# formal_check. Each prover is a name on PATH or a path, and Alloy and TLC may be a .jar.
+formal:
+  # PROBE_ALLOY
+  alloy: alloy
+
+  # PROBE_TLA
+  tla: tlc
+
+  # PROBE_DAFNY
+  dafny: dafny
+
+  # PROBE_LEAN
+  lean: lean
+
+  # PROBE_FORMAL_TIMEOUT_MS
+  timeout_ms: 120000
+
 selective:
   # pest, phpunit, or the path of either's script. Empty means Pest when it is installed,
   # else PHPUnit. PROBE_TEST_RUNNER

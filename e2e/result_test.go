@@ -28,7 +28,7 @@ func (c *call) result(status string) *result {
 	if err := json.Unmarshal(c.stdout.Bytes(), &r.object); err != nil || !utf8.ValidString(r.raw) {
 		t.Fatalf("stdout is not one JSON object in UTF-8 (%v)\n%s", err, c)
 	}
-	codes := map[string]int{"passed": 0, "failed": 1, "error": 2}
+	codes := map[string]int{"passed": 0, "failed": 1, "error": 2, "unsupported": 2}
 	if want, known := codes[status]; !known || r.text("status") != status || code != want {
 		t.Fatalf("want status %s and its exit code\n%s", status, c)
 	}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -103,9 +102,5 @@ func (c crowd) memoryAfter(ctx context.Context, count int) (int, error) {
 }
 
 func (c crowd) call(ctx context.Context, value any, argument string) error {
-	output, err := harness.Run(ctx, c.app, c.env, c.probe, argument)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(output, &struct{ Value any }{value})
+	return harness.Ask(ctx, c.app, c.env, value, c.probe, argument)
 }

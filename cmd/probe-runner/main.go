@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
+	"probe/internal/desk"
 	"probe/internal/runner"
 )
 
-func main() { os.Exit(runner.Main(os.Args[1:])) }
+func main() { os.Exit(runner.Main(os.Args[1:], new(desk.Desk))) }

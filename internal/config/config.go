@@ -1,11 +1,12 @@
 // Package config reads probe.yaml and the PROBE_* variables into typed settings.
 //
-// Variables beat the file. Every setting is declared once, in the table in settings.go.
+// Variables beat the file. Every setting is declared once, in the tables of settings.go and checks.go.
 // It is the only package that uses viper.
 package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
 
 	"probe/internal/environ"
 	"probe/internal/fault"
@@ -36,36 +38,42 @@ func Load(root string, env environ.Env) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if err := checkKeys(file, settings); err != nil {
+	if err := checkKeys(file.values, settings); err != nil {
 		return Config{}, err
 	}
 	for _, s := range settings {
-		if err := s.apply(file, env); err != nil {
+		if err := s.setter.apply(s, file, env); err != nil {
 			return Config{}, err
 		}
 	}
 	return config, nil
 }
 
-func read(path string) (*viper.Viper, error) {
-	file := viper.New()
-	file.SetConfigType("yaml")
+// source is the file, read both ways. root is nil if it is missing or empty.
+type source struct {
+	values *viper.Viper
+	root   *yaml.Node
+}
+
+func read(path string) (source, error) {
+	file := source{values: viper.New()}
+	file.values.SetConfigType("yaml")
 	if info, err := os.Stat(path); err == nil && info.Size() > largestFile {
-		return nil, fault.New(faultID, "%s is larger than 1 MiB. Check that it is the right file.", File)
+		return file, fault.New(faultID, "%s is larger than 1 MiB. Check that it is the right file.", File)
 	}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	}
 	if err == nil {
-		err = checkShape(text)
+		file.root, err = parseShape(text)
 	}
 	if err == nil {
-		err = file.ReadConfig(bytes.NewReader(text))
+		err = file.values.ReadConfig(bytes.NewReader(text))
 	}
 	if err != nil {
 		reason := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "While parsing config: ")), " ")
-		return nil, fault.New(faultID, "%s cannot be read: %s. Fix it; it must be a YAML map of settings.", File, reason)
+		return file, fault.New(faultID, "%s cannot be read: %s. Fix it; it must be a YAML map of settings.", File, reason)
 	}
 	return file, nil
 }
@@ -76,11 +84,12 @@ func checkKeys(file *viper.Viper, settings []Setting) error {
 		keys[i] = s.Key
 	}
 	for _, key := range slices.Sorted(slices.Values(file.AllKeys())) {
-		section := slices.IndexFunc(keys, func(known string) bool { return strings.HasPrefix(known, key+".") })
+		below := slices.IndexFunc(keys, func(known string) bool { return strings.HasPrefix(known, key+".") })
+		inSection := slices.ContainsFunc(settings, func(s Setting) bool { return s.Variable == "" && strings.HasPrefix(key, s.Key+".") })
 		switch {
-		case slices.Contains(keys, key), section >= 0 && file.Get(key) == nil:
-		case section >= 0:
-			return fault.New(faultID, "%s: %s is a section, not a value. Put settings such as %s under it.", File, key, keys[section])
+		case inSection, slices.Contains(keys, key), below >= 0 && file.Get(key) == nil:
+		case below >= 0:
+			return fault.New(faultID, "%s: %s is a section, not a value. Put settings such as %s under it.", File, key, keys[below])
 		default:
 			return fault.New(faultID, "%s: unknown key %s.%s", File, key, suggestKey(key, keys))
 		}
@@ -91,31 +100,13 @@ func checkKeys(file *viper.Viper, settings []Setting) error {
 // suggestKey prefers the same name in another section to a similar spelling.
 func suggestKey(key string, keys []string) string {
 	last := key[strings.LastIndexByte(key, '.')+1:]
-	for _, known := range keys {
-		if known == last || strings.HasSuffix(known, "."+last) {
-			return fmt.Sprintf(" Did you mean %s?", known)
-		}
+	namesakes := slices.DeleteFunc(slices.Clone(keys), func(known string) bool { return !strings.HasSuffix("."+known, "."+last) })
+	if len(namesakes) > 0 {
+		return cmp.Or(fault.Suggest(key, namesakes), fmt.Sprintf(" Did you mean %s?", namesakes[0]))
 	}
-	if suggestion := fault.Suggest(key, keys); suggestion != "" {
+	top, _, _ := strings.Cut(key, ".")
+	if suggestion := cmp.Or(fault.Suggest(key, keys), fault.Suggest(top, keys)); suggestion != "" {
 		return suggestion
 	}
 	return " Remove it. The known keys are " + strings.Join(keys, ", ") + "."
-}
-
-// apply sets the default, then the file's value, then the variable's, so that a bad one is never hidden.
-func (s Setting) apply(file *viper.Viper, env environ.Env) error {
-	if err := s.set(s.Default); err != nil {
-		return fmt.Errorf("the default of %s must be %w", s.Key, err)
-	}
-	if value := file.Get(s.Key); value != nil {
-		if err := s.set(value); err != nil {
-			return fault.New(faultID, "%s: %s is %v, and must be %v.", File, s.Key, value, err)
-		}
-	}
-	if value := env.Get(s.Variable); value != "" {
-		if err := s.set(value); err != nil {
-			return fault.New(faultID, "%s is %q, and must be %v.", s.Variable, value, err)
-		}
-	}
-	return nil
 }

@@ -42,13 +42,13 @@ func TestExampleListsEverySettingWithItsDefaultAndVariable(t *testing.T) {
 		t.Fatal(err)
 	}
 	comments := commentsByKey(string(text))
-	extra := file.AllKeys()
+	extra := file.values.AllKeys()
 	for _, s := range Settings() {
 		extra = slices.DeleteFunc(extra, func(key string) bool { return key == s.Key })
-		if got := file.Get(s.Key); !reflect.DeepEqual(got, s.Default) {
+		if got := file.values.Get(s.Key); !reflect.DeepEqual(got, s.Default) {
 			t.Errorf("%s is %#v in the example, and its default is %#v", s.Key, got, s.Default)
 		}
-		if !slices.Contains(comments[s.Key], s.Variable) {
+		if s.Variable != "" && !slices.Contains(comments[s.Key], s.Variable) {
 			t.Errorf("the comment above %s does not name %s", s.Key, s.Variable)
 		}
 	}

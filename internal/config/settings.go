@@ -1,12 +1,7 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"path"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"probe/internal/task"
@@ -44,6 +39,7 @@ type Config struct {
 	Snippets     Snippets
 	Intelligence Intelligence
 	Mutate       Mutate
+	Checks       Checks
 	// FleetName is empty for the name in composer.json.
 	FleetName string
 	FleetWait time.Duration
@@ -101,17 +97,18 @@ func (p Prepared) On() []string {
 
 // Setting declares one key.
 type Setting struct {
-	Key      string
+	Key string
+	// Variable is empty for a section.
 	Variable string
 	Default  any
-	set      func(value any) error
+	setter   setter
 }
 
 // Settings lists every setting.
 func Settings() []Setting { return new(Config).settings() }
 
 func (c *Config) settings() []Setting {
-	return []Setting{
+	return append([]Setting{
 		{"php", "PROBE_PHP", "php", text(&c.PHP)},
 		{"opcache", "PROBE_OPCACHE", true, toggle(&c.Opcache)},
 		{"max_failures", "PROBE_MAX_FAILURES", 20, number(&c.MaxFailures, 1, 1_000_000)},
@@ -153,90 +150,5 @@ func (c *Config) settings() []Setting {
 		{"fleet.wait_ms", "PROBE_FLEET_WAIT_MS", 60000, millis(&c.FleetWait)},
 		{"daemon.warm", "PROBE_DAEMON_WARM", true, toggle(&c.Warm)},
 		{"daemon.idle_ms", "PROBE_DAEMON_IDLE_MS", 1800000, millis(&c.Idle)},
-	}
+	}, c.Checks.settings()...)
 }
-
-// Each setter's error completes the sentence "it must be …".
-
-func text(field *string) func(any) error {
-	return func(value any) error {
-		s, ok := value.(string)
-		if !ok {
-			return errors.New("text")
-		}
-		*field = s
-		return nil
-	}
-}
-
-// patterns takes a list, or text with commas between the items.
-func patterns(field *[]string) func(any) error {
-	return func(value any) error {
-		items, isList := value.([]any)
-		if text, isText := value.(string); isText {
-			for item := range strings.SplitSeq(text, ",") {
-				items = append(items, item)
-			}
-		} else if !isList {
-			return errors.New("a list of patterns")
-		}
-		*field = nil
-		for _, item := range items {
-			pattern, isText := item.(string)
-			if _, err := path.Match(pattern, ""); err != nil || !isText {
-				return errors.New("a list of patterns, each in quotes and with its brackets closed")
-			}
-			if pattern = strings.TrimSpace(pattern); pattern != "" {
-				*field = append(*field, pattern)
-			}
-		}
-		return nil
-	}
-}
-
-func choice(field *string, choices ...string) func(any) error {
-	return func(value any) error {
-		if *field = word(value); !slices.Contains(choices, *field) {
-			return errors.New(strings.Join(choices, " or "))
-		}
-		return nil
-	}
-}
-
-func toggle(field *bool) func(any) error {
-	return func(value any) error {
-		switch word(value) {
-		case "true", "1", "yes", "on":
-			*field = true
-		case "false", "0", "no", "off":
-			*field = false
-		default:
-			return errors.New("true or false")
-		}
-		return nil
-	}
-}
-
-func number(field *int, least, most int) func(any) error {
-	return func(value any) error {
-		n, err := strconv.Atoi(word(value))
-		if _, fractional := value.(float64); err != nil || fractional || n < least || n > most {
-			return fmt.Errorf("a whole number from %d to %d", least, most)
-		}
-		*field = n
-		return nil
-	}
-}
-
-func millis(field *time.Duration) func(any) error {
-	return func(value any) error {
-		var n int
-		if number(&n, 0, LongestMillis)(value) != nil {
-			return errors.New("a whole number of milliseconds, 0 or more")
-		}
-		*field = time.Duration(n) * time.Millisecond
-		return nil
-	}
-}
-
-func word(value any) string { return strings.ToLower(strings.TrimSpace(fmt.Sprint(value))) }

@@ -16,26 +16,26 @@ var (
 	tabIndent   = regexp.MustCompile(`(?m)^ *\t`)
 )
 
-// checkShape refuses YAML that is valid but would be read as something other than its author meant.
-func checkShape(text []byte) error {
+// parseShape returns the file's top node. It refuses YAML that is valid but would be read as something other than its author meant.
+func parseShape(text []byte) (root *yaml.Node, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for documents := 0; ; {
+	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return nil
+			return root, nil
 		case err != nil && tabIndent.Match(text):
-			return fmt.Errorf("%w (indent with spaces, not tabs)", err)
+			return nil, fmt.Errorf("%w (indent with spaces, not tabs)", err)
 		case err != nil:
-			return err
+			return nil, err
 		case document.Content[0].Tag == "!!null":
 			continue
+		case root != nil:
+			return nil, fmt.Errorf("line %d: --- starts a second document, which would be ignored", document.Line)
 		}
-		if documents++; documents > 1 {
-			return fmt.Errorf("line %d: --- starts a second document, which would be ignored", document.Line)
-		}
-		if err := checkNode(&document); err != nil {
-			return err
+		root = document.Content[0]
+		if err := checkNode(root); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -12,11 +12,11 @@ func TestYAMLThatWouldBeMisreadIsRefused(t *testing.T) {
 		"selective:\n  workers: 010\n":                       "octal",
 		"selective:\n\tworkers: 1\n":                         "not tabs",
 	} {
-		if err := checkShape([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseShape([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want an error with %q", text, err, want)
 		}
 	}
-	if err := checkShape([]byte("---\nselective:\n  workers: 0\n---\n")); err != nil {
+	if _, err := parseShape([]byte("---\nselective:\n  workers: 0\n---\n")); err != nil {
 		t.Errorf("markers around one document: %v", err)
 	}
 }

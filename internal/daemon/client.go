@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,7 +78,10 @@ func encodeRequest(t tool.Tool, input any, from caller) ([]byte, error) {
 		return nil, err
 	}
 	var fields map[string]any
-	if err := json.Unmarshal(encoded, &fields); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	// A float cannot hold every seed.
+	decoder.UseNumber()
+	if err := decoder.Decode(&fields); err != nil {
 		return nil, err
 	}
 	fields["tool"], fields["caller"] = t.Name, from

@@ -75,7 +75,7 @@ func (in SurveyInput) vetOut(call *tool.Call) error {
 }
 
 func (in SurveyInput) paths(call *tool.Call) ([]string, error) {
-	paths, err := suite.RelativePaths(call, in.Paths)
+	paths, err := call.Paths(in.Paths)
 	for _, path := range paths {
 		if info, statErr := os.Stat(call.Project.Path(path)); err == nil && (statErr != nil || !info.IsDir()) {
 			_, err = load(call.Project, path)

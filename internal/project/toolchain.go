@@ -28,9 +28,9 @@ type Toolchain struct {
 }
 
 // Generated lists the folders that hold none of the project's own files.
-func (t Toolchain) Generated() []string {
-	folders := []string{t.Vendor, ".probe", ".phpunit.cache"}
-	if t.Laravel {
+func (p Packages) Generated() []string {
+	folders := []string{p.Vendor, ".probe", ".phpunit.cache"}
+	if p.Laravel {
 		folders = append(folders, "storage", "bootstrap/cache")
 	}
 	return folders

@@ -26,8 +26,8 @@ const defaultWait = 5 * time.Minute
 var plainName = regexp.MustCompile(`^[\w.-]{0,60}$`)
 
 // Main runs the probe-runner command line and returns its exit code.
-func Main(args []string) int {
-	var options Options
+func Main(args []string, desk Desk) int {
+	options := Options{Desk: desk}
 	var dir string
 	var health bool
 	var shard *shardCommand

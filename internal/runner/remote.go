@@ -74,7 +74,7 @@ func runRemote(ctx context.Context, options Options, env environ.Env, cwd string
 	defer stop(nil)
 	runner := jobs.Runner{ID: uniqueName(options.Name), Lane: jobs.Batch, Admit: r.admit, Ended: func(run string, last bool) { r.ended(run, last, stop) }}
 	for _, slot := range slots {
-		runner.Slots = append(runner.Slots, handler(slot, r.callerFor, log))
+		runner.Slots = append(runner.Slots, handler(slot, nil, r.callerFor, log))
 	}
 	if options.ExitWhenDone {
 		group.Go(func() { r.giveUpWhenIdle(ctx, stop) })

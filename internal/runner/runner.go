@@ -30,8 +30,9 @@ type Options struct {
 	Network fleet.Network
 	// Local is the id that a coordinator on this machine gave it, and Queue the name of that one's queue.
 	Local, Queue string
-	// Lane is a local runner's.
+	// Lane and Desk are a local runner's.
 	Lane string
+	Desk Desk
 
 	Name  string
 	Slots int
@@ -40,10 +41,22 @@ type Options struct {
 	Wait         time.Duration
 }
 
-func handler(slot *executor.Slot, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
+// Desk does the jobs that need no PHP. It is given from outside, so that probe-coord does not link their libraries.
+type Desk interface {
+	// Serves reports whether it knows that kind of job.
+	Serves(kind string) bool
+	Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error
+	// Close ends all that it has kept.
+	Close()
+}
+
+// handler takes a nil desk where there is none.
+func handler(slot *executor.Slot, desk Desk, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
 	return func(ctx context.Context, job jobs.Job, sink jobs.Sink) error {
 		caller, err := callerOf(job.Run)
-		if err == nil {
+		if err == nil && desk != nil && desk.Serves(job.Kind) {
+			err = desk.Execute(ctx, job.Kind, job.Payload, caller, sink)
+		} else if err == nil {
 			err = slot.Execute(ctx, job.Kind, job.Payload, caller, sink)
 		}
 		if err == nil || errors.Is(err, jobs.ErrReturned) {

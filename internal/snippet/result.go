@@ -12,6 +12,13 @@ import (
 // unmigrated matches what each database says of a table or column that is not there.
 var unmigrated = regexp.MustCompile(`no such (table|column)|has no column named|Undefined (table|column)|Base table or view not found|Unknown column`)
 
+const noBoot = "The app does not boot"
+
+// NeverStarted reports whether a snippet failed before its first statement, as it would with any variables.
+func NeverStarted(failure results.Failure) bool {
+	return strings.HasPrefix(failure.Message, noBoot) || (failure.Type == "ParseError" && failure.File == "snippet")
+}
+
 func resultOf(request task.Snippet, evaluated task.Evaluated) results.Result {
 	result := results.Result{Status: results.Passed, Recycled: evaluated.Recycled}
 	if evaluated.Fault != nil {
@@ -34,9 +41,9 @@ func failureOf(request task.Snippet, evaluated task.Evaluated) results.Failure {
 	}
 	switch missing := unmigrated.MatchString(evaluated.Fault.Message); {
 	case evaluated.InBoot && missing && request.Database != task.HostDatabase:
-		row.Message = "The app does not boot on an empty database (set PROBE_DATABASE=host, or guard the query): " + row.Message
+		row.Message = noBoot + " on an empty database (set PROBE_DATABASE=host, or guard the query): " + row.Message
 	case evaluated.InBoot:
-		row.Message = "The app does not boot: " + row.Message
+		row.Message = noBoot + ": " + row.Message
 	case missing && evaluated.MigrateError != "":
 		row.Message = "boot migration failed (set PROBE_DATABASE=host or fix the migration): " + row.Message
 		row.Detail = strings.TrimSpace(row.Detail + "\nThe migration's error: " + evaluated.MigrateError)

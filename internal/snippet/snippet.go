@@ -4,15 +4,15 @@
 package snippet
 
 import (
+	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 
 	"probe/internal/coord"
 	"probe/internal/fault"
+	"probe/internal/literal"
 	"probe/internal/task"
 	"probe/internal/tool"
 	"probe/results"
@@ -52,44 +52,66 @@ func (s *Service) State() State {
 // Run answers one call of probe.
 func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
 	call.Throwaway()
-	request, caller, err := resolve(call, in)
+	script, err := s.Script(call, in)
 	if err != nil {
 		return results.Result{}, err
 	}
-	return s.run(ctx, call, request, caller)
+	return script.Run(ctx, nil)
 }
 
 // Smoke checks that these files parse and that their classes load. The value lists the classes.
 func (s *Service) Smoke(ctx context.Context, call *tool.Call, paths []string) (results.Result, error) {
-	list, err := json.Marshal(paths)
+	script, err := s.Script(call, Input{Code: `return \Probe\Worker\Snippet\Smoke::load($files);`})
 	if err != nil {
 		return results.Result{}, err
 	}
-	request, caller, err := resolve(call, Input{Code: fmt.Sprintf(`return \Probe\Worker\Snippet\Smoke::load('%s');`, base64.StdEncoding.EncodeToString(list))})
-	if err != nil {
-		return results.Result{}, err
-	}
-	request.MaxValueBytes = largestCode
-	return s.run(ctx, call, request, caller)
+	return script.Returning(largestCode).Run(ctx, literal.Map{{Key: "files", Value: literal.Strings(paths)}})
 }
 
-func (s *Service) run(ctx context.Context, call *tool.Call, request task.Snippet, caller task.Caller) (results.Result, error) {
-	// The state folder must ignore itself before a runner keeps an image there.
-	if err := call.Project.EnsureHome(); err != nil {
-		return results.Result{}, err
+// Script is a snippet that another tool can run many times. Each run starts afresh.
+type Script struct {
+	service *Service
+	call    *tool.Call
+	request task.Snippet
+	caller  task.Caller
+}
+
+// Script checks the input, and runs nothing yet.
+func (s *Service) Script(call *tool.Call, in Input) (Script, error) {
+	request, caller, err := resolve(call, in)
+	if err == nil {
+		// The state folder must ignore itself before a runner keeps an image there.
+		err = call.Project.EnsureHome()
 	}
-	evaluated, err := s.evaluate(ctx, request, caller, call.Config.Snippets.Workers)
+	return Script{s, call, request, caller}, err
+}
+
+// Code is the PHP.
+func (s Script) Code() string { return s.request.Code }
+
+// Returning lets the value be that many bytes.
+func (s Script) Returning(bytes int) Script {
+	s.request.MaxValueBytes = bytes
+	return s
+}
+
+// Run gives the result of probe. Its value, if there is one, is a json.RawMessage.
+func (s Script) Run(ctx context.Context, variables literal.Map) (results.Result, error) {
+	if variables != nil {
+		s.request.Variables = literal.Of(variables)
+	}
+	evaluated, err := s.service.evaluate(ctx, s.request, s.caller, s.call.Config.Snippets.Workers)
 	if err != nil {
-		return results.Result{}, err
+		return results.Result{}, cmp.Or(context.Cause(ctx), err)
 	}
 	state := State{Isolation: task.Fork, MigrateError: evaluated.MigrateError}
 	if !evaluated.Forked && !evaluated.InBoot {
 		state.Isolation, state.Notice = task.Process, "Each snippet boots the app in a process of its own, because `fork` is off or PHP lacks pcntl or posix."
 	}
-	s.mu.Lock()
-	s.state = state
-	s.mu.Unlock()
-	return resultOf(request, evaluated), nil
+	s.service.mu.Lock()
+	s.service.state = state
+	s.service.mu.Unlock()
+	return resultOf(s.request, evaluated), nil
 }
 
 // evaluate returns as soon as the answer has come, and leaves the job to end by itself.

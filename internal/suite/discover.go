@@ -48,6 +48,21 @@ func (s *session) discover() (*results.Problem, error) {
 	}
 }
 
+// discoverOutsiders adds the given files that no suite has to this call's catalog, and to no other.
+func (s *session) discoverOutsiders() (*results.Problem, error) {
+	known := map[string]entry{}
+	for _, file := range s.catalog.Files {
+		known[file.Path] = file
+	}
+	s.setup.Outsiders = slices.DeleteFunc(slices.Clone(s.tests), func(test string) bool { return s.catalog.find(test) != nil })
+	if len(s.setup.Outsiders) == 0 {
+		return nil, nil
+	}
+	found, err := s.askRunner(known)
+	s.catalog = s.merge(s.catalog.Key, found, known)
+	return found.Problem, err
+}
+
 func (s *session) askRunner(known map[string]entry) (task.Discovered, error) {
 	request := task.Discover{Setup: s.setup, Known: slices.Sorted(maps.Keys(known))}
 	request.Filters = task.Filters{Testsuites: s.setup.Testsuites}

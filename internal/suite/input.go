@@ -52,6 +52,8 @@ type Input struct {
 	// Exact is how rerun_failed addresses tests.
 	Exact []task.File `json:"exact,omitempty"`
 
+	// insists runs the given test files even if no suite has them.
+	insists bool
 	// explained is the path of a call of explain, and audited marks one of audit.
 	explained string
 	audited   bool
@@ -104,10 +106,10 @@ func resolve(call *tool.Call, input Input) (*request, error) {
 }
 
 func (r *request) resolveChoice(call *tool.Call) (err error) {
-	if r.paths, err = RelativePaths(call, r.Paths); err != nil {
+	if r.paths, err = call.Paths(r.Paths); err != nil {
 		return err
 	}
-	if r.tests, err = RelativePaths(call, r.Tests); err != nil {
+	if r.tests, err = call.Paths(r.Tests); err != nil {
 		return err
 	}
 	byChange := len(r.paths) > 0 || r.Base != ""
@@ -126,21 +128,6 @@ func (r *request) resolveChoice(call *tool.Call) (err error) {
 		}
 	}
 	return nil
-}
-
-// RelativePaths splits a list of paths, and makes each relative to the project.
-func RelativePaths(call *tool.Call, list tool.List) ([]string, error) {
-	paths := list.Split(func(item string) bool {
-		_, err := os.Lstat(project.Absolute(item, call.Cwd))
-		return err == nil
-	})
-	for i, path := range paths {
-		var err error
-		if paths[i], err = call.Project.Relative(path, call.Cwd); err != nil {
-			return nil, err
-		}
-	}
-	return paths, nil
 }
 
 func (r *request) resolveLimits(call *tool.Call) error {

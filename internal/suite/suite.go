@@ -120,6 +120,15 @@ func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.R
 	return current.answer()
 }
 
+// RunFiles runs these test files, whether or not the runner's configuration lists them.
+func (s *Service) RunFiles(ctx context.Context, call *tool.Call, files []string) (results.Result, error) {
+	in := Input{insists: true}
+	for _, file := range files {
+		in.Tests = append(in.Tests, call.Project.Path(file))
+	}
+	return s.Run(ctx, call, in)
+}
+
 func (s *session) answer() (results.Result, error) {
 	// An earlier run's report must not pass for this one's.
 	if err := s.writeJUnit(nil); err != nil {
@@ -143,6 +152,9 @@ func (s *session) answer() (results.Result, error) {
 		return results.Result{}, err
 	}
 	problem, err := s.discover()
+	if err == nil && problem == nil && s.insists {
+		problem, err = s.discoverOutsiders()
+	}
 	if err != nil {
 		return results.Result{}, err
 	}

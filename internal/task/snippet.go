@@ -41,7 +41,9 @@ type App struct {
 // Snippet is PHP to run once in the app.
 type Snippet struct {
 	App
-	Code          string `json:"code"`
+	Code string `json:"code"`
+	// Variables is a PHP array's literal. Its entries become variables of the code.
+	Variables     string `json:"variables,omitempty"`
 	MaxValueBytes int    `json:"max_value_bytes"`
 	RecycleAfter  int    `json:"recycle_after"`
 	// Timeout bounds the code, and BootTimeout the boot before it. Zero means no limit.

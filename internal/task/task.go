@@ -35,8 +35,10 @@ type Setup struct {
 	Pest          bool   `json:"pest"`
 	Configuration string `json:"configuration"`
 	Filters
-	Mode    string `json:"mode"`
-	Opcache bool   `json:"opcache"`
+	// Outsiders are test files to add to the configuration's.
+	Outsiders []string `json:"outsiders,omitempty"`
+	Mode      string   `json:"mode"`
+	Opcache   bool     `json:"opcache"`
 	// Timeout bounds each test file, and each step outside one. Zero means no limit.
 	Timeout time.Duration `json:"timeout"`
 	// Prepared lists the pieces of prepared state that are switched on.

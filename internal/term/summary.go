@@ -51,11 +51,11 @@ func (s *Screen) Finish(command string, result results.Result) error {
 	}
 
 	switch foreign := json.Unmarshal(encoded, &v) != nil; {
-	case s.mutation(command, result, encoded):
+	case s.mutation(command, result, encoded), s.check(command, result, encoded):
 	case foreign, command == snippet.Name, command == "benchmark", command == "rerun_failed" && result.Rerun == nil && v.Selection == "":
 		s.plainValue(result, encoded)
 	case v.Checks != nil:
-		s.checks(v.Checks)
+		s.diagnosis(v.Checks)
 	case command == "get_failures" && result.Value != nil:
 		s.detail(result, v.Total)
 	case v.Selection != "":
@@ -167,7 +167,7 @@ func (s *Screen) detail(result results.Result, total int) {
 	s.printf("%s\n", s.paint(faint, fmt.Sprintf("Failure %s of %d in run %s.", failure.ID, total, result.Run)))
 }
 
-func (s *Screen) checks(checks []doctor.Check) {
+func (s *Screen) diagnosis(checks []doctor.Check) {
 	for _, check := range checks {
 		mark := s.paint(green, "✓")
 		if !check.OK {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -77,13 +78,28 @@ func (c *Call) Forget() { c.forgotten = true }
 // Throwaway keeps this call, if it passes, from hiding the failures of another tool.
 func (c *Call) Throwaway() { c.throwaway = true }
 
+// Paths splits a list of paths, and makes each relative to the project.
+func (c *Call) Paths(list List) ([]string, error) {
+	paths := list.Split(func(item string) bool {
+		_, err := os.Lstat(project.Absolute(item, c.Cwd))
+		return err == nil
+	})
+	for i, path := range paths {
+		var err error
+		if paths[i], err = c.Project.Relative(path, c.Cwd); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
 // Runs is the project's stored runs, as this caller sees them.
 func (c *Call) Runs() runs.Book { return runs.In(c.Project.Home, c.Session) }
 
 // Prepare reads the settings that the tool needs.
 func (t Tool) Prepare(call *Call) (err error) {
 	call.Config.MaxFailures = math.MaxInt
-	if t.Place == Coordinator {
+	if t.Place == Coordinator || t.Configured {
 		call.Config, err = config.Load(call.Project.Root, call.Env)
 	}
 	return err

@@ -41,6 +41,8 @@ type Tool struct {
 	// Guide tells an agent when to use the tool, and how to read its answer.
 	Guide string
 	Place Place
+	// Configured tools read the settings, as all do that need a coordinator.
+	Configured bool
 	// Recorded tools become the project's last run, for get_failures and rerun_failed.
 	Recorded bool
 	// Detailed tools answer with failures in the detailed form.
@@ -136,4 +138,17 @@ func (l List) Split(whole func(string) bool) []string {
 		}
 	}
 	return values
+}
+
+// Word is an argument that is text, and may be a number in JSON.
+type Word string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (w *Word) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if json.Unmarshal(data, &number) == nil {
+		*w = Word(number)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(w))
 }

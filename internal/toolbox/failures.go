@@ -2,7 +2,6 @@ package toolbox
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"probe/internal/fault"
@@ -12,20 +11,8 @@ import (
 )
 
 type failuresInput struct {
-	ID  failureID `json:"id,omitempty" help:"open the failure with this 'ID' (default: the first)"`
+	ID  tool.Word `json:"id,omitempty" help:"open the failure with this 'ID' (default: the first)"`
 	Run string    `json:"run,omitempty" help:"look in the run with this 'ID' (default: the last)"`
-}
-
-// failureID may be a number in JSON.
-type failureID string
-
-func (id *failureID) UnmarshalJSON(data []byte) error {
-	var number json.Number
-	if json.Unmarshal(data, &number) == nil {
-		*id = failureID(number)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(id))
 }
 
 type rerunInput struct {

@@ -66,7 +66,7 @@ type none struct{}
 
 // Tools returns the registry, bound to this host.
 func (h *Host) Tools() tool.Registry {
-	return slices.Concat(h.testTools(), h.mutationTools(), h.upkeepTools())
+	return slices.Concat(h.testTools(), h.mutationTools(), h.checkTools(), h.upkeepTools())
 }
 
 func (h *Host) testTools() tool.Registry {

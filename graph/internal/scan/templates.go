@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"probe/graph/internal/blade"
+	"probe/graph/blade"
 	"probe/graph/internal/facts"
 	"probe/graph/lexer"
 )
@@ -69,7 +69,7 @@ func (s *scanner) directive(chunk blade.Chunk) {
 	case "lang", "choice", "section", "yield", "push", "stack", "error":
 		s.next.call = keyCall
 	case "use":
-		s.lex(useStatement(chunk.Code), lexer.Code)
+		s.lex(blade.UseStatement(chunk.Code), lexer.Code)
 	}
 }
 
@@ -78,15 +78,6 @@ func (s *scanner) directive(chunk blade.Chunk) {
 func directiveKey(name []byte) facts.Key {
 	name = bytes.TrimPrefix(bytes.TrimPrefix(name, []byte("else")), []byte("unless"))
 	return facts.Add(facts.Empty.Byte('@'), name).Key(facts.Word)
-}
-
-// useStatement rewrites the arguments of @use as the PHP they compile to.
-func useStatement(arguments []byte) []byte {
-	text := strings.NewReplacer("(", "", ")", "", "'", "", `"`, "", `\\`, `\`).Replace(string(arguments))
-	if !strings.Contains(text, "{") {
-		text = strings.Replace(text, ",", " as ", 1)
-	}
-	return []byte("use " + text + ";")
 }
 
 func (s *scanner) component(tag string) {

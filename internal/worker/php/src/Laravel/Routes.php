@@ -46,7 +46,7 @@ final class Routes
     }
 
     /** @return array<string, mixed> */
-    private static function describe(Route $route, Router $router, Paths $paths): array
+    public static function describe(Route $route, Router $router, Paths $paths): array
     {
         $action = $route->getAction('uses');
         try {

@@ -10,7 +10,8 @@ use PhpToken;
 /** Runs statements in a scope of their own, with their `use` lines and their line numbers. */
 final class Code
 {
-    public static function run(string $code): mixed
+    /** @param array<string, mixed> $variables */
+    public static function run(string $code, array $variables = []): mixed
     {
         $code = (string) preg_replace('/^(?:\xEF\xBB\xBF)?(?:#!.*)?(\s*)(?:<\?php\b)?/i', '$1', $code);
         if (stripos($code, 'namespace') !== false && self::declaresNamespace($code)) {
@@ -18,7 +19,11 @@ final class Code
         }
 
         // The last semicolon is optional.
-        return Closure::bind(static fn (): mixed => eval(func_get_arg(0)), null, null)("$code\n;");
+        return Closure::bind(static function (): mixed {
+            extract(func_get_arg(1));
+
+            return eval(func_get_arg(0));
+        }, null, null)("$code\n;", $variables);
     }
 
     private static function declaresNamespace(string $code): bool

@@ -97,7 +97,8 @@ final class Session
         $this->channel->send('snippet');
         $this->job['isolate'] && $this->app?->rollback->begin();
         try {
-            $json = Value::encode(Code::run($this->job['code']), $this->job['max_value_bytes']);
+            $variables = isset($this->job['variables']) ? Code::run("return {$this->job['variables']}") : [];
+            $json = Value::encode(Code::run($this->job['code'], $variables), $this->job['max_value_bytes']);
         } finally {
             $this->app?->rollback->end();
             count($included = get_included_files()) === $known || $this->channel->send('loaded', ['inputs' => array_slice($included, $known)]);

@@ -12,13 +12,13 @@ use PhpToken;
 final class Smoke
 {
     /**
-     * @param  string  $packed  base64 of a JSON list of paths
+     * @param  list<string>  $files
      * @return list<string> the classes that loaded
      */
-    public static function load(string $packed): array
+    public static function load(array $files): array
     {
         $loaded = [];
-        foreach (json_decode(base64_decode($packed)) as $file) {
+        foreach ($files as $file) {
             foreach (self::declaredIn($file) as $class) {
                 $exists = class_exists($class) || interface_exists($class, false) || trait_exists($class, false);
                 $loaded[] = $exists ? $class : throw new LogicException("$file declares $class, which the autoloader does not find. Check its name, namespace and folder.");

@@ -106,7 +106,12 @@ final class Loader
         }
         $this->mapping = true;
         try {
-            return $original(...$arguments);
+            $suite = $original(...$arguments);
+            foreach ($this->job['outsiders'] ?? [] as $file) {
+                $suite->addTestFile($this->paths->absolute($file));
+            }
+
+            return $suite;
         } finally {
             $this->mapping = false;
         }

@@ -6,6 +6,7 @@ package blade
 
 import (
 	"bytes"
+	"strings"
 
 	"probe/graph/lexer"
 )
@@ -198,4 +199,13 @@ func (s *splitter) boundAttribute(i int) int {
 		s.code(end+2, string(s.src[end+1:end+2]))
 	}
 	return end
+}
+
+// UseStatement rewrites the arguments of @use as the PHP they compile to.
+func UseStatement(arguments []byte) []byte {
+	text := strings.NewReplacer("(", "", ")", "", "'", "", `"`, "", `\\`, `\`).Replace(string(arguments))
+	if !strings.Contains(text, "{") {
+		text = strings.Replace(text, ",", " as ", 1)
+	}
+	return []byte("use " + text + ";")
 }

@@ -1,0 +1,35 @@
+package e2e
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"probe/internal/testenv"
+)
+
+func (s *script) needs(ts *testscript.TestScript, args []string) {
+	cache := testenv.Cache(s.t)
+	switch program := args[0]; program {
+	case "typescript":
+		node, err := exec.LookPath("node")
+		ts.Check(cmp.Or(err, os.Symlink(filepath.Join(cache, "typescript", "node_modules"), s.p.path("node_modules"))))
+		s.p.env["PATH"] += ":" + filepath.Dir(node)
+	case "dafny":
+		_, err := exec.LookPath(program)
+		ts.Check(err)
+	case "lean":
+		s.p.env["PROBE_LEAN"] = filepath.Join(cache, "lean", "bin", "lean")
+		if _, err := os.Stat(s.p.env["PROBE_LEAN"]); err != nil {
+			skipLoudly(s.t, "Lean is not installed; `make setup` gets it where it can: %v", err)
+		}
+	default:
+		variable := map[string]string{"tlc": "TLA", "alloy": "ALLOY"}[program]
+		if s.p.env["PROBE_"+variable] = os.Getenv("PROBE_TEST_" + variable); s.p.env["PROBE_"+variable] == "" {
+			skipLoudly(s.t, "no package has %s; name its .jar in PROBE_TEST_%s", program, variable)
+		}
+	}
+}

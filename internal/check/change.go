@@ -1,0 +1,72 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"probe/graph"
+	"probe/internal/fault"
+	"probe/internal/gitdiff"
+	"probe/internal/project"
+	"probe/internal/tool"
+	"probe/internal/tree"
+)
+
+// Files lists the project's own files, sorted. It needs no installed packages.
+func Files(call *tool.Call) ([]string, error) {
+	packages, err := call.Project.Packages(call.Env)
+	if err != nil {
+		_, noApp := os.Stat(call.Project.Path("bootstrap/app.php"))
+		packages = project.Packages{Vendor: "vendor", Laravel: noApp == nil}
+	}
+	snapshot, err := tree.NewScanner(call.Project.Root).Scan(append(packages.Generated(), call.Project.HomeInside()))
+	if err != nil {
+		return nil, err
+	}
+	files := make([]string, len(snapshot.Files))
+	for i, file := range snapshot.Files {
+		files[i] = file.Path
+	}
+	return files, nil
+}
+
+// Given reads --paths. Each must exist, so that a slip of the finger cannot narrow a report to nothing.
+func Given(call *tool.Call, list tool.List) ([]string, error) {
+	paths, err := call.Paths(list)
+	for _, path := range paths {
+		if _, missing := os.Stat(call.Project.Path(path)); err == nil && missing != nil {
+			return nil, fault.New(fault.Usage, "--paths: %s does not exist. Give files or folders of the project.", path)
+		}
+	}
+	return paths, err
+}
+
+// Uncommitted lists what differs from git's HEAD.
+func Uncommitted(ctx context.Context, call *tool.Call) ([]string, error) {
+	paths, err := gitdiff.Since(ctx, call.Project.Root, "HEAD", call.Env)
+	if unanswerable := gitdiff.Unanswerable(""); errors.As(err, &unanswerable) {
+		return nil, fault.New("git", "Probe cannot tell what changed, because %s. Name the files in --paths.", unanswerable)
+	}
+	return paths, err
+}
+
+// Within reports whether the file is one of the paths, or lies in one.
+func Within(file string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return project.Under(file, path) })
+}
+
+// Referrers adds to some of the files those that refer to them, within selective.depth hops.
+func Referrers(call *tool.Call, files, changed []string) []string {
+	facts := map[string]*graph.Facts{}
+	for _, file := range files {
+		if !graph.Wants(file) {
+			continue
+		}
+		if source, err := os.ReadFile(call.Project.Path(file)); err == nil {
+			facts[file] = graph.Scan(file, source)
+		}
+	}
+	return graph.New(graph.Project{Files: facts}).Referrers(changed, max(1, call.Config.Depth))
+}

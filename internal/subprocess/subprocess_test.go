@@ -1,0 +1,58 @@
+package subprocess
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func shell(t *testing.T, script string, out io.Writer) Command {
+	return Command{Path: "/bin/sh", Args: []string{"-c", script}, Dir: t.TempDir(), Env: os.Environ(), Stdout: out}
+}
+
+func TestExitCodesAndOutput(t *testing.T) {
+	for script, want := range map[string]int{"echo a; echo b >&2; exit 3": 3, "echo a; echo b; kill -TERM $$": 143, "echo a; cat; echo b": 0} {
+		out := Capture{Limit: 100}
+		if code, err := shell(t, script, &out).Run(t.Context()); err != nil || code != want || out.String() != "a\nb\n" {
+			t.Errorf("%s gave %d, %v and %q", script, code, err, out.String())
+		}
+	}
+}
+
+// The child holds a pipe open, so reading it ends only when the child has.
+func TestNoChildOutlivesTheProgram(t *testing.T) {
+	for script, want := range map[string]error{"": nil, "wait": ErrTimedOut} {
+		command := shell(t, "exec 3>pipe; sleep 600 & "+script, io.Discard)
+		command.Timeout = time.Second
+		pipe := filepath.Join(command.Dir, "pipe")
+		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		closed := make(chan error)
+		go func() {
+			_, err := os.ReadFile(pipe)
+			closed <- err
+		}()
+		if _, err := command.Run(t.Context()); !errors.Is(err, want) {
+			t.Errorf("%q gave %v, want %v", script, err, want)
+		}
+		if err := <-closed; err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestCaptureKeepsBothEnds(t *testing.T) {
+	c := Capture{Limit: 8}
+	for _, piece := range []string{"ab", "cdef", strings.Repeat("-", 100), "wx", "yz"} {
+		_, _ = c.Write([]byte(piece))
+	}
+	if want := "abcd\n… [102 bytes cut] …\nwxyz"; c.String() != want || !c.IsCut() {
+		t.Errorf("got %q, want %q", c.String(), want)
+	}
+}
