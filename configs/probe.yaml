@@ -166,6 +166,15 @@ formal:
   # PROBE_FORMAL_TIMEOUT_MS
   timeout_ms: 120000
 
+# Pipelines by name, each with its steps, as in
+# {default: {steps: [{id: pint, phase: formatting, run: vendor/bin/pint --test}, {id: suite, phase: tests, tool: run_affected}]}}.
+pipelines: {}
+
+verify:
+  # Refuse a receipt of a pipeline that was declared otherwise. With false, a step that was
+  # redefined in a file that git ignores goes unnoticed. PROBE_VERIFY_CONFIG_FINGERPRINT
+  config_fingerprint: true
+
 selective:
   # pest, phpunit, or the path of either's script. Empty means Pest when it is installed,
   # else PHPUnit. PROBE_TEST_RUNNER

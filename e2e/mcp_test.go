@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"sync"
 	"syscall"
@@ -47,7 +48,8 @@ func (a *agent) call(status, tool, arguments string) *result {
 	params.SetProgressToken(tool)
 	answer, err := a.session.CallTool(a.t.Context(), params)
 	must(a.t, err)
-	if len(answer.Content) != 1 || answer.IsError != (status != "passed") {
+	isFinding := status == "failed" && regexp.MustCompile(`^pipeline_|_step$|^open_run$`).MatchString(tool)
+	if len(answer.Content) != 1 || answer.IsError != (status != "passed" && !isFinding) {
 		a.t.Fatalf("%s gave %d items and isError %v, want one and the status %s", tool, len(answer.Content), answer.IsError, status)
 	}
 	r := &result{t: a.t, raw: answer.Content[0].(*mcp.TextContent).Text}
@@ -65,6 +67,9 @@ func TestMCPOffersEveryToolWithItsArguments(t *testing.T) {
 	schemas := &result{t: t, object: map[string]any{}}
 	var want, got []string
 	for _, declared := range new(toolbox.Host).Tools() {
+		if declared.OnlyPrompt {
+			continue
+		}
 		if want = append(want, declared.Name); declared.Guide == "" {
 			t.Errorf("%s does not say when to use it", declared.Name)
 		}

@@ -7,7 +7,7 @@ import (
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	for _, topic := range []string{"parity", "verdicts", "discovery", "state", "staleness", "prepared", "splitting", "flaky", "graph", "reuse", "outputs", "flags", "commands", "errors", "debugging", "matrix", "snippets", "mutation", "checks"} {
+	for _, topic := range []string{"parity", "verdicts", "discovery", "state", "staleness", "prepared", "splitting", "flaky", "graph", "reuse", "outputs", "flags", "commands", "errors", "debugging", "matrix", "snippets", "mutation", "checks", "pipelines"} {
 		t.Run(topic, func(t *testing.T) {
 			t.Parallel()
 			s := defaultStack(t)

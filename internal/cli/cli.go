@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,7 +20,6 @@ import (
 	"probe/internal/fault"
 	"probe/internal/fleet"
 	"probe/internal/project"
-	"probe/internal/suite"
 	"probe/internal/term"
 	"probe/internal/tool"
 	"probe/internal/toolbox"
@@ -119,9 +117,7 @@ func (in *invocation) root() *cobra.Command {
 	flags.StringVar(&in.project, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
 	flags.Bool("json", false, "print one JSON object, also on a terminal")
 	root.SetFlagErrorFunc(flagError)
-	for _, t := range in.tools {
-		root.AddCommand(in.commandFor(t))
-	}
+	in.addTools(root)
 	root.AddCommand(in.serveCommand(), in.mcpCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
 		p, err := project.Find(in.project, "/", in.env)
 		if err != nil {
@@ -130,65 +126,6 @@ func (in *invocation) root() *cobra.Command {
 		return daemon.Detached(cmd.Context(), p, in.env)
 	}})
 	return root
-}
-
-func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
-	input := t.NewInput()
-	bare, word := bareArgument(input)
-	cmd := &cobra.Command{
-		Use: strings.TrimSpace(t.Name + " " + word), Short: t.Summary,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if rest, at := runnerArguments(input), cmd.ArgsLenAtDash(); rest != nil && at >= 0 {
-				args, *rest = args[:at], args[at:]
-			}
-			switch bare := bare.(type) {
-			case *tool.List:
-				*bare, args = append(*bare, args...), nil
-			case *string:
-				if len(args) > 1 {
-					return fault.New(fault.Usage, "%s takes one %s, and got %d. Put one with spaces in quotes.", t.Name, word, len(args))
-				}
-				if len(args) == 1 && *bare != "" {
-					return fault.New(fault.Usage, "%s takes one %s, and got it both bare and in a flag.", t.Name, word)
-				}
-				if len(args) == 1 {
-					*bare, args = args[0], nil
-				}
-			}
-			if len(args) > 0 && cmd.Flags().Lookup("tests") != nil {
-				return fault.New(fault.Usage, "%s takes flags only. Did you mean --tests=%s, or --paths=%[2]s?", t.Name, args[0])
-			}
-			if len(args) > 0 {
-				return fault.New(fault.Usage, "%s takes flags only, and got %q. See `probe-coord %s --help`.", t.Name, args[0], t.Name)
-			}
-			if err := complete(cmd.Context(), input); err != nil {
-				return err
-			}
-			in.command, in.daemonRefused = t.Name, in.noDaemon && cmd.Flags().Changed("no-daemon")
-			if in.watching {
-				return in.watch(cmd.Context(), t, input.(*suite.Input))
-			}
-			result, err := in.run(cmd.Context(), t, input)
-			in.result = &result
-			return err
-		},
-	}
-	if hyphened := strings.ReplaceAll(t.Name, "_", "-"); hyphened != t.Name {
-		cmd.Aliases = []string{hyphened}
-	}
-	bindFlags(cmd.Flags(), input)
-	if runnerArguments(input) != nil {
-		cmd.Use += " [flags] [-- ARGS for PHPUnit or Pest]"
-	}
-	if t.Name == suite.Name {
-		cmd.Flags().BoolVar(&in.watching, "watch", false, "run again whenever a file is saved, until Ctrl-C")
-	}
-	if t.Place == tool.Coordinator {
-		cmd.Flags().BoolVar(&in.noDaemon, "no-daemon", in.env.Truthy("CI"), "leave no process behind (the default when CI is set)")
-		cmd.Flags().BoolVar(&in.cold, "cold", false, "drop everything that is warm first")
-		in.bindFleet(cmd)
-	}
-	return cmd
 }
 
 // run takes a tool to wherever it runs.
@@ -206,7 +143,7 @@ func (in *invocation) run(ctx context.Context, t tool.Tool, input any) (results.
 	switch here, _ := in.placeOf(call.Project); {
 	case debugs(input):
 		return in.debug(ctx, call, t, input)
-	case t.Place == tool.Coordinator && here:
+	case t.Place == tool.Coordinator && here && !t.Resident:
 		return in.runHere(ctx, call, t, input)
 	case in.wait != 0 && t.Place == tool.Coordinator:
 		return results.Result{}, fault.New(fault.Usage, "--wait goes with --listen or --nats, or to `probe-coord serve`.")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"probe/internal/task"
 )
 
@@ -40,6 +42,10 @@ type Config struct {
 	Intelligence Intelligence
 	Mutate       Mutate
 	Checks       Checks
+	// Pipelines is left for package pipeline to read, so that a mistake there stops no other tool. It may be nil.
+	Pipelines *yaml.Node
+	// VerifyDeclaration has verify hold a receipt against the pipeline's digest.
+	VerifyDeclaration bool
 	// FleetName is empty for the name in composer.json.
 	FleetName string
 	FleetWait time.Duration
@@ -146,6 +152,8 @@ func (c *Config) settings() []Setting {
 		{"prepared.routes", "PROBE_PREPARED_ROUTES", true, toggle(&c.Prepared.Routes)},
 		{"prepared.events", "PROBE_PREPARED_EVENTS", true, toggle(&c.Prepared.Events)},
 		{"prepared.boot", "PROBE_PREPARED_BOOT", true, toggle(&c.Prepared.Boot)},
+		{"pipelines", "", map[string]any{}, section(func(_ *Reader, node *yaml.Node) { c.Pipelines = node })},
+		{"verify.config_fingerprint", "PROBE_VERIFY_CONFIG_FINGERPRINT", true, toggle(&c.VerifyDeclaration)},
 		{"fleet.name", "PROBE_FLEET_NAME", "", text(&c.FleetName)},
 		{"fleet.wait_ms", "PROBE_FLEET_WAIT_MS", 60000, millis(&c.FleetWait)},
 		{"daemon.warm", "PROBE_DAEMON_WARM", true, toggle(&c.Warm)},

@@ -190,6 +190,9 @@ func (r *Run) report(backlog int, change func()) {
 func (r *Run) handle(event jobs.Event, work Work) ([]Work, error) {
 	if event.Type == jobs.Done || event.Type == jobs.Lost {
 		r.report(r.backlog-1, func() { delete(r.running, event.Job) })
+		if work.Ended != nil {
+			work.Ended()
+		}
 	}
 	switch {
 	case event.Type == jobs.Started:
@@ -197,6 +200,9 @@ func (r *Run) handle(event jobs.Event, work Work) ([]Work, error) {
 		r.report(r.backlog, func() {
 			r.running[event.Job] = JobStatus{Run: r.id, ID: event.Job, Kind: work.Kind, About: work.About, runner: event.Runner}
 		})
+		if work.Started != nil {
+			work.Started(runnerName(event.Runner))
+		}
 	case event.Type == jobs.Result:
 		return nil, work.Result(event.Payload)
 	case event.Type == jobs.Progress && work.Progress != nil:
@@ -216,6 +222,12 @@ func (r *Run) handle(event jobs.Event, work Work) ([]Work, error) {
 		return nil, fault.New(event.Err.ID, "%s", event.Err.Message)
 	}
 	return nil, nil
+}
+
+// runnerName leaves out the part of a local runner's id that names its coordinator.
+func runnerName(id string) string {
+	name, _, _ := strings.Cut(id, localMark)
+	return name
 }
 
 func (r *Run) publish(work Work) (string, error) {

@@ -36,8 +36,10 @@ type Work struct {
 	Attempt int
 	// Result takes each result. An error ends the dispatch.
 	Result func(json.RawMessage) error
-	// Progress is optional.
+	// Progress, Started and Ended are optional. A job that is lost has ended too.
 	Progress func(json.RawMessage)
+	Started  func(runner string)
+	Ended    func()
 	// Lost is called when the job's runner has died, and returns what to do in its place.
 	Lost func() ([]Work, error)
 	// Rest, if set, is called in place of Lost when a runner gave the job back, which is no fault of the job's.

@@ -57,7 +57,7 @@ func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.
 				return results.Result{}, err
 			}
 		}
-		result, err := exchange(ctx, conn, request, call)
+		result, err := exchange(ctx, conn, request, call, t.Lasting)
 		if !errors.Is(err, errRetired) {
 			return result, err
 		}
@@ -88,14 +88,16 @@ func encodeRequest(t tool.Tool, input any, from caller) ([]byte, error) {
 	return json.Marshal(fields)
 }
 
-func exchange(ctx context.Context, conn *net.UnixConn, request []byte, call *tool.Call) (results.Result, error) {
+func exchange(ctx context.Context, conn *net.UnixConn, request []byte, call *tool.Call, lasting bool) (results.Result, error) {
 	defer func() { _ = conn.Close() }()
 	_ = conn.SetDeadline(time.Now().Add(acceptWait))
 	if _, err := conn.Write(request); err != nil {
 		return results.Result{}, errRetired
 	}
 	defer context.AfterFunc(ctx, func() {
-		_ = conn.CloseWrite()
+		if _ = conn.CloseWrite(); lasting {
+			_ = conn.Close()
+		}
 		time.AfterFunc(cancelWait, func() { _ = conn.Close() })
 	})()
 

@@ -131,7 +131,7 @@ func (c *connection) read(ctx context.Context) error {
 	return err
 }
 
-// attend makes the call the caller's, and cancels it when the caller stops writing.
+// attend makes the call the caller's, and cancels it when the caller stops writing, unless the tool is to last.
 func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Context, func()) {
 	call.Cwd, call.Env, call.Umask, call.Session = c.caller.Cwd, c.caller.Env, c.caller.Umask, c.caller.Session
 	if c.caller.Progress {
@@ -146,12 +146,14 @@ func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Conte
 	ctx, cancel := context.WithCancel(ctx)
 	var reader sync.WaitGroup
 	reader.Go(func() {
-		_, _ = io.Copy(io.Discard, c.conn)
-		cancel()
+		if _, _ = io.Copy(io.Discard, c.conn); !c.tool.Lasting {
+			cancel()
+		}
 	})
 	return ctx, func() {
 		_ = c.conn.SetReadDeadline(time.Now())
 		reader.Wait()
+		cancel()
 	}
 }
 

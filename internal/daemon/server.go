@@ -140,6 +140,13 @@ func (s *server) ownsSocket() bool {
 // Socket implements toolbox.Daemon.
 func (s *server) Socket() string { return s.socket }
 
+// Touch implements toolbox.Daemon.
+func (s *server) Touch() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.since = time.Now()
+}
+
 // Stays implements toolbox.Daemon.
 func (s *server) Stays() bool { return s.stays }
 

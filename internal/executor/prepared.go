@@ -37,6 +37,6 @@ func (s *Slot) keepImages(images []image, began time.Time) {
 		if os.WriteFile(draft, content, 0o600) != nil || os.Rename(draft, filepath.Join(s.preparedDir(), name)) != nil {
 			_ = os.Remove(draft)
 		}
-		store.KeepNewest(filepath.Join(s.preparedDir(), "database-v1-*"), mostImages)
+		store.KeepNewest(s.preparedDir(), "database-v1-*", mostImages)
 	}
 }

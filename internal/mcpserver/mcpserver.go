@@ -30,6 +30,12 @@ type Runner func(ctx context.Context, t tool.Tool, input any, watcher func(tool.
 func Serve(ctx context.Context, tools tool.Registry, run Runner) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "probe", Title: "Probe", Version: buildinfo.Version()}, &mcp.ServerOptions{Instructions: instructions})
 	for _, t := range tools {
+		if t.Prompt {
+			addPrompt(server, t, run)
+		}
+		if t.OnlyPrompt {
+			continue
+		}
 		declaration := &mcp.Tool{Name: t.Name, Description: strings.TrimSpace(t.Summary + ". " + t.Guide), InputSchema: t.Schema()}
 		server.AddTool(declaration, func(call context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			call, cancel := context.WithCancel(call)
@@ -37,9 +43,6 @@ func Serve(ctx context.Context, tools tool.Registry, run Runner) error {
 			defer context.AfterFunc(ctx, cancel)()
 			return answer(call, t, request, run)
 		})
-		if t.Prompt {
-			addPrompt(server, t, run)
-		}
 	}
 	if err := server.Run(ctx, quietTransport{&mcp.StdioTransport{}}); ctx.Err() == nil {
 		return err
@@ -61,7 +64,8 @@ func answer(ctx context.Context, t tool.Tool, request *mcp.CallToolRequest, run 
 		result = fault.Result(err)
 	}
 	text, err := result.JSON()
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: result.Status != results.Passed}, err
+	isError := result.Status != results.Passed && (result.Status != results.Failed || !t.Finding)
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: isError}, err
 }
 
 // watcher passes progress on, if the client asked for it. The protocol wants a figure that only grows.

@@ -99,7 +99,7 @@ func (c *campaign) remember(targets []*target) (err error) {
 	for _, t := range targets {
 		err = errors.Join(err, c.document(t).Write(t.memory))
 	}
-	store.KeepNewest(filepath.Join(c.folder(), "*"), mostMemories)
+	store.KeepNewest(c.folder(), "*", mostMemories)
 	return err
 }
 

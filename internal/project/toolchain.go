@@ -36,6 +36,15 @@ func (p Packages) Generated() []string {
 	return folders
 }
 
+// Generated lists the same folders and Probe's own, whether or not the packages are installed.
+func (p Project) Generated(env environ.Env) []string {
+	packages, err := p.Packages(env)
+	if err != nil {
+		packages = Packages{Vendor: "vendor", Laravel: isFile(p.Path("bootstrap/app.php"))}
+	}
+	return append(packages.Generated(), p.HomeInside())
+}
+
 // PHP finds the PHP binary for a caller in cwd.
 func (p Project) PHP(settings config.Config, env environ.Env, cwd string) (string, error) {
 	name := cmp.Or(settings.PHP, "php")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,9 +10,13 @@ import (
 	"probe/internal/tree"
 )
 
-// KeepNewest removes all but that many of the files that match a pattern. They are caches, so a failure is no error.
-func KeepNewest(pattern string, most int) {
-	paths, _ := filepath.Glob(pattern)
+// KeepNewest removes all but that many of the files in a folder whose names match a pattern. They are caches, so a failure is no error.
+func KeepNewest(folder, pattern string, most int) {
+	// The folder's own name may look like a pattern.
+	paths, _ := fs.Glob(os.DirFS(folder), pattern)
+	for i, name := range paths {
+		paths[i] = filepath.Join(folder, name)
+	}
 	if len(paths) <= most {
 		return
 	}

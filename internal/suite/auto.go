@@ -83,7 +83,7 @@ func (s *session) sample() (results.Result, error) {
 	if left := len(slices.DeleteFunc(slices.Clone(impacted), func(test string) bool { return slices.Contains(files, test) })); left > 0 {
 		s.notice(fmt.Sprintf("This is a sample, without %d of the impacted test files. run_affected gives the verdict.", left))
 	}
-	result, err := s.execute(choice{selection: selectionAffected, files: files, changed: changed, untested: reached.untested})
+	result, err := s.execute(choice{selection: selectionAffected, files: files, changed: changed, untested: reached.untested, how: reached.how})
 	if ran, ok := result.Value.(Value); ok {
 		value.Value = ran
 		result.Value = value

@@ -20,6 +20,8 @@ type choice struct {
 	files []string
 	// changed are the paths that --paths and --base stand for, and untested those that the static graph finds no test for.
 	changed, untested []string
+	// how says how the changed paths reach each file.
+	how map[string]string
 	// audited is the choice that an audit holds against the failures.
 	audited *choice
 	// exact narrows some of the files to certain tests.

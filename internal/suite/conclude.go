@@ -39,6 +39,8 @@ type Value struct {
 	Mode     string   `json:"mode,omitempty"`
 	Notice   string   `json:"notice,omitempty"`
 	Profile  *Profile `json:"profile,omitempty"`
+
+	account func() *Account
 }
 
 func (s *session) dryRun(chosen choice) (results.Result, error) {
@@ -89,7 +91,9 @@ func (e *execution) conclude(chosen choice, interruption error) (results.Result,
 	if interruption == nil {
 		interruption = e.cover(&summary)
 	}
-	return e.verdict(chosen, summary, interruption, e.emptyIsError)
+	result, err := e.verdict(chosen, summary, interruption, e.emptyIsError)
+	e.journal.End(result, err, summary.Flaky, summary.Reports)
+	return result, err
 }
 
 // verdict writes the report and makes the result.
@@ -128,6 +132,7 @@ func (e *execution) value(chosen choice, summary results.Summary) Value {
 		Reused: e.reused(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: strings.Join(e.notices, " "),
 	}
 	value.Repeat, value.Coverage = e.repeated(), e.covered
+	value.account = func() *Account { return e.account(chosen, summary) }
 	value.Untested, value.UntestedTotal = listed(chosen.untested)
 	if chosen.audited != nil {
 		value.Missed, value.WouldRun = e.missed(chosen.audited.files, summary), new(len(chosen.audited.files))

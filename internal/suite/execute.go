@@ -41,6 +41,7 @@ type execution struct {
 }
 
 func (s *session) execute(chosen choice) (results.Result, error) {
+	s.beginJournal(chosen)
 	e, interruption := s.perform(chosen)
 	return e.conclude(chosen, interruption)
 }
@@ -124,7 +125,9 @@ func (e *execution) failClashes(unit task.Unit) error {
 }
 
 func (e *execution) work(units []task.Unit, attempt int, take func(results.Report) error) coord.Work {
+	job := e.journal.Job(pathsOf(units))
 	return coord.Work{
+		Started: job.Started, Ended: job.Ended,
 		Kind: task.KindTests, Payload: task.Tests{Setup: e.testSetup(), Units: units, Announce: attempt == coord.MostAttempts}, Attempt: attempt, About: about(units),
 		Solo: attempt == coord.MostAttempts,
 		Result: func(payload json.RawMessage) error {
@@ -134,6 +137,7 @@ func (e *execution) work(units []task.Unit, attempt int, take func(results.Repor
 			}
 			// A unit that has answered is not lost with the runner, though it may be due another try.
 			units = slices.DeleteFunc(slices.Clone(units), func(unit task.Unit) bool { return unit.ID == report.Unit })
+			job.Answered(report.Report)
 			e.keepTrail(report)
 			e.keepSnapshot(report)
 			return take(report.Report)
@@ -147,6 +151,13 @@ func (e *execution) work(units []task.Unit, attempt int, take func(results.Repor
 			return []coord.Work{e.work(units, attempt, take)}
 		},
 	}
+}
+
+func pathsOf(units []task.Unit) (paths []string) {
+	for _, unit := range units {
+		paths = append(paths, unit.Paths()...)
+	}
+	return paths
 }
 
 func about(units []task.Unit) string {

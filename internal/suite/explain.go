@@ -80,22 +80,29 @@ func (s *session) explainTest(value *Explanation) {
 	notices := s.notices
 	selected := slices.Contains(s.chooseNotGreen().files, value.Path)
 	s.notices, value.Kind, value.Selected = notices, "test", &selected
-	reasons := s.reasons(value.Path)
-	switch file := s.catalog.find(value.Path); {
-	case !selected:
+	if !selected {
 		value.Reason = "Its last green result holds. " + s.describeInputs(value.Path)
-	case s.green[value.Path]:
-		value.Reason = "Its last green result holds, but it shares a dependency between tests with a file that runs."
-	case file.Broken || file.Clash != nil:
-		value.Reason = "It does not load."
-	case s.book.Revoked(value.Path):
-		value.Reason = "It failed or was flaky, and has not been recorded green since."
-	case len(reasons) == 0:
-		value.Reason = "It has no green record."
-	default:
-		value.Reason = "It runs because " + reasons[0] + "."
-		value.Changes, value.ChangesTotal = listed(reasons)
+		return
 	}
+	var changes []string
+	value.Reason, changes = s.whyDue(value.Path)
+	value.Changes, value.ChangesTotal = listed(changes)
+}
+
+// whyDue says why a call with no flags runs the test file, and lists its changed inputs if they are why.
+func (s *session) whyDue(test string) (reason string, changes []string) {
+	switch file := s.catalog.find(test); {
+	case s.green[test]:
+		return "Its last green result holds, but it shares a dependency between tests with a file that runs.", nil
+	case file.Broken || file.Clash != nil:
+		return "It does not load.", nil
+	case s.book.Revoked(test):
+		return "It failed or was flaky, and has not been recorded green since.", nil
+	}
+	if changes = s.reasons(test); len(changes) == 0 {
+		return "It has no green record.", nil
+	}
+	return "It runs because " + changes[0] + ".", changes
 }
 
 func (s *session) describeInputs(test string) string {

@@ -3,6 +3,7 @@ package suite
 import (
 	"time"
 
+	"probe/internal/journal"
 	"probe/internal/task"
 	"probe/internal/tool"
 	"probe/results"
@@ -14,6 +15,7 @@ const reportEvery = 50 * time.Millisecond
 // meter turns news from the runners into progress for a person.
 type meter struct {
 	call    *tool.Call
+	journal *journal.Writer
 	runners int
 	repeat  int
 	units   map[string]*metered
@@ -32,7 +34,7 @@ type metered struct {
 }
 
 func (s *session) newMeter(units map[string]task.Unit, sized []shard.Unit) *meter {
-	m := &meter{call: s.call, repeat: s.policy.Repeat, runners: max(1, min(s.run.Runners(), len(sized))), units: map[string]*metered{}, began: time.Now(), shown: map[string]bool{}, detailed: map[string]bool{}}
+	m := &meter{call: s.call, journal: s.journal, repeat: s.policy.Repeat, runners: max(1, min(s.run.Runners(), len(sized))), units: map[string]*metered{}, began: time.Now(), shown: map[string]bool{}, detailed: map[string]bool{}}
 	for _, size := range sized {
 		unit := &metered{estimate: size.Duration * time.Duration(m.repeat)}
 		for _, file := range units[size.ID].Files {
@@ -103,5 +105,6 @@ func (m *meter) report() {
 		m.state.LeftMS = time.Duration(trust*byPace + (1-trust)*byPlan).Milliseconds()
 	}
 	m.call.Report(m.state)
+	m.journal.Progress(m.state)
 	m.state.Failures, m.state.Details = nil, nil
 }

@@ -61,7 +61,7 @@ func (s *session) chooseAffected() (choice, error) {
 	if reached.doubt != "" {
 		s.notice(strings.Replace(reached.doubt, "Everything runs", "Every test file without a green record runs", 1))
 	}
-	return choice{selection: selectionAffected, files: s.withDependencies(wanted), changed: changed, untested: reached.untested}, nil
+	return choice{selection: selectionAffected, files: s.withDependencies(wanted), changed: changed, untested: reached.untested, how: reached.how}, nil
 }
 
 // reach asks the records, and the static graph about the test files that have no green one that holds.

@@ -16,6 +16,7 @@ import (
 	"probe/internal/coord"
 	"probe/internal/fault"
 	"probe/internal/input"
+	"probe/internal/journal"
 	"probe/internal/project"
 	"probe/internal/record"
 	"probe/internal/task"
@@ -65,6 +66,8 @@ type session struct {
 	graph    *graph.Graph
 	history  history
 	notices  []string
+	// journal is nil until tests are about to run, and in a shard of a plan.
+	journal *journal.Writer
 	evidence
 }
 
@@ -240,8 +243,12 @@ func (s *session) brokenSetUp(problem results.Problem) (results.Result, error) {
 	for i := range failures {
 		failures[i].ID = strconv.Itoa(i + 1)
 	}
-	value := Value{Selection: s.asked()}
-	return results.Result{Status: results.Failed, Failures: failures, Value: value}, s.writeJUnit([]results.Report{report})
+	result := results.Result{Status: results.Failed, Failures: failures, Value: Value{Selection: s.asked()}}
+	if !s.DryRun {
+		s.beginJournal(choice{selection: s.asked()})
+		s.journal.End(result, nil, nil, nil)
+	}
+	return result, s.writeJUnit([]results.Report{report})
 }
 
 func (s *session) writeJUnit(reports []results.Report) error {

@@ -29,6 +29,7 @@ type value struct {
 	Broker       string               `json:"broker"`
 	Queue        int                  `json:"queue"`
 	Log          string               `json:"log"`
+	URL          string               `json:"url"`
 	Version      string               `json:"version"`
 	MigrateError string               `json:"migrate_error"`
 }
@@ -40,6 +41,9 @@ func (s *Screen) Finish(command string, result results.Result) error {
 	s.halt()
 	if command == "explain" && result.Status == results.Passed {
 		return s.explanation(result)
+	}
+	if s.pipeline(command, result) {
+		return s.err
 	}
 	if command == "plan" && result.Status == results.Passed {
 		return s.plan(result)
@@ -185,6 +189,8 @@ func (s *Screen) upkeep(command string, v value) {
 		s.printf("Nothing failed, so there is nothing to run again.\n")
 	case command == "prune":
 		s.pruned(v.Pruned)
+	case command == "ui":
+		s.printf("%s\n", v.URL)
 	case command == "cold":
 		s.printf("The next call starts cold.\n")
 	case v.Stopped:

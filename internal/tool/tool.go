@@ -47,8 +47,16 @@ type Tool struct {
 	Recorded bool
 	// Detailed tools answer with failures in the detailed form.
 	Detailed bool
-	// Prompt tools answer with a value.prompt, which MCP also offers as a prompt.
-	Prompt bool
+	// Prompt tools answer with a value.prompt, which MCP also offers as a prompt. With OnlyPrompt it offers nothing else.
+	Prompt, OnlyPrompt bool
+	// Finding tools have done their job when they answer failed, so that MCP marks only an error as one.
+	Finding bool
+	// Lasting tools go on in the daemon when their caller leaves.
+	Lasting bool
+	// Resident tools leave something in the daemon, and cannot do without one.
+	Resident bool
+	// Group, if set, is the first word of Name, and a command that has the rest as a subcommand.
+	Group string
 	// NewInput returns a pointer to an empty input.
 	NewInput func() any
 

@@ -10,11 +10,13 @@ import (
 	"probe/internal/buildinfo"
 	"probe/internal/coord"
 	"probe/internal/doctor"
+	"probe/internal/fingerprint"
 	"probe/internal/latency"
 	"probe/internal/project"
 	"probe/internal/snippet"
 	"probe/internal/suite"
 	"probe/internal/tool"
+	"probe/internal/ui"
 	"probe/results"
 )
 
@@ -25,6 +27,9 @@ type Host struct {
 	coordinator *coord.Coordinator
 	suite       *suite.Service
 	snippets    *snippet.Service
+	// prints is nil without a coordinator.
+	prints *fingerprint.Taker
+	page   ui.Server
 }
 
 // Daemon is what the upkeep tools need of the daemon that runs them.
@@ -34,6 +39,8 @@ type Daemon interface {
 	Retire(cancel bool)
 	// Stays reports whether only stop may end it.
 	Stays() bool
+	// Touch keeps it from idling out, as a call does.
+	Touch()
 }
 
 // Start returns a host with a coordinator.
@@ -42,7 +49,7 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	if err != nil {
 		return nil, err
 	}
-	return &Host{coordinator: coordinator, suite: suite.NewService(p, coordinator), snippets: snippet.NewService(coordinator)}, nil
+	return &Host{coordinator: coordinator, suite: suite.NewService(p, coordinator), snippets: snippet.NewService(coordinator), prints: fingerprint.NewTaker(p)}, nil
 }
 
 // ServeAs makes a started host the project's daemon, and returns its log.
@@ -57,6 +64,7 @@ func (h *Host) Address() string { return h.coordinator.Address() }
 
 // Stop returns once the coordinator and all that it started have ended. Calls must have ended before.
 func (h *Host) Stop() {
+	h.page.Close()
 	h.suite.Close()
 	h.snippets.Close()
 	h.coordinator.Stop()
@@ -66,7 +74,7 @@ type none struct{}
 
 // Tools returns the registry, bound to this host.
 func (h *Host) Tools() tool.Registry {
-	return slices.Concat(h.testTools(), h.mutationTools(), h.checkTools(), h.upkeepTools())
+	return slices.Concat(h.testTools(), h.mutationTools(), h.checkTools(), h.pipelineTools(), h.upkeepTools())
 }
 
 func (h *Host) testTools() tool.Registry {
@@ -134,6 +142,11 @@ func (h *Host) upkeepTools() tool.Registry {
 			Summary: "Show the daemon and its runners, starting nothing",
 			Guide:   "Use it when calls are slow or snippets miss tables: value.migrate_error says why the snippets' database is incomplete.",
 		}, nil, h.status),
+		tool.Declare(tool.Tool{
+			Name: "ui", Place: tool.Coordinator, Resident: true,
+			Summary: "Print the address of a local page that shows runs, pipelines and survivors",
+			Guide:   "Give value.url to a person who wants to watch. It holds a token, and works on this machine until the daemon stops.",
+		}, nil, h.ui),
 		tool.Declare(tool.Tool{
 			Name: "cold", Place: tool.Upkeep,
 			Summary: "Drop everything that is warm, so that the next call starts cold",

@@ -6,9 +6,11 @@ import (
 
 	"probe/internal/buildinfo"
 	"probe/internal/coord"
+	"probe/internal/fault"
 	"probe/internal/snippet"
 	"probe/internal/suite"
 	"probe/internal/tool"
+	"probe/internal/ui"
 	"probe/results"
 )
 
@@ -64,6 +66,17 @@ func (h *Host) cold(_ context.Context, call *tool.Call, _ none) (results.Result,
 		return results.Result{}, err
 	}
 	return passed(stopValue{Stopped: stops})
+}
+
+func (h *Host) ui(_ context.Context, call *tool.Call, in ui.Input) (results.Result, error) {
+	if h.daemon == nil {
+		return results.Result{}, fault.New(fault.Usage, "The page is served by the daemon. Run `probe-coord ui` by itself.")
+	}
+	address, err := h.page.Open(call, in, h.pipelines(), h.daemon.Touch)
+	if err != nil {
+		return results.Result{}, err
+	}
+	return passed(map[string]string{"url": address})
 }
 
 func version(context.Context, *tool.Call, none) (results.Result, error) {

@@ -1,0 +1,59 @@
+package gitdiff
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"probe/internal/environ"
+)
+
+// Worktree is a repository's working tree.
+type Worktree struct {
+	// Top is its absolute path.
+	Top string
+	git git
+}
+
+// WorktreeOf finds the one that dir lies in. There is none without git, or where git ignores dir.
+func WorktreeOf(ctx context.Context, dir string, env environ.Env) (Worktree, bool) {
+	// A hook has these set for the folder that it starts in, and for an index that may be temporary.
+	env = env.Keep(func(name string) bool {
+		return !slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
+	})
+	g := git{ctx: ctx, root: dir, env: env.With("GIT_OPTIONAL_LOCKS=0"), binary: env.LookPath("git", dir)}
+	top, err := g.run("rev-parse", "--show-toplevel")
+	if top = strings.TrimSuffix(top, "\n"); err != nil {
+		return Worktree{}, false
+	}
+	if top != dir {
+		if _, err := g.run("check-ignore", "--quiet", "composer.json"); err == nil {
+			return Worktree{}, false
+		}
+	}
+	g.root = top
+	return Worktree{top, g}, true
+}
+
+// Files lists, sorted, the paths that are tracked or could be. One may be missing from the disk, or be a repository of its own.
+func (w Worktree) Files() ([]string, error) {
+	listed, err := w.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	var files []string
+	for file := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+		files = append(files, strings.TrimSuffix(file, "/"))
+	}
+	slices.Sort(files)
+	return slices.Compact(files), err
+}
+
+// Head is empty before the first commit.
+func (w Worktree) Head() string {
+	commit, _ := w.git.run("rev-parse", "--verify", "--quiet", "HEAD")
+	return strings.TrimSpace(commit)
+}
+
+// IsClean reports whether all that is not ignored is committed.
+func (w Worktree) IsClean() bool {
+	changes, err := w.git.run("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+	return err == nil && changes == ""
+}
