@@ -35,6 +35,7 @@ func TestContractOfTheShop(t *testing.T) {
 	r.wantFailure(`^GET /products/\{product\} 200: \$\.data\.sku: expected string, got null$`)
 	r.wantFailure(`^GET /products 200: \$\.data\[1\]\.sku: `)
 	r.want("value.checked", "=", "2")
+	p.probe("passed", "contract_check", "--paths=app/Policies/OrderPolicy.php,"+product).want("value.selection", "=", "all")
 	r = inject(product, "'in_stock'", "'stocked'", "--routes=get /api/products/{id}")
 	r.wantFailure(`in_stock: is required`)
 	r.wantFailure(`stocked: is not in the schema`)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"probe/graph"
 	"probe/internal/fault"
 	"probe/internal/gitdiff"
 	"probe/internal/project"
@@ -55,18 +54,4 @@ func Uncommitted(ctx context.Context, call *tool.Call) ([]string, error) {
 // Within reports whether the file is one of the paths, or lies in one.
 func Within(file string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return project.Under(file, path) })
-}
-
-// Referrers adds to some of the files those that refer to them, within selective.depth hops.
-func Referrers(call *tool.Call, files, changed []string) []string {
-	facts := map[string]*graph.Facts{}
-	for _, file := range files {
-		if !graph.Wants(file) {
-			continue
-		}
-		if source, err := os.ReadFile(call.Project.Path(file)); err == nil {
-			facts[file] = graph.Scan(file, source)
-		}
-	}
-	return graph.New(graph.Project{Files: facts}).Referrers(changed, max(1, call.Config.Depth))
 }

@@ -24,7 +24,9 @@ func (r *run) choose(document task.Operations) ([]task.Operation, error) {
 	}
 	changed, err := check.Given(r.call, r.Paths)
 	// What every request rests on is not in the graph.
-	shared := append([]string{"routes", "config", "bootstrap", "database", "app/Providers", "app/Http/Middleware", "app/Http/Kernel.php", "app/Exceptions"}, document.Files...)
+	shared := append([]string{
+		"routes", "config", "bootstrap", "database", "app/Providers", "app/Http/Middleware", "app/Http/Kernel.php", "app/Exceptions", ".env", "composer.json", "composer.lock", "vendor",
+	}, document.Files...)
 	if r.value.Selection = "all"; err != nil || len(changed) == 0 || slices.ContainsFunc(changed, func(path string) bool {
 		return check.Within(path, shared) || slices.ContainsFunc(shared, func(file string) bool { return check.Within(file, []string{path}) })
 	}) {
@@ -59,12 +61,12 @@ func named(operations []task.Operation, routes []string) ([]task.Operation, erro
 }
 
 // reached keeps the operations whose route's files refer to the change, and those that no route serves.
-func (r *run) reached(operations []task.Operation, changed []string) ([]task.Operation, error) {
+func (r *run) reached(operations []task.Operation, paths []string) ([]task.Operation, error) {
 	files, err := check.Files(r.call)
 	if err != nil {
 		return nil, err
 	}
-	referrers := check.Referrers(r.call, files, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !check.Within(file, changed) }))
+	changed := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !check.Within(file, paths) })
 	requests := make([]task.Request, len(operations))
 	for i, operation := range operations {
 		requests[i] = operation.Request
@@ -75,14 +77,26 @@ func (r *run) reached(operations []task.Operation, changed []string) ([]task.Ope
 		// Sending them shows the crash.
 		return operations, err
 	}
+	references := check.ReferencesTo(r.ctx, r.call, files, changed)
+	servesOne := func(referrers []string) func([]string) bool {
+		return func(route []string) bool {
+			return slices.ContainsFunc(route, func(file string) bool { return slices.Contains(referrers, file) })
+		}
+	}
 	var selected []task.Operation
+	isReached := servesOne(references.Referrers(changed...))
 	for i, operation := range operations {
-		if served[i] == nil && operation.Skipped == "" || slices.ContainsFunc(served[i], func(file string) bool { return slices.Contains(referrers, file) }) {
+		if served[i] == nil && operation.Skipped == "" || isReached(served[i]) {
 			selected = append(selected, operation)
 		}
 	}
 	if len(selected) == 0 {
 		return nil, fault.New(check.NothingChecked, "--paths reaches none of the document's operations. Leave it out to check them all.")
+	}
+	// A policy, an observer or a translation takes part in requests without being named by any route's code.
+	if slices.ContainsFunc(changed, func(file string) bool { return !slices.ContainsFunc(served, servesOne(references.Referrers(file))) }) {
+		r.value.Selection = "all"
+		return operations, nil
 	}
 	return selected, nil
 }

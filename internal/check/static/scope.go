@@ -64,9 +64,9 @@ func choose(ctx context.Context, call *tool.Call, in Input, neon neon) (s *selec
 	return s, nil
 }
 
-func (s *selection) widen(call *tool.Call) {
+func (s *selection) widen(ctx context.Context, call *tool.Call) {
 	if s.scope == scopeAffected {
-		s.files = slices.DeleteFunc(check.Referrers(call, s.project, s.files), func(file string) bool { return !isSource(file) })
+		s.files = slices.DeleteFunc(check.ReferencesTo(ctx, call, s.project, s.files).Referrers(s.files...), func(file string) bool { return !isSource(file) })
 	}
 }
 

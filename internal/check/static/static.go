@@ -53,7 +53,7 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	}
 	// Only without a configuration file does PHPStan have to wait for the graph.
 	var widening sync.WaitGroup
-	if widening.Go(func() { selected.widen(call) }); neon.path == "" {
+	if widening.Go(func() { selected.widen(ctx, call) }); neon.path == "" {
 		widening.Wait()
 		program.Command = append(append(program.Command, "--"), selected.arguments()...)
 	}
