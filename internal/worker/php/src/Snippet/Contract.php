@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Snippet;
 
-use Closure;
+use Illuminate\Auth\Middleware\Authenticate;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Http\Kernel;
 use Illuminate\Http\Request;
@@ -88,7 +88,7 @@ final class Contract
         }
     }
 
-    /** The user is also given to the guards that the route's own `auth:` names. */
+    /** The user is also given to the guards that the route's `auth:` names, in a group or by its class too. */
     private static function logIn(string $given, ?Route $route): void
     {
         $app = Container::getInstance();
@@ -98,9 +98,10 @@ final class Contract
             throw new Refusal('no_user', "There is no user $given on the snippets' database, which starts empty. Create one in the `prepare` setting, or pass --database=host.");
         }
         $app['auth']->guard()->setUser($user);
-        foreach ($route?->middleware() ?? [] as $middleware) {
-            if (! $middleware instanceof Closure && str_starts_with($middleware, 'auth:') && $middleware !== 'auth:sanctum') {
-                $app['auth']->guard(explode(',', substr($middleware, 5))[0])->setUser($user);
+        foreach (array_filter($app['router']->resolveMiddleware($route?->middleware() ?? []), is_string(...)) as $middleware) {
+            [$class, $guards] = explode(':', $middleware, 2) + [1 => ''];
+            if ($guards !== '' && $guards !== 'sanctum' && is_a($class, Authenticate::class, true)) {
+                $app['auth']->guard(explode(',', $guards)[0])->setUser($user);
             }
         }
     }
