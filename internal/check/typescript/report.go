@@ -3,6 +3,7 @@ package typescript
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,8 +38,10 @@ func read(output string, p project.Project) (r report) {
 			d.code, _ = strconv.Atoi(parts[3])
 			r.diagnostics = append(r.diagnostics, d)
 		case filepath.IsAbs(line):
-			if r.listed++; !strings.Contains(line, "/node_modules/") && !strings.HasPrefix(filepath.Base(line), "lib.") {
-				r.files = append(r.files, strings.TrimPrefix(line, p.Root+"/"))
+			file := strings.TrimPrefix(line, p.Root+"/")
+			isLibrary := filepath.IsAbs(file) && strings.HasPrefix(filepath.Base(file), "lib.")
+			if r.listed++; !isLibrary && !strings.Contains("/"+file, "/node_modules/") {
+				r.files = append(r.files, file)
 			}
 		case strings.HasPrefix(line, " ") && len(r.diagnostics) > 0:
 			r.diagnostics[len(r.diagnostics)-1].text += "\n" + line
@@ -57,11 +60,13 @@ func (d diagnostic) failure() results.Failure {
 // isAboutConfig reports a fault in a tsconfig, after which the compiler checks no types.
 func (d diagnostic) isAboutConfig() bool {
 	const noInputs = 18003
-	return d.code == noInputs || d.file == "" && d.code >= 5000 && d.code < 7000 ||
-		strings.HasSuffix(d.file, ".json") && strings.Contains(filepath.Base(d.file), "sconfig")
+	isJSON := strings.HasSuffix(d.file, ".json")
+	return d.code == noInputs || (d.file == "" || isJSON) && d.code >= 5000 && d.code < 7000 || isJSON && strings.Contains(filepath.Base(d.file), "sconfig")
 }
 
 // stopsChecking reports an error of the whole program or of syntax. With one, the compiler reports no type errors anywhere.
 func (d diagnostic) stopsChecking() bool {
-	return d.file == "" || d.code < 2000 || d.code >= 8000 && d.code < 9000 || d.code >= 17000 && d.code < 18000
+	// The scanner and the parser also give these, from outside their own ranges.
+	strays := []int{2427, 2457, 2458, 2657, 2754, 2809, 2819, 6188, 6189, 18009, 18016, 18026, 18029, 18030}
+	return d.file == "" || slices.Contains(strays, d.code) || d.code < 2000 || d.code >= 8000 && d.code < 9000 || d.code >= 17000 && d.code < 18000
 }

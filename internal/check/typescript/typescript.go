@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,11 @@ import (
 )
 
 const configFault = "tsconfig"
+
+var (
+	noCheck = regexp.MustCompile(`"noCheck"\s*:\s*true`)
+	typed   = regexp.MustCompile(`\.(?:[cm]?ts|tsx|vue)$`)
+)
 
 // Input is the arguments of type_check.
 type Input struct {
@@ -53,10 +59,12 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	if value.Project, err = tsconfig(call, in.TSConfig); err != nil {
 		return results.Result{}, err
 	}
-	out, err := check.Program{
-		Name: value.Binary, Limit: limit,
-		Command: []string{binary, "--noEmit", "--pretty", "false", "--listFiles", "-p", call.Project.Path(value.Project)},
-	}.Run(ctx, call)
+	command := []string{binary, "--noEmit", "--pretty", "false", "--listFiles", "-p", call.Project.Path(value.Project)}
+	// Compilers before 5.6 refuse the flag.
+	if text, _ := os.ReadFile(call.Project.Path(value.Project)); noCheck.Match(text) {
+		command = append(command, "--noCheck", "false")
+	}
+	out, err := check.Program{Name: value.Binary, Limit: limit, Command: command}.Run(ctx, call)
 	if err != nil {
 		return results.Result{}, err
 	}
@@ -76,12 +84,15 @@ func verdict(out check.Output, r report, paths []string, value Value) (results.R
 		}
 	}
 	value.Errors, value.Total = len(shown), len(r.diagnostics)
+	unchecked := slices.IndexFunc(paths, func(path string) bool { return typed.MatchString(path) && !slices.Contains(r.files, path) })
 	switch {
 	case len(shown) > 0:
 	case len(r.files) == 0:
 		return results.Result{}, fault.New(check.NothingChecked, "%s has no source file of its own. If it only has references, name one of those in --tsconfig.", value.Project)
 	case len(paths) > 0 && !slices.ContainsFunc(r.files, func(file string) bool { return check.Within(file, paths) }):
 		return results.Result{}, fault.New(check.NothingChecked, "%s checks no file of --paths with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, value.Project)
+	case unchecked >= 0:
+		return results.Result{}, fault.New(check.NothingChecked, "%s does not check %s with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, paths[unchecked], value.Project)
 	case value.Total > 0:
 		value.Notice = fmt.Sprintf("--paths hides %d in other files.", value.Total)
 	}
