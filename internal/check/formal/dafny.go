@@ -15,11 +15,13 @@ var (
 	dafnyClue    = regexp.MustCompile(`^(?:.+?\(\d+,-?\d+\): Related |Execution trace:| +\(\d+,\d+\): | *\d* \|)`)
 	dafnySummary = regexp.MustCompile(`verifier finished with (\d+) verified, (\d+) errors?(.*)`)
 	dafnyRefusal = regexp.MustCompile(`\d+ (?:parse|resolution/type) errors? detected`)
+	dafnyComment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|'"'|"(?:\\.|[^"\\])*"`)
+	dafnyWaiver  = regexp.MustCompile(`\{\s*:(?:verify\s+false|only)\b`)
 )
 
-// prepareDafny uses the options that Dafny 2 to 4 share. With noCheating an `assume` must be proved.
+// prepareDafny uses the options that Dafny 2 to 4 share. With noCheating an `assume` must be proved, and with verifyAllModules all that is included.
 func prepareDafny(s spec) ([]string, string, error) {
-	return []string{"-compile:0", "-noCheating:1", "./" + filepath.Base(s.path)}, filepath.Dir(s.path), nil
+	return []string{"-compile:0", "-noCheating:1", "-verifyAllModules", "./" + filepath.Base(s.path)}, filepath.Dir(s.path), nil
 }
 
 func readDafny(s spec, out check.Output) (failures []results.Failure, checked int, readable bool) {
@@ -40,6 +42,10 @@ func readDafny(s spec, out check.Output) (failures []results.Failure, checked in
 		return failures, 0, refused
 	}
 	checked, _ = strconv.Atoi(summary[1])
+	code := blank(s.text, dafnyComment)
+	if at := dafnyWaiver.FindStringIndex(code); at != nil && len(failures) == 0 {
+		failures = append(failures, check.Failure(code[at[0]:at[1]]+"} leaves something unverified", s.shown, 1+strings.Count(code[:at[0]], "\n")))
+	}
 	// After the errors come the proofs that ran out of time or memory.
 	return failures, checked, len(failures) > 0 || summary[2] == "0" && strings.TrimSpace(summary[3]) == ""
 }

@@ -15,7 +15,7 @@ var (
 	leanRefusal = regexp.MustCompile(`(?i)^(?:unexpected (?:token|identifier|end of input|syntax)|expected |unterminated|missing end of|invalid escape|tabs are not allowed|` +
 		`unknown (?:tactic|module|package|identifier|constant|namespace)|object file|invalid 'import'|using 'exit')|The identifier .* is unknown`)
 	leanComment     = regexp.MustCompile(`(?s)/-.*?-/|--[^\n]*|'"'|"(?:\\.|[^"\\])*"|«[^»]*»`)
-	leanHole        = regexp.MustCompile(`(?:^|[^\w.'])(sorry|sorryAx|admit)(?:$|[^\w'])`)
+	leanHole        = regexp.MustCompile(`(?:^|[^\w.'])(sorry|sorryAx|admit|warn\.sorry\s+false)(?:$|[^\w'])`)
 	leanDeclaration = regexp.MustCompile(`(?:^|\s)(?:theorem|lemma|example|def|instance|#guard)\s`)
 )
 
