@@ -35,7 +35,7 @@ func (u use) bannedBy(rule string) (string, bool) {
 	rule, onlyFunction := strings.CutSuffix(strings.TrimPrefix(rule, `\`), "()")
 	rule = strings.TrimSuffix(strings.TrimSuffix(rule, "*"), `\`)
 	// `request` is the helper, and `Request` the facade.
-	if onlyFunction || rule == strings.ToLower(rule) && isFacade(rule) {
+	if onlyFunction || rule == strings.ToLower(rule) && (isFacade(rule) || rule == "str") {
 		return u.name, u.function && strings.EqualFold(u.name, rule)
 	}
 	name := u.name
@@ -45,16 +45,21 @@ func (u use) bannedBy(rule string) (string, bool) {
 	return name, strings.EqualFold(name, behindFacade(rule)) || strings.HasPrefix(strings.ToLower(name), strings.ToLower(rule)+`\`)
 }
 
-// behindFacade sees through the global aliases of Laravel's facades, and through its real-time ones.
+// behindFacade sees through the global aliases of Laravel, and through its real-time facades.
 func behindFacade(class string) string {
-	if isFacade(class) {
+	switch name := strings.ToLower(class); {
+	case isFacade(name):
 		return facades + class
+	case name == "eloquent":
+		return `Illuminate\Database\Eloquent\Model`
+	case slices.Contains([]string{"arr", "benchmark", "js", "number", "str", "uri"}, name):
+		return `Illuminate\Support\` + class
 	}
 	return strings.TrimPrefix(class, `Facades\`)
 }
 
 func isFacade(name string) bool {
-	const aliases = " app artisan auth blade broadcast bus cache concurrency config context cookie crypt date db event file gate hash http lang log mail" +
+	const aliases = " app artisan auth blade broadcast bus cache concurrency config context cookie crypt date db event file gate hash http image lang log mail" +
 		" notification password process queue ratelimiter redirect request response route schedule schema session storage url validator view vite "
 	return strings.Contains(aliases, " "+strings.ToLower(name)+" ")
 }

@@ -25,6 +25,8 @@ func TestViolations(t *testing.T) {
 		"facade only":  {"Cache", "<?php\ncache();\nCache::get(); //!\n"},
 		"two spaces":   {db, "<?php namespace A { use Illuminate\\Support\\Facades\\DB; //!\n}\nnamespace B { DB::a(); }"},
 		"trait":        {`App\T`, "<?php namespace App;\nclass A {\nuse T; //!\n}\n$f = function () use ($a) {};"},
+		"helpers":      {`Illuminate\Support\Str Illuminate\Database Arr`, "<?php namespace App;\n\\Str::a(); //!\n\\Eloquent::a(); //!\nuse Illuminate\\Support\\Arr; //!\nstr();"},
+		"b.blade.php":  {`dd App\Old`, "@dd($a) !\n@@dd($a) me@dd.example @dump($a)\n@inject('a', 'App\\Old\\A') !\n@inject('a', 'App\\New')"},
 		"a.blade.php":  {db + ` App\User`, "DB::a()\n{{-- {{ DB::a() }} --}}\n{{ DB::a() }} !\n@use('App\\User', 'U') !\n@if (U::a()) !\n@php\nDB::a(); //!\n@endphp\n"},
 	} {
 		var want, got []int

@@ -1,13 +1,16 @@
 package architecture
 
 import (
-	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
 	"probe/graph/blade"
 	"probe/graph/lexer"
 )
+
+// injected has the class in the arguments of @inject.
+var injected = regexp.MustCompile(`,\s*['"]\\*(\pL+\\[^'"]+)['"]`)
 
 // use is a place where code names a class or a function.
 type use struct {
@@ -38,8 +41,17 @@ func usesIn(file string, source []byte) []use {
 	for _, chunk := range blade.Split(source) {
 		// A chunk is a slice of the source.
 		code, base := chunk.Code, cap(source)-cap(chunk.Code)
-		if chunk.Kind == blade.Directive && bytes.EqualFold(chunk.Name, []byte("use")) {
-			code = blade.UseStatement(code)
+		if chunk.Kind == blade.Directive {
+			switch name, at := strings.ToLower(string(chunk.Name)), cap(source)-cap(chunk.Name); {
+			case name == "use":
+				code = blade.UseStatement(code)
+			case (name == "dd" || name == "dump") && len(code) > 0:
+				r.uses = append(r.uses, use{name, true, at})
+			case name == "inject":
+				if class := injected.FindSubmatch(code); class != nil {
+					r.uses = append(r.uses, use{strings.ReplaceAll(string(class[1]), `\\`, `\`), false, at})
+				}
+			}
 		}
 		if len(code) > 0 {
 			before := len(r.uses)
@@ -169,9 +181,10 @@ func (r *resolver) imports(i int) int {
 				i += 2
 				alias = r.text(i)
 			}
-			if all+one == "function" {
+			switch all + one {
+			case "function":
 				r.functions[strings.ToLower(alias)] = name
-			} else if all+one == "" {
+			case "":
 				r.classes[strings.ToLower(alias)] = name
 			}
 			one = ""
