@@ -71,3 +71,16 @@ func TestBadTypes(t *testing.T) {
 		}
 	}
 }
+
+func TestASlipDoesNotMakeAVariableAnInt(t *testing.T) {
+	for _, c := range []struct{ declared, code, want string }{
+		{"", "/** @var strng $input */ return f($input);", `"strng" is not a type`},
+		{"string $s", "return f($input);", "declares $s"},
+		{"", "/** @var Cart $a */ $a = new Cart($b); return true;", ""},
+		{"string $s", "return f($s, $a);", ""},
+	} {
+		if _, err := variablesOf(c.declared, c.code); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s with %q gave %v, want %q", c.code, c.declared, err, c.want)
+		}
+	}
+}

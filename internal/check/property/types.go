@@ -34,17 +34,30 @@ func variablesOf(declared, code string) (variables shape, err error) {
 		}
 	} else {
 		for _, tag := range varTag.FindAllStringSubmatch(code, -1) {
-			// A tag with any other type is about a variable of the code's own.
-			tagged, _ := parse(tag[1])
+			// A tag with any other type is about a variable of the code's own, unless that would be given an int.
+			tagged, err := parse(tag[1])
+			if name := tag[1][strings.LastIndexByte(tag[1], '$'):]; err != nil && usual.MatchString(name) && !assigns(code, name) {
+				return nil, fault.New(fault.Usage, "@var %s: %v. The types are %s.", tag[1], err, knownTypes)
+			}
 			variables = append(variables, tagged...)
 		}
 	}
+	unused := slices.IndexFunc(variables, func(f field) bool { return !regexp.MustCompile(`\$` + f.name + `\b`).MatchString(code) })
 	for _, name := range usual.FindAllStringSubmatch(code, -1) {
-		if !variables.has(name[1]) {
-			variables = append(variables, field{name[1], integer{math.MinInt64, math.MaxInt64}})
+		if variables.has(name[1]) {
+			continue
 		}
+		if unused >= 0 {
+			return nil, fault.New(fault.Usage, "--generators declares $%s, which the code does not use, and not %s, which it does. Use the same names in both.", variables[unused].name, name[0])
+		}
+		variables = append(variables, field{name[1], integer{math.MinInt64, math.MaxInt64}})
 	}
 	return variables, nil
+}
+
+func assigns(code, variable string) bool {
+	name := regexp.QuoteMeta(variable)
+	return regexp.MustCompile(name + `\s*=[^=>]|(?:\bas|=>)\s*&?` + name + `\s*\)`).MatchString(code)
 }
 
 func (s shape) has(name string) bool {
