@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +15,12 @@ var unsupportedProperty = regexp.MustCompile(`^property (".*") is unsupported$`)
 // classicBreaches holds a value against a schema of OpenAPI 3.0.
 func classicBreaches(schema *openapi3.SchemaRef, value any) ([]breach, error) {
 	err := schema.WalkSubtree(func(_ string, part *openapi3.SchemaRef) error {
-		part.Value.Format = ""
+		if keyword := modernKeyword(part.Value); keyword != "" {
+			return fmt.Errorf("%s is a keyword of OpenAPI 3.1, and would go unchecked in 3.0", keyword)
+		}
+		if part.Value.Format = ""; part.Value.Const != nil {
+			part.Value.Enum = []any{part.Value.Const}
+		}
 		_, err := compilePattern(part.Value.Pattern)
 		return err
 	})
@@ -23,6 +29,20 @@ func classicBreaches(schema *openapi3.SchemaRef, value any) ([]breach, error) {
 	}
 	return flattenClassic(schema.Value.VisitJSON(value, openapi3.MultiErrors(), openapi3.VisitAsResponse(),
 		openapi3.SetSchemaRegexCompiler(func(source string) (openapi3.RegexMatcher, error) { return compilePattern(source) }))), nil
+}
+
+// modernKeyword is one that constrains a value, and that the validator of 3.0 passes over.
+func modernKeyword(schema *openapi3.Schema) string {
+	written, _ := schema.MarshalYAML()
+	keywords, _ := written.(map[string]any)
+	for _, keyword := range []string{
+		"contains", "dependentRequired", "dependentSchemas", "if", "patternProperties", "prefixItems", "propertyNames", "unevaluatedItems", "unevaluatedProperties",
+	} {
+		if _, has := keywords[keyword]; has {
+			return keyword
+		}
+	}
+	return ""
 }
 
 func flattenClassic(err error) (breaches []breach) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -20,7 +21,7 @@ const documentURL = "urn:openapi"
 // the engine refuses would be judged by the rules of 3.0, which ignore const, prefixItems and if.
 type modernValidator struct {
 	compiler *jsonschema.Compiler
-	// places has each response's schema by its name among the document's $defs.
+	// places has each response's schema by its name in the compiler's document. A schema is read only when it is needed, so a fault in one is laid to its own operation.
 	places map[*openapi3.SchemaRef]string
 }
 
@@ -35,7 +36,7 @@ func (d *document) newModernValidator() (*modernValidator, error) {
 			}
 		}
 	}
-	encoded, err := json.Marshal(map[string]any{"components": d.Components, "paths": d.Paths, "$defs": schemas})
+	encoded, err := json.Marshal(map[string]any{"components": d.Components, "paths": d.Paths, "responses": schemas})
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +58,9 @@ func (d *document) modernBreaches(schema *openapi3.SchemaRef, body []byte) (_ []
 			return nil, err
 		}
 	}
-	compiled, err := d.modern.compiler.Compile(documentURL + "#/$defs/" + d.modern.places[schema])
+	compiled, err := d.modern.compiler.Compile(documentURL + "#/responses/" + d.modern.places[schema])
 	if err != nil {
-		return nil, err
+		return nil, schemaFault(err)
 	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(body))
 	if err != nil {
@@ -70,6 +71,23 @@ func (d *document) modernBreaches(schema *openapi3.SchemaRef, body []byte) (_ []
 		return nil, err
 	}
 	return flattenModern(invalid, value), nil
+}
+
+// schemaFault names the first keyword that JSON Schema refuses.
+func schemaFault(err error) error {
+	var refused *jsonschema.SchemaValidationError
+	var leaf *jsonschema.ValidationError
+	if !errors.As(err, &refused) || !errors.As(refused.Err, &leaf) {
+		return err
+	}
+	for len(leaf.Causes) > 0 {
+		leaf = leaf.Causes[0]
+	}
+	_, place, _ := strings.Cut(refused.URL, "#")
+	if strings.HasPrefix(place, "/responses/") {
+		place = "schema"
+	}
+	return fmt.Errorf("%s/%s: %s", place, strings.Join(leaf.InstanceLocation, "/"), leaf.ErrorKind.LocalizedString(message.NewPrinter(language.English)))
 }
 
 func flattenModern(err *jsonschema.ValidationError, root any) (breaches []breach) {

@@ -30,7 +30,7 @@ const (
 )
 
 // constNull is a constraint that the loader would drop, since it cannot tell null from nothing.
-var constNull = regexp.MustCompile(`([\s{,]"?)const("?\s*:\s*)null(\s*(?:[,}#\n]|$))`)
+var constNull = regexp.MustCompile(`([\s{,]"?)const("?\s*:\s*)(?:null|Null|NULL|~)(\s*(?:[,}#\n]|$))`)
 
 type document struct {
 	*openapi3.T

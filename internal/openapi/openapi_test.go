@@ -63,7 +63,7 @@ func TestBreaches(t *testing.T) {
 		{modern, `{anyOf: [` + node + `, {type: 'null'}]}`, `1`, []string{"$: expected object or null, got integer"}},
 		{modern, `{prefixItems: [{const: 1}, {pattern: '^(?!x)'}, {exclusiveMinimum: 0}, false]}`, `[2,"x",0,1]`, []string{"$[0]: ", "$[1]: ", "$[2]: ", "$[3]: "}},
 		{modern, `{$ref: '#/components/schemas/Node', required: [name]}`, `{"id":1}`, []string{"$.name: is required"}},
-		{modern, `{const: null}`, `1`, []string{"$: "}},
+		{both, `{properties: {a: {const: null}, b: {const: ~}, c: {const: false}, d: {const: 1}}}`, `{"a":1,"b":1,"c":true,"d":1}`, []string{"$.a: ", "$.b: ", "$.c: "}},
 	} {
 		for _, version := range c.versions {
 			operations, err := examine(t, withSchema(version, c.schema), map[string]task.Response{"GET /a": {Status: 200, Type: "application/json", Body: []byte(c.body)}})
@@ -72,6 +72,18 @@ func TestBreaches(t *testing.T) {
 			} else if got := operations[0].Breaches; !slices.EqualFunc(got, c.want, func(got, want string) bool { return strings.HasPrefix(got, " 200: "+want) }) {
 				t.Errorf("%s %s on %s gave %q, want %q", version, c.schema, c.body, got, c.want)
 			}
+		}
+	}
+}
+
+func TestASchemaThatCannotBeHeldToIsAnError(t *testing.T) {
+	for _, c := range []struct{ version, schema, want string }{
+		{"3.0.3", `{items: {unevaluatedProperties: false}}`, "GET /a: unevaluatedProperties is a keyword of OpenAPI 3.1"},
+		{"3.1.0", `{properties: {a: {type: int}}}`, "GET /a: schema/properties/a/type: value must be one of"},
+	} {
+		_, err := examine(t, withSchema(c.version, c.schema), map[string]task.Response{"GET /a": {Status: 200, Type: "application/json", Body: []byte("{}")}})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s %s gave %v, want %s", c.version, c.schema, err, c.want)
 		}
 	}
 }
