@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,10 +13,10 @@ import (
 
 // The words that the tests look for are also in the page's source, where they must not count.
 const scriptedPage = `<!doctype html><title>Shop</title><style>h1 { text-transform: uppercase }</style>
-<h1></h1><p hidden>Hidden words</p><form method="post" action="/order"><input id="name" name="name"><button>Send it</button></form>
+<h1></h1><p hidden>Hidden words</p><form method="post" action="/order" target="_blank"><input id="name" name="name"><input id="n" type="number"><button>Send it</button></form>
 <script>
   // Only in the source
-  fetch('/name').then((r) => r.text()).then((name) => setTimeout(() => (document.querySelector('h1').textContent = 'Hello ' + name), 100));
+  fetch('/name').then((r) => r.text()).then((name) => setTimeout(() => setInterval(() => (document.querySelector('h1').textContent = 'Hello ' + name), 100), 50));
   document.body.append(localStorage.seen || document.cookie ? 'Welcome back' : 'First visit');
   localStorage.seen = document.cookie = 'seen=1';
   console.error('Stock is', 0);
@@ -54,7 +55,9 @@ func TestBrowser(t *testing.T) {
 		t.Error("the screenshot is no PNG")
 	}
 	p.probe("passed", "probe_browser", "/", "--contains=Thanks, a, b", "--absent=Hello", "--http-status=201",
-		`--steps=[{"action":"fill","selector":"#name","value":"a, b"},{"action":"click","selector":"text=Send"}]`)
+		`--steps=[{"action":"fill","selector":"#name","value":"a, b"},{"action":"click","selector":"text=Send"}]`).want("value.url", "=", url+"/order")
+	p.probe("failed", "probe_browser", "/nowhere", `--steps={"action":"goto","url":"/"}`).wantFailure("status is 404 before")
+	p.probe("failed", "probe_browser", "/", `--steps={"action":"fill","selector":"#n","value":"two"}`).wantFailure(`does not take "two"`)
 	p.probe("failed", "probe_browser", "/nowhere").wantFailure("status is 404")
 	p.probe("failed", "probe_browser", "/", `--steps={"action":"click","selector":"#none"}`, "--timeout-ms=4000").wantFailure("cannot click #none")
 	hung := p.probe("error", "probe_browser", "/spin", "--timeout-ms=500")
@@ -70,6 +73,9 @@ func TestBrowser(t *testing.T) {
 	last.want("value.pid", "!=", first.text("value.pid"))
 	p.probe("passed", "stop")
 	p.eventually("the browser has ended", func() bool { return syscall.Kill(last.number("value.pid"), 0) != nil })
+	if left, _ := filepath.Glob(filepath.Join(p.env["TMPDIR"], "*", "Singleton*")); len(left) > 0 {
+		t.Errorf("the browser left %v", left)
+	}
 }
 
 // No package has Lightpanda, so a stand-in prints a document as `lightpanda fetch --dump html` does.

@@ -6,7 +6,10 @@ package browser
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +29,8 @@ const (
 	startWait = 30 * time.Second
 	// answerWait is how long Chromium may take over something that no page has a part in.
 	answerWait = 5 * time.Second
+	// longestTemporary leaves room in a socket's address for the names that Chromium adds. With less it does not start.
+	longestTemporary = 56
 )
 
 // Browser does one visit at a time. The zero value is ready, and must be closed.
@@ -76,6 +81,7 @@ type Chromium struct {
 	binary    string
 	signature tree.Signature
 	pid       int
+	socket    string
 	stop      func()
 
 	// spare is a tab that was opened ahead of its visit. It belongs to the background until that has ended.
@@ -89,10 +95,17 @@ func Launch(ctx context.Context, binary string, env environ.Env) (*Chromium, err
 	if err != nil {
 		return nil, err
 	}
+	if len(env.Get("TMPDIR")) > longestTemporary {
+		env = env.With("TMPDIR=/tmp")
+	}
+	var command *exec.Cmd
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(binary), chromedp.NoInheritEnv, chromedp.Env(env...), chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-pings", true),
-		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) { group.Add(cmd) }),
+		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+			command = cmd
+			group.Add(cmd)
+		}),
 	)...)
 	root, stopRoot := chromedp.NewContext(allocator, chromedp.WithErrorf(func(string, ...any) {}))
 	c := &Chromium{Context: root, binary: binary, signature: tree.Stat(binary), stop: sync.OnceFunc(func() {
@@ -109,8 +122,19 @@ func Launch(ctx context.Context, binary string, env environ.Env) (*Chromium, err
 		}
 		return nil, fault.New(check.ToolFailed, "%s did not start: %s. Run it by itself to see why, or name another in PROBE_CHROMIUM.", binary, check.Gist(err.Error()))
 	}
-	c.pid = chromedp.FromContext(root).Browser.Process().Pid
+	c.pid, c.socket = chromedp.FromContext(root).Browser.Process().Pid, socketOf(command)
 	return c, nil
+}
+
+// socketOf finds the socket that Chromium keeps in a temporary folder of its own, outside its profile. It is empty if there is none.
+func socketOf(command *exec.Cmd) string {
+	for _, argument := range command.Args {
+		if profile, found := strings.CutPrefix(argument, "--user-data-dir="); found {
+			socket, _ := os.Readlink(filepath.Join(profile, "SingletonSocket"))
+			return socket
+		}
+	}
+	return ""
 }
 
 // await ends the browser if ctx ends first. What opens a browser or a tab cannot be given a shorter context than that is to have.
@@ -123,6 +147,10 @@ func (c *Chromium) await(ctx context.Context, open func() error) error {
 func (c *Chromium) Close() {
 	c.stop()
 	c.background.Wait()
+	// A Chromium that is killed does not remove these.
+	if dir := filepath.Dir(c.socket); filepath.IsAbs(dir) {
+		_, _, _ = os.Remove(c.socket), os.Remove(filepath.Join(dir, "SingletonCookie")), os.Remove(dir)
+	}
 }
 
 // serves reports whether it is that binary, and still answers.

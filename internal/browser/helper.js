@@ -1,20 +1,25 @@
 // What a visit asks of a document. It counts short timers, by which a page that is still rendering can be told from one that is done.
 (() => {
   const timers = new Set();
-  const { setTimeout: set, clearTimeout: clear } = window;
-  window.setTimeout = function (handler, delay, ...rest) {
-    if (typeof handler !== 'function' || delay > 3000) return set(handler, delay, ...rest);
-    const id = set(() => {
+  // An interval counts until its first tick.
+  for (const kind of ['Timeout', 'Interval']) {
+    const [set, clear] = [window[`set${kind}`], window[`clear${kind}`]];
+    window[`set${kind}`] = function (handler, delay, ...rest) {
+      if (typeof handler !== 'function' || delay > 3000) return set(handler, delay, ...rest);
+      const id = set(() => {
+        timers.delete(id);
+        handler.apply(window, rest);
+      }, delay);
+      timers.add(id);
+      return id;
+    };
+    window[`clear${kind}`] = function (id) {
       timers.delete(id);
-      handler.apply(window, rest);
-    }, delay);
-    timers.add(id);
-    return id;
-  };
-  window.clearTimeout = function (id) {
-    timers.delete(id);
-    clear(id);
-  };
+      clear(id);
+    };
+  }
+
+  const countTimers = () => timers.size + (parseFloat(document.querySelector('meta[http-equiv="refresh" i]')?.content) < 3 ? 1 : 0);
 
   const isShown = (element) =>
     getComputedStyle(element).display === 'contents'
@@ -68,10 +73,14 @@
       const option = [...element.options].find((one) => one.value === value || one.text.trim() === value);
       if (!option) return { waiting: 'it has no such option' };
       option.selected = true;
+    } else if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])')) {
+      return { refused: `a ${element.type} input takes no text` };
     } else if (element.matches('input, textarea')) {
       if (element.readOnly) return { waiting: 'it is read-only' };
       // React watches the element's own setter, and would take the event for no change.
       Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), 'value').set.call(element, value);
+      // A number or a date in the wrong form leaves the field empty.
+      if (element.value === '' && value.trim() !== '') return { refused: `a ${element.type} input does not take ${JSON.stringify(value)}` };
     } else {
       return { waiting: 'it is no field' };
     }
@@ -84,12 +93,19 @@
     const box = element.getClientRects()[0] ?? element.getBoundingClientRect();
     const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
     const hit = element.getRootNode().elementFromPoint(x, y);
-    return hit && (element.contains(hit) || hit.contains(element) || hit.closest('label')?.control === element) ? { x, y } : { waiting: 'something covers it' };
+    if (!hit || !(element.contains(hit) || hit.contains(element) || hit.closest('label')?.control === element)) return { waiting: 'something covers it' };
+    // An icon may leave its clicks to what is around it, but a control may not.
+    const control = element.closest('a, button, input');
+    if (control && hit !== control && hit.contains(control) && !hit.closest('label')) return { waiting: 'it takes no clicks' };
+    // A visit has one tab, and what opened in another would go unseen.
+    const opener = element.closest('a') ?? element.closest('button, input')?.form;
+    if (opener?.getAttribute('target') === '_blank') opener.setAttribute('target', '_self');
+    return { x, y };
   }
 
   Object.defineProperty(window, '__probe', {
     value: {
-      pulse: () => ({ url: location.href, parsed: document.readyState !== 'loading', loaded: document.readyState === 'complete', timers: timers.size }),
+      pulse: () => ({ url: location.href, parsed: document.readyState !== 'loading', loaded: document.readyState === 'complete', timers: countTimers() }),
       read: (withMarkup) => ({ texts: texts(), markup: withMarkup ? markup() : '' }),
       act({ action, selector, value }) {
         let element;

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/page"
@@ -41,6 +42,8 @@ type visit struct {
 	acted   time.Time
 	url     string
 	content content
+	// asked is the address of the last goto.
+	asked string
 }
 
 func (t *tab) visit(ctx context.Context, request task.Browse) (browsed task.Browsed) {
@@ -65,6 +68,8 @@ func (t *tab) visit(ctx context.Context, request task.Browse) (browsed task.Brow
 	}
 	if len(browsed.Failures) > 0 && ctx.Err() == nil {
 		v.describe(&browsed)
+	} else if strings.TrimSuffix(v.url, "/") != strings.TrimSuffix(v.asked, "/") {
+		browsed.URL = v.url
 	}
 	return browsed
 }
@@ -143,18 +148,25 @@ func (v *visit) do(step task.Step, number int) error {
 		}
 	}
 	if step.Action == task.Goto {
+		// The page that is left would never be judged.
+		if status := v.news().status; status >= http.StatusBadRequest && status != v.request.Status {
+			return failure(fmt.Sprintf("the HTTP status is %d before the step to %s", status, step.URL))
+		}
+		v.asked = step.URL
 		return v.open(step.URL)
 	}
 	for waiting := "the page does not answer"; ; {
 		var outcome struct {
-			Waiting, Invalid string
-			X, Y             float64
+			Waiting, Invalid, Refused string
+			X, Y                      float64
 		}
 		err := v.ask("act", step, &outcome)
 		switch {
 		case err != nil:
 		case outcome.Invalid != "":
 			return fault.New(fault.Usage, "The selector %q is not valid CSS. Fix it, or write text=WORDS.", step.Selector)
+		case outcome.Refused != "":
+			return failure(fmt.Sprintf("cannot %s %s: %s", step.Action, step.Selector, outcome.Refused))
 		case outcome.Waiting != "":
 			waiting = outcome.Waiting
 		case step.Action == task.Click:
@@ -176,6 +188,10 @@ func (v *visit) open(address string) error {
 		return failure(address + " is a download, and not a page")
 	case went.ErrorText == "net::ERR_TOO_MANY_REDIRECTS":
 		return failure(address + " redirects without end")
+	case strings.HasPrefix(went.ErrorText, "net::ERR_CERT_"):
+		return fault.New(unreachable, "%s cannot be opened: %s. Have Chromium trust the site's certificate, or use http.", address, went.ErrorText)
+	case went.ErrorText == "net::ERR_ABORTED" && v.news().status == http.StatusNoContent:
+		return failure(address + " answers 204, and has no page")
 	case went.ErrorText != "" && v.news().status < http.StatusBadRequest:
 		return fault.New(unreachable, "%s cannot be opened: %s. Start the app's server, or check the address.", address, went.ErrorText)
 	}

@@ -39,9 +39,10 @@ type Value struct {
 	Engine     string `json:"engine"`
 	Persistent bool   `json:"persistent"`
 	PID        int    `json:"pid,omitempty"`
+	// URL is where the visit ended. A green result has it only if that is not the page that was asked for.
+	URL string `json:"url,omitempty"`
 	// The rest is for a result that is not green.
 	HTTPStatus int      `json:"http_status,omitempty"`
-	URL        string   `json:"url,omitempty"`
 	Console    []string `json:"console,omitempty"`
 	Screenshot string   `json:"screenshot,omitempty"`
 }
@@ -104,7 +105,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	if err != nil {
 		return results.Result{}, err
 	}
-	value := Value{Engine: config.Chromium, Persistent: browsed.PID != 0, PID: browsed.PID}
+	value := Value{Engine: config.Chromium, Persistent: browsed.PID != 0, PID: browsed.PID, URL: browsed.URL}
 	if request.Lightpanda {
 		value.Engine = config.Lightpanda
 	}
@@ -113,7 +114,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		row := check.AsError(browsed.ErrorID, check.Failure(message, "", 0))
 		row.Trace, row.Output = browsed.Console, check.Printable(browsed.Text)
 		failures = append(failures, row)
-		value.HTTPStatus, value.URL, value.Console = browsed.Status, browsed.URL, browsed.Console[:min(len(browsed.Console), 5)]
+		value.HTTPStatus, value.Console = browsed.Status, browsed.Console[:min(len(browsed.Console), 5)]
 	}
 	if browsed.Screenshot != nil {
 		path := project.Absolute(in.Screenshot, call.Cwd)

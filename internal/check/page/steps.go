@@ -30,7 +30,7 @@ func (s *Steps) Set(text string) error {
 	var more Steps
 	decoder := json.NewDecoder(bytes.NewReader([]byte(text)))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&more); err != nil {
+	if decoder.Decode(&more) != nil || strings.TrimSpace(text[decoder.InputOffset():]) != "" {
 		return errors.New("it must be a JSON list of objects with action, and url, selector or value")
 	}
 	*s = append(*s, more...)
