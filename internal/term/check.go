@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -11,15 +12,18 @@ import (
 	"probe/results"
 )
 
+// checkValue knows a check's value by its first two fields, since a rerun does not say which tool it ran.
+var checkValue = regexp.MustCompile(`^\{"(?:cases":\d+,"seed|rules":\d+,"files|scope":"\w+","errors|errors":\d+,"total|operations":\d+,"checked|engine":"\w+","persistent|bridge":"\w+","checked)":`)
+
 // check shows the result of a check, and reports whether it was one.
 func (s *Screen) check(command string, result results.Result, encoded []byte) bool {
 	v := decoded[struct {
-		Spec, Notice string
+		Notice       string
 		Skipped      []contract.Skipped
 		SkippedTotal int `json:"skipped_total"`
 		Console      []string
 	}](encoded)
-	if result.Value == nil || !strings.HasSuffix(command, "_check") && command != "probe_browser" && (command != "rerun_failed" || v.Spec == "") {
+	if result.Value == nil || !strings.HasSuffix(command, "_check") && command != "probe_browser" && (command != "rerun_failed" || !checkValue.Match(encoded)) {
 		return false
 	}
 	s.failures(result)
