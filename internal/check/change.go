@@ -15,12 +15,7 @@ import (
 
 // Files lists the project's own files, sorted. It needs no installed packages.
 func Files(call *tool.Call) ([]string, error) {
-	packages, err := call.Project.Packages(call.Env)
-	if err != nil {
-		_, noApp := os.Stat(call.Project.Path("bootstrap/app.php"))
-		packages = project.Packages{Vendor: "vendor", Laravel: noApp == nil}
-	}
-	snapshot, err := tree.NewScanner(call.Project.Root).Scan(append(packages.Generated(), call.Project.HomeInside()))
+	snapshot, err := tree.NewScanner(call.Project.Root).Scan(call.Project.Generated(call.Env))
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (h *Host) checkTools() tool.Registry {
 			Summary: "Open a page in a headless browser, and check what it shows",
 			Guide: "Use it to see that a page renders, JavaScript included. The app's server must be running, and what the steps do there is real. " +
 				"Each call starts without cookies. On a failure value.console has the console's errors, and get_failures the page's text.",
-		}, page.Vet, page.Service{Coordinator: h.coordinator, Snippets: h.snippets}.Check),
+		}, page.Vet, page.Service{Coordinator: h.coordinator, Snippets: h.snippets, InDaemon: h.daemon != nil}.Check),
 		tool.Declare(tool.Tool{
 			Name: "formal_check", Place: tool.Local, Configured: true, Recorded: true,
 			Summary: "Check a specification with Alloy, TLC, Dafny or Lean",

@@ -51,6 +51,8 @@ type Value struct {
 type Service struct {
 	Coordinator *coord.Coordinator
 	Snippets    *snippet.Service
+	// InDaemon means that they outlive the call.
+	InDaemon bool
 }
 
 // Vet finds what is wrong with the input or the machine, without starting anything.
@@ -66,7 +68,7 @@ func (in Input) request(call *tool.Call) (request task.Browse, err error) {
 	if err != nil {
 		return request, err
 	}
-	request = task.Browse{Keep: settings.Persistent, Contains: in.Contains, Absent: in.Absent, Screenshot: in.Screenshot != "", Timeout: limit.Duration}
+	request = task.Browse{Contains: in.Contains, Absent: in.Absent, Screenshot: in.Screenshot != "", Timeout: limit.Duration}
 	if in.HTTPStatus != nil {
 		if request.Status = *in.HTTPStatus; request.Status < 100 || request.Status > 599 {
 			return request, fault.New(fault.Usage, "--http-status is %d. Give one from 100 to 599.", request.Status)
@@ -100,6 +102,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	if err != nil {
 		return results.Result{}, err
 	}
+	request.Keep = s.InDaemon && call.Config.Checks.Browser.Persistent
 	call.Report(tool.Progress{Phase: "Opening " + request.Steps[0].URL})
 	browsed, err := check.Consult[task.Browsed](ctx, s.Coordinator, call, task.KindBrowse, request)
 	if err != nil {

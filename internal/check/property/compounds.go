@@ -204,5 +204,10 @@ func caseOf(variables shape, seed int64, number int) literal.Map {
 	if edges := variables.edges(); number%2 == 0 && number/2 < len(edges) {
 		return edges[number/2].(literal.Map)
 	}
-	return variables.random(rand.New(rand.NewPCG(uint64(seed), uint64(number)))).(literal.Map)
+	given := variables.random(rand.New(rand.NewPCG(uint64(seed), uint64(number)))).(literal.Map)
+	// Each variable also has its simplest value once while the others are free, as a divisor of 0 needs.
+	if at := number / 2; len(given) > 1 && at < len(given) && number%2 == 1 {
+		given[at].Value = variables[at].edges()[0]
+	}
+	return given
 }
