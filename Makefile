@@ -7,7 +7,7 @@ export PROBE_DEV_CACHE
 
 SHOP_PHP := $(PROBE_DEV_CACHE)/shop-php
 
-.PHONY: build install setup shop demo test test-all lint bench audit faults clean help
+.PHONY: build install dist setup shop demo test test-all lint bench audit faults clean help
 
 build: ## Build bin/probe-coord and bin/probe-runner
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X probe/internal/buildinfo.version=$(VERSION)" -o bin/ ./cmd/...
@@ -15,6 +15,9 @@ build: ## Build bin/probe-coord and bin/probe-runner
 install: build ## Install both binaries in PREFIX/bin (DESTDIR is honoured)
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/probe-coord bin/probe-runner "$(DESTDIR)$(PREFIX)/bin"
+
+dist: ## Build the archives, the Composer package and their checksums in dist/ (VERSION, TARGETS)
+	@scripts/dist "$(VERSION)" $(TARGETS)
 
 setup: ## Set up the PHP stacks and projects that the tests use, in PROBE_DEV_CACHE
 	@scripts/setup/all
