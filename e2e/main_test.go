@@ -70,14 +70,17 @@ func roomInMemory() string {
 	return shm
 }
 
+// build compiles as the tests were, or without the race detector as `make build` does. Go's cache then serves it.
 func build(dir string, flags ...string) error {
-	args := []string{"build", "-ldflags=-w", "-o", dir + "/"}
+	mode, cgo := "-trimpath", "CGO_ENABLED=0"
 	info, _ := debug.ReadBuildInfo()
-	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) && !slices.Contains(flags, "-race=false") {
+		mode, cgo = "-race", "CGO_ENABLED=1"
 	}
-	args = append(append(args, flags...), "probe/cmd/probe-coord", "probe/cmd/probe-runner")
-	if out, err := exec.CommandContext(context.Background(), "go", args...).CombinedOutput(); err != nil {
+	args := slices.Concat([]string{"build", mode, "-ldflags=-w", "-o", dir + "/"}, flags, []string{"probe/cmd/probe-coord", "probe/cmd/probe-runner"})
+	cmd := exec.CommandContext(context.Background(), "go", args...)
+	cmd.Env = append(os.Environ(), cgo)
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the binaries: %w\n%s", err, out)
 	}
 	return nil
