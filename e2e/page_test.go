@@ -20,7 +20,10 @@ const hostileTest = `<?php class HostileTest extends PHPUnit\Framework\TestCase 
     static function names() { return ['<script>window.harmed = 1</script><img src=x onerror="window.harmed = 1">' => [1]]; }
     #[PHPUnit\Framework\Attributes\DataProvider('names')]
     function test_it($one) { echo '<b id="harm">'; $this->assertSame("one\n<i>two</i>", "one\n<u>two</u>"); }
-    function test_moody() { $seen = file_exists($file = getenv('SCRATCH').'/seen'); touch($file); $this->assertTrue($seen); }
+}`
+
+const moodyTest = `<?php class MoodyTest extends PHPUnit\Framework\TestCase {
+    function test_it() { $seen = file_exists($file = getenv('SCRATCH').'/seen'); touch($file); $this->assertTrue($seen); }
 }`
 
 // A viewer has the page open in Chromium.
@@ -90,10 +93,11 @@ func TestPage(t *testing.T) {
 	v.shows("#survivors", "app/Sum.php:1", "+ to -", "unjudged")
 
 	p.write("tests/HostileTest.php", hostileTest)
+	p.write("tests/MoodyTest.php", moodyTest)
 	p.probe("failed", "run_affected", "--retries=1")
 	v.shows("#tests", "<script>window.harmed = 1</script>", `<b id="harm">`)
 	v.shows(".added", "<u>two</u>")
-	v.shows(`[data-key="Flaky tests"]`, "HostileTest::test_moody")
+	v.shows(`[data-key="Flaky tests"]`, "MoodyTest::test_it")
 
 	p.probe("passed", "pipeline", "run")
 	v.shows("#pipelines", "<h1>", "1 of 1 verified")
