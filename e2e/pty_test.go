@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A terminal is a pseudo-terminal with probe-coord running on it.
+// A terminal is a pseudo-terminal with a program running on it.
 type terminal struct {
 	*call
 	master *os.File
@@ -18,6 +18,11 @@ type terminal struct {
 }
 
 func (p *project) startOnTerminal(args ...string) *terminal {
+	p.t.Helper()
+	return p.onTerminal(p.coord, args...)
+}
+
+func (p *project) onTerminal(program string, args ...string) *terminal {
 	p.t.Helper()
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	must(p.t, err)
@@ -33,7 +38,7 @@ func (p *project) startOnTerminal(args ...string) *terminal {
 	defer func() { _ = slave.Close() }()
 
 	p.env["TERM"] = "xterm-256color"
-	cmd := p.command(p.coord, args...)
+	cmd := p.command(program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	return &terminal{call: p.launch(cmd), master: master}

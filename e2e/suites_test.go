@@ -24,8 +24,8 @@ func copyProject(t *testing.T, source, vendor string) *project {
 	return p
 }
 
-func TestShop(t *testing.T) {
-	t.Parallel()
+func newShop(t *testing.T) *project {
+	t.Helper()
 	p := copyProject(t, filepath.Join("..", "examples", "shop"), defaultStack(t).vendors["laravel"])
 	// The manifests name the packages of whichever vendor folder the example was last run with.
 	manifests, _ := filepath.Glob(p.path("bootstrap/cache/*.php"))
@@ -35,7 +35,12 @@ func TestShop(t *testing.T) {
 	p.composer("dump-autoload", "--no-scripts")
 	p.write(".env", p.read(".env.example"))
 	p.tool(p.stack.php, "artisan", "key:generate")
+	return p
+}
 
+func TestShop(t *testing.T) {
+	t.Parallel()
+	p := newShop(t)
 	oracle := p.plain()
 	if oracle.status != "passed" {
 		t.Fatalf("the shop is red without Probe\n%s", oracle)
