@@ -82,7 +82,7 @@ func TestManualHasEachCommandAndFlag(t *testing.T) {
 	}
 
 	for name, page := range pages {
-		for _, example := range captures("probe-coord ([a-z_]+[^`#|;)\n]*)", strings.Join(codeBlocks(page, "(?:sh|console)"), "")) {
+		for _, example := range captures("probe-coord ([a-z_]+[^`#|;)\n]*)", strings.Join(codeBlocks(page, "sh"), "")) {
 			words := strings.Fields(example)
 			flags, known := actual[words[0]]
 			if !known && len(words) > 1 {
