@@ -42,7 +42,7 @@ test-all: setup ## Also repeat more of them on the older stacks, and check the b
 	GOOS=darwin go vet ./cmd/...
 	$(call go_test)
 
-lint: ## Run golangci-lint, go vet, php -l, shellcheck and the checks of deploy/
+lint: ## Run golangci-lint, go vet, php -l, a check for undeclared PHP types, shellcheck and the checks of deploy/
 	@scripts/lint
 
 # The server, scale, crowd, mutation, checks and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
