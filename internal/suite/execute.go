@@ -125,7 +125,7 @@ func (e *execution) failClashes(unit task.Unit) error {
 }
 
 func (e *execution) work(units []task.Unit, attempt int, take func(results.Report) error) coord.Work {
-	job := e.journal.Job(pathsOf(units))
+	job, afterRed := e.journal.Job(pathsOf(units)), false
 	return coord.Work{
 		Started: job.Started, Ended: job.Ended,
 		Kind: task.KindTests, Payload: task.Tests{Setup: e.testSetup(), Units: units, Announce: attempt == coord.MostAttempts}, Attempt: attempt, About: about(units),
@@ -140,6 +140,11 @@ func (e *execution) work(units []task.Unit, attempt int, take func(results.Repor
 			job.Answered(report.Report)
 			e.keepTrail(report)
 			e.keepSnapshot(report)
+			if afterRed && e.needsOwnExitCode(report.Report) {
+				e.run.Add(e.work([]task.Unit{e.units[report.Unit]}, 1, take))
+				return nil
+			}
+			afterRed = afterRed || report.Red()
 			return take(report.Report)
 		},
 		Progress: e.progress,

@@ -77,6 +77,13 @@ func (e *execution) tried(report results.Report) (_ results.Report, final bool) 
 	return results.Report{}, false
 }
 
+// needsOwnExitCode reports whether a unit that was answered after a red one of its batch must run again.
+// That failure accounted for the fork's exit code, and once a retry forgives it, nothing would.
+func (e *execution) needsOwnExitCode(report results.Report) bool {
+	ranAlone := e.setup.Record != nil || report.Isolate
+	return e.policy.Retries > 0 && !e.policy.FailOnFlaky && !report.Red() && !ranAlone
+}
+
 // endTries keeps the failures of a run that ends between a unit's tries. A unit with none has no verdict.
 func (e *execution) endTries() {
 	for _, id := range slices.Sorted(maps.Keys(e.trials.open)) {
