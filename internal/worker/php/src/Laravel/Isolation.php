@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
-use Illuminate\Support\ConfigurationUrlParser;
 use Illuminate\Testing\ParallelTesting;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Process\Environment;
@@ -82,7 +81,7 @@ final class Isolation
 
         // Laravel would add a second database of its own, beside the development one.
         $app->afterResolving(ParallelTesting::class, static function (ParallelTesting $parallel) use ($app): void {
-            $parallel->resolveOptionsUsing(static fn (string $option): mixed => $option === 'without_databases' && self::defaultIsSqlite($app['config'])
+            $parallel->resolveOptionsUsing(static fn (string $option): mixed => $option === 'without_databases' && (Connections::default($app['config'])['driver'] ?? null) === 'sqlite'
                 ? true
                 : $_SERVER['LARAVEL_PARALLEL_TESTING_'.strtoupper($option)] ?? false);
         });
@@ -106,7 +105,7 @@ final class Isolation
         if (($copy = $this->existingCopy($connection)) === null) {
             return;
         }
-        $config->set($key, ['url' => null, 'database' => $copy] + self::parse($connection));
+        $config->set($key, ['url' => null, 'database' => $copy] + Connections::parse($connection));
         if (in_array(getenv('DB_DATABASE'), [false, $connection['database'] ?? null], true)) {
             $this->lent = getenv('DB_DATABASE') === false ? $copy : null;
             Environment::set('DB_DATABASE', $copy);
@@ -121,7 +120,7 @@ final class Isolation
     private function noteFiles(object $config): void
     {
         foreach ((array) $config->get('database.connections') as $connection) {
-            if (is_array($connection) && (($connection = self::parse($connection))['driver'] ?? null) === 'sqlite') {
+            if (is_array($connection) && (($connection = Connections::parse($connection))['driver'] ?? null) === 'sqlite') {
                 self::mapFiles($connection, function (string $file): null {
                     $this->configured[$file] = true;
 
@@ -134,8 +133,8 @@ final class Isolation
     /** @param array<string, mixed> $connection */
     private function existingCopy(array $connection): ?string
     {
-        $connection = self::parse($connection);
-        $file = ($connection['driver'] ?? null) === 'sqlite' ? self::fileOf($connection['database'] ?? null) : null;
+        $connection = Connections::parse($connection);
+        $file = ($connection['driver'] ?? null) === 'sqlite' ? Connections::sqliteFile($connection['database'] ?? null) : null;
 
         return $file !== null && is_file($copy = $this->copyOf($file)) ? $copy : null;
     }
@@ -167,7 +166,7 @@ final class Isolation
     private static function mapFiles(array $connection, Closure $replace): array
     {
         foreach ($connection as $key => $value) {
-            if ($key === 'database' && ($file = self::fileOf($value)) !== null) {
+            if ($key === 'database' && ($file = Connections::sqliteFile($value)) !== null) {
                 $connection[$key] = $replace($file) ?? $value;
             } elseif (is_array($value) && ($key === 'read' || $key === 'write' || is_int($key))) {
                 $connection[$key] = self::mapFiles($value, $replace);
@@ -175,32 +174,5 @@ final class Isolation
         }
 
         return $connection;
-    }
-
-    private static function defaultIsSqlite(object $config): bool
-    {
-        return (self::parse((array) $config->get('database.connections.'.$config->get('database.default')))['driver'] ?? null) === 'sqlite';
-    }
-
-    /**
-     * @param  array<string, mixed>  $connection
-     * @return array<string, mixed>
-     */
-    private static function parse(array $connection): array
-    {
-        try {
-            return empty($connection['url']) ? $connection : (new ConfigurationUrlParser)->parseConfiguration($connection);
-        } catch (\InvalidArgumentException) {
-            return $connection;
-        }
-    }
-
-    private static function fileOf(mixed $database): ?string
-    {
-        if (! is_string($database) || preg_match('/^$|:memory:|[?&]mode=memory/', $database)) {
-            return null;
-        }
-
-        return str_starts_with($database, 'file:') ? rawurldecode((string) preg_replace('#^file:(//)?|\?.*$#', '', $database)) : $database;
     }
 }

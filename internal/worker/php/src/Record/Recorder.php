@@ -10,6 +10,7 @@ use Probe\Worker\Boot\Deferral;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Outputs;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\Connections;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Runtime;
 
@@ -71,7 +72,7 @@ final class Recorder
         $hooks->around('Illuminate\Filesystem\Filesystem', 'glob', $this->glob(...));
         $hooks->around('Symfony\Component\Finder\Finder', 'in', $this->glob(...));
         $hooks->around('Illuminate\Database\Connectors\SQLiteConnector', 'connect', function (Closure $original, array $arguments): mixed {
-            is_string($file = $arguments[0]['database'] ?? null) && ! str_contains($file, 'memory') && $this->look($file, Footprint::READ);
+            ($file = Connections::sqliteFile($arguments[0]['database'] ?? null)) === null || $this->look($file, Footprint::READ);
 
             return $original(...$arguments);
         });

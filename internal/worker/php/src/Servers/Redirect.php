@@ -6,9 +6,8 @@ namespace Probe\Worker\Servers;
 
 use Closure;
 use Illuminate\Container\Container;
-use Illuminate\Support\ConfigurationUrlParser;
-use InvalidArgumentException;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\Connections;
 use Probe\Worker\Process\Environment;
 
 /**
@@ -51,7 +50,7 @@ final class Redirect
     /** @return array<string, mixed>|null the default connection's settings, if it is to a server */
     public static function defaultOf(Container $app): ?array
     {
-        $connection = self::parse((array) $app['config']->get('database.connections.'.$app['config']->get('database.default')));
+        $connection = Connections::default($app['config']);
 
         return self::isToServer($connection) ? $connection : null;
     }
@@ -64,7 +63,7 @@ final class Redirect
         }
         $this->slot->adopt((string) $default['database']);
         foreach ((array) $app['config']->get('database.connections') as $name => $connection) {
-            if (is_array($connection) && ($redirected = $this->redirected($parsed = self::parse($connection))) !== $parsed) {
+            if (is_array($connection) && ($redirected = $this->redirected($parsed = Connections::parse($connection))) !== $parsed) {
                 $app['config']->set("database.connections.$name", (isset($connection['url']) ? ['url' => null] : []) + $redirected);
                 $app->resolved('db') && $app['db']->purge($name);
             }
@@ -108,7 +107,7 @@ final class Redirect
         $this->lend('DB_DATABASE', $name);
         foreach (['DB_URL', 'DATABASE_URL'] as $variable) {
             $url = $_SERVER[$variable] ?? $_ENV[$variable] ?? getenv($variable);
-            if (is_string($url) && self::isToServer($parsed = self::parse(['url' => $url])) && (string) $parsed['database'] === $configured) {
+            if (is_string($url) && self::isToServer($parsed = Connections::parse(['url' => $url])) && (string) $parsed['database'] === $configured) {
                 $this->lend($variable, (string) preg_replace('#^([^/]*//[^/?]*/)[^?]*#', '${1}'.rawurlencode($name), $url));
             }
         }
@@ -139,18 +138,5 @@ final class Redirect
     private static function isToServer(array $connection): bool
     {
         return in_array($connection['driver'] ?? null, Server::DRIVERS, true) && ! empty($connection['database']);
-    }
-
-    /**
-     * @param  array<string, mixed>  $connection
-     * @return array<string, mixed>
-     */
-    private static function parse(array $connection): array
-    {
-        try {
-            return empty($connection['url']) ? $connection : (new ConfigurationUrlParser)->parseConfiguration($connection);
-        } catch (InvalidArgumentException) {
-            return $connection;
-        }
     }
 }
