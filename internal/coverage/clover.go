@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"probe/internal/fault"
+	"probe/internal/tree"
 )
 
 // Clover is the absolute path of a Clover report. Empty means that none is wanted.
@@ -18,11 +19,10 @@ func (c Clover) Check() error {
 	if c == "" {
 		return nil
 	}
-	info, err := os.Stat(string(c))
-	if filepath.Base(string(c)) == "-" || (strings.HasPrefix(string(c), "/dev/") && !strings.HasPrefix(string(c), "/dev/shm/")) || (err == nil && !info.Mode().IsRegular()) {
+	if tree.CannotHoldReport(string(c)) {
 		return fault.New(fault.Usage, "--coverage-clover is %s. Name a file; stdout carries the result.", c)
 	}
-	if err == nil && info.Size() > 0 && !c.isReport() {
+	if info, err := os.Stat(string(c)); err == nil && info.Size() > 0 && !c.isReport() {
 		return fault.New(fault.Usage, "--coverage-clover is %s, which holds something other than a coverage report. Name another file.", c)
 	}
 	return nil

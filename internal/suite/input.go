@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-	"strings"
 	"time"
 
 	"probe/internal/config"
@@ -14,6 +13,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/task"
 	"probe/internal/tool"
+	"probe/internal/tree"
 	"probe/internal/tries"
 	"probe/results"
 )
@@ -123,7 +123,7 @@ func (r *request) resolveChoice(call *tool.Call) (err error) {
 	}
 	if r.JUnit != "" {
 		r.junit = project.Absolute(r.JUnit, call.Cwd)
-		if info, err := os.Stat(r.junit); r.JUnit == "-" || strings.HasPrefix(r.junit, "/dev/std") || (err == nil && !info.Mode().IsRegular()) {
+		if tree.CannotHoldReport(r.junit) {
 			return fault.New(fault.Usage, "--junit is %s. Name a file; stdout carries the result.", r.JUnit)
 		}
 	}

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -71,7 +70,7 @@ func resolveOut(call *tool.Call, out string) (string, error) {
 		return "", fault.New(fault.Usage, "--out is missing. Name the file to write.")
 	}
 	path := project.Absolute(out, call.Cwd)
-	if info, err := os.Stat(path); out == "-" || strings.HasPrefix(path, "/dev/std") || (err == nil && !info.Mode().IsRegular()) {
+	if tree.CannotHoldReport(path) {
 		return "", fault.New(fault.Usage, "--out is %s. Name a file; stdout carries the result.", out)
 	}
 	return path, nil
