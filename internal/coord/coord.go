@@ -7,6 +7,7 @@ package coord
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -188,3 +189,34 @@ func (c *Coordinator) fitPool(spare int) {
 	c.size = max(most, kept)
 	c.pool.Resize(c.size)
 }
+
+// join connects to the broker. One that is not up yet gets the same wait as runners do.
+func (c *Coordinator) join(ctx context.Context, name string) error {
+	options, err := c.inside.Options(c.project, name)
+	if err != nil {
+		return err
+	}
+	for until := time.Now().Add(c.options.Wait); ctx.Err() == nil; time.Sleep(tick) {
+		if c.queue == nil {
+			c.queue, err = jobs.Connect(ctx, options)
+		}
+		if c.queue != nil {
+			declaring, cancel := context.WithTimeout(ctx, cancelWait)
+			err = errors.Join(c.queue.Declare(declaring), c.queue.WatchRunners())
+			cancel()
+		}
+		if err == nil {
+			return nil
+		}
+		if errors.Is(err, jobs.ErrRefused) || c.broker != nil || time.Now().After(until) {
+			return c.inside.Explain(err)
+		}
+	}
+	return ctx.Err()
+}
+
+// IsOpen reports whether runners on other machines can join.
+func (c *Coordinator) IsOpen() bool { return c.options.Network.IsOpen() }
+
+// DefaultRunners is how many local runners a call gets unless it says otherwise, or nil.
+func (c *Coordinator) DefaultRunners() *int { return c.options.Runners }

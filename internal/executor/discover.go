@@ -49,19 +49,3 @@ func (j job) sendDiscovered(t *transcript, fatal map[string]results.Fault) error
 	}
 	return j.sink.Result(found)
 }
-
-// routes boots the app under the test environment and reads its router.
-func (j job) routes(setup task.Setup) error {
-	t, err := j.fork(phpJob{Setup: setup, Task: "routes"}, nil)
-	if err != nil {
-		return err
-	}
-	var answer task.Routes
-	if t.answer == nil {
-		t.blameDeath()
-		answer.Failure = t.problems[0].Fault.Message
-	} else if err := json.Unmarshal(t.answer, &answer.Routes); err != nil {
-		return fmt.Errorf("read the list of routes: %w", err)
-	}
-	return j.sink.Result(answer)
-}

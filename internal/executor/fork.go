@@ -3,15 +3,9 @@ package executor
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"probe/internal/fault"
 	"probe/internal/task"
@@ -21,8 +15,6 @@ import (
 
 // workerTries is how often a fork is started anew after its parent died under it.
 const workerTries = 3
-
-var mindsDeprecations = regexp.MustCompile(`(?i)deprecation|failOnAllIssues|Symfony\\+Bridge|phpunit-bridge`)
 
 // phpJob is the request that the PHP side reads.
 type phpJob struct {
@@ -90,62 +82,4 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 		}
 		return t, err
 	}
-}
-
-// couldMind reports whether a compiler warning that the fork did not hear could change a verdict.
-// Packages are full of deprecations, which matter only to a project that asks for them.
-func (j job) couldMind(exit worker.Exit, setup task.Setup) bool {
-	if exit.Unheard == "" || exit.TimedOut {
-		return false
-	}
-	configuration, err := os.ReadFile(j.project.Path(setup.Configuration))
-	return exit.Unheard != "deprecation" || j.worker.HandlesErrors() || err != nil || mindsDeprecations.Match(configuration)
-}
-
-// refusal is the error, if the runner would not start for a reason that is not in the user's code.
-func (t *transcript) refusal(setup task.Setup) error {
-	if t.unsupported != nil {
-		return fault.New(fault.Unsupported, "Probe cannot run this project: %s. It supports PHPUnit 9.6 to 13 and Pest 3 and later.", t.unsupported.Message)
-	}
-	finished := t.done || t.answer != nil || t.exit.Primed
-	inUserCode := t.runner == "" || t.inBootstrap || t.file != "" || len(t.problems) > 0
-	died := t.fatal != nil || t.exit.Signal != 0 || t.exit.TimedOut
-	if finished || inUserCode || died {
-		return nil
-	}
-	said := cmp.Or(strings.Join(strings.Fields(t.printed()), " "), "it gave no reason")
-	return fault.New(fault.RunnerConfig, "%s stopped before any test: %s. Check %s and the flags.", setup.Runner, strings.TrimSuffix(said, "."), setup.Configuration)
-}
-
-// printed is the end of the fork's output, without the runner's banner.
-func (t *transcript) printed() string {
-	output := t.exit.Output
-	if _, after, found := strings.Cut(output, "and contributors."); found {
-		output = after
-	}
-	return strings.TrimSpace(output)
-}
-
-// death describes a process that ended before the runner had finished.
-func (t *transcript) death() results.Fault {
-	cause := results.Fault{Type: "Exit", Message: fmt.Sprintf("PHP ended early with code %d, as exit(), die() or dd() does.", t.exit.Code)}
-	switch {
-	case t.exit.TimedOut:
-		cause = results.Fault{Type: "Timeout", Message: fmt.Sprintf("timed out after %s and was killed. --timeout sets the limit for each test file.", t.timeout.Round(time.Millisecond))}
-	case t.fatal != nil:
-		return *t.fatal
-	case t.exit.Signal != 0:
-		cause = results.Fault{Type: "Crash", Message: fmt.Sprintf("PHP was killed by signal %d (%s).", t.exit.Signal, unix.SignalName(syscall.Signal(t.exit.Signal)))}
-	}
-	cause.Message += t.lastWords()
-	return cause
-}
-
-func (t *transcript) lastWords() string {
-	const longest = 400
-	output := t.printed()
-	if output == "" {
-		return ""
-	}
-	return " Its last output:\n" + output[max(0, len(output)-longest):]
 }

@@ -1,12 +1,9 @@
 package executor
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"probe/internal/input"
-	"probe/internal/project"
 	"probe/internal/task"
 	"probe/internal/tries"
 	"probe/results"
@@ -133,50 +130,4 @@ func (j job) variables() map[string]string {
 		return nil
 	}
 	return input.HashVariables(j.caller.Env)
-}
-
-func (j job) ownFiles(trail *task.Trail, vendor string) map[string]string {
-	own := map[string]string{}
-	for key := range trail.Facts {
-		if kind, name := input.Split(key); (kind == input.File || kind == input.Exists || kind == input.Wrote) && !project.Under(name, vendor) {
-			own[input.File+name], own[input.Exists+name] = j.disk.Value(input.File+name, vendor), j.disk.Value(input.Exists+name, vendor)
-		}
-	}
-	return own
-}
-
-// boot describes PHP, and boots the app as a test would.
-func (j job) boot(request task.BootQuery) error {
-	j.places = j.placesOf(request.Vendor)
-	madeOf, err := j.worker.MadeOf(j.ctx, j.spec(request.Setup))
-	if err != nil {
-		return err
-	}
-	t, err := j.fork(phpJob{Setup: request.Setup, Task: "boot", Keys: request.Keys}, nil)
-	if err != nil {
-		return err
-	}
-	var answer task.Boot
-	if t.answer == nil {
-		t.blameDeath()
-		answer.Failure = t.problems[0].Fault.Message
-	} else if err := json.Unmarshal(t.answer, &answer); err != nil {
-		return fmt.Errorf("read what the boot produced: %w", err)
-	}
-	answer.Trail, answer.MadeOf, answer.PHP = j.trailOf(t, request.Setup), madeOf, map[string]string{}
-	if answer.Variables = j.variables(); t.raw != nil {
-		for name, value := range t.raw.PHP {
-			answer.PHP[input.PHP+name] = value
-		}
-	}
-	if answer.Shadows = j.shadows; j.caller.Remote && answer.Trail != nil {
-		answer.Own = j.ownFiles(answer.Trail, request.Vendor)
-	}
-	answer.ConfigFolder = j.places.name(answer.ConfigFolder)
-	for _, list := range [][]string{answer.Hidden, answer.Scripts} {
-		for i, file := range list {
-			list[i] = j.places.name(file)
-		}
-	}
-	return j.sink.Result(answer)
 }

@@ -2,9 +2,12 @@ package executor
 
 import (
 	"maps"
+	"os"
+	"regexp"
 
 	"probe/internal/task"
 	"probe/internal/tries"
+	"probe/internal/worker"
 	"probe/results"
 )
 
@@ -74,4 +77,16 @@ func (j job) failOnlyWhenDeaf(setup task.Setup, units []task.Unit, suspects map[
 	}
 	maps.DeleteFunc(deaf, func(i int, _ results.Report) bool { return heard.reports[i].Red() })
 	return deaf, nil
+}
+
+var mindsDeprecations = regexp.MustCompile(`(?i)deprecation|failOnAllIssues|Symfony\\+Bridge|phpunit-bridge`)
+
+// couldMind reports whether a compiler warning that the fork did not hear could change a verdict.
+// Packages are full of deprecations, which matter only to a project that asks for them.
+func (j job) couldMind(exit worker.Exit, setup task.Setup) bool {
+	if exit.Unheard == "" || exit.TimedOut {
+		return false
+	}
+	configuration, err := os.ReadFile(j.project.Path(setup.Configuration))
+	return exit.Unheard != "deprecation" || j.worker.HandlesErrors() || err != nil || mindsDeprecations.Match(configuration)
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"probe/internal/task"
@@ -76,29 +75,6 @@ func (j job) tryOnce(setup task.Setup, units []task.Unit) (attempt, error) {
 		a.reports = append(a.reports, report)
 	}
 	return a, nil
-}
-
-// blameDeath gives the cause of a crash to the test, or else the file, that was running.
-func (t *transcript) blameDeath() {
-	cause := t.death()
-	switch {
-	case t.test >= 0:
-		test := &t.tests[t.test]
-		if place := test.File + ":" + strconv.Itoa(test.Line); len(cause.Frames) == 0 && test.Line > 0 {
-			cause.Frames = []string{place}
-		} else if len(cause.Frames) == 0 {
-			cause.Frames = []string{test.File}
-		}
-		test.Outcome, test.Fault = results.TestErrored, &cause
-	case t.file != "":
-		// An isolated test reports only when it ends, so it may be the one.
-		if next := slices.IndexFunc(t.tests, func(test results.Test) bool { return test.File == t.file && test.Outcome == "" }); next >= 0 {
-			cause.Message = "before or in " + t.tests[next].Title() + ": " + cause.Message
-		}
-		t.problems = append(t.problems, results.Problem{File: t.file, Fault: cause})
-	case !slices.ContainsFunc(t.problems, func(p results.Problem) bool { return p.File == "" }):
-		t.problems = append(t.problems, results.Problem{Fault: cause})
-	}
 }
 
 // checkJUnit holds the events against the runner's own report.

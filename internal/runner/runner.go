@@ -8,17 +8,13 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"time"
 
 	"go.uber.org/zap"
 
-	"probe/internal/config"
 	"probe/internal/executor"
 	"probe/internal/fault"
 	"probe/internal/fleet"
-	"probe/internal/lockfile"
 	"probe/internal/project"
 	"probe/internal/task"
 	"probe/jobs"
@@ -68,52 +64,4 @@ func handler(slot *executor.Slot, desk Desk, callerOf func(run string) (task.Cal
 		reason := fault.From(err)
 		return &jobs.Error{ID: reason.ID, Message: reason.Message}
 	}
-}
-
-func claimSlots(p project.Project, lane jobs.Lane, count int) (slots []*executor.Slot, release func(), err error) {
-	var releases []func()
-	release = func() {
-		for _, one := range releases {
-			one()
-		}
-	}
-	for range count {
-		slot, one, err := claimSlot(p, lane)
-		if err != nil {
-			release()
-			return nil, nil, err
-		}
-		slots, releases = append(slots, slot), append(releases, one)
-	}
-	return slots, release, nil
-}
-
-// claimSlot takes the lowest slot number that no other runner of this checkout holds, whichever
-// coordinator it serves. Numbers are reused so that a slot's database is too.
-func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error) {
-	dir, err := p.EnsureRuntimeDir()
-	if err != nil {
-		return nil, nil, err
-	}
-	first, last := 1, 3*config.MostRunners
-	if lane == jobs.Interactive {
-		// A token has three digits for the number.
-		first, last = last+1, 999
-	}
-	for number := first; number <= last; number++ {
-		name := filepath.Join(dir, fmt.Sprintf("slot-%d", number))
-		lock, err := lockfile.Try(name + ".lock")
-		if errors.Is(err, lockfile.ErrHeld) {
-			continue
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		slot := executor.NewSlot(p, name, p.Token(number))
-		return slot, func() {
-			slot.Close()
-			lock.Release()
-		}, nil
-	}
-	return nil, nil, errors.New("every slot of this project is taken")
 }

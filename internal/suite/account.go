@@ -1,11 +1,8 @@
 package suite
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
-	"probe/internal/journal"
 	"probe/results"
 )
 
@@ -42,31 +39,4 @@ func (s *session) account(chosen choice, summary results.Summary) *Account {
 		}
 	}
 	return account
-}
-
-func (s *session) beginJournal(chosen choice) {
-	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.reused(chosen)}, Notice: strings.Join(s.notices, " ")}
-	for _, path := range chosen.files {
-		run.Files = append(run.Files, journal.File{Path: path, Why: s.whyChosen(chosen, path)})
-	}
-	s.journal = journal.Begin(s.call.Project, run)
-}
-
-func (s *session) whyChosen(chosen choice, test string) string {
-	switch {
-	case s.All || s.audited:
-		return "Everything was asked for."
-	case chosen.exact != nil:
-		return "It failed in the run before, or such a test depends on it."
-	case s.asked() == selectionGiven:
-		return "It was named, or a test that was depends on it."
-	case chosen.how[test] != "":
-		return "The change reaches it: " + chosen.how[test] + "."
-	case s.asked() == selectionAffected:
-		return cmp.Or(strings.Join(s.notices, " "), "It shares a dependency between tests with a file that runs.")
-	case s.usesRecords():
-		reason, _ := s.whyDue(test)
-		return reason
-	}
-	return "A run with a filter, arguments or repeats reuses nothing."
 }

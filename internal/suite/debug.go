@@ -13,7 +13,6 @@ import (
 	"probe/internal/task"
 	"probe/internal/tool"
 	"probe/results"
-	"probe/shard"
 )
 
 // Foreground opens one slot in the caller's own process, on its input and output.
@@ -75,12 +74,4 @@ func (s *Service) debug(ctx context.Context, call *tool.Call, in Input) (results
 	current := &session{Service: s, request: request, ctx: ctx, call: call, began: time.Now(), run: s.foreground(ctx, request.caller)}
 	defer current.run.End()
 	return current.answer()
-}
-
-// batches plans the jobs. A debugger gets all units in one.
-func (e *execution) batches(sized []shard.Unit) []shard.Batch {
-	if e.Debug && len(sized) > 0 {
-		return []shard.Batch{{Units: sized}}
-	}
-	return shard.Plan(sized, e.run.Runners())
 }

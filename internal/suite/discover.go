@@ -137,11 +137,3 @@ func (s *session) matching(files []string) ([]string, error) {
 	}
 	return matching, nil
 }
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}

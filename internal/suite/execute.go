@@ -215,3 +215,11 @@ func (e *execution) progress(payload json.RawMessage) {
 		e.meter.advanced(news)
 	}
 }
+
+// batches plans the jobs. A debugger gets all units in one.
+func (e *execution) batches(sized []shard.Unit) []shard.Batch {
+	if e.Debug && len(sized) > 0 {
+		return []shard.Batch{{Units: sized}}
+	}
+	return shard.Plan(sized, e.run.Runners())
+}

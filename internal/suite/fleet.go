@@ -20,14 +20,3 @@ func (s *session) noticeRefusals() {
 		s.notice(s.shared.Refusals())
 	}
 }
-
-// Cool drops what is warm, in a daemon that goes on.
-func (s *Service) Cool() {
-	s.catalogs.mu.Lock()
-	s.catalogs.last = nil
-	s.catalogs.mu.Unlock()
-	s.boots.mu.Lock()
-	s.boots.boot = nil
-	s.boots.mu.Unlock()
-	s.coordinator.Cool()
-}

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"probe/internal/fault"
 	"probe/internal/matrix"
 	"probe/internal/project"
-	"probe/internal/record"
 	"probe/internal/tool"
 	"probe/internal/tree"
 )
@@ -38,30 +36,6 @@ func (s *session) isMatrixFile(file string) bool {
 		s.matrixFiles.Store(file, sniffed{signature, isOutput})
 	}
 	return isOutput
-}
-
-// withoutOutputs drops what Probe itself wrote from a list of changed files.
-func (s *session) withoutOutputs(files []string) []string {
-	return slices.DeleteFunc(files, func(file string) bool { return s.isMatrixFile(file) || (s.book != nil && s.isReport(file)) })
-}
-
-// inProject makes absolute paths relative to the project, and drops those outside it.
-func inProject(p project.Project, paths ...string) (files []string) {
-	for _, path := range paths {
-		if file, err := p.Relative(path, p.Root); path != "" && err == nil {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-// noteOutputs puts in the book those of the files that their content does not give away.
-func (s *session) noteOutputs(book *record.Book, paths ...string) {
-	for _, file := range inProject(s.call.Project, paths...) {
-		if !s.isMatrixFile(file) {
-			book.NoteOutput(file)
-		}
-	}
 }
 
 // resolveOut checks the file that a plan or a shard is to be written to.

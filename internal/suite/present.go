@@ -147,20 +147,6 @@ func (p *present) saw(signature tree.Signature) {
 	}
 }
 
-// isReport reports whether Probe or the plain runner writes the file.
-func (s *session) isReport(file string) bool {
-	return file == ".phpunit.result.cache" || file == s.ownReport() || slices.Contains(s.book.Outputs, file) || s.isCoveragePage(file) || s.isMatrixFile(file)
-}
-
-// ownReport is the call's JUnit file, if that is in the project.
-func (s *session) ownReport() string {
-	if s.junit == "" {
-		return ""
-	}
-	file, _ := s.call.Project.Relative(s.junit, s.call.Cwd)
-	return file
-}
-
 // heldSince reports whether the values of Tree, Vendor and Names were the same from then until now.
 func (p *present) heldSince(then time.Time) bool {
 	now, err := p.scanner.Scan(p.skipped())

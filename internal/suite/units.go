@@ -110,3 +110,11 @@ func (s *session) units(chosen choice) []task.Unit {
 	}
 	return units
 }
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}

@@ -14,9 +14,3 @@ func (c *Console) attach(cmd *exec.Cmd) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr.Setpgid = c.In, c.Out, c.Err, false
 	}
 }
-
-// kill ends the process, and its group if it leads one.
-func (p *process) kill() {
-	killGroup(p.cmd.Process.Pid)
-	_ = p.cmd.Process.Kill()
-}

@@ -214,3 +214,9 @@ func killGroup(pid int) {
 		_ = syscall.Kill(-pid, syscall.SIGKILL)
 	}
 }
+
+// kill ends the process, and its group if it leads one.
+func (p *process) kill() {
+	killGroup(p.cmd.Process.Pid)
+	_ = p.cmd.Process.Kill()
+}

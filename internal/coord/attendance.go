@@ -1,12 +1,9 @@
 package coord
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +13,6 @@ import (
 	"probe/internal/fault"
 	"probe/internal/fleet"
 	"probe/internal/tree"
-	"probe/jobs"
 )
 
 const (
@@ -26,37 +22,6 @@ const (
 	leastPlanned = 4
 	mostNamed    = 3
 )
-
-// join connects to the broker. One that is not up yet gets the same wait as runners do.
-func (c *Coordinator) join(ctx context.Context, name string) error {
-	options, err := c.inside.Options(c.project, name)
-	if err != nil {
-		return err
-	}
-	for until := time.Now().Add(c.options.Wait); ctx.Err() == nil; time.Sleep(tick) {
-		if c.queue == nil {
-			c.queue, err = jobs.Connect(ctx, options)
-		}
-		if c.queue != nil {
-			declaring, cancel := context.WithTimeout(ctx, cancelWait)
-			err = errors.Join(c.queue.Declare(declaring), c.queue.WatchRunners())
-			cancel()
-		}
-		if err == nil {
-			return nil
-		}
-		if errors.Is(err, jobs.ErrRefused) || c.broker != nil || time.Now().After(until) {
-			return c.inside.Explain(err)
-		}
-	}
-	return ctx.Err()
-}
-
-// IsOpen reports whether runners on other machines can join.
-func (c *Coordinator) IsOpen() bool { return c.options.Network.IsOpen() }
-
-// DefaultRunners is how many local runners a call gets unless it says otherwise, or nil.
-func (c *Coordinator) DefaultRunners() *int { return c.options.Runners }
 
 // localMark is in the id of each runner that a coordinator started, before that coordinator's id.
 const localMark = "@"
@@ -158,59 +123,4 @@ func (r *Run) checkRunners() error {
 		advice = refusals + " Give it the same code and packages, and put any file that is not the project's in .gitignore."
 	}
 	return fault.New("no_fit_runner", "No fit runner was there for %s (--wait). %s", c.options.Wait, advice)
-}
-
-// RunnerStatus describes one runner.
-type RunnerStatus struct {
-	ID    string `json:"id"`
-	PID   int    `json:"pid"`
-	Host  string `json:"host,omitempty"`
-	Slots int    `json:"slots"`
-	// Jobs are those that it is doing now.
-	Jobs []JobStatus `json:"jobs"`
-	// Unfit says why it took no work from the last run.
-	Unfit string `json:"unfit,omitempty"`
-}
-
-// JobStatus describes one running job.
-type JobStatus struct {
-	Run   string `json:"run"`
-	ID    string `json:"id"`
-	Kind  string `json:"kind"`
-	About string `json:"about,omitempty"`
-
-	runner string
-}
-
-// Status lists the runners, and counts the jobs that no runner has yet.
-func (c *Coordinator) Status() (runners []RunnerStatus, queued int) {
-	runners = []RunnerStatus{}
-	for _, own := range c.pools() {
-		for _, local := range own.Runners() {
-			runners = append(runners, RunnerStatus{ID: local.ID, PID: local.PID, Slots: 1})
-		}
-	}
-	var running []JobStatus
-	c.eachRun(func(r *Run) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		queued += r.backlog - len(r.running)
-		for _, job := range r.running {
-			running = append(running, job)
-		}
-	})
-	slices.SortFunc(running, func(a, b JobStatus) int { return cmp.Or(strings.Compare(a.Run, b.Run), strings.Compare(a.ID, b.ID)) })
-	for _, remote := range c.queue.Runners() {
-		status := RunnerStatus{ID: remote.ID, PID: remote.PID, Host: remote.Host, Slots: remote.Slots, Unfit: remote.Refusal}
-		if !strings.Contains(remote.ID, localMark) {
-			runners = append(runners, status)
-		}
-	}
-	for i, runner := range runners {
-		runners[i].Jobs = slices.DeleteFunc(append([]JobStatus{}, running...), func(job JobStatus) bool {
-			id, _, _ := strings.Cut(job.runner, localMark)
-			return id != runner.ID
-		})
-	}
-	return runners, queued
 }

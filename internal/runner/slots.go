@@ -1,0 +1,61 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"probe/internal/config"
+	"probe/internal/executor"
+	"probe/internal/lockfile"
+	"probe/internal/project"
+	"probe/jobs"
+)
+
+func claimSlots(p project.Project, lane jobs.Lane, count int) (slots []*executor.Slot, release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, one := range releases {
+			one()
+		}
+	}
+	for range count {
+		slot, one, err := claimSlot(p, lane)
+		if err != nil {
+			release()
+			return nil, nil, err
+		}
+		slots, releases = append(slots, slot), append(releases, one)
+	}
+	return slots, release, nil
+}
+
+// claimSlot takes the lowest slot number that no other runner of this checkout holds, whichever
+// coordinator it serves. Numbers are reused so that a slot's database is too.
+func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error) {
+	dir, err := p.EnsureRuntimeDir()
+	if err != nil {
+		return nil, nil, err
+	}
+	first, last := 1, 3*config.MostRunners
+	if lane == jobs.Interactive {
+		// A token has three digits for the number.
+		first, last = last+1, 999
+	}
+	for number := first; number <= last; number++ {
+		name := filepath.Join(dir, fmt.Sprintf("slot-%d", number))
+		lock, err := lockfile.Try(name + ".lock")
+		if errors.Is(err, lockfile.ErrHeld) {
+			continue
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		slot := executor.NewSlot(p, name, p.Token(number))
+		return slot, func() {
+			slot.Close()
+			lock.Release()
+		}, nil
+	}
+	return nil, nil, errors.New("every slot of this project is taken")
+}
