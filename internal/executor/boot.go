@@ -16,14 +16,13 @@ func (j job) boot(request task.BootQuery) error {
 	if err != nil {
 		return err
 	}
-	t, err := j.fork(phpJob{Setup: request.Setup, Task: "boot", Keys: request.Keys}, nil)
+	t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindBoot, Keys: request.Keys}, nil)
 	if err != nil {
 		return err
 	}
 	var answer task.Boot
 	if t.answer == nil {
-		t.blameDeath()
-		answer.Failure = t.problems[0].Fault.Message
+		answer.Failure = t.whyUnanswered()
 	} else if err := json.Unmarshal(t.answer, &answer); err != nil {
 		return fmt.Errorf("read what the boot produced: %w", err)
 	}

@@ -86,8 +86,9 @@ func (j job) coverage(request task.Coverage) error {
 		return fault.New("state", "A runner cannot write the coverage that it is to join: %v. Free some space there.", err)
 	}
 
-	request.Timeout = 0
-	t, err := j.fork(phpJob{Setup: request.Setup, Task: "tests", Files: map[string]phpFile{}, Listings: map[string][]int{}, Reports: paths}, nil)
+	joining := testsJob(request.Setup)
+	joining.Timeout, joining.Reports = 0, paths
+	t, err := j.fork(joining, nil)
 	if err != nil {
 		return err
 	}

@@ -86,3 +86,9 @@ func (t *transcript) blameDeath() {
 		t.problems = append(t.problems, results.Problem{Fault: cause})
 	}
 }
+
+// whyUnanswered is the first cause for which a fork that runs no test gave no answer.
+func (t *transcript) whyUnanswered() string {
+	t.blameDeath()
+	return t.problems[0].Fault.Message
+}

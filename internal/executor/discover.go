@@ -17,7 +17,7 @@ var redeclared = regexp.MustCompile(`Cannot redeclare|because the name is alread
 func (j job) discover(request task.Discover) error {
 	fatal := map[string]results.Fault{}
 	for {
-		t, err := j.fork(phpJob{Setup: request.Setup, Task: "discover", Known: request.Known, Needs: request.Needs}, nil)
+		t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindDiscover, Known: request.Known, Needs: request.Needs}, nil)
 		if err != nil {
 			return err
 		}

@@ -137,17 +137,3 @@ func (s *Slot) appVariables() []string {
 func (s *Slot) testVariables() []string {
 	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.token, "UNIQUE_TEST_TOKEN=" + s.token}
 }
-
-func (s *Slot) views() string { return filepath.Join(s.dir, "views") }
-
-// refreshViews drops the compiled views when a component or directive may have changed, which Blade does not notice.
-// Coverage always drops them, since compiling runs the project's directives.
-func (s *Slot) refreshViews(setup task.Setup) error {
-	if setup.Views != s.viewsOf || setup.Coverage {
-		if err := os.RemoveAll(s.views()); err != nil {
-			return err
-		}
-		s.viewsOf = setup.Views
-	}
-	return os.MkdirAll(filepath.Join(s.views(), "test_"+s.token), 0o700)
-}

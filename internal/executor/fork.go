@@ -7,7 +7,6 @@ import (
 	"syscall"
 	"time"
 
-	"probe/internal/fault"
 	"probe/internal/task"
 	"probe/internal/worker"
 	"probe/results"
@@ -43,6 +42,11 @@ type phpFile struct {
 	Unit int `json:"unit"`
 }
 
+// testsJob asks for a run of tests, as yet with no file.
+func testsJob(setup task.Setup) phpJob {
+	return phpJob{Setup: setup, Task: task.KindTests, Files: map[string]phpFile{}, Listings: map[string][]int{}}
+}
+
 // fork starts the project's runner once, and returns all that happened.
 func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, error) {
 	request.Root, request.Announce = j.project.Root, j.announced != ""
@@ -50,7 +54,7 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 		request.Shadows = slices.Concat(request.Record.Shadows, j.shadows)
 	}
 	if err := j.refreshViews(request.Setup); err != nil {
-		return nil, fault.New("state", "A runner cannot write its compiled views: %v. Free some space there.", err)
+		return nil, viewsError(err)
 	}
 	for deaths := 0; ; {
 		t := newTranscript(frames{root: j.project.Root, vendor: request.Vendor}, request.Timeout, finished)
@@ -62,7 +66,7 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 			Spec: j.attend(j.spec(request.Setup), request.Task), Job: request, Umask: j.caller.Umask, Prepared: j.preparedDir(),
 			Vendor: j.project.Path(request.Vendor), Timeout: request.Timeout, Handle: t.receive, Primer: j.primerKey, Unchanging: request.Source != nil,
 		})
-		if err == nil && request.Task == "tests" {
+		if err == nil && request.Task == task.KindTests {
 			j.sink.Progress(task.Progress{Cost: t.costSince(began)})
 		}
 		if errors.Is(err, worker.ErrAgain) {

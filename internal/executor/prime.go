@@ -47,7 +47,9 @@ func (j job) primed(setup task.Setup, with task.Priming) (job, error) {
 
 	j.worker.EndPrimer()
 	classes := slices.DeleteFunc(slices.Sorted(maps.Keys(p.uses)), func(class string) bool { return p.uses[class] < usesToPrime })
-	t, err := primed.fork(phpJob{Setup: setup, Task: "tests", Files: map[string]phpFile{}, Listings: map[string][]int{}, Prime: append([]string{}, classes...)}, nil)
+	request := testsJob(setup)
+	request.Prime = append([]string{}, classes...)
+	t, err := primed.fork(request, nil)
 	if j.ctx.Err() != nil {
 		return j, j.ctx.Err()
 	}

@@ -55,7 +55,7 @@ func (j job) bootForSnippets(request task.Snippet) (*evaluation, error) {
 	j.booted = booted{}
 	// A view's compiled form also depends on the directives and components that the app registers.
 	if err := errors.Join(os.RemoveAll(j.views()), os.MkdirAll(j.views(), 0o700)); err != nil {
-		return nil, fault.New("state", "A runner cannot write its compiled views: %v. Free some space there.", err)
+		return nil, viewsError(err)
 	}
 	priming := phpSnippet{Snippet: request, Prime: true}
 	runtime, err := j.worker.Start(j.ctx, j.snippetSpec(request.App))

@@ -24,7 +24,7 @@ type attempt struct {
 
 // tryOnce runs units in one fork.
 func (j job) tryOnce(setup task.Setup, units []task.Unit) (attempt, error) {
-	request := phpJob{Setup: setup, Task: "tests", Files: map[string]phpFile{}, Listings: map[string][]int{}}
+	request := testsJob(setup)
 	for i, unit := range units {
 		for _, file := range unit.Files {
 			request.Files[file.Path] = phpFile{File: file, Unit: i}

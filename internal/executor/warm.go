@@ -41,7 +41,7 @@ func (j job) warm(setup task.Setup) error {
 	if len(wanted) == 0 || slices.Equal(wanted, j.unwarmed) {
 		return nil
 	}
-	if _, err = j.fork(phpJob{Setup: setup, Task: "warm", Scripts: wanted}, nil); err == nil {
+	if _, err = j.fork(phpJob{Setup: setup, Task: task.KindWarm, Scripts: wanted}, nil); err == nil {
 		j.unwarmed = slices.DeleteFunc(wanted, j.worker.HasCompiled)
 	}
 	return err

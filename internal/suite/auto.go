@@ -171,7 +171,7 @@ func (s *session) smoke(changed []string, value AutoValue) (result results.Resul
 		result, err = s.sampled.smoke(s.ctx, s.call, sources)
 	}
 	value.Smoke = result.Value
-	value.Value = Value{Selection: selectionAffected, Selected: []string{}, Mode: s.setup.Mode, Notice: strings.Join(s.notices, " ")}
+	value.Value = Value{Selection: selectionAffected, Selected: []string{}, Mode: s.setup.Mode, Notice: s.noticeText()}
 	value.Untested, value.UntestedTotal = listed(sources)
 	result.Value = value
 	return result, err

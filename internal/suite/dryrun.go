@@ -2,7 +2,6 @@ package suite
 
 import (
 	"slices"
-	"strings"
 
 	"probe/results"
 )
@@ -22,7 +21,7 @@ func (s *session) dryRun(chosen choice) (results.Result, error) {
 		return results.Result{}, s.noTests()
 	}
 	slices.Sort(files)
-	value := Value{Reused: s.reused(chosen), Selection: chosen.selection, Selected: append([]string{}, files...), Notice: strings.Join(s.notices, " ")}
+	value := Value{Reused: s.reused(chosen), Selection: chosen.selection, Selected: append([]string{}, files...), Notice: s.noticeText()}
 	value.Untested, value.UntestedTotal = listed(s.untested(chosen, slices.DeleteFunc(files, func(path string) bool { return s.green[path] })))
 	return results.Result{Status: results.Passed, Value: value}, nil
 }

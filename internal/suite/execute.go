@@ -57,9 +57,8 @@ func (s *session) perform(chosen choice) (*execution, error) {
 		size := shard.Unit{ID: unit.ID}
 		for _, path := range unit.Paths() {
 			size.Duration += estimates[path]
-			past := s.history.Files[path]
-			size.Urgent = size.Urgent || past.Red || (s.edited(path) && len(s.history.Files) > 0)
-			size.Alone = size.Alone || past.Alone
+			size.Urgent = size.Urgent || s.isUrgent(path)
+			size.Alone = size.Alone || s.history.Files[path].Alone
 		}
 		if size.Alone {
 			e.noticeAlone(unit)

@@ -72,7 +72,7 @@ func (s *session) explain() (results.Result, error) {
 	} else if err := s.explainSource(&value); err != nil {
 		return results.Result{}, err
 	}
-	value.Notice = strings.Join(s.notices, " ")
+	value.Notice = s.noticeText()
 	return results.Result{Status: results.Passed, Value: value}, nil
 }
 

@@ -9,7 +9,7 @@ func (s *session) admitRunners() error {
 	}
 	// A store that cannot be read is reported by the call that needs it.
 	book, _ := s.bookDocument().Read()
-	reader := checkout.NewReader(s.call.Project, s.scanner, s.disk)
+	reader := s.checkoutReader()
 	manifest := reader.Describe(s.snapshot, s.toolchain, s.config.Path, append(book.Outputs, s.ownReport())...)
 	return s.shared.Admit(manifest, func() error { return reader.CompareCode(manifest) })
 }
@@ -19,4 +19,8 @@ func (s *session) noticeRefusals() {
 	if s.shared != nil {
 		s.notice(s.shared.Refusals())
 	}
+}
+
+func (s *session) checkoutReader() *checkout.Reader {
+	return checkout.NewReader(s.call.Project, s.scanner, s.disk)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -51,8 +50,13 @@ func (s *session) edited(path string) bool {
 	return s.history.Files[path].Hash != s.snapshot.Hash(path)
 }
 
+// isUrgent reports whether the file is among the likeliest to fail, which run first.
+func (s *session) isUrgent(path string) bool {
+	return s.history.Files[path].Red || (s.edited(path) && len(s.history.Files) > 0)
+}
+
 func (s *session) historyDocument() store.Document[history] {
-	return store.Document[history]{Path: filepath.Join(s.call.Project.Home, "cache", "history.json"), Version: historyVersion, Damaged: s.notice}
+	return store.Document[history]{Path: s.cacheFile("history.json"), Version: historyVersion, Damaged: s.notice}
 }
 
 // estimates has a duration for each file of the catalog.

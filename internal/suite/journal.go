@@ -2,13 +2,12 @@ package suite
 
 import (
 	"cmp"
-	"strings"
 
 	"probe/internal/journal"
 )
 
 func (s *session) beginJournal(chosen choice) {
-	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.reused(chosen)}, Notice: strings.Join(s.notices, " ")}
+	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.reused(chosen)}, Notice: s.noticeText()}
 	for _, path := range chosen.files {
 		run.Files = append(run.Files, journal.File{Path: path, Why: s.whyChosen(chosen, path)})
 	}
@@ -26,7 +25,7 @@ func (s *session) whyChosen(chosen choice, test string) string {
 	case chosen.how[test] != "":
 		return "The change reaches it: " + chosen.how[test] + "."
 	case s.asked() == selectionAffected:
-		return cmp.Or(strings.Join(s.notices, " "), "It shares a dependency between tests with a file that runs.")
+		return cmp.Or(s.noticeText(), "It shares a dependency between tests with a file that runs.")
 	case s.usesRecords():
 		reason, _ := s.whyDue(test)
 		return reason

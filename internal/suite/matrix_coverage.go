@@ -25,7 +25,7 @@ func (m *merger) cover(summary *results.Summary) error {
 	if err := m.resolveToolchain(m.call); err != nil {
 		return err
 	}
-	if err := checkout.NewReader(m.call.Project, m.scanner, m.disk).CompareCode(m.plan.Checkout); err != nil {
+	if err := m.checkoutReader().CompareCode(m.plan.Checkout); err != nil {
 		return fault.New(checkout.Unfit, "Coverage is reported on the plan's code, and this checkout differs: %v. Check out the same commit and install the same packages.", err)
 	}
 	if err := m.noteCoverage(); err != nil {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
-	"probe/internal/checkout"
 	"probe/internal/fault"
 	"probe/internal/matrix"
 	"probe/internal/project"
@@ -125,7 +123,7 @@ func (s *session) plan(chosen choice) (results.Result, error) {
 
 	value := PlanValue{
 		Matrix: []int{}, EstimatesMS: []int64{}, Files: len(preview.Selected), Reused: preview.Reused, Selection: preview.Selection,
-		Untested: preview.Untested, UntestedTotal: preview.UntestedTotal, Notice: strings.Join(s.notices, " "),
+		Untested: preview.Untested, UntestedTotal: preview.UntestedTotal, Notice: s.noticeText(),
 	}
 	for i, share := range plan.Shards {
 		value.Matrix, value.EstimatesMS = append(value.Matrix, i+1), append(value.EstimatesMS, share.Millis)
@@ -188,7 +186,7 @@ func (s *session) describe(chosen choice, out string) matrix.Plan {
 			Retries: s.policy.Retries, Repeat: s.policy.Repeat, FailOnFlaky: s.FailOnFlaky, Bail: s.Bail, Coverage: s.collects,
 		},
 		Runner: s.setup.Runner, Boot: s.catalog.Boot, Files: s.portableCatalog(),
-		Checkout: checkout.NewReader(s.call.Project, s.scanner, s.disk).Describe(s.snapshot, s.toolchain, s.config.Path, outputs...),
+		Checkout: s.checkoutReader().Describe(s.snapshot, s.toolchain, s.config.Path, outputs...),
 	}
 }
 
@@ -202,10 +200,9 @@ func (s *session) portableCatalog() []matrix.File {
 	}
 	files := make([]matrix.File, len(s.catalog.Files))
 	for i, file := range s.catalog.Files {
-		past := s.history.Files[file.Path]
 		files[i] = matrix.File{
 			TestFile: file.TestFile, Green: s.green[file.Path], Millis: float64(estimates[file.Path].Microseconds()) / 1000,
-			Alone: past.Alone, Urgent: past.Red || (s.edited(file.Path) && len(s.history.Files) > 0),
+			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path),
 		}
 		files[i].Sources, files[i].Declares = nil, slices.DeleteFunc(slices.Clone(file.Declares), func(name string) bool { return !needed[name] })
 	}

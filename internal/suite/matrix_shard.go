@@ -89,7 +89,7 @@ func joinPlan(ctx context.Context, call *tool.Call, plan matrix.Plan, slots *int
 	unfit := func(difference string) error {
 		return fault.New(checkout.Unfit, "This checkout is not the plan's: %s. Check out the same commit and install the same packages and Probe, or plan again.", difference)
 	}
-	if err := checkout.NewReader(call.Project, s.scanner, s.disk).Compare(plan.Checkout); err != nil {
+	if err := s.checkoutReader().Compare(plan.Checkout); err != nil {
 		return nil, unfit(err.Error())
 	}
 	// The plan's paths are the root's, wherever this was started.

@@ -27,7 +27,7 @@ func (g *gathering) add(report results.Report) bool {
 func (g *gathering) green() bool {
 	return !slices.ContainsFunc(g.parts, func(part task.Unit) bool {
 		report := g.reports[part.ID]
-		return report.Red() || len(report.Millis) == 0 || slices.ContainsFunc(report.Tests, func(test results.Test) bool { return test.Outcome == "" })
+		return report.Red() || !tries.Complete(report)
 	})
 }
 

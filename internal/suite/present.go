@@ -86,7 +86,7 @@ func (p *present) readWhole(key string) string {
 	case input.Runner:
 		return p.setup.Runner + " " + p.config.Path
 	case input.Packages:
-		return p.disk.Value(input.File+p.toolchain.Vendor+"/composer/installed.json", p.toolchain.Vendor)
+		return p.disk.Value(input.File+p.packageList(), p.toolchain.Vendor)
 	case input.ClassMap:
 		return input.Short(p.scanner.Hash(p.call.Project.Path(p.toolchain.Vendor + "/composer/autoload_classmap.php")))
 	case input.Effects:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +26,7 @@ type bookCache struct {
 }
 
 func (s *session) bookDocument() store.Document[record.Book] {
-	return store.Document[record.Book]{Path: filepath.Join(s.call.Project.Home, "cache", "records.json"), Version: bookVersion, Damaged: s.notice}
+	return store.Document[record.Book]{Path: s.cacheFile("records.json"), Version: bookVersion, Damaged: s.notice}
 }
 
 // usesRecords reports whether the call chooses by records, and makes them. A filter runs part of a

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,10 +132,24 @@ func (s *session) scan() (err error) {
 	if s.snapshot, err = s.scanner.Scan(s.skipped()); err != nil {
 		return err
 	}
-	s.packages = s.scanner.Hash(s.call.Project.Path(s.toolchain.Vendor + "/composer/installed.json"))
+	s.packages = s.scanner.Hash(s.call.Project.Path(s.packageList()))
 	s.setup.Code = string(tree.Sum(string(s.snapshot.Code), string(s.packages)))
 	s.setup.Packages, s.setup.Views = string(s.packages), s.viewInputs()
 	return nil
+}
+
+// rescanned returns a copy of the session with a new snapshot.
+func (s *session) rescanned() (*session, error) {
+	now, request := *s, *s.request
+	now.request = &request
+	return &now, now.scan()
+}
+
+// packageList is the file in which Composer lists what it has installed.
+func (s *session) packageList() string { return s.toolchain.Vendor + "/composer/installed.json" }
+
+func (s *session) cacheFile(name string) string {
+	return filepath.Join(s.call.Project.Home, "cache", name)
 }
 
 func (s *session) notice(text string) {
@@ -142,6 +157,8 @@ func (s *session) notice(text string) {
 		s.notices = append(s.notices, text)
 	}
 }
+
+func (s *session) noticeText() string { return strings.Join(s.notices, " ") }
 
 func (s *session) noTests() error {
 	if s.setup.Narrows() {

@@ -130,9 +130,8 @@ func (st *Stage) Layout() tree.Hash {
 
 // Changed names a file that has been written since the stage opened, even if it was put back. It is empty if there is none.
 func (st *Stage) Changed() (string, error) {
-	now, request := *st.s, *st.s.request
-	now.request = &request
-	if err := now.scan(); err != nil {
+	now, err := st.s.rescanned()
+	if err != nil {
 		return "", err
 	}
 	now.scenery = now.backdrop()
@@ -147,7 +146,7 @@ func (st *Stage) Changed() (string, error) {
 
 // marks has, by file, a text that an edit changes. Of an ignored script only the content counts, since a test may write it anew.
 func (s *session) marks() map[string]string {
-	marks := map[string]string{s.toolchain.Vendor + "/composer/installed.json": string(s.packages)}
+	marks := map[string]string{s.packageList(): string(s.packages)}
 	for _, key := range slices.Sorted(maps.Keys(s.scenery)) {
 		_, file := input.Split(key)
 		marks[file] += s.scenery[key]

@@ -117,9 +117,8 @@ func (e *execution) clashes(unit task.Unit) bool {
 // editedSinceScan names code or configuration that is no longer as the run found it, if there is any.
 // Other files are left out, because a change to one may as well be a test's own doing.
 func (s *session) editedSinceScan() string {
-	request := *s.request
-	now := &session{Service: s.Service, request: &request, ctx: s.ctx, call: s.call}
-	if now.scan() != nil {
+	now, err := s.rescanned()
+	if err != nil {
 		return "The project"
 	}
 	if now.packages != s.packages {

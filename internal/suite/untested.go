@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -23,7 +22,7 @@ type sources struct {
 type sourcesCache = atomic.Pointer[tree.Hash]
 
 func (s *session) sourcesDocument() store.Document[sources] {
-	return store.Document[sources]{Path: filepath.Join(s.call.Project.Home, "cache", "sources.json"), Version: sourcesVersion}
+	return store.Document[sources]{Path: s.cacheFile("sources.json"), Version: sourcesVersion}
 }
 
 func (s *session) sourcesAreKnown() bool {

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"slices"
-	"strings"
 
 	"probe/results"
 )
@@ -43,7 +42,7 @@ type Value struct {
 func (e *execution) value(chosen choice, summary results.Summary) Value {
 	value := Value{
 		Ran: summary.Ran, Files: len(summary.Files), Failed: summary.Failed, Skipped: summary.Skipped, Selection: chosen.selection,
-		Reused: e.reused(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: strings.Join(e.notices, " "),
+		Reused: e.reused(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: e.noticeText(),
 	}
 	value.Repeat, value.Coverage = e.repeated(), e.covered
 	value.account = func() *Account { return e.account(chosen, summary) }

@@ -63,7 +63,7 @@ func (s *Series) Add(report results.Report) {
 	exhausted := s.note(report)
 	// A runner that calls a report flaky has seen the unit pass since, which is as good as a retry.
 	s.green = s.green || report.Flaky
-	if report.Flaky && !exhausted && complete(report) {
+	if report.Flaky && !exhausted && Complete(report) {
 		report = withoutFailures(report)
 		s.note(report)
 	}
@@ -105,9 +105,9 @@ func (s *Series) note(report results.Report) (exhausted bool) {
 
 	s.tries++
 	if !report.Red() {
-		s.green, s.gap = s.green || complete(report), !complete(report)
+		s.green, s.gap = s.green || Complete(report), !Complete(report)
 	}
-	if s.tries == 1 || s.gap || (complete(report) && (s.base.Red() || !complete(s.base))) {
+	if s.tries == 1 || s.gap || (Complete(report) && (s.base.Red() || !Complete(s.base))) {
 		s.base = report
 	}
 	return exhausted
@@ -166,7 +166,8 @@ func (s *Series) stands(l *lapse) bool {
 	return l.stands || s.policy.FailOnFlaky || s.spent[l.key] > 0 || s.gap
 }
 
-func complete(report results.Report) bool {
+// Complete reports whether the unit loaded and each of its tests has a verdict.
+func Complete(report results.Report) bool {
 	return len(report.Millis) > 0 && !slices.ContainsFunc(report.Tests, func(test results.Test) bool { return test.Outcome == "" })
 }
 
