@@ -101,7 +101,7 @@ func (r *Run) checkRunners() error {
 	if r.unserved += tick; r.unserved == time.Second && r.Waiting != nil {
 		r.Waiting(fmt.Sprintf("Waiting up to %s for a runner", c.options.Wait))
 	}
-	if r.unserved == time.Second && len(a.refusals) > 0 {
+	if r.unserved == time.Second && len(a.refusals) > 0 && r.moved != nil {
 		if moved := r.moved(); moved != nil {
 			return fault.New("changed", "The project changed during the run, so the runners stopped: %v. Run it again.", moved)
 		}
