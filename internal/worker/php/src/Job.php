@@ -27,7 +27,6 @@ use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Servers\IsolatedTests;
-use Probe\Worker\Servers\Owner;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\Slot;
 use Probe\Worker\Servers\TestDatabases;
@@ -55,7 +54,7 @@ final class Job
 
     /**
      * @param  array<string, mixed>  $job
-     * @param  array{env: string, umask: int, hooks: string, scratch: string, prepared: string}  $slot
+     * @param  array{env: string, umask: int, hooks: string, scratch: string, prepared: string, build: string}  $slot
      */
     public function __construct(
         private readonly array $job,
@@ -113,7 +112,7 @@ final class Job
         $loader = new Loader($hooks, $reporter, $paths, $this->job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->prime($loader));
         Isolation::install($hooks, $loader, $paths->root, $this->slot['scratch']);
-        $databases = new Slot(Owner::of($paths->root, $this->slot), (string) getenv('TEST_TOKEN'), $this->slot['prepared']);
+        $databases = Slot::of($paths->root, $this->slot);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, $this->recorder);
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);

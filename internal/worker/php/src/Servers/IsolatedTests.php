@@ -29,7 +29,7 @@ final class IsolatedTests
     public static function enter(string $settings): void
     {
         [$root, $vendor, $slot] = unserialize(base64_decode($settings), ['allowed_classes' => false]);
-        $databases = new Slot(Owner::of($root, $slot), (string) getenv('TEST_TOKEN'), $slot['prepared'], underAFork: true);
+        $databases = Slot::of($root, $slot, underAFork: true);
         TestDatabases::install(new Hooks(require "$vendor/autoload.php", $slot['hooks']), $databases);
     }
 }

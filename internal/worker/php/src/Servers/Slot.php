@@ -28,7 +28,13 @@ final class Slot
      * @param  string  $prepared  the folder of stored prepared state
      * @param  bool  $underAFork  whether this is a process that a fork has started, and that may hold the lease
      */
-    public function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, private readonly bool $underAFork = false) {}
+    private function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, private readonly bool $underAFork) {}
+
+    /** @param array<string, mixed> $slot the slot's folders */
+    public static function of(string $root, array $slot, bool $underAFork = false): self
+    {
+        return new self(Owner::of($root, $slot), (string) getenv('TEST_TOKEN'), $slot['prepared'], $underAFork);
+    }
 
     /** Gives the slot a database in place of a configured one. */
     public function adopt(string $configured): void

@@ -13,7 +13,6 @@ use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Record\Recorder;
-use Probe\Worker\Servers\Owner;
 use Probe\Worker\Servers\Redirect;
 use Probe\Worker\Servers\Slot;
 
@@ -34,7 +33,7 @@ final class App
      */
     public function __construct(Hooks $hooks, Channel $channel, array $job, array $slot, ?Recorder $recorder)
     {
-        $databases = new Slot(Owner::of($job['root'], $slot), (string) getenv('TEST_TOKEN'), $slot['prepared']);
+        $databases = Slot::of($job['root'], $slot);
         $state = new State($hooks, $channel, $job, $slot, $recorder, $databases);
         $this->database = $database = new Database($job['database'], $state);
         $this->rollback = new Rollback($hooks);
