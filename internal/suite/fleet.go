@@ -9,7 +9,7 @@ func (s *session) admitRunners() error {
 	}
 	// A store that cannot be read is reported by the call that needs it.
 	book, _ := s.bookDocument().Read()
-	reader := checkout.NewReader(s.call.Project, s.scanner, s.disk)
+	reader := s.checkoutReader()
 	manifest := reader.Describe(s.snapshot, s.toolchain, s.config.Path, append(book.Outputs, s.ownReport())...)
 	return s.shared.Admit(manifest, func() error { return reader.CompareCode(manifest) })
 }
@@ -21,13 +21,6 @@ func (s *session) noticeRefusals() {
 	}
 }
 
-// Cool drops what is warm, in a daemon that goes on.
-func (s *Service) Cool() {
-	s.catalogs.mu.Lock()
-	s.catalogs.last = nil
-	s.catalogs.mu.Unlock()
-	s.boots.mu.Lock()
-	s.boots.boot = nil
-	s.boots.mu.Unlock()
-	s.coordinator.Cool()
+func (s *session) checkoutReader() *checkout.Reader {
+	return checkout.NewReader(s.call.Project, s.scanner, s.disk)
 }
