@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - nolintlint
@@ -15,6 +16,27 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # The direction of imports, as docs/architecture.md gives it.
+    depguard:
+      rules:
+        public:
+          files: ["${base-path}/graph/**", "${base-path}/jobs/**", "${base-path}/results/**", "${base-path}/shard/**", "!$test"]
+          deny:
+            - {pkg: probe/internal, desc: the importable packages stand alone}
+        broker:
+          files: ["${base-path}/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/nats-io, desc: only jobs knows NATS}
+        settings:
+          files: ["${base-path}/internal/**", "!**/internal/config/**"]
+          deny:
+            - {pkg: github.com/spf13/viper, desc: only config reads settings}
+        edges:
+          files: ["${base-path}/internal/**", "!**/internal/cli/**", "!**/internal/daemon/**", "!$test"]
+          deny:
+            - {pkg: probe/internal/cli, desc: only cmd imports the command line}
+            - {pkg: probe/internal/toolbox, desc: a tool does not know the registry}
+            - {pkg: probe/internal/desk, desc: only probe-runner links the browser and OpenAPI libraries}
     nolintlint:
       require-explanation: true
       require-specific: true
