@@ -7,17 +7,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
-	"sync"
 	"syscall"
 	"time"
 
 	"probe/internal/environ"
 )
-
-// drainWait bounds the wait for output that a process outside the group holds open.
-const drainWait = 200 * time.Millisecond
 
 // ErrTimedOut means that the program was killed at its time limit.
 var ErrTimedOut = errors.New("the time is up")
@@ -77,35 +72,4 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		return 128 + int(status.Signal()), nil
 	}
 	return cmd.ProcessState.ExitCode(), nil
-}
-
-// copier passes pipes on to writers.
-type copier struct {
-	readEnds, writeEnds []*os.File
-	copying             sync.WaitGroup
-}
-
-func (c *copier) pipeTo(destination io.Writer) (*os.File, error) {
-	read, write, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	c.readEnds, c.writeEnds = append(c.readEnds, read), append(c.writeEnds, write)
-	c.copying.Go(func() {
-		// A destination that fails must not leave the program blocked.
-		if _, err := io.Copy(destination, read); err != nil {
-			_, _ = io.Copy(io.Discard, read)
-		}
-	})
-	return write, nil
-}
-
-func (c *copier) finish() {
-	for i, write := range c.writeEnds {
-		_, _ = write.Close(), c.readEnds[i].SetReadDeadline(time.Now().Add(drainWait))
-	}
-	c.copying.Wait()
-	for _, read := range c.readEnds {
-		_ = read.Close()
-	}
 }

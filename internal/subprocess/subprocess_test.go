@@ -56,3 +56,31 @@ func TestCaptureKeepsBothEnds(t *testing.T) {
 		t.Errorf("got %q, want %q", c.String(), want)
 	}
 }
+
+// lateWriter lets the program go on, and then takes longer over its first write than Run waits for output.
+type lateWriter struct {
+	Capture
+	gate string
+}
+
+func (w *lateWriter) Write(text []byte) (int, error) {
+	if w.total == 0 {
+		if err := os.WriteFile(w.gate, []byte("\n"), 0o600); err != nil {
+			return 0, err
+		}
+		time.Sleep(4 * drainWait)
+	}
+	return w.Capture.Write(text)
+}
+
+func TestSlowDestinationGetsAllOutput(t *testing.T) {
+	out := lateWriter{Capture: Capture{Limit: 100}}
+	command := shell(t, "echo first; read -r _ <gate; echo last", &out)
+	out.gate = filepath.Join(command.Dir, "gate")
+	if err := syscall.Mkfifo(out.gate, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := command.Run(t.Context()); err != nil || out.String() != "first\nlast\n" {
+		t.Errorf("got %q and %v", out.String(), err)
+	}
+}
