@@ -212,9 +212,12 @@ func (v *visit) judge() (failures []string, err error) {
 		if calm++; !done {
 			busy, calm = time.Now(), 0
 		}
-		if seen = there && v.ask("read", withMarkup, &v.content) == nil || seen && v.ctx.Err() != nil; !seen || v.ctx.Err() != nil {
+		if !there || v.ask("read", withMarkup, &v.content) != nil {
+			// A look that the time limit cuts short says nothing against the one before it.
+			seen = seen && v.ctx.Err() != nil
 			continue
 		}
+		seen = true
 		if heard.broken != "" {
 			// What shows is Chromium's own page about an empty response.
 			v.content = content{Texts: []string{""}}
