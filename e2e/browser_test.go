@@ -76,6 +76,9 @@ func TestBrowser(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(p.env["TMPDIR"], "*", "Singleton*")); len(left) > 0 {
 		t.Errorf("the browser left %v", left)
 	}
+	if left, _ := filepath.Glob(filepath.Join(p.env["HOME"], ".config", "*")); len(left) > 0 {
+		t.Errorf("the browser wrote %v", left)
+	}
 }
 
 // No package has Lightpanda, so a stand-in prints a document as `lightpanda fetch --dump html` does.
