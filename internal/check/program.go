@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
-	"probe/internal/config"
 	"probe/internal/environ"
 	"probe/internal/fault"
 	"probe/internal/fleet"
@@ -18,33 +16,6 @@ import (
 )
 
 const largestOutput = 64 << 20
-
-// Limit is a check's time limit.
-type Limit struct {
-	// Duration is 0 for no limit.
-	time.Duration
-	// Setting is the key that sets it.
-	Setting string
-}
-
-// LimitOf prefers --timeout-ms to the setting of that name.
-func LimitOf(flag *int, setting string, value time.Duration) (Limit, error) {
-	if flag == nil {
-		return Limit{value, setting}, nil
-	}
-	if *flag < 0 || *flag > config.LongestMillis {
-		return Limit{}, fault.New(fault.Usage, "timeout_ms is %d. Give a number of milliseconds, or 0 for no limit.", *flag)
-	}
-	return Limit{time.Duration(*flag) * time.Millisecond, setting}, nil
-}
-
-// Bound returns a context whose cause, at the limit, is the error for the user.
-func (l Limit) Bound(ctx context.Context, what string) (context.Context, context.CancelFunc) {
-	if l.Duration == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, l.Duration, fault.New(Timeout, "%s timed out after %d ms and was ended. --timeout-ms or %s sets the limit.", what, l.Milliseconds(), l.Setting))
-}
 
 // Find looks for a program on the caller's PATH, or by a path from the project's root or the caller's folder.
 func Find(call *tool.Call, name string) string {

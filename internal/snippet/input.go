@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -70,10 +69,7 @@ func Check(call *tool.Call, in Input) error {
 
 func (in Input) code(call *tool.Call) (code string, err error) {
 	if code = in.Code; in.File != "" {
-		path := project.Absolute(in.File, call.Cwd)
-		if _, err := os.Stat(path); err != nil {
-			path = call.Project.Path(in.File)
-		}
+		path := call.Locate(in.File)
 		if info, err := os.Stat(path); code != "" || (err == nil && !info.Mode().IsRegular()) {
 			return "", fault.New(fault.Usage, "Give either the code, or a regular file in --file.")
 		}
@@ -99,8 +95,7 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 			Database: settings.Database, Migrate: settings.Migrate, Prepare: settings.Prepare, Harmless: settings.Harmless, Preload: settings.Preload,
 			Isolate: settings.Isolate, Incidental: call.Config.IncidentalVariables, Fork: settings.Fork, Opcache: call.Config.Opcache,
 		},
-		MaxValueBytes: settings.MaxValueBytes, RecycleAfter: settings.RecycleAfter,
-		Timeout: settings.Timeout, BootTimeout: call.Config.Timeout,
+		MaxValueBytes: settings.MaxValueBytes, RecycleAfter: settings.RecycleAfter, BootTimeout: call.Config.Timeout,
 	}
 	if call.Config.Prepared.Database {
 		request.Prepared = []string{task.PreparedDatabase}
@@ -108,10 +103,8 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 	if request.Code, err = in.code(call); err != nil {
 		return request, caller, err
 	}
-	if in.TimeoutMS != nil {
-		if request.Timeout = time.Duration(*in.TimeoutMS) * time.Millisecond; *in.TimeoutMS < 0 || *in.TimeoutMS > config.LongestMillis {
-			return request, caller, fault.New(fault.Usage, "timeout_ms is %d. Give a number of milliseconds, or 0 for no limit.", *in.TimeoutMS)
-		}
+	if request.Timeout, err = tool.Timeout(in.TimeoutMS, settings.Timeout); err != nil {
+		return request, caller, err
 	}
 	if in.Database != "" {
 		if request.Database = strings.ToLower(in.Database); !slices.Contains(config.Databases(), request.Database) {
