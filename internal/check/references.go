@@ -1,15 +1,13 @@
 package check
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"probe/graph"
+	"probe/internal/gitdiff"
 	"probe/internal/tool"
 )
 
@@ -33,7 +31,8 @@ func ReferencesTo(ctx context.Context, call *tool.Call, files, changed []string)
 			facts[file] = graph.Scan(file, source)
 		}
 	}
-	for file, source := range committed(ctx, call, changed) {
+	scanned := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !graph.Wants(file) })
+	for file, source := range gitdiff.Committed(ctx, call.Project.Root, call.Env, scanned) {
 		facts[formerly+file] = graph.Scan(file, source)
 	}
 	return References{graph.New(graph.Project{Files: facts}), max(1, call.Config.Depth)}
@@ -46,26 +45,4 @@ func (r References) Referrers(changed ...string) []string {
 		both = append(both, formerly+file)
 	}
 	return slices.DeleteFunc(r.graph.Referrers(both, r.depth), func(file string) bool { return strings.HasPrefix(file, formerly) })
-}
-
-// committed has the text in HEAD of those PHP files that are there. It is empty without git.
-func committed(ctx context.Context, call *tool.Call, files []string) map[string][]byte {
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !graph.Wants(file) || strings.Contains(file, "\n") })
-	var names strings.Builder
-	for _, file := range files {
-		names.WriteString("HEAD:./" + file + "\n")
-	}
-	git := exec.CommandContext(ctx, call.Env.LookPath("git", call.Project.Root), "cat-file", "--batch=%(objectsize)")
-	git.Dir, git.Env, git.Stdin = call.Project.Root, call.Env, strings.NewReader(names.String())
-	rest, _ := git.Output()
-	sources := map[string][]byte{}
-	for _, file := range files {
-		var header []byte
-		var size int
-		header, rest, _ = bytes.Cut(rest, []byte("\n"))
-		if _, missing := fmt.Sscan(string(header), &size); missing == nil && size < len(rest) {
-			sources[file], rest = rest[:size:size], rest[size+1:]
-		}
-	}
-	return sources
 }

@@ -81,7 +81,7 @@ func TestSinceListsEveryKindOfChangeInASubfolder(t *testing.T) {
 	}
 }
 
-func TestLinesSinceFollowsRenames(t *testing.T) {
+func TestLinesFollowRenames(t *testing.T) {
 	const text = "the first line\nthe second line\nthe third line\nthe fourth line\n"
 	f := branched(t)
 	f.commit(text, "app/a.php", "app/staged.php")
@@ -91,7 +91,11 @@ func TestLinesSinceFollowsRenames(t *testing.T) {
 	f.write(text+"5\n6\n", "app/staged.php")
 	f.git("add", ".")
 	f.write(strings.Replace(text, "second", "2nd", 1), "app/ä *.php", "app/untracked.php")
-	got, err := LinesSince(t.Context(), f.dir+"/app", "HEAD", f.env, func(string) bool { return true })
+	base, err := BaseOf(t.Context(), f.dir+"/app", "HEAD", f.env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := base.Lines(func(string) bool { return true })
 	want := map[string]Lines{"ä *.php": {{2, 2}}, "staged.php": {{5, 6}}, "untracked.php": {{1, math.MaxInt}}}
 	if err != nil || !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
@@ -126,5 +130,14 @@ func TestUnanswerable(t *testing.T) {
 		if got, err := Since(t.Context(), c.root, c.ref, c.env); !errors.As(err, &reason) || !strings.Contains(reason.Error(), c.want) {
 			t.Errorf("got %q, %v, want %q", got, err, c.want)
 		}
+	}
+}
+
+func TestCommittedLeavesOutWhatIsNew(t *testing.T) {
+	f := branched(t)
+	f.write("edited", "app/same.php", "app/new.php")
+	got := Committed(t.Context(), f.dir+"/app", f.env, []string{"same.php", "new.php", "committed.php"})
+	if len(got) != 2 || string(got["same.php"]) != "base" || string(got["committed.php"]) != "work" {
+		t.Errorf("got %q", got)
 	}
 }

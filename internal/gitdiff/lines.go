@@ -22,14 +22,23 @@ func (l Lines) Touch(first, last int) bool {
 	return slices.ContainsFunc(l, func(run [2]int) bool { return first <= run[1] && last >= run[0] })
 }
 
-// LinesSince gives the lines that are new or edited in each of the files that Since lists and wanted accepts.
+// Base is the merge base of HEAD and a ref.
+type Base struct {
+	git    git
+	commit string
+}
+
+// BaseOf fails as Since does.
+func BaseOf(ctx context.Context, root, ref string, env environ.Env) (Base, error) {
+	g := gitIn(ctx, root, env)
+	commit, err := g.mergeBase(ref)
+	return Base{g, commit}, err
+}
+
+// Lines gives the lines that are now new or edited in each of the files that Since lists and wanted accepts.
 // A file that git knows to be renamed is compared with its former self.
-func LinesSince(ctx context.Context, root, ref string, env environ.Env, wanted func(file string) bool) (map[string]Lines, error) {
-	g := git{ctx: ctx, root: root, env: env.With("GIT_OPTIONAL_LOCKS=0", "GIT_DIFF_OPTS="), binary: env.LookPath("git", root)}
-	base, err := g.mergeBase(ref)
-	if err != nil {
-		return nil, err
-	}
+func (b Base) Lines(wanted func(file string) bool) (map[string]Lines, error) {
+	g, base := b.git, b.commit
 	changed, untracked, err := g.differing(base)
 	if err != nil {
 		return nil, err

@@ -21,15 +21,10 @@ func WorktreeOf(ctx context.Context, dir string, env environ.Env) (Worktree, boo
 	env = env.Keep(func(name string) bool {
 		return !slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
 	})
-	g := git{ctx: ctx, root: dir, env: env.With("GIT_OPTIONAL_LOCKS=0"), binary: env.LookPath("git", dir)}
+	g := gitIn(ctx, dir, env)
 	top, err := g.run("rev-parse", "--show-toplevel")
-	if top = strings.TrimSuffix(top, "\n"); err != nil {
+	if top = strings.TrimSuffix(top, "\n"); err != nil || top != dir && g.ignoresProject() {
 		return Worktree{}, false
-	}
-	if top != dir {
-		if _, err := g.run("check-ignore", "--quiet", "composer.json"); err == nil {
-			return Worktree{}, false
-		}
 	}
 	g.root = top
 	return Worktree{top, g}, true
@@ -39,7 +34,7 @@ func WorktreeOf(ctx context.Context, dir string, env environ.Env) (Worktree, boo
 func (w Worktree) Files() ([]string, error) {
 	listed, err := w.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	var files []string
-	for file := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+	for _, file := range names(listed) {
 		files = append(files, strings.TrimSuffix(file, "/"))
 	}
 	slices.Sort(files)

@@ -3,18 +3,11 @@ package mutation
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"probe/internal/fault"
-	"probe/internal/gitdiff"
 	"probe/internal/ledger"
-	"probe/internal/mutant"
 	"probe/internal/project"
 	"probe/internal/suite"
 	"probe/internal/survey"
@@ -44,13 +37,6 @@ type SurveyValue struct {
 
 func (in SurveyInput) asRun() suite.Input {
 	return suite.Input{Runners: in.Runners, Testsuite: in.Testsuite, Configuration: in.Configuration}
-}
-
-// scope is what a survey is to mutate.
-type scope struct {
-	paths []string
-	// lines is nil for whole files.
-	lines map[string]gitdiff.Lines
 }
 
 // VetSurvey finds what is wrong with the input, the ledger or the project, without starting anything.
@@ -84,74 +70,17 @@ func (in SurveyInput) paths(call *tool.Call) ([]string, error) {
 	return paths, err
 }
 
-func (in SurveyInput) scope(ctx context.Context, call *tool.Call) (s scope, err error) {
-	if s.paths, err = in.paths(call); err != nil || (len(s.paths) > 0 && in.Base == "") {
-		return s, err
-	}
-	s.lines, err = gitdiff.LinesSince(ctx, call.Project.Root, cmp.Or(in.Base, "HEAD"), call.Env, func(file string) bool { return strings.HasSuffix(file, ".php") })
-	if unanswerable := gitdiff.Unanswerable(""); errors.As(err, &unanswerable) {
-		return s, fault.New("git", "survey cannot tell what changed, because %s. Fetch the history, or name the files in --paths.", unanswerable)
-	}
-	if len(s.paths) == 0 {
-		s.paths = []string{"."}
-	}
-	return s, err
-}
-
-// targets leaves out what mutate.exclude names, unless that is just what was asked for.
-func (s scope) targets(c *campaign) ([]*target, error) {
-	isExcluded := func(path string) bool {
-		return slices.ContainsFunc(c.call.Config.Mutate.Exclude, func(pattern string) bool {
-			return doublestar.MatchUnvalidated(strings.Trim(strings.TrimPrefix(pattern, "./"), "/")+"{,/**}", path)
-		})
-	}
-	named := map[string]bool{}
-	for _, path := range s.paths {
-		if info, err := os.Stat(c.call.Project.Path(path)); err == nil && !info.IsDir() {
-			named[path] = true
-			continue
-		}
-		sources := slices.DeleteFunc(c.stage.Sources(path), func(file string) bool { return isExcluded(file) && !isExcluded(path) })
-		if len(sources) == 0 && s.lines == nil {
-			return nil, fault.New(fault.Usage, "%s holds no PHP source file. Name a folder that does.", path)
-		}
-		for _, file := range sources {
-			if !named[file] {
-				named[file] = false
-			}
-		}
-	}
-	var targets []*target
-	for _, path := range slices.Sorted(maps.Keys(named)) {
-		if s.lines != nil && s.lines[path] == nil {
-			continue
-		}
-		file, err := load(c.call.Project, path)
-		if err != nil {
-			return nil, err
-		}
-		mutants := slices.DeleteFunc(slices.Clone(file.Mutants), func(m mutant.Mutant) bool { return s.lines != nil && !s.lines[path].Touch(m.Line, m.LastLine) })
-		if len(mutants) > 0 || named[path] {
-			targets = append(targets, &target{File: file, mutants: mutants, named: named[path]})
-		}
-	}
-	return targets, nil
-}
-
 // Survey answers one call of survey.
 func (s Service) Survey(ctx context.Context, call *tool.Call, in SurveyInput) (results.Result, error) {
 	if err := VetSurvey(call, in); err != nil {
 		return results.Result{}, err
 	}
-	if _, err := in.scope(ctx, call); err != nil {
+	scope, err := in.scope(ctx, call)
+	if err != nil {
 		return results.Result{}, err
 	}
 	return s.onGreenSuite(ctx, call, in.asRun(), func(c *campaign) (results.Result, error) {
-		// The suite took time, in which lines may have moved.
-		scope, err := in.scope(ctx, call)
-		if err != nil {
-			return results.Result{}, err
-		}
+		// The lines are read only now, since they may have moved while the suite ran.
 		targets, err := scope.targets(c)
 		if err != nil {
 			return results.Result{}, err
