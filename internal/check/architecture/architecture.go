@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"probe/internal/check"
 	"probe/internal/config"
 	"probe/internal/fault"
@@ -115,5 +113,5 @@ func enforce(p project.Project, rules []config.Rule, files []string, value *Valu
 // matches takes a file, a folder or a pattern for either.
 func matches(p project.Project, pattern, file string) bool {
 	pattern, err := p.Relative(pattern, p.Root)
-	return err == nil && (project.Under(file, pattern) || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file))
+	return err == nil && check.Covers(pattern, file)
 }

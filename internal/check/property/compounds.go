@@ -198,16 +198,3 @@ func (s shape) holds(value any) bool {
 	entries, ok := value.(literal.Map)
 	return ok && slices.EqualFunc(s, entries, func(f field, entry literal.Pair) bool { return entry.Key == f.name && f.holds(entry.Value) })
 }
-
-// caseOf depends on the seed and the number alone. Every other case is an edge, while they last.
-func caseOf(variables shape, seed int64, number int) literal.Map {
-	if edges := variables.edges(); number%2 == 0 && number/2 < len(edges) {
-		return edges[number/2].(literal.Map)
-	}
-	given := variables.random(rand.New(rand.NewPCG(uint64(seed), uint64(number)))).(literal.Map)
-	// Each variable also has its simplest value once while the others are free, as a divisor of 0 needs.
-	if at := number / 2; len(given) > 1 && at < len(given) && number%2 == 1 {
-		given[at].Value = variables[at].edges()[0]
-	}
-	return given
-}

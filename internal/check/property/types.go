@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-
-	"probe/internal/fault"
 )
 
 const (
@@ -20,49 +17,7 @@ const (
 	knownTypes = "int, int<0,9>, positive-int, float, float<0,1>, bool, null, string, string<1,9>, non-empty-string, ascii, bytes, 'a'|'b', ?T, list<T>, array<K,V> and array{key: T}"
 )
 
-var (
-	typeToken = regexp.MustCompile(`'[^']*'|"[^"]*"|-?\d[\d_]*(?:\.\d+)?|\$?[A-Za-z_][\w-]*|\S`)
-	varTag    = regexp.MustCompile(`@var\s+([^$\n]+\$\w+)`)
-	usual     = regexp.MustCompile(`\$(input|a|b)\b`)
-)
-
-// variablesOf takes the declared variables, else those of the code's @var tags, and adds the usual ones that the code names.
-func variablesOf(declared, code string) (variables shape, err error) {
-	if strings.TrimSpace(declared) != "" {
-		if variables, err = parse(declared); err != nil {
-			return nil, fault.New(fault.Usage, "--generators: %v. Write a list such as `int $a, list<string> $names`. The types are %s.", err, knownTypes)
-		}
-	} else {
-		for _, tag := range varTag.FindAllStringSubmatch(code, -1) {
-			// A tag with any other type is about a variable of the code's own, unless that would be given an int.
-			tagged, err := parse(tag[1])
-			if name := tag[1][strings.LastIndexByte(tag[1], '$'):]; err != nil && usual.MatchString(name) && !assigns(code, name) {
-				return nil, fault.New(fault.Usage, "@var %s: %v. The types are %s.", tag[1], err, knownTypes)
-			}
-			variables = append(variables, tagged...)
-		}
-	}
-	unused := slices.IndexFunc(variables, func(f field) bool { return !regexp.MustCompile(`\$` + f.name + `\b`).MatchString(code) })
-	for _, name := range usual.FindAllStringSubmatch(code, -1) {
-		if variables.has(name[1]) {
-			continue
-		}
-		if unused >= 0 {
-			return nil, fault.New(fault.Usage, "--generators declares $%s, which the code does not use, and not %s, which it does. Use the same names in both.", variables[unused].name, name[0])
-		}
-		variables = append(variables, field{name[1], integer{math.MinInt64, math.MaxInt64}})
-	}
-	return variables, nil
-}
-
-func assigns(code, variable string) bool {
-	name := regexp.QuoteMeta(variable)
-	return regexp.MustCompile(name + `\s*=[^=>]|(?:\bas|=>)\s*&?` + name + `\s*\)`).MatchString(code)
-}
-
-func (s shape) has(name string) bool {
-	return slices.ContainsFunc(s, func(f field) bool { return f.name == name })
-}
+var typeToken = regexp.MustCompile(`'[^']*'|"[^"]*"|-?\d[\d_]*(?:\.\d+)?|\$?[A-Za-z_][\w-]*|\S`)
 
 // parser reads types as PHPStan writes them. After an error it has no tokens.
 type parser struct {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"probe/internal/check"
 	"probe/internal/project"
 )
@@ -90,9 +88,7 @@ func (n *neon) add(p project.Project, under, dir, item string) {
 
 // analyses is true in doubt, since all that the report has on a selected file is shown either way.
 func (n neon) analyses(file string) bool {
-	if slices.ContainsFunc(n.excluded, func(pattern string) bool {
-		return project.Under(file, pattern) || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
-	}) {
+	if slices.ContainsFunc(n.excluded, func(pattern string) bool { return check.Covers(pattern, file) }) {
 		return false
 	}
 	return n.unknown || len(n.paths) == 0 || check.Within(file, n.paths)

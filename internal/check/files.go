@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"probe/internal/fault"
 	"probe/internal/gitdiff"
 	"probe/internal/project"
@@ -49,4 +51,9 @@ func Uncommitted(ctx context.Context, call *tool.Call) ([]string, error) {
 // Within reports whether the file is one of the paths, or lies in one.
 func Within(file string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return project.Under(file, path) })
+}
+
+// Covers reports whether a pattern, which may also be a plain path, names the file or a folder that holds it.
+func Covers(pattern, file string) bool {
+	return project.Under(file, pattern) || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
 }
