@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -135,9 +136,11 @@ func (c *connection) read(ctx context.Context) error {
 func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Context, func()) {
 	call.Cwd, call.Env, call.Umask, call.Session = c.caller.Cwd, c.caller.Env, c.caller.Umask, c.caller.Session
 	if c.caller.Progress {
+		// Progress may come from several goroutines, and from copies of the call.
+		var deaf atomic.Bool
 		call.Watcher = func(progress tool.Progress) {
-			if !c.write(frame{Progress: &progress}) {
-				call.Watcher = nil
+			if !deaf.Load() && !c.write(frame{Progress: &progress}) {
+				deaf.Store(true)
 			}
 		}
 	}

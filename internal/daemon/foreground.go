@@ -38,7 +38,7 @@ func Foreground(ctx context.Context, p project.Project, env environ.Env, options
 		return err
 	}
 	defer served.Release()
-	starting, err := lockfile.Wait(filepath.Join(dir, "start.lock"))
+	starting, err := awaitTurn(dir)
 	if err != nil {
 		return err
 	}

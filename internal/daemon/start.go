@@ -52,13 +52,18 @@ func Detached(ctx context.Context, p project.Project, env environ.Env) error {
 	return err
 }
 
+// awaitTurn takes the lock under which a daemon is started.
+func awaitTurn(runtimeDir string) (*lockfile.Lock, error) {
+	return lockfile.Wait(filepath.Join(runtimeDir, "start.lock"))
+}
+
 // startAndDial starts the daemon, unless another client has done so while this one waited for its turn.
 func startAndDial(call *tool.Call, install buildinfo.Install, socket string) (*net.UnixConn, error) {
 	dir, err := call.Project.EnsureRuntimeDir()
 	if err != nil {
 		return nil, err
 	}
-	lock, err := lockfile.Wait(filepath.Join(dir, "start.lock"))
+	lock, err := awaitTurn(dir)
 	if err != nil {
 		return nil, err
 	}
