@@ -3,6 +3,7 @@ package latency
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -95,7 +96,7 @@ func (m *meter) measure() Value {
 	var status struct{ Socket string }
 	m.command(nil, "cold")
 	if m.call.Env.Truthy("CI") {
-		defer m.command(nil, "cold")
+		defer m.leaveNoDaemon()
 	}
 	snippet := func() { m.command(nil, "probe", code) }
 	value.Cold = m.time(1, snippet)[0]
@@ -114,6 +115,13 @@ func (m *meter) measure() Value {
 		m.err = m.ctx.Err()
 	}
 	return value
+}
+
+// leaveNoDaemon does so also after an error or an interrupt.
+func (m *meter) leaveNoDaemon() {
+	last := meter{ctx: context.WithoutCancel(m.ctx), call: m.call, self: m.self}
+	last.command(nil, "cold")
+	m.err = cmp.Or(m.err, last.err)
 }
 
 // time returns sorted durations.
