@@ -6,7 +6,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -126,31 +125,4 @@ func (in *invocation) root() *cobra.Command {
 		return daemon.Detached(cmd.Context(), p, in.env)
 	}})
 	return root
-}
-
-// run takes a tool to wherever it runs.
-func (in *invocation) run(ctx context.Context, t tool.Tool, input any) (results.Result, error) {
-	call, err := in.call(t, input)
-	if err != nil {
-		return results.Result{}, err
-	}
-	if in.cold && t.Place == tool.Coordinator {
-		cold, _ := in.tools.Find("cold")
-		if result, err := in.run(ctx, cold, cold.NewInput()); err != nil || result.Status != results.Passed {
-			return result, err
-		}
-	}
-	switch here, _ := in.placeOf(call.Project); {
-	case debugs(input):
-		return in.debug(ctx, call, t, input)
-	case t.Place == tool.Coordinator && here && !t.Resident:
-		return in.runHere(ctx, call, t, input)
-	case in.wait != 0 && t.Place == tool.Coordinator:
-		return results.Result{}, fault.New(fault.Usage, "--wait goes with --listen or --nats, or to `probe-coord serve`.")
-	case t.Place == tool.Coordinator || t.Place == tool.Upkeep:
-		if result, err := daemon.Ask(ctx, call, t, input); !errors.Is(err, daemon.ErrNotRunning) {
-			return result, err
-		}
-	}
-	return t.Invoke(ctx, call, input), nil
 }
