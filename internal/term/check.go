@@ -36,9 +36,7 @@ func (s *Screen) check(command string, result results.Result, encoded []byte) bo
 		skipped = append(skipped, one.Operation+": "+one.Reason)
 	}
 	s.list("Skipped", skipped, v.SkippedTotal)
-	if v.Notice != "" {
-		s.printf("%s\n", s.paint(yellow, v.Notice))
-	}
+	s.notice(v.Notice)
 	s.printf("%s  %s %s\n", s.status(result), figures(encoded), s.paint(faint, fmt.Sprintf("(%s)", time.Duration(result.DurationMS)*time.Millisecond)))
 	return true
 }

@@ -1,10 +1,7 @@
 package term
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
-	"unicode"
 
 	"probe/internal/mutation"
 	"probe/internal/survey"
@@ -14,8 +11,7 @@ import (
 
 // mutation shows the result of a tool of mutation testing, and reports whether it was one.
 func (s *Screen) mutation(command string, result results.Result, encoded []byte) bool {
-	var has struct{ Survived, Reused *int }
-	_ = json.Unmarshal(encoded, &has)
+	has := decoded[struct{ Survived, Reused *int }](encoded)
 	switch {
 	case result.Value == nil:
 		return false
@@ -38,20 +34,6 @@ func (s *Screen) mutation(command string, result results.Result, encoded []byte)
 	return true
 }
 
-// decoded leaves empty what the value does not have.
-func decoded[T any](encoded []byte) (value T) {
-	_ = json.Unmarshal(encoded, &value)
-	return value
-}
-
-func (s *Screen) status(result results.Result) string {
-	tint := red
-	if result.Status == results.Passed {
-		tint = green
-	}
-	return s.paint(bold+";"+tint, strings.ToUpper(string(result.Status)))
-}
-
 func outcomes(c survey.Counts) string {
 	text := fmt.Sprintf("%d killed, %d survived", c.Killed, c.Survived)
 	for i, n := range []int{c.TimedOut, c.Invalid, c.Uncovered} {
@@ -70,20 +52,18 @@ func (s *Screen) mutants(result results.Result, v mutation.SurveyValue, untried 
 	}
 	s.list("Survivors with no verdict", places, v.Unjudged)
 	s.list("No test loads", v.Untested, 0)
-	if v.Notice != "" {
-		s.printf("%s\n", s.paint(yellow, v.Notice))
-	}
+	s.notice(v.Notice)
 	s.printf("%s  %s %s\n", s.status(result), outcomes(v.Counts), s.paint(faint, fmt.Sprintf("(%d reused, %.1fs)", v.Reused, float64(result.DurationMS)/1000)))
 	if untried > 0 {
-		s.printf("%s\n", s.paint(faint, fmt.Sprintf("%d more were not tried; --limit=0 tries all.", untried)))
+		s.aside(fmt.Sprintf("%d more were not tried; --limit=0 tries all.", untried))
 	}
 	switch {
 	case result.Status == results.Failed:
-		s.printf("%s\n", s.paint(faint, "Next: probe-coord get_failures --id=N shows a survivor's diff"))
+		s.aside("Next: probe-coord get_failures --id=N shows a survivor's diff")
 	case v.Unjudged > 0:
-		s.printf("%s\n", s.paint(faint, "The diffs are in "+v.Out+". Next: probe-coord critic, then absorb"))
+		s.aside("The diffs are in " + v.Out + ". Next: probe-coord critic, then absorb")
 	case v.Survived > 0:
-		s.printf("%s\n", s.paint(faint, "Next: probe-coord report"))
+		s.aside("Next: probe-coord report")
 	}
 }
 
@@ -110,16 +90,9 @@ func (s *Screen) report(result results.Result, v triage.Reported) {
 		s.list([]string{"Not yet judged", "Waived", "Low value", "Equivalent", "Now killed"}[i], items, 0)
 	}
 	s.list("No test loads", v.Untested, 0)
-	if v.Notice != "" {
-		s.printf("%s\n", s.paint(yellow, v.Notice))
-	}
+	s.notice(v.Notice)
 	s.printf("%s  %s\n", s.status(result), outcomes(v.Counts))
 	if v.Elsewhere > 0 {
-		s.printf("%s\n", s.paint(faint, "The ledger also has "+count(v.Elsewhere, "verdict")+" outside this survey."))
+		s.aside("The ledger also has " + count(v.Elsewhere, "verdict") + " outside this survey.")
 	}
-}
-
-// oneLine also keeps a critic's words from steering the terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

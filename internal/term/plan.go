@@ -1,28 +1,19 @@
 package term
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
 	"probe/internal/suite"
-	"probe/results"
 )
 
-func (s *Screen) plan(result results.Result) error {
-	var v suite.PlanValue
-	if encoded, err := json.Marshal(result.Value); err != nil || json.Unmarshal(encoded, &v) != nil {
-		return errors.New("the value of plan cannot be shown")
-	}
+func (s *Screen) plan(v suite.PlanValue) {
 	for i, number := range v.Matrix {
 		estimate := max(time.Duration(v.EstimatesMS[i])*time.Millisecond, 10*time.Millisecond).Round(10 * time.Millisecond)
 		s.printf("  shard %d  %s\n", number, s.paint(faint, fmt.Sprintf("about %s on one slot", estimate)))
 	}
 	s.list("No test reaches", v.Untested, v.UntestedTotal)
-	if v.Notice != "" {
-		s.printf("%s\n", s.paint(yellow, v.Notice))
-	}
+	s.notice(v.Notice)
 	work, next := count(v.Files, "test file")+" in "+count(len(v.Matrix), "shard"), "probe-runner --plan for each shard, then probe-coord merge"
 	if len(v.Matrix) == 0 {
 		work, next = "Nothing to run", "probe-coord merge"
@@ -31,5 +22,4 @@ func (s *Screen) plan(result results.Result) error {
 		work += fmt.Sprintf(", %d reused", v.Reused)
 	}
 	s.printf("%s  %s %s\n%s\n", s.paint(bold+";"+green, "PLANNED"), work, s.paint(faint, "("+v.Selection+")"), s.paint(faint, "Next: "+next))
-	return s.err
 }

@@ -35,9 +35,9 @@ func (s *Screen) FinishRound(command string, result results.Result, notes []stri
 	defer s.mu.Unlock()
 	s.printf("\n")
 	for _, note := range notes {
-		s.printf("%s\n", s.paint(faint, note))
+		s.aside(note)
 	}
-	s.printf("%s\n", s.paint(faint, "Watching for changes. Ctrl-C stops."))
+	s.aside("Watching for changes. Ctrl-C stops.")
 	return s.err
 }
 

@@ -135,23 +135,6 @@ func (s *Screen) erase() {
 	}
 }
 
-func (s *Screen) failure(message string) {
-	s.shown[message], s.latest = true, message
-	for i, line := range strings.Split(message, "\n") {
-		switch {
-		case i == 0:
-			s.printf("%s %s\n", s.paint(bold+";"+red, "✗"), line)
-		case strings.HasPrefix(line, "-"):
-			s.printf("  %s\n", s.paint(red, line))
-		case strings.HasPrefix(line, "+"):
-			s.printf("  %s\n", s.paint(green, line))
-		default:
-			s.printf("  %s\n", line)
-		}
-	}
-	s.printf("\n")
-}
-
 func (s *Screen) paint(code, text string) string {
 	if !s.colour || text == "" {
 		return text
@@ -163,4 +146,11 @@ func (s *Screen) printf(format string, args ...any) {
 	if _, err := fmt.Fprintf(s.out, format, args...); s.err == nil {
 		s.err = err
 	}
+}
+
+// Yield leaves the last line to another process: there is no progress bar from now on.
+func (s *Screen) Yield() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.live = false
 }

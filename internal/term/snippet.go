@@ -12,7 +12,7 @@ import (
 // plainValue shows a result whose value has no form of its own, such as a snippet's.
 func (s *Screen) plainValue(result results.Result, encoded []byte) {
 	if result.Recycled != "" {
-		s.printf("%s\n", s.paint(faint, "The app booted anew for "+result.Recycled+"."))
+		s.aside("The app booted anew for " + result.Recycled + ".")
 	}
 	if s.failures(result); result.Status != results.Passed {
 		return

@@ -1,0 +1,80 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"probe/internal/suite"
+	"probe/results"
+)
+
+func (s *Screen) suite(result results.Result, v suite.Value) {
+	if v.Profile != nil {
+		s.profile(v.Profile)
+	}
+	s.list("Not run", v.NotRun, v.NotRunTotal)
+	s.list("Flaky", v.Flaky, 0)
+	s.list("No test reaches", v.Untested, v.UntestedTotal)
+	s.audit(v)
+	s.notice(v.Notice)
+	if v.Mode == "" && result.Status == results.Passed {
+		s.printf("%s%s would run (%s).\n", lines(v.Selected), count(len(v.Selected), "test file"), v.Selection)
+		return
+	}
+
+	if v.Files == 0 && v.Reused > 0 && result.Status == results.Passed {
+		s.printf("%s  Nothing to run: %s known to be green\n", s.paint(bold+";"+green, "PASSED"), count(v.Reused, "test file"))
+		return
+	}
+	parts := []string{fmt.Sprintf("%d passed", v.Ran-v.Skipped-v.Failed)}
+	if v.Failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed", v.Failed))
+	}
+	if v.Skipped > 0 {
+		parts = append(parts, fmt.Sprintf("%d skipped", v.Skipped))
+	}
+	if others := max(len(result.Failures), result.FailuresTotal) - v.Failed; others > 0 && result.Status == results.Failed {
+		parts = append(parts, count(others, "other failure"))
+	}
+	files := count(v.Files, "file")
+	if v.Reused > 0 {
+		files += fmt.Sprintf(", %d more reused", v.Reused)
+	}
+	if len(v.Flaky) > 0 {
+		files += fmt.Sprintf(", %d flaky", len(v.Flaky))
+	}
+	if v.Repeat > 0 {
+		files += fmt.Sprintf(", with --repeat=%d", v.Repeat)
+	}
+	if v.Coverage != nil {
+		files += fmt.Sprintf(", covering %v%% of lines", *v.Coverage)
+	}
+	s.printf("%s  %s in %s %s\n", s.status(result), strings.Join(parts, ", "), files,
+		s.paint(faint, fmt.Sprintf("(%s, %s)", v.Selection, (time.Duration(result.DurationMS)*time.Millisecond).Round(10*time.Millisecond))))
+	// A shard stores no run to go on from.
+	if result.Run == "" {
+		return
+	}
+	if result.Status == results.Failed {
+		s.aside("Next: probe-coord rerun_failed, or probe-coord get_failures for the details")
+	} else if result.Status == results.Passed && len(v.Flaky) > 0 {
+		s.aside("Next: probe-coord get_failures shows how a flaky test failed")
+	}
+}
+
+func lines(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return strings.Join(items, "\n") + "\n"
+}
+
+func (s *Screen) audit(v suite.Value) {
+	if v.WouldRun == nil {
+		return
+	}
+	if s.list("Selection would have missed", v.Missed, 0); len(v.Missed) == 0 {
+		s.printf("Selection would have run %s, and missed no failure.\n", count(*v.WouldRun, "test file"))
+	}
+}
