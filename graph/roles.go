@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -211,7 +212,7 @@ func (b *builder) markModelDescendants() {
 }
 
 // lineage yields a file, then the files of its first class's ancestors.
-func (b *builder) lineage(n nodeID) func(func(nodeID) bool) {
+func (b *builder) lineage(n nodeID) iter.Seq[nodeID] {
 	const tallest = 32 // ends a cycle, which PHP would refuse
 	return func(yield func(nodeID) bool) {
 		for range tallest {

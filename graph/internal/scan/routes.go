@@ -79,11 +79,3 @@ func (s *scanner) routeArguments(method int) (closure int, isGroup bool) {
 	}
 	return 0, false
 }
-
-// blockStart returns the "{" of the function that starts at i.
-func (s *scanner) blockStart(i int) int {
-	for i < len(s.tokens) && s.kind(i) != '{' {
-		i++
-	}
-	return i
-}
