@@ -50,8 +50,8 @@ func openApp(o options) (*app, error) {
 	if a.php, err = harness.FindProgram(o.php); err != nil {
 		return nil, fmt.Errorf("name PHP with PROBE_PHP or -php: %w", err)
 	}
-	if a.coord, err = harness.FindProgram(o.probe); err != nil {
-		return nil, fmt.Errorf("run make build: %w", err)
+	if a.coord, err = harness.FindProbe(o.probe); err != nil {
+		return nil, err
 	}
 	a.scratch, err = os.MkdirTemp("", "probe-bench-")
 	return a, err

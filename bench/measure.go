@@ -3,8 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
+
+	"probe/bench/internal/harness"
 )
 
 // warmUps is the number of untimed rounds: one to fill the caches and record durations, and one for
@@ -24,10 +25,7 @@ func (o outcome) met() bool      { return o.ratio() >= o.scenario.target }
 
 type timings []time.Duration
 
-func (t timings) median() time.Duration {
-	sorted := slices.Sorted(slices.Values(t))
-	return (sorted[(len(t)-1)/2] + sorted[len(t)/2]) / 2
-}
+func (t timings) median() time.Duration { return harness.Median(t) }
 
 // measure runs the two sides in turns and swaps who goes first in each round, so that a drift in the
 // machine's speed, or one side's after-effects, falls on both alike.

@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"time"
+	"slices"
 
 	"probe/bench/internal/harness"
 )
@@ -32,24 +31,12 @@ func (a *app) probeEnv() []string {
 
 func (a *app) probeHome() string { return filepath.Join(a.scratch, "home") }
 
-// stopProbe has its own deadline, because it must also run after an interrupt.
 func (a *app) stopProbe() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	_, err := a.execute(ctx, a.probeEnv(), a.coord, "stop", "--json")
-	return err
+	return harness.Probe{Binary: a.coord, Dir: a.root, Env: harness.Environ(slices.Concat(a.env, a.probeEnv())...)}.Stop()
 }
 
 func testsRun(output []byte) (int, error) {
-	var result struct {
-		Status string
-		Value  struct{ Ran int }
-	}
-	if err := json.Unmarshal(output, &result); err != nil {
-		return 0, fmt.Errorf("reading Probe's result %q: %w", harness.Tail(output), err)
-	}
-	if result.Status != "passed" {
-		return 0, fmt.Errorf("the run did not pass: %s", harness.Tail(output))
-	}
-	return result.Value.Ran, nil
+	var value struct{ Ran int }
+	err := harness.Passed(output, &value)
+	return value.Ran, err
 }

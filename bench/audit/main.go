@@ -68,9 +68,9 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	coord, err := harness.FindProgram(o.probe)
+	coord, err := harness.FindProbe(o.probe)
 	if err != nil {
-		return fmt.Errorf("run make build: %w", err)
+		return err
 	}
 	scratch, err := newScratch()
 	if err != nil {

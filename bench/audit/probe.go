@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"probe/bench/internal/harness"
 )
@@ -89,12 +88,8 @@ func (s *subject) selection(ctx context.Context, f fault) (answer, error) {
 	return got, errors.Join(err, f.inverse(s.app.sources).apply(s.root))
 }
 
-// stop has its own deadline, because it must also run after an interrupt.
 func (s *subject) stop() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	_, err := s.mustPass(ctx, "stop")
-	return err
+	return harness.Probe{Binary: s.coord, Dir: s.root, Env: s.environ()}.Stop()
 }
 
 func (s *subject) mustPass(ctx context.Context, args ...string) (answer, error) {

@@ -53,7 +53,7 @@ func (f findings) shortfalls() []string {
 	if all.counted < f.quota.total {
 		short = append(short, fmt.Sprintf("only %d faults fail the plain run, and %d must", all.counted, f.quota.total))
 	}
-	if pooled := median(tallyOf(f.precise(), f.testFiles).selected); pooled > mostSelected {
+	if pooled := harness.Median(tallyOf(f.precise(), f.testFiles).selected); pooled > mostSelected {
 		short = append(short, fmt.Sprintf("the median selection for the starred kinds is %.1f%%, over %d%%", pooled, mostSelected))
 	}
 	return short
@@ -73,7 +73,7 @@ func (f findings) writeTable(text *strings.Builder) {
 			drawn += d.drawn
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f%%\t%.1f%%\t%.1f%%\t%.0f%%\n",
-			name, drawn, t.counted, t.misses, median(t.selected), slices.Max(append(t.selected, 0)), median(t.floor), t.precision())
+			name, drawn, t.counted, t.misses, harness.Median(t.selected), slices.Max(append(t.selected, 0)), harness.Median(t.floor), t.precision())
 	}
 	for _, d := range f.decks {
 		if d.precise {

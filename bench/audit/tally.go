@@ -1,7 +1,5 @@
 package main
 
-import "slices"
-
 // A tally sums up some trials. Its shares are percentages of the suite's test files.
 type tally struct {
 	counted, misses int
@@ -32,11 +30,3 @@ func tallyOf(decks []*deck, testFiles int) tally {
 }
 
 func (t tally) precision() float64 { return 100 * float64(t.useful) / float64(max(1, t.chosen)) }
-
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}

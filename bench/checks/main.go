@@ -38,8 +38,8 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 15, "time each side `N` times")
 	flag.Parse()
 	harness.Main("checks", func(ctx context.Context) (err error) {
-		if b.probe, err = harness.FindProgram(b.probe); err != nil {
-			return fmt.Errorf("run make build: %w", err)
+		if b.probe, err = harness.FindProbe(b.probe); err != nil {
+			return err
 		}
 		if b.app, err = os.MkdirTemp("", "probe-checks-"); err != nil {
 			return err

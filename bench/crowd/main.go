@@ -26,29 +26,26 @@ const (
 	code = `App\Models\User::factory()->create(['name' => 'n%d']); return App\Models\User::pluck('name')->join(',');`
 )
 
-type crowd struct {
-	app, probe string
-	env        []string
-}
+type crowd struct{ harness.Probe }
 
 func main() {
 	var c crowd
-	flag.StringVar(&c.app, "app", "examples/shop", "the installed Laravel `project`")
-	flag.StringVar(&c.probe, "probe", "bin/probe-coord", "the probe-coord `binary`")
+	flag.StringVar(&c.Dir, "app", "examples/shop", "the installed Laravel `project`")
+	flag.StringVar(&c.Binary, "probe", "bin/probe-coord", "the probe-coord `binary`")
 	php := flag.String("php", "php", "the PHP `binary`")
 	flag.Parse()
 	harness.Main("crowd", func(ctx context.Context) (err error) {
-		if c.probe, err = harness.FindProgram(c.probe); err != nil {
-			return fmt.Errorf("run make build: %w", err)
+		if c.Binary, err = harness.FindProbe(c.Binary); err != nil {
+			return err
 		}
 		home, err := os.MkdirTemp("", "probe-crowd-")
 		if err != nil {
 			return err
 		}
 		// Each snippet hashes a password, which at the usual cost would be nearly all of its time.
-		c.env = harness.Environ("PROBE_PHP="+*php, "PROBE_HOME="+home, "BCRYPT_ROUNDS=4")
+		c.Env = harness.Environ("PROBE_PHP="+*php, "PROBE_HOME="+home, "BCRYPT_ROUNDS=4")
 		defer func() {
-			err = errors.Join(err, c.call(context.WithoutCancel(ctx), new(any), "stop"), os.RemoveAll(home))
+			err = errors.Join(err, c.Stop(), os.RemoveAll(home))
 		}()
 		return c.measure(ctx)
 	})
@@ -80,7 +77,7 @@ func (c crowd) memoryAfter(ctx context.Context, count int) (int, error) {
 		group.Go(func() {
 			for n := client; n < count && errs[client] == nil; n += clients {
 				var got string
-				if errs[client] = c.call(ctx, &got, fmt.Sprintf(code, n)); errs[client] == nil && got != fmt.Sprint("n", n) {
+				if errs[client] = c.Ask(ctx, &got, fmt.Sprintf(code, n)); errs[client] == nil && got != fmt.Sprint("n", n) {
 					errs[client] = fmt.Errorf("snippet %d answered %q", n, got)
 				}
 			}
@@ -88,7 +85,7 @@ func (c crowd) memoryAfter(ctx context.Context, count int) (int, error) {
 	}
 	group.Wait()
 	var status struct{ PID int }
-	if err := errors.Join(append(errs, c.call(ctx, &status, "status"))...); err != nil {
+	if err := errors.Join(append(errs, c.Ask(ctx, &status, "status"))...); err != nil {
 		return 0, err
 	}
 	// The daemon, its runner, the warm PHP and the booted app.
@@ -99,8 +96,4 @@ func (c crowd) memoryAfter(ctx context.Context, count int) (int, error) {
 		total, err = total+resident, errors.Join(err, readErr)
 	}
 	return total, err
-}
-
-func (c crowd) call(ctx context.Context, value any, argument string) error {
-	return harness.Ask(ctx, c.app, c.env, value, c.probe, argument)
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -47,8 +46,8 @@ func main() {
 	flag.StringVar(&b.php, "php", "php", "the PHP `binary`")
 	flag.Parse()
 	harness.Main("mutation", func(ctx context.Context) (err error) {
-		if b.probe, err = harness.FindProgram(b.probe); err != nil {
-			return fmt.Errorf("run make build: %w", err)
+		if b.probe, err = harness.FindProbe(b.probe); err != nil {
+			return err
 		}
 		if b.scratch, err = os.MkdirTemp("", "probe-mutation-"); err != nil {
 			return err
@@ -107,13 +106,13 @@ func (b bench) measure(ctx context.Context) error {
 
 // survey times a survey with no kept outcome or control, on a daemon that has run the suite.
 func (b bench) survey(ctx context.Context) (trials []trial, took time.Duration, err error) {
-	defer func() { err = errors.Join(err, b.call(context.WithoutCancel(ctx), nil, "stop")) }()
+	defer func() { err = errors.Join(err, b.subject().Stop()) }()
 	runners := fmt.Sprint("--runners=", atOnce)
-	if err := b.call(ctx, nil, "run_affected", runners); err != nil {
+	if err := b.subject().Ask(ctx, nil, "run_affected", runners); err != nil {
 		return nil, 0, err
 	}
 	began := time.Now()
-	if err := b.call(ctx, nil, append([]string{"survey", runners}, b.files...)...); err != nil {
+	if err := b.subject().Ask(ctx, nil, append([]string{"survey", runners}, b.files...)...); err != nil {
 		return nil, 0, err
 	}
 	took = time.Since(began)
@@ -129,7 +128,7 @@ func (b bench) survey(ctx context.Context) (trials []trial, took time.Duration, 
 func (b bench) trialsOf(ctx context.Context, path string, found survey.Survey) (trials []trial, err error) {
 	var explained struct{ Tests []struct{ Path string } }
 	text, err := os.ReadFile(filepath.Join(b.copy(atOnce), path))
-	if err = errors.Join(err, b.call(ctx, &explained, "explain", path)); err != nil {
+	if err = errors.Join(err, b.subject().Ask(ctx, &explained, "explain", path)); err != nil {
 		return nil, err
 	}
 	var reaching []string
@@ -153,10 +152,6 @@ func (b bench) trialsOf(ctx context.Context, path string, found survey.Survey) (
 	return trials, nil
 }
 
-func (b bench) call(ctx context.Context, value any, args ...string) error {
-	output, err := harness.Run(ctx, b.copy(atOnce), harness.Environ("PROBE_PHP="+b.php, "PROBE_HOME="+filepath.Join(b.scratch, "home")), b.probe, args...)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(output, &struct{ Value any }{value})
+func (b bench) subject() harness.Probe {
+	return harness.Probe{Binary: b.probe, Dir: b.copy(atOnce), Env: harness.Environ("PROBE_PHP="+b.php, "PROBE_HOME="+filepath.Join(b.scratch, "home"))}
 }

@@ -49,8 +49,8 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 	if o.php, err = harness.FindProgram(o.php); err != nil {
 		return fmt.Errorf("run make setup, or name PHP with PROBE_PHP or -php: %w", err)
 	}
-	if o.probe, err = harness.FindProgram(o.probe); err != nil {
-		return fmt.Errorf("run make build: %w", err)
+	if o.probe, err = harness.FindProbe(o.probe); err != nil {
+		return err
 	}
 	scratch, err := os.MkdirTemp("", "probe-scale-")
 	if err != nil {

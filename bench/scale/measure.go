@@ -37,10 +37,7 @@ func scenarios() []scenario {
 
 type timings []time.Duration
 
-func (t timings) median() time.Duration {
-	sorted := slices.Sorted(slices.Values(t))
-	return (sorted[(len(t)-1)/2] + sorted[len(t)/2]) / 2
-}
+func (t timings) median() time.Duration { return harness.Median(t) }
 
 // An outcome is one scenario's timings on one project.
 type outcome struct {

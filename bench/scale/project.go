@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"probe/bench/internal/harness"
 )
@@ -34,21 +32,13 @@ type answer struct {
 	Ran, PID  int
 }
 
-// call runs a Probe command. Any status but "passed" is an error.
-func (p *project) call(ctx context.Context, args ...string) (answer, error) {
-	env := harness.Environ("PROBE_PHP="+p.php, "PROBE_HOME="+p.home, "PROBE_FULL_SUITE_UNDER_MS=0")
-	output, err := harness.Run(ctx, p.root, env, p.probe, append(args, "--json")...)
-	if err != nil {
-		return answer{}, err
-	}
-	var result struct {
-		Status string
-		Value  answer
-	}
-	if err := json.Unmarshal(output, &result); err != nil || result.Status != "passed" {
-		return answer{}, fmt.Errorf("%s did not pass: %s", args[0], harness.Tail(output))
-	}
-	return result.Value, nil
+func (p *project) subject() harness.Probe {
+	return harness.Probe{Binary: p.probe, Dir: p.root, Env: harness.Environ("PROBE_PHP="+p.php, "PROBE_HOME="+p.home, "PROBE_FULL_SUITE_UNDER_MS=0")}
+}
+
+func (p *project) call(ctx context.Context, args ...string) (got answer, err error) {
+	err = p.subject().Ask(ctx, &got, args...)
+	return got, err
 }
 
 func (p *project) dryRun(ctx context.Context) error {
@@ -85,13 +75,9 @@ func (p *project) edit() error {
 	return os.WriteFile(path, source, 0o644)
 }
 
-// stop has its own deadline, because it must also run after an interrupt.
 func (p *project) stop() error {
 	if _, err := os.Stat(p.home); err != nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	_, err := p.call(ctx, "stop")
-	return err
+	return p.subject().Stop()
 }

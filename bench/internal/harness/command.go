@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,15 +26,6 @@ func Run(ctx context.Context, dir string, env []string, program string, args ...
 		return stdout.Bytes(), fmt.Errorf("%s: %w\n%s%s", cmd, err, Tail(stdout.Bytes()), Tail(stderr.Bytes()))
 	}
 	return stdout.Bytes(), nil
-}
-
-// Ask calls probe-coord, which must pass, and decodes its result's value.
-func Ask(ctx context.Context, dir string, env []string, value any, probe string, args ...string) error {
-	output, err := Run(ctx, dir, env, probe, args...)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(output, &struct{ Value any }{value})
 }
 
 // Environ is this process's environment with these NAME=VALUE pairs. It leaves out CI, with which
