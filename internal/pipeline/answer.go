@@ -39,7 +39,12 @@ type View struct {
 func (w *walker) view(run *Run, now tree.Hash) View {
 	v := View{
 		Run: run.ID, Pipeline: run.Pipeline, Only: run.Only, State: run.state(), Position: run.position(), TotalSteps: len(run.Steps),
-		Verified: len(withVerdict(run.Steps, Passed)), Acknowledged: len(withVerdict(run.Steps, Acknowledged)), Stale: run.staleness(now, w.digest()),
+		Acknowledged: len(withVerdict(run.Steps, Acknowledged)), Stale: run.staleness(now, w.digest()),
+	}
+	for _, e := range run.Steps {
+		if e.verified() {
+			v.Verified++
+		}
 	}
 	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == "complete" && w.strays(run.Only) == nil
 	// A step that is running may be rewriting the code by its declaration.
@@ -68,8 +73,8 @@ func (w *walker) notices(run *Run) []string {
 		notices = append(notices, "Left for an agent, so not verified: "+strings.Join(skipped, ", ")+".")
 	}
 	for _, e := range run.Steps {
-		if e.Verdict == Passed && e.Outrun != "" {
-			notices = append(notices, fmt.Sprintf("%s passed before %s rewrote the code. Put mutating steps first.", e.ID, e.Outrun))
+		if e.Outrun != "" {
+			notices = append(notices, fmt.Sprintf("%s passed before %s rewrote the code, so it runs again at the end.", e.ID, e.Outrun))
 		}
 		if e.Verdict == Passed && (e.Inspected != nil && *e.Inspected == 0 || e.Tests != nil && (e.Tests.LeftOut != nil || e.Tests.Filtered)) {
 			notices = append(notices, e.ID+": "+e.Message)

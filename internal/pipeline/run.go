@@ -80,7 +80,7 @@ type Entry struct {
 	// Run is a tool's own, for get_failures.
 	Run   string         `json:"run,omitempty"`
 	Tests *suite.Account `json:"tests,omitempty"`
-	// Outrun names the mutating step that changed the code after this one had checked it.
+	// Outrun names the mutating step that changed the code after this one had checked it. It must then run again.
 	Outrun   string `json:"outrun,omitempty"`
 	Mutating bool   `json:"mutating,omitempty"`
 }
@@ -93,9 +93,17 @@ func (e Entry) advances() bool {
 	return e.Verdict == Passed || e.Verdict == Acknowledged || e.Verdict == Skipped
 }
 
+// verified means that Probe saw the step pass, and that no mutating step has changed the code since.
+func (e Entry) verified() bool { return e.Verdict == Passed && e.Outrun == "" }
+
 // cursor gives the steps at the first position that holds, from and up to. Both are the number of steps once none does.
+//
+// Steps that were outrun come last, so that each runs again only once, however many mutating steps follow it.
 func (r *Run) cursor() (from, to int) {
 	if from = slices.IndexFunc(r.Steps, func(e Entry) bool { return !e.advances() }); from < 0 {
+		from = slices.IndexFunc(r.Steps, func(e Entry) bool { return e.Outrun != "" })
+	}
+	if from < 0 {
 		return len(r.Steps), len(r.Steps)
 	}
 	group := r.Steps[from].Group

@@ -140,11 +140,11 @@ func (g *gate) examineSteps() {
 			continue
 		}
 		switch e := g.receipt.Steps[at]; {
-		case e.Verdict == Passed && e.Outrun != "" && g.ServerVerified:
+		case e.Outrun != "":
 			unverified = append(unverified, e.ID+" (passed before "+e.Outrun+" rewrote the code)")
-		case e.Verdict == Passed && e.ServerRun:
+		case e.Verdict == Passed:
 			g.value.Counted = append(g.value.Counted, e.ID)
-		case g.ServerVerified && e.advances() && e.Kind == Skill:
+		case g.ServerVerified && e.advances() && step.Kind == Skill:
 			g.value.Uncounted = append(g.value.Uncounted, e.ID)
 		default:
 			unverified = append(unverified, e.ID+" ("+cmp.Or(e.Verdict, "not run")+")")
