@@ -3,12 +3,14 @@ package pipeline
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,17 +28,25 @@ const (
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	wordBreak    = regexp.MustCompile(`([a-z\d])([A-Z])|[-_ ]+`)
+	bareNegation = regexp.MustCompile(`^(&\S+\s+)?!\s`)
 )
 
 // declarer reads the pipelines section.
 type declarer struct {
 	config.Reader
 	tools tool.Registry
+	// lines are the file's.
+	lines []string
 }
 
-// declared refuses the first mistake, with its line.
-func declared(section *yaml.Node, tools tool.Registry) (pipelines []Pipeline, err error) {
-	d := &declarer{tools: tools}
+func (s Service) declared(call *tool.Call) ([]Pipeline, error) {
+	source, _ := os.ReadFile(call.Project.Path(config.File))
+	return declare(call.Config.Pipelines, string(source), s.Tools())
+}
+
+// declare refuses the first mistake, with its line.
+func declare(section *yaml.Node, source string, tools tool.Registry) (pipelines []Pipeline, err error) {
+	d := &declarer{tools: tools, lines: strings.Split(strings.TrimPrefix(source, "\uFEFF"), "\n")}
 	for _, entry := range d.Entries(section, "pipelines") {
 		pipelines = append(pipelines, d.pipeline(entry))
 	}
@@ -61,6 +71,9 @@ func (d *declarer) pipeline(entry config.Entry) Pipeline {
 				d.Refuse(fields["phases"], "phases has %s twice.", phase)
 			}
 			p.Phases = append(p.Phases, phaseName(phase))
+		}
+		if p.Phases == nil {
+			d.Refuse(fields["phases"], "phases is empty.")
 		}
 	}
 	defaults := Step{Timeout: d.timeout(fields["timeout"], defaultTimeout)}
@@ -93,7 +106,7 @@ func (d *declarer) position(node *yaml.Node, defaults Step) (steps []Step) {
 		return []Step{d.step(node, defaults)}
 	}
 	fields := d.Fields(node, "a parallel group, as in {phase: formatting, parallel: [STEP, STEP]},", "parallel", "phase", "tags")
-	defaults.Phase, defaults.Tags = phaseName(d.Text(fields["phase"], "phase")), d.Texts(fields["tags"], "a tag")
+	defaults.Phase, defaults.Tags = phaseName(d.Text(fields["phase"], "phase")), d.tags(fields["tags"])
 	for _, item := range d.Items(fields["parallel"], "parallel") {
 		step := d.step(item, defaults)
 		switch steps = append(steps, step); {
@@ -118,13 +131,15 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 		value := strings.TrimSpace(d.Text(fields[key], key))
 		if _, given := fields[key]; given && value == "" {
 			d.Refuse(node, "a step's %s is empty.", key)
+		} else if given && d.lostNegation(fields[key]) {
+			d.Refuse(fields[key], "put the %s in quotes, or YAML drops its !.", key)
 		}
 		return value
 	}
 	s := Step{
 		Phase: cmp.Or(phaseName(text("phase")), defaults.Phase), Command: text("run"), Skill: text("skill"), Tool: text("tool"),
 		Instruction: text("instruction"), Proof: text("proof"), Inspecting: text("inspecting"), Mutating: d.Toggle(fields["mutating"], "mutating"),
-		Tags: append(d.Texts(fields["tags"], "a tag"), defaults.Tags...), Env: d.variables(fields["env"]), Timeout: d.timeout(fields["timeout"], defaults.Timeout), line: node.Line,
+		Tags: append(d.tags(fields["tags"]), defaults.Tags...), Env: d.variables(fields["env"]), Timeout: d.timeout(fields["timeout"], defaults.Timeout), line: node.Line,
 	}
 	kinds := 0
 	for kind, what := range map[string]string{Shell: s.Command, Skill: s.Skill, Tool: s.Tool} {
@@ -135,6 +150,8 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 	switch {
 	case kinds != 1:
 		d.Refuse(node, "a step needs exactly one of run, skill and tool.")
+	case strings.ContainsFunc(s.ID, unicode.IsControl):
+		d.Refuse(node, "the id %q has a control character.", s.ID)
 	case s.Phase == "":
 		d.Refuse(node, "the step %s needs a phase, such as formatting, static_analysis or tests.", s.ID)
 	case s.Kind != Skill && s.Instruction+s.Proof != "":
@@ -149,17 +166,42 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 	return s
 }
 
+// lostNegation reports whether the text was written after a bare "! ". YAML takes that for a tag, and leaves no trace of it in the node.
+func (d *declarer) lostNegation(node *yaml.Node) bool {
+	if node.Line > len(d.lines) {
+		return false
+	}
+	line := []rune(d.lines[node.Line-1])
+	return bareNegation.MatchString(string(line[min(node.Column-1, len(line)):]))
+}
+
+// tags refuses two that are written as one, which would take the step out of both scopes.
+func (d *declarer) tags(node *yaml.Node) []string {
+	tags := d.Texts(node, "a tag")
+	for _, tag := range tags {
+		if strings.ContainsAny(tag, ", ") {
+			d.Refuse(node, "the tag %q has a comma or a space. Write several as a list, as in [backend, frontend].", tag)
+		}
+	}
+	return tags
+}
+
+// givesVerdict is false for the tools whose pass speaks only of a sample, or of an earlier call.
+func givesVerdict(t tool.Tool) bool {
+	return t.Name == "report" || t.Recorded && t.Name != "rerun_failed" && t.Name != "auto_probe"
+}
+
 // call checks a tool's name and arguments, and gives them in one spelling.
 func (d *declarer) call(at *yaml.Node, name string, with *yaml.Node) (string, json.RawMessage) {
 	t, err := d.tools.Find(name)
-	if err != nil || !(t.Recorded || t.Name == "report") || t.Name == "rerun_failed" {
+	if err != nil || !givesVerdict(t) {
 		var names []string
 		for _, t := range d.tools {
-			if t.Recorded && t.Name != "rerun_failed" {
+			if givesVerdict(t) {
 				names = append(names, t.Name)
 			}
 		}
-		d.Refuse(at, "%s is no tool that gives a verdict.%s Use one of %s or report.", name, fault.Suggest(name, names), strings.Join(names, ", "))
+		d.Refuse(at, "%s is no tool that gives a verdict.%s Use one of %s.", name, fault.Suggest(name, names), strings.Join(names, ", "))
 		return "", nil
 	}
 	arguments := map[string]any{}

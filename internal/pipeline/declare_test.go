@@ -2,8 +2,10 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,8 +21,9 @@ func parse(t *testing.T, text string) ([]Pipeline, error) {
 		t.Fatal(err)
 	}
 	unused := func(context.Context, *tool.Call, suite.Input) (results.Result, error) { return results.Result{}, nil }
-	return declared(document.Content[0], tool.Registry{
+	return declare(document.Content[0], text, tool.Registry{
 		tool.Declare(tool.Tool{Name: "run_affected", Recorded: true}, nil, unused), tool.Declare(tool.Tool{Name: "stop"}, nil, unused),
+		tool.Declare(tool.Tool{Name: "auto_probe", Recorded: true}, nil, unused),
 	})
 }
 
@@ -29,6 +32,11 @@ func TestBadDeclarationsAreRefusedWithTheirLine(t *testing.T) {
 		"{phase: tests}":                                          "exactly one of",
 		"{phase: tests, run: a, skill: /b}":                       "exactly one of",
 		"{phase: tests, run: ''}":                                 "run is empty",
+		"{id: é, phase: tests, run: ! grep a}":                    "drops its !",
+		"{phase: agent, skill: /b, proof: &p ! grep a}":           "drops its !",
+		"{phase: tests, run: a, tags: 'back, front'}":             "as a list",
+		`{phase: tests, run: a, id: "a\nb"}`:                      "control character",
+		"{phase: tests, tool: auto_probe}":                        "no tool that gives a verdict",
 		"{run: a}":                                                "needs a phase",
 		"{phase: tests, run: [a, b]}":                             "run must be text",
 		"{phase: tests, run: a, tag: x}":                          "Did you mean tags",
@@ -51,6 +59,31 @@ func TestBadDeclarationsAreRefusedWithTheirLine(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "line 4: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want line 4 and %q", step, err, want)
 		}
+	}
+}
+
+func TestBadPipelinesAreRefusedWithTheirLine(t *testing.T) {
+	for pipeline, want := range map[string]string{
+		"{steps: []}":              "from 1 to 500 steps",
+		"{step: []}":               "Did you mean steps",
+		"{phases: []}":             "phases is empty",
+		"{phases: [tests, Tests]}": "Tests twice",
+	} {
+		_, err := parse(t, "\npr: "+pipeline)
+		if err == nil || !strings.Contains(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want line 2 and %q", pipeline, err, want)
+		}
+	}
+}
+
+func TestAStepsTimeoutBeatsItsPipelines(t *testing.T) {
+	pipelines, err := parse(t, "{a: {steps: [&x {phase: tests, run: x}]}, b: {timeout: 30m, steps: [*x, {phase: tests, run: y, timeout: 5}]}}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []time.Duration{pipelines[0].Steps[0].Timeout, pipelines[1].Steps[0].Timeout, pipelines[1].Steps[1].Timeout}
+	if want := []time.Duration{540 * time.Second, 30 * time.Minute, 5 * time.Second}; !slices.Equal(got, want) {
+		t.Errorf("the limits are %v, want %v", got, want)
 	}
 }
 

@@ -200,7 +200,7 @@ func (w *walker) skipOrAdvance(run *Run) error {
 
 // Prompt answers run_pipeline.
 func (s Service) Prompt(_ context.Context, call *tool.Call, in ScopeInput) (results.Result, error) {
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
+	pipelines, err := s.declared(call)
 	if err != nil {
 		return results.Result{}, err
 	}

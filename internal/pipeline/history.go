@@ -50,7 +50,7 @@ func (p Pipeline) listing() Listing {
 
 // List reads no run. A step that would never run makes it an error, beside the listing.
 func (s Service) List(_ context.Context, call *tool.Call, _ struct{}) (results.Result, error) {
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
+	pipelines, err := s.declared(call)
 	if err != nil {
 		return results.Result{}, err
 	}
@@ -131,7 +131,7 @@ func (s Service) Board(ctx context.Context, call *tool.Call) (listings []Listing
 	if call.Config.Pipelines == nil {
 		return nil, nil
 	}
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
+	pipelines, err := s.declared(call)
 	if err != nil {
 		return nil, err
 	}

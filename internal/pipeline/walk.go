@@ -33,7 +33,7 @@ type walker struct {
 }
 
 func (s Service) walker(ctx context.Context, call *tool.Call, name string) (*walker, error) {
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
+	pipelines, err := s.declared(call)
 	if err != nil {
 		return nil, err
 	}
