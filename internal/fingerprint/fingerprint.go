@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"probe/internal/environ"
 	"probe/internal/fault"
@@ -23,6 +24,8 @@ type State struct {
 	Tree tree.Hash
 	// Commit is empty without git.
 	Commit string
+	// Unread means that the project has a .git which git would not read, so that it was taken as a plain folder.
+	Unread bool
 }
 
 // Taker remembers hashes between calls. It is safe for concurrent use.
@@ -40,7 +43,8 @@ func (t *Taker) Take(ctx context.Context, env environ.Env) (state State, err err
 	if worktree, inGit := gitdiff.WorktreeOf(ctx, t.project.Root, env); inGit {
 		state.Commit, err = worktree.Head(), t.addWorktree(ctx, digest, worktree, "", env)
 	} else {
-		err = t.addFolder(digest, env)
+		_, absent := os.Lstat(t.project.Path(".git"))
+		state.Unread, err = absent == nil, t.addFolder(digest, env)
 	}
 	// A git that was cancelled looks like none.
 	if ctx.Err() != nil {
@@ -82,9 +86,15 @@ func (t *Taker) addFolder(digest tree.Digest, env environ.Env) error {
 		return err
 	}
 	ignored := ignore.Load(t.project.Root, snapshot)
+	// Files lacks the links to folders and to nothing.
+	files := slices.Clone(snapshot.Links)
 	for _, file := range snapshot.Files {
-		if !ignored.Match(file.Path) && file.Path != ".phpunit.result.cache" {
-			t.add(digest, file.Path, t.project.Path(file.Path))
+		files = append(files, file.Path)
+	}
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		if !ignored.Match(file) && file != ".phpunit.result.cache" {
+			t.add(digest, file, t.project.Path(file))
 		}
 	}
 	return nil
