@@ -110,6 +110,21 @@ func TestAStepOutlivesItsCallerAndRunsOnceForTwo(t *testing.T) {
 	second.call("error", "next_step", `{"run":"r-other"}`)
 }
 
+func TestAPipelineOnATerminal(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "gate")
+	p.write("tests/GateTest.php", gateTest)
+	p.write("probe.yaml", "pipelines: {pr: {steps: [{id: suite, phase: tests, tool: run_affected}, {phase: agent, skill: /review}]}}")
+	g := p.closeGate()
+	term := p.startOnTerminal("pipeline", "run")
+	held := g.next(term.call)
+	term.await(`1/2 suite: 0 of 1`)
+	g.open()
+	held.release()
+	term.finish(0)
+	term.await(`(?s)passed +suite .*1 run, 0 reused.*skipped +review.*complete: 1 of 2 verified`)
+}
+
 func TestOldRunsGoWithTheirLogs(t *testing.T) {
 	t.Parallel()
 	p := emptyProject(t, defaultStack(t).aboutPHP(), "project")

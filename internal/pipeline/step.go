@@ -35,8 +35,10 @@ type attempt struct {
 	Step
 	call  *tool.Call
 	tools tool.Registry
-	env   environ.Env
-	log   *log
+	// watcher is for a tool's progress, and may be nil.
+	watcher func(tool.Progress)
+	env     environ.Env
+	log     *log
 }
 
 // environment has none of the keys of .env, so that a step's own app reads them there. Probe's own are never read from it.
@@ -67,7 +69,10 @@ func (a attempt) perform(ctx context.Context, e *Entry) (err error) {
 		a.execute(bounded, e)
 	}
 	if e.Verdict == Errored && errors.Is(context.Cause(bounded), subprocess.ErrTimedOut) {
-		e.Message = strings.TrimSpace(fmt.Sprintf("timed out after %s and was killed. The step's `timeout` sets the limit.\n%s", a.Timeout, a.log.tail()))
+		// A tool's log has only its answer to being cancelled.
+		if e.Message = fmt.Sprintf("timed out after %s and was killed. The step's `timeout` sets the limit.", a.Timeout); a.Kind != Tool {
+			e.Message = strings.TrimSpace(e.Message + "\n" + a.log.tail())
+		}
 	}
 	e.Millis = time.Since(began).Milliseconds()
 	return cmp.Or(a.log.close(), ctx.Err())
@@ -128,17 +133,10 @@ func (a attempt) inspect(ctx context.Context, e *Entry) string {
 
 // invoke runs one of Probe's tools as a call of its own, which get_failures can open.
 func (a attempt) invoke(ctx context.Context, e *Entry) {
-	call := &tool.Call{Project: a.call.Project, Cwd: a.call.Project.Root, Env: a.env, Umask: a.call.Umask, Session: a.call.Session}
-	var result results.Result
-	t, err := a.tools.Find(a.Tool)
-	var input any
-	if err == nil {
-		input, err = t.Decode(json.RawMessage(cmp.Or(string(a.With), "{}")))
-	}
-	if err = cmp.Or(err, t.Prepare(call)); err != nil {
+	call := &tool.Call{Project: a.call.Project, Cwd: a.call.Project.Root, Env: a.env, Umask: a.call.Umask, Session: a.call.Session, Watcher: a.watcher}
+	result, err := a.callTool(ctx, call)
+	if err != nil {
 		result = fault.Result(err)
-	} else {
-		result = t.Invoke(ctx, call, input)
 	}
 	e.Verdict, e.Run = cmp.Or(map[results.Status]string{results.Passed: Passed, results.Failed: Failed}[result.Status], Errored), result.Run
 	for _, failure := range result.Failures {
@@ -157,6 +155,21 @@ func (a attempt) invoke(ctx context.Context, e *Entry) {
 	}
 	encoded, _ := result.JSON()
 	_, _ = fmt.Fprintf(a.log, "%s\n", encoded)
+}
+
+func (a attempt) callTool(ctx context.Context, call *tool.Call) (results.Result, error) {
+	t, err := a.tools.Find(a.Tool)
+	if err != nil {
+		return results.Result{}, err
+	}
+	input, err := t.Decode(json.RawMessage(cmp.Or(string(a.With), "{}")))
+	if err = cmp.Or(err, t.Prepare(call)); err != nil {
+		return results.Result{}, err
+	}
+	if err := t.Check(call, input); err != nil {
+		return results.Result{}, err
+	}
+	return t.Invoke(ctx, call, input), nil
 }
 
 func describeTests(account suite.Account) string {

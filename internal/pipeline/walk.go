@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -56,6 +57,18 @@ func (w *walker) patiently() func() error {
 	})
 }
 
+// relay passes on a tool's count of tests, under its step's heading. It is nil if nobody is watching.
+func (w *walker) relay(heading string) func(tool.Progress) {
+	if w.call.Watcher == nil {
+		return nil
+	}
+	return func(news tool.Progress) {
+		if news.Total > 0 {
+			w.call.Report(tool.Progress{Phase: fmt.Sprintf("%s: %d of %d, %d failed", heading, news.Done, news.Total, news.Failed)})
+		}
+	}
+}
+
 // refuseStrays is an error if the scope has a step that could never run.
 func (w *walker) refuseStrays(only string) error {
 	if strays := w.strays(only); len(strays) > 0 {
@@ -92,7 +105,11 @@ func (w *walker) advance(run *Run, summary string) error {
 			verdicts[i].Log = strings.TrimPrefix(logPath(w.project, run.ID, step.ID), w.project.Root+"/")
 		}
 	}
-	w.call.Report(tool.Progress{Phase: run.position() + " " + strings.Join(names, ", ")})
+	heading := run.position() + " " + strings.Join(names, ", ")
+	w.call.Report(tool.Progress{Phase: heading})
+	if len(attempts) == 1 {
+		attempts[0].watcher = w.relay(heading)
+	}
 	copy(run.Steps[from:], verdicts)
 	run.Working, run.interrupted = true, false
 	if err := w.save(run); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,10 +14,10 @@ import (
 
 // pipeline shows the result of a pipeline tool, and reports whether it was one.
 func (s *Screen) pipeline(command string, result results.Result) bool {
-	encoded, _ := json.Marshal(result.Value)
 	if result.Value == nil {
 		return false
 	}
+	encoded, _ := json.Marshal(result.Value)
 	switch command {
 	case "pipeline_list":
 		s.pipelines(decoded[pipeline.Listed](encoded).Pipelines)
@@ -53,7 +54,11 @@ func (s *Screen) pipelines(listings []pipeline.Listing) {
 }
 
 func standing(v pipeline.View) string {
-	text := fmt.Sprintf("%s, %s at %s: %d verified", v.Run, v.State, v.Position, v.Verified)
+	text := v.Run + ", " + v.State
+	if v.State != pipeline.Complete {
+		text += " at " + v.Position
+	}
+	text += fmt.Sprintf(": %d of %d verified", v.Verified, v.TotalSteps)
 	if v.Acknowledged > 0 {
 		text += fmt.Sprintf(", %d acknowledged", v.Acknowledged)
 	}
@@ -72,16 +77,19 @@ func (s *Screen) history(h pipeline.History) {
 	}
 	for _, v := range h.Runs {
 		s.printf("%s  %s\n", s.paint(faint, v.Since.Local().Format(time.DateTime)), standing(v))
-		s.entries(v.Results)
+		s.entries(v.Results, nil)
 	}
 }
 
-func (s *Screen) entries(entries []pipeline.Entry) {
+// entries leaves to the notices what they say.
+func (s *Screen) entries(entries []pipeline.Entry, notices []string) {
 	for _, e := range entries {
 		tint := cmp.Or(map[string]string{pipeline.Passed: green, pipeline.Failed: red, pipeline.Errored: red, "": faint}[e.Verdict], yellow)
 		note, _, _ := strings.Cut(cmp.Or(e.Message, e.Summary), "\n")
 		if e.Verdict == pipeline.Failed || e.Verdict == pipeline.Errored {
 			note = e.Log
+		} else if slices.Contains(notices, e.ID+": "+e.Message) {
+			note = ""
 		}
 		if e.ServerRun {
 			note = fmt.Sprintf("%-7s %s", (time.Duration(e.Millis) * time.Millisecond).Round(10*time.Millisecond), note)
@@ -104,11 +112,11 @@ func (s *Screen) walked(result results.Result, v pipeline.View) {
 	if v.Results == nil && v.Result != nil {
 		v.Results = append(v.Results, *v.Result)
 	}
-	s.entries(v.Results)
+	s.entries(v.Results, v.Notices)
 	s.objections(result, v.Notices)
 	s.printf("%s  %s\n", s.status(result), standing(v))
 	if v.Step != nil && result.Status == results.Passed {
-		s.printf("%s\n", s.paint(faint, strings.TrimSpace("Next: "+v.Step.ID+" "+v.Step.Skill+" "+v.Step.Instruction)))
+		s.printf("%s\n", s.paint(faint, strings.TrimSpace("Next: "+cmp.Or(v.Step.Skill, v.Step.ID)+"  "+v.Step.Instruction)))
 	}
 }
 
@@ -117,6 +125,6 @@ func (s *Screen) verified(result results.Result, v pipeline.Verified) {
 		s.printf("%s  %s is not verified\n", s.status(result), v.Pipeline)
 		return
 	}
-	s.printf("%s  %s is verified by %s: %s\n", s.status(result), v.Pipeline, v.Run, strings.Join(v.Counted, ", "))
+	s.printf("%s  %s: %s verified %s\n", s.status(result), v.Pipeline, v.Run, strings.Join(v.Counted, ", "))
 	s.list("Not counted", v.Uncounted, 0)
 }
