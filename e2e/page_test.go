@@ -20,6 +20,7 @@ const hostileTest = `<?php class HostileTest extends PHPUnit\Framework\TestCase 
     static function names() { return ['<script>window.harmed = 1</script><img src=x onerror="window.harmed = 1">' => [1]]; }
     #[PHPUnit\Framework\Attributes\DataProvider('names')]
     function test_it($one) { echo '<b id="harm">'; $this->assertSame("one\n<i>two</i>", "one\n<u>two</u>"); }
+    function test_long() { $this->assertStringContainsString('needle', str_repeat("hay\n", 900)); }
 }`
 
 const moodyTest = `<?php class MoodyTest extends PHPUnit\Framework\TestCase {
@@ -95,7 +96,7 @@ func TestPage(t *testing.T) {
 	p.write("tests/HostileTest.php", hostileTest)
 	p.write("tests/MoodyTest.php", moodyTest)
 	p.probe("failed", "run_affected", "--retries=1")
-	v.shows("#tests", "<script>window.harmed = 1</script>", `<b id="harm">`)
+	v.shows("#tests", "<script>window.harmed = 1</script>", `<b id="harm">`, "2 failures, 1 flaky", `contains "needle"`, "The whole message")
 	v.shows(".added", "<u>two</u>")
 	v.shows(`[data-key="Flaky tests"]`, "MoodyTest::test_it")
 
@@ -104,7 +105,7 @@ func TestPage(t *testing.T) {
 	v.press("[data-log] > summary")
 	v.shows("[data-log] pre", "<script>window.harmed = 1</script>")
 	p.write("stray.txt", "")
-	v.shows("#pipelines", "stale")
+	v.shows("#pipelines", "stale", "1 of 1 passed")
 	if !v.holds(`document.activeElement.matches("[data-log][open] > summary")`) {
 		t.Error("an update took the focus, or closed the log")
 	}

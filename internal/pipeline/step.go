@@ -150,6 +150,9 @@ func (a attempt) invoke(ctx context.Context, e *Entry) {
 	if tests, ok := result.Value.(interface{ Account() *suite.Account }); ok {
 		e.Tests = tests.Account()
 	}
+	if e.Tests != nil {
+		listTests(a.log, *e.Tests)
+	}
 	if e.Tests != nil && e.Verdict == Passed {
 		e.Message = describeTests(*e.Tests)
 	}
@@ -170,6 +173,17 @@ func (a attempt) callTool(ctx context.Context, call *tool.Call) (results.Result,
 		return results.Result{}, err
 	}
 	return t.Invoke(ctx, call, input), nil
+}
+
+func listTests(w io.Writer, account suite.Account) {
+	list := func(word string, files []string) {
+		for _, file := range files {
+			_, _ = fmt.Fprintf(w, "%-8s  %s\n", word, file)
+		}
+	}
+	list("left out", account.LeftOut)
+	list("ran", account.Ran)
+	list("reused", account.Reused)
 }
 
 func describeTests(account suite.Account) string {

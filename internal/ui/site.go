@@ -72,7 +72,7 @@ func (s *site) index(w http.ResponseWriter, _ *http.Request) {
 		"script-src 'nonce-"+nonce+"'; style-src 'nonce-"+nonce+"'")
 	_ = template.Must(template.ParseFS(page, "page/index.html")).Execute(w, map[string]any{
 		"Name": filepath.Base(s.project.Root), "Nonce": nonce, "Style": template.CSS(read("style.css")),
-		"Script": template.JS(read("dom.js", "tests.js", "pipelines.js", "survivors.js", "main.js")),
+		"Script": template.JS(read("dom.js", "tests.js", "timeline.js", "history.js", "pipelines.js", "survivors.js", "main.js")),
 	})
 }
 

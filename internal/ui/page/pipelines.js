@@ -12,7 +12,7 @@ function pipelineCard({ name, purpose, steps, runs = [] }, logs) {
     name,
     purpose && empty(purpose),
     newest
-      ? h('div', { 'data-key': newest.run }, h('p', { class: 'row' }, standing(newest)), walk(newest, logs))
+      ? h('div', { 'data-key': newest.run }, h('p', { class: 'row' }, standing(newest)), walk(newest, logs, true))
       : empty(`Never run. Its steps are ${steps.map((step) => step.id).join(', ')}.`),
     earlier.length > 0 && h('details', { 'data-key': 'earlier' }, h('summary', { class: 'soft' }, count(earlier.length, 'earlier run')), earlier.map(older)),
   );
@@ -23,18 +23,18 @@ function standing(run) {
   return [
     run.all_verified ? badge('verified') : badge(run.state),
     run.stale && badge('stale'),
-    h('span', {}, `${run.verified} of ${run.total_steps} verified${run.acknowledged ? `, ${run.acknowledged} acknowledged` : ''}${run.only ? `, only ${run.only}` : ''}`),
+    h('span', {}, `${run.verified} of ${run.total_steps} ${run.stale ? 'passed' : 'verified'}${run.acknowledged ? `, ${run.acknowledged} acknowledged` : ''}${run.only ? `, only ${run.only}` : ''}`),
     h('span', { class: 'soft last' }, `${waits ? `for ${duration(since(run.since))}` : clock(run.since)} · ${run.run}`),
   ];
 }
 
-function walk(run, logs) {
+function walk(run, logs, isNewest = false) {
   const step = (entry) => {
-    const verdict = entry.verdict ?? (entry.log ? run.state : 'not_run');
-    const note = (entry.message ?? entry.summary ?? '').split('\n')[0];
+    const verdict = entry.outrun ? 'stale' : (entry.verdict ?? (entry.log ? run.state : 'not_run'));
+    const note = run.notices?.includes(`${entry.id}: ${entry.message}`) ? '' : (entry.message ?? entry.summary ?? '').split('\n')[0];
     return h(
       'details',
-      { 'data-key': entry.id, 'data-log': entry.log, 'data-version': entry.verdict && run.since },
+      { 'data-key': entry.id, 'data-log': entry.log, 'data-version': entry.verdict && run.since, open: isNewest && ['failed', 'error'].includes(verdict) && '' },
       h('summary', {}, badge(verdict), h('b', {}, entry.id), soft([entry.phase.replace('_', ' '), entry.group && 'parallel', entry.duration_ms && duration(entry.duration_ms), note].filter(Boolean).join(' · '))),
       entry.summary && [empty('The agent reported'), block(entry.summary)],
       entry.log ? block(logs.get(entry.log)?.text || 'No output.') : !entry.summary && empty('There is no log.'),

@@ -1,4 +1,4 @@
-// A test run, and the history of them.
+// One test run.
 
 const MOST_FILES = 300;
 
@@ -22,7 +22,7 @@ function showTests({ run, history }, pinned) {
 function outcome(run) {
   if (run.status === 'running') return `${run.done} of ${count(run.total, 'test')}${run.failed ? `, ${run.failed} failed` : ''}`;
   if (run.status === 'passed' && run.total === 0) return 'Nothing to run';
-  return `${count(run.done, 'test')}${run.failed ? `, ${count(run.failed, 'failure')}` : ''}`;
+  return `${count(run.done, 'test')}${run.failed ? `, ${count(run.failed, 'failure')}` : ''}${run.flaky ? `, ${run.flaky.length} flaky` : ''}`;
 }
 
 function overview(run, elapsed, pinned) {
@@ -45,53 +45,20 @@ function overview(run, elapsed, pinned) {
   );
 }
 
-function timeline(run, elapsed) {
-  const runners = [...new Set(run.jobs.map((job) => job.runner))].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
-  return [
-    runners.map((runner) => lane(run, runner, elapsed)),
-    h('div', { class: 'axis', 'aria-hidden': true }, h('div', {}, ['0', duration(elapsed / 2), duration(elapsed)].map((mark) => h('span', {}, mark)))),
-  ];
-}
-
-// A runner with several slots has jobs that overlap, and a row for each.
-function lane(run, runner, elapsed) {
-  const rows = [];
-  const jobs = run.jobs.filter((job) => job.runner === runner);
-  const bars = jobs.map((job) => {
-    const end = job.end || elapsed;
-    const free = rows.findIndex((until) => until <= job.start + 2);
-    const row = free < 0 ? rows.length : free;
-    rows[row] = end;
-    const parts = job.parts.map((part) => {
-      const state = part.verdict ?? (job.end || run.status !== 'running' ? 'interrupted' : 'running');
-      const share = (job.parts.every((one) => one.ms) ? part.ms / job.parts.reduce((sum, one) => sum + one.ms, 0) : 1 / job.parts.length);
-      const isWide = (share * (end - job.start)) / elapsed > 0.07;
-      const title = `${part.path}: ${state}${part.ms ? `, ${duration(part.ms)}` : ''}`;
-      return h('div', { class: state, title, style: `flex-grow: ${share}` }, isWide && h('span', { class: 'wide' }, part.path.split('/').pop().replace(/\.php$/, '')));
-    });
-    return h('div', { class: 'job', style: `top: ${row * 24}px; left: ${(100 * job.start) / elapsed}%; width: ${(100 * (end - job.start)) / elapsed}%` }, parts);
-  });
-  const parts = jobs.flatMap((job) => job.parts);
-  const label = `${count(parts.length, 'file')}, ${parts.filter((part) => part.verdict === 'failed').length} failed`;
-  return h(
-    'div',
-    { class: 'lane', 'data-key': runner },
-    h('span', { class: 'path', title: runner }, runner),
-    h('div', { class: 'track', role: 'img', 'aria-label': label, style: `height: ${rows.length * 24 - 2}px` }, bars),
-  );
-}
-
+// The message keeps both ends of a long text, so it comes first, and the whole text is folded away.
 function failure(row, number) {
   const [headline, ...rest] = row.message.split('\n');
-  const body = row.detail ?? rest.join('\n');
+  const frames = row.trace?.filter((frame) => !row.message.endsWith(frame)) ?? [];
+  const folded = (title, content) => h('details', { 'data-key': title }, h('summary', { class: 'soft' }, title), content);
   return h(
     'details',
-    { 'data-key': headline, open: number < 5 && '' },
+    { 'data-key': headline, open: number < 5 && !row.forgiven && '' },
     h('summary', {}, row.forgiven && badge('flaky'), headline),
-    body && diff(body),
-    row.trace && h('ul', { class: 'path' }, row.trace.map((frame) => h('li', {}, frame))),
+    rest.length > 0 && diff(rest.join('\n')),
+    frames.length > 0 && h('ul', { class: 'path' }, frames.map((frame) => h('li', {}, frame))),
     row.output && [empty('It printed'), block(row.output)],
-    row.command && h('p', {}, soft('Repeat it with '), h('code', {}, row.command)),
+    row.detail && folded('The whole message', diff(row.detail)),
+    row.command && folded('The command that repeats it', block(row.command)),
   );
 }
 
@@ -121,20 +88,5 @@ function reasons(run) {
       files.length > MOST_FILES && empty(`and ${files.length - MOST_FILES} more`),
     ),
   );
-}
-
-function showHistory({ run: shown, history }) {
-  const line = (run) =>
-    h(
-      'tr',
-      { 'data-key': run.id, 'aria-current': run.id === shown.id && 'true' },
-      h('td', {}, h('button', { 'data-run': run.id }, clock(run.began))),
-      h('td', {}, badge(run.status)),
-      h('td', {}, outcome(run)),
-      h('td', { class: 'wide' }, `${run.selection}, ${count(run.reused, 'file')} reused`),
-      h('td', { class: 'number' }, run.ms > 0 && duration(run.ms)),
-    );
-  const head = h('tr', {}, ['Started', 'Verdict', 'Tests'].map((title) => h('th', {}, title)), h('th', { class: 'wide' }, 'Selection'), h('th', { class: 'number' }, 'Time'));
-  show('history', h('h2', {}, 'History'), history ? h('div', { class: 'card' }, h('table', {}, h('thead', {}, head), h('tbody', {}, history.map(line)))) : empty('No test run is recorded.'));
 }
 
