@@ -46,14 +46,14 @@ func (w *walker) view(run *Run, now tree.Hash) View {
 			v.Verified++
 		}
 	}
-	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == "complete" && w.strays(run.Only) == nil
+	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == covered && w.strays(run.Only) == nil
 	// A step that is running may be rewriting the code by its declaration.
 	if v.State == Running && run.Stale == "" {
 		v.Stale = ""
 	}
 	for _, e := range run.atCursor() {
 		if step, declared := w.step(e.ID); declared {
-			v.Parallel = append(v.Parallel, step.Shown())
+			v.Parallel = append(v.Parallel, step.shown())
 		}
 	}
 	if len(v.Parallel) > 0 {
@@ -106,9 +106,9 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 		if e.Tests = nil; on >= surveying || on == resolving && slices.Contains(run.Last, e.ID) {
 			v.Results = append(v.Results, e)
 		}
-		if step, _ := w.step(e.ID); on == opening && absentProgram(w.call, step) != "" {
-			v.Notices = append(v.Notices, absentProgram(w.call, step))
-		}
+	}
+	if on == opening {
+		v.Notices = append(v.Notices, absentPrograms(w.call, w.scoped(run.Only))...)
 	}
 	if on == resolving && len(v.Results) > 0 {
 		if v.Result = &v.Results[max(0, slices.IndexFunc(v.Results, func(e Entry) bool { return !e.advances() }))]; len(v.Results) == 1 {
@@ -147,7 +147,7 @@ func objections(run *Run, v View, on occasion) (failures []results.Failure) {
 	if v.Stale != "" {
 		failures = append(failures, results.Failure{ID: "stale", Message: v.Stale + " Start a new run."})
 	}
-	if run.Coverage != "complete" && v.State == Complete && on != opening {
+	if run.Coverage != covered && v.State == Complete && on != opening {
 		failures = append(failures, results.Failure{ID: "unknown_tag", Message: fmt.Sprintf("No step has the tag %q, so only the untagged steps ran.", run.Only)})
 	}
 	return failures

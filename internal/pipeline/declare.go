@@ -248,17 +248,3 @@ func (d *declarer) timeout(node *yaml.Node, otherwise time.Duration) time.Durati
 	}
 	return limit
 }
-
-// programOf is a command's first word after any variables, or empty if it is no plain word.
-func programOf(command string) string {
-	for word := range strings.FieldsSeq(command) {
-		if name, _, assigns := strings.Cut(word, "="); assigns && variableName.MatchString(name) && !strings.ContainsAny(word, "\"'$`") {
-			continue
-		}
-		if word = strings.TrimRight(word, ";"); strings.ContainsAny(word, "\"'$`(){}<>|&*?~=\\!#;") {
-			return ""
-		}
-		return word
-	}
-	return ""
-}

@@ -113,14 +113,3 @@ func TestOneOfSeveralPipelinesIsNeverGuessed(t *testing.T) {
 		t.Error("one was chosen")
 	}
 }
-
-func TestOnlyServerVerifiedRefusesAReceiptWithoutADigest(t *testing.T) {
-	step := Step{ID: "a", Kind: Shell}
-	receipt := &Run{Coverage: "complete", Steps: []Entry{{ID: "a", Kind: Shell, Verdict: Passed, ServerRun: true}}}
-	for strict, want := range map[bool]int{false: 0, true: 1} {
-		g := gate{VerifyInput: VerifyInput{ServerVerified: strict}, declared: Pipeline{Steps: []Step{step}}, receipt: receipt, byDigest: true}
-		if g.examine(); len(g.refusals) != want {
-			t.Errorf("with server_verified %v the refusals are %v", strict, g.refusals)
-		}
-	}
-}

@@ -3,9 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,9 +14,6 @@ import (
 )
 
 const longestSummary = 4000
-
-//go:embed prompt.md
-var prompt string
 
 // ScopeInput is the arguments of open_run, `pipeline run` and the prompt.
 type ScopeInput struct {
@@ -99,12 +94,12 @@ func (s Service) NextStep(ctx context.Context, call *tool.Call, in StepInput) (r
 	if err != nil {
 		return results.Result{}, err
 	}
-	detail := standing
+	on := standing
 	run, err := w.turn(in.Run, func(run *Run) error {
 		if here := run.atCursor(); len(here) == 0 || here[0].Kind == Skill {
 			return nil
 		}
-		detail = resolving
+		on = resolving
 		return w.advance(run, "")
 	})
 	if errors.Is(err, errMovedOn) {
@@ -112,7 +107,7 @@ func (s Service) NextStep(ctx context.Context, call *tool.Call, in StepInput) (r
 	} else if err != nil {
 		return results.Result{}, err
 	}
-	return w.answer(run, detail)
+	return w.answer(run, on)
 }
 
 // ReportStep acknowledges the skill step at the cursor, or runs its proof.
@@ -196,25 +191,4 @@ func (w *walker) skipOrAdvance(run *Run) error {
 	}
 	run.atCursor()[0].Verdict = Skipped
 	return w.save(run)
-}
-
-// Prompt answers run_pipeline.
-func (s Service) Prompt(_ context.Context, call *tool.Call, in ScopeInput) (results.Result, error) {
-	pipelines, err := s.declared(call)
-	if err != nil {
-		return results.Result{}, err
-	}
-	which := "Choose the pipeline that fits the task, and name it in every call:"
-	for _, p := range pipelines {
-		which += fmt.Sprintf("\n- %s: %s", p.Name, cmp.Or(p.Purpose, "no purpose is given"))
-	}
-	if p, err := choose(pipelines, in.Pipeline); err == nil {
-		which = strings.TrimSpace(fmt.Sprintf("Pass pipeline %q in every call. %s", p.Name, p.Purpose))
-	} else if in.Pipeline != "" {
-		return results.Result{}, err
-	}
-	if in.Only != "" {
-		which += fmt.Sprintf("\nPass only %q to open_run.", in.Only)
-	}
-	return results.Result{Status: results.Passed, Value: map[string]string{"prompt": prompt + "\n" + which}}, nil
 }

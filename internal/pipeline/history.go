@@ -11,22 +11,6 @@ import (
 	"probe/results"
 )
 
-// Listing is a pipeline as `pipeline list` shows it.
-type Listing struct {
-	Name    string `json:"name"`
-	Purpose string `json:"purpose,omitempty"`
-	// Only has the tags that --only accepts.
-	Only  []string `json:"only"`
-	Steps []Step   `json:"steps"`
-	// Runs are the page's alone.
-	Runs []View `json:"runs,omitempty"`
-}
-
-// Listed is the value of a result of `pipeline list`.
-type Listed struct {
-	Pipelines []Listing `json:"pipelines"`
-}
-
 // HistoryInput is the arguments of `pipeline history`.
 type HistoryInput struct {
 	Pipeline string `json:"pipeline,omitempty" argument:"NAME" help:"the pipeline's 'NAME', which is needed if there are several"`
@@ -38,31 +22,6 @@ type HistoryInput struct {
 type History struct {
 	Pipeline string `json:"pipeline"`
 	Runs     []View `json:"runs"`
-}
-
-func (p Pipeline) listing() Listing {
-	listing := Listing{Name: p.Name, Purpose: p.Purpose, Only: p.tags(), Steps: []Step{}}
-	for _, step := range p.Steps {
-		listing.Steps = append(listing.Steps, step.Shown())
-	}
-	return listing
-}
-
-// List reads no run. A step that would never run makes it an error, beside the listing.
-func (s Service) List(_ context.Context, call *tool.Call, _ struct{}) (results.Result, error) {
-	pipelines, err := s.declared(call)
-	if err != nil {
-		return results.Result{}, err
-	}
-	result, value := results.Result{Status: results.Passed}, Listed{}
-	for _, p := range pipelines {
-		value.Pipelines = append(value.Pipelines, p.listing())
-		for _, stray := range p.strays("") {
-			result.Status, result.Failures = results.Error, append(result.Failures, results.Failure{ID: "config", Message: stray})
-		}
-	}
-	result.Value = value
-	return result, nil
 }
 
 // History passes for every answer that it can give, so that it cannot be taken for a gate.
@@ -124,26 +83,4 @@ func (w *walker) history(now tree.Hash) ([]View, error) {
 		views = append(views, v)
 	}
 	return views, err
-}
-
-// Board is every pipeline with its runs, for the page.
-func (s Service) Board(ctx context.Context, call *tool.Call) (listings []Listing, err error) {
-	if call.Config.Pipelines == nil {
-		return nil, nil
-	}
-	pipelines, err := s.declared(call)
-	if err != nil {
-		return nil, err
-	}
-	now, err := s.walkerOf(ctx, call, pipelines[0]).now()
-	for i := 0; i < len(pipelines) && err == nil; i++ {
-		listings = append(listings, pipelines[i].listing())
-		listings[i].Runs, err = s.walkerOf(ctx, call, pipelines[i]).history(now.Tree)
-		for _, v := range listings[i].Runs {
-			for at := range v.Results {
-				v.Results[at].Tests = nil
-			}
-		}
-	}
-	return listings, err
 }

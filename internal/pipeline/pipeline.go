@@ -55,8 +55,8 @@ type Step struct {
 	line int
 }
 
-// Shown leaves out the variables, which may be secrets, and the time limit.
-func (s Step) Shown() Step {
+// shown leaves out the variables, which may be secrets, and the time limit.
+func (s Step) shown() Step {
 	s.Env, s.Timeout = nil, 0
 	return s
 }

@@ -31,13 +31,19 @@ const (
 	Complete    = "complete"
 )
 
+// The values of a run's Coverage.
+const (
+	covered   = "complete"
+	uncovered = "incomplete"
+)
+
 // Run is one walk, as it is stored. It is also its own receipt. Nothing in this file reads a clock or a disk.
 type Run struct {
 	ID       string    `json:"id"`
 	Pipeline string    `json:"pipeline"`
 	Only     string    `json:"only,omitempty"`
 	Digest   tree.Hash `json:"digest,omitempty"`
-	// Coverage is "incomplete" if no step carries the tag in Only.
+	// Coverage is uncovered if no step carries the tag in Only.
 	Coverage string `json:"coverage"`
 	// Tree is the code that the passes speak of, and Commit was HEAD when the run was opened.
 	Tree   tree.Hash `json:"tree"`

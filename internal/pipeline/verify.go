@@ -97,7 +97,7 @@ func (g *gate) examine() {
 // examineScope reports whether the receipt is about the scope at all.
 func (g *gate) examineScope() bool {
 	switch r := g.receipt; {
-	case r.Coverage != "complete":
+	case r.Coverage != covered:
 		g.refuse("unknown_tag", "The run was for the tag %q, which no step had, so it checked no such scope. Run the pipeline again.", r.Only)
 	case g.declared.unknownTag(g.Only) != "":
 		g.refuse("unknown_tag", "%s", g.declared.unknownTag(g.Only))

@@ -79,9 +79,9 @@ func (w *walker) refuseStrays(only string) error {
 
 // open stores a new run.
 func (w *walker) open(only string, now fingerprint.State) (*Run, error) {
-	run := &Run{ID: "r-" + runs.NewID(), Pipeline: w.Name, Only: only, Digest: w.digest(), Coverage: "complete", Tree: now.Tree, Commit: now.Commit, Opened: time.Now().UTC(), Steps: []Entry{}}
+	run := &Run{ID: "r-" + runs.NewID(), Pipeline: w.Name, Only: only, Digest: w.digest(), Coverage: covered, Tree: now.Tree, Commit: now.Commit, Opened: time.Now().UTC(), Steps: []Entry{}}
 	if w.unknownTag(only) != "" {
-		run.Coverage = "incomplete"
+		run.Coverage = uncovered
 	}
 	for _, step := range w.scoped(only) {
 		run.Steps = append(run.Steps, entryOf(step))

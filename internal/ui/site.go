@@ -6,27 +6,16 @@ import (
 	"embed"
 	"encoding/json"
 	"html/template"
-	"io"
 	"net/http"
-	"os"
 	"path/filepath"
-	"syscall"
-	"time"
 
 	"probe/internal/config"
 	"probe/internal/environ"
 	"probe/internal/fault"
 	"probe/internal/journal"
-	"probe/internal/ledger"
 	"probe/internal/pipeline"
 	"probe/internal/project"
-	"probe/internal/survey"
 	"probe/internal/tool"
-)
-
-const (
-	largestLog    = 4 << 20
-	mostSurvivors = 500
 )
 
 //go:embed page
@@ -103,59 +92,4 @@ func (s *site) board(r *http.Request) (any, error) {
 	}
 	listings, err := s.pipelines.Board(r.Context(), &tool.Call{Project: s.project, Env: s.env, Config: settings})
 	return pipeline.Listed{Pipelines: listings}, err
-}
-
-type survivor struct {
-	survey.Place
-	Diff      string `json:"diff"`
-	Verdict   string `json:"verdict,omitempty"`
-	Rationale string `json:"rationale,omitempty"`
-	Waived    bool   `json:"waived,omitempty"`
-}
-
-func (s *site) survivors(*http.Request) (any, error) {
-	if _, err := os.Stat(survey.Last(s.project)); err != nil {
-		return struct{}{}, nil //nolint:nilerr // There has been no survey.
-	}
-	found, err := survey.Read(survey.Last(s.project))
-	judged, ledgerErr := ledger.Read(s.project.Root)
-	rows := []survivor{}
-	for _, one := range found.Survivors[:min(len(found.Survivors), mostSurvivors)] {
-		entry, _ := judged.Find(one.ID)
-		rows = append(rows, survivor{one.Place, one.Diff, entry.Verdict, entry.Rationale, entry.IsWaived(time.Now())})
-	}
-	return map[string]any{"counts": found.Counts, "survivors": rows, "changed": found.Changed(s.project)}, cmp.Or(err, ledgerErr)
-}
-
-// log takes the path that a run recorded, and serves it only if it resolves inside the log folder.
-func (s *site) log(w http.ResponseWriter, r *http.Request) {
-	text, err := readInside(pipeline.LogFolder(s.project), s.project.Path(r.URL.Query().Get("path")))
-	if err != nil {
-		http.Error(w, "There is no such log.", http.StatusNotFound)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, pipeline.Plain(string(text)))
-}
-
-func readInside(folder, path string) ([]byte, error) {
-	name, err := filepath.Rel(folder, path)
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = root.Close() }()
-	// Opening a pipe must not wait for a writer.
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, cmp.Or(err, os.ErrNotExist)
-	}
-	return io.ReadAll(io.LimitReader(file, largestLog))
 }
