@@ -19,7 +19,7 @@ const heldPipeline = `pipelines:
       - id: held
         phase: tests
         run: sh -c 'echo $$ >> $SCRATCH/began; while test -f $SCRATCH/hold; do sleep 0.05; done'
-      - {id: after, phase: tests, run: exit 1}
+      - {id: after, phase: tests, run: exit $(cat $SCRATCH/code)}
 `
 
 func (p *project) awaitStep(times int) (pid int) {
@@ -43,7 +43,8 @@ func hasEnded(pid int) bool {
 func TestKilledStepReadsAsInterrupted(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit")
-	p.write("probe.yaml", strings.Replace(heldPipeline, "exit 1", "exit 0", 1))
+	p.write("probe.yaml", heldPipeline)
+	p.write(p.scratch("code"), "0")
 	p.probe("passed", "pipeline", "run")
 	p.probe("passed", "verify")
 
@@ -91,6 +92,7 @@ func TestAStepOutlivesItsCallerAndRunsOnceForTwo(t *testing.T) {
 	reopened := second.call("passed", "open_run", `{}`)
 	reopened.want("value.run", "=", run)
 	reopened.want("value.state", "=", "running")
+	second.call("error", "open_run", `{"only":"other"}`).want("failures.0.id", "=", "busy")
 	released := make(chan struct{})
 	go func() {
 		defer close(released)
@@ -105,6 +107,9 @@ func TestAStepOutlivesItsCallerAndRunsOnceForTwo(t *testing.T) {
 	<-released
 	p.awaitStep(1)
 
+	p.write(p.scratch("code"), "127")
+	second.call("error", "next_step", `{}`).want("value.state", "=", "halted")
+	p.write(p.scratch("code"), "1")
 	second.call("failed", "next_step", `{}`).want("value.state", "=", "blocked")
 	second.call("failed", "pipeline_status", `{}`).want("value.verified", "=", "1")
 	second.call("error", "next_step", `{"run":"r-other"}`)
