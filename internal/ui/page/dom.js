@@ -47,6 +47,8 @@ const card = (title, ...children) => h('div', { class: 'card', 'data-key': title
 const badge = (word, text = word.replace('_', ' ')) => h('span', { class: `badge ${word}` }, text);
 const soft = (...text) => h('span', { class: 'soft' }, text);
 const empty = (...text) => h('p', { class: 'soft' }, text);
+// A test's name has no spaces, so a line may end after :: or _.
+const breakable = (name) => name.split(/(?<=::|_)/).map((part) => [part, h('wbr')]);
 const notice = (text) => text && h('p', { class: 'notice' }, text);
 const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? '' : 's'}`;
 const clock = (time) => new Date(time).toLocaleString(undefined, { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit' });

@@ -53,7 +53,7 @@ function failure(row, number) {
   return h(
     'details',
     { 'data-key': headline, open: number < 5 && !row.forgiven && '' },
-    h('summary', {}, row.forgiven && badge('flaky'), headline),
+    h('summary', {}, row.forgiven && badge('flaky'), breakable(headline)),
     rest.length > 0 && diff(rest.join('\n')),
     frames.length > 0 && h('ul', { class: 'path' }, frames.map((frame) => h('li', {}, frame))),
     row.output && [empty('It printed'), block(row.output)],
@@ -64,7 +64,7 @@ function failure(row, number) {
 
 function slowest(run) {
   if (!run.slowest) return empty(run.status === 'running' ? 'They are known when the run ends.' : 'No test ran.');
-  const line = (test) => h('tr', {}, h('td', { title: test.file }, test.name), h('td', { class: 'number' }, duration(test.ms)));
+  const line = (test) => h('tr', {}, h('td', { title: test.file }, breakable(test.name)), h('td', { class: 'number' }, duration(test.ms)));
   return h('table', {}, h('tbody', {}, run.slowest.slice(0, 10).map(line)));
 }
 
@@ -72,7 +72,7 @@ function flaky(history) {
   const times = new Map();
   for (const name of history.flatMap((run) => run.flaky ?? [])) times.set(name, (times.get(name) ?? 0) + 1);
   if (times.size === 0) return empty(`None in the last ${count(history.length, 'run')}.`);
-  const line = ([name, n]) => h('tr', {}, h('td', {}, name), h('td', { class: 'number' }, `${n} of ${count(history.length, 'run')}`));
+  const line = ([name, n]) => h('tr', {}, h('td', {}, breakable(name)), h('td', { class: 'number' }, `${n} of ${count(history.length, 'run')}`));
   return h('table', {}, h('tbody', {}, [...times].sort((a, b) => b[1] - a[1]).map(line)));
 }
 
