@@ -66,6 +66,9 @@ func (s Service) Verify(ctx context.Context, call *tool.Call, in VerifyInput) (r
 		g.halfCommitted = g.now.Commit != g.receipt.Commit && !w.Prints.IsCommitted(ctx, call.Env)
 		g.value.Run, g.value.Notices = g.receipt.ID, w.notices(g.receipt)
 	}
+	if g.now.Unread {
+		g.value.Notices = append(g.value.Notices, "git is missing or cannot read this repository, so half a commit would go unnoticed. `git status` says why.")
+	}
 	if g.examine(); len(g.refusals) > 0 {
 		g.value.Counted, g.value.Notices = []string{}, nil
 		return results.Result{Status: results.Failed, Failures: g.refusals, Value: g.value}, nil
@@ -94,7 +97,7 @@ func (g *gate) examine() {
 // examineScope reports whether the receipt is about the scope at all.
 func (g *gate) examineScope() bool {
 	switch r := g.receipt; {
-	case r.Coverage != "complete":
+	case r.Coverage != covered:
 		g.refuse("unknown_tag", "The run was for the tag %q, which no step had, so it checked no such scope. Run the pipeline again.", r.Only)
 	case g.declared.unknownTag(g.Only) != "":
 		g.refuse("unknown_tag", "%s", g.declared.unknownTag(g.Only))
@@ -140,11 +143,11 @@ func (g *gate) examineSteps() {
 			continue
 		}
 		switch e := g.receipt.Steps[at]; {
-		case e.Verdict == Passed && e.Outrun != "" && g.ServerVerified:
+		case e.Outrun != "":
 			unverified = append(unverified, e.ID+" (passed before "+e.Outrun+" rewrote the code)")
-		case e.Verdict == Passed && e.ServerRun:
+		case e.Verdict == Passed:
 			g.value.Counted = append(g.value.Counted, e.ID)
-		case g.ServerVerified && e.advances() && e.Kind == Skill:
+		case g.ServerVerified && e.advances() && step.Kind == Skill:
 			g.value.Uncounted = append(g.value.Uncounted, e.ID)
 		default:
 			unverified = append(unverified, e.ID+" ("+cmp.Or(e.Verdict, "not run")+")")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ type walker struct {
 }
 
 func (s Service) walker(ctx context.Context, call *tool.Call, name string) (*walker, error) {
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
+	pipelines, err := s.declared(call)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +57,18 @@ func (w *walker) patiently() func() error {
 	})
 }
 
+// relay passes on a tool's count of tests, under its step's heading. It is nil if nobody is watching.
+func (w *walker) relay(heading string) func(tool.Progress) {
+	if w.call.Watcher == nil {
+		return nil
+	}
+	return func(news tool.Progress) {
+		if news.Total > 0 {
+			w.call.Report(tool.Progress{Phase: fmt.Sprintf("%s: %d of %d, %d failed", heading, news.Done, news.Total, news.Failed)})
+		}
+	}
+}
+
 // refuseStrays is an error if the scope has a step that could never run.
 func (w *walker) refuseStrays(only string) error {
 	if strays := w.strays(only); len(strays) > 0 {
@@ -66,9 +79,9 @@ func (w *walker) refuseStrays(only string) error {
 
 // open stores a new run.
 func (w *walker) open(only string, now fingerprint.State) (*Run, error) {
-	run := &Run{ID: "r-" + runs.NewID(), Pipeline: w.Name, Only: only, Digest: w.digest(), Coverage: "complete", Tree: now.Tree, Commit: now.Commit, Opened: time.Now().UTC(), Steps: []Entry{}}
+	run := &Run{ID: "r-" + runs.NewID(), Pipeline: w.Name, Only: only, Digest: w.digest(), Coverage: covered, Tree: now.Tree, Commit: now.Commit, Opened: time.Now().UTC(), Steps: []Entry{}}
 	if w.unknownTag(only) != "" {
-		run.Coverage = "incomplete"
+		run.Coverage = uncovered
 	}
 	for _, step := range w.scoped(only) {
 		run.Steps = append(run.Steps, entryOf(step))
@@ -92,7 +105,11 @@ func (w *walker) advance(run *Run, summary string) error {
 			verdicts[i].Log = strings.TrimPrefix(logPath(w.project, run.ID, step.ID), w.project.Root+"/")
 		}
 	}
-	w.call.Report(tool.Progress{Phase: run.position() + " " + strings.Join(names, ", ")})
+	heading := run.position() + " " + strings.Join(names, ", ")
+	w.call.Report(tool.Progress{Phase: heading})
+	if len(attempts) == 1 {
+		attempts[0].watcher = w.relay(heading)
+	}
 	copy(run.Steps[from:], verdicts)
 	run.Working, run.interrupted = true, false
 	if err := w.save(run); err != nil {
