@@ -2,6 +2,8 @@ package gitdiff
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,5 +52,26 @@ func (w Worktree) Head() string {
 // IsClean reports whether all that is not ignored is committed.
 func (w Worktree) IsClean() bool {
 	changes, err := w.git.run("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
-	return err == nil && changes == ""
+	return err == nil && changes == "" && !w.hidesAnEdit()
+}
+
+// hidesAnEdit looks at the files that git status passes over: those marked assume-unchanged or skip-worktree.
+func (w Worktree) hidesAnEdit() bool {
+	listed, err := w.git.run("ls-files", "-z", "-v", "--stage")
+	for _, entry := range names(listed) {
+		head, file, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(head)
+		tag, blob := fields[0], fields[2]
+		if tag == "H" {
+			continue
+		}
+		// A sparse checkout leaves such files out.
+		if info, err := os.Lstat(filepath.Join(w.Top, file)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if now, err := w.git.run("hash-object", "--", file); err != nil || strings.TrimSpace(now) != blob {
+			return true
+		}
+	}
+	return err != nil
 }
