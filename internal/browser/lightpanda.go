@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/environ"
 	"probe/internal/task"
 )
@@ -26,11 +27,11 @@ func dump(ctx context.Context, request task.Browse, env environ.Env) (browsed ta
 	said := strings.ToLower(out.Stderr)
 	root, err := html.Parse(strings.NewReader(out.Stdout))
 	if err != nil || out.Code != 0 || strings.TrimSpace(out.Stdout) == "" || strings.Contains(said, "navigate failed") || strings.Contains(said, "navigation failed") {
-		return task.Browsed{ErrorID: unreachable, Failures: []string{"Lightpanda did not load " + address + ". It printed: " + check.Gist(out.Stderr)}}, nil
+		return task.Browsed{ErrorID: unreachable, Failures: []string{"Lightpanda did not load " + address + ". It printed: " + display.Gist(out.Stderr)}}, nil
 	}
 	shown := contentOf(root)
 	if browsed.Failures = shown.failures(request); len(browsed.Failures) > 0 {
-		browsed.URL, browsed.Text = address, check.Cut(strings.Join(strings.Fields(shown.Texts[0]), " "), shownText)
+		browsed.URL, browsed.Text = address, display.Cut(strings.Join(strings.Fields(shown.Texts[0]), " "), shownText)
 	}
 	return browsed, nil
 }

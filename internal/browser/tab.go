@@ -19,7 +19,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"probe/internal/check"
+	"probe/internal/display"
 )
 
 const mostConsoleLines = 20
@@ -127,7 +127,7 @@ func (t *tab) hear(event any) {
 		}
 	default:
 		if line := consoleError(event); line != "" && len(t.heard.console) < mostConsoleLines {
-			t.heard.console = append(t.heard.console, check.Gist(line))
+			t.heard.console = append(t.heard.console, display.Gist(line))
 		}
 	}
 }

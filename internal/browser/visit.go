@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/task"
 )
@@ -64,7 +65,7 @@ func (t *tab) visit(ctx context.Context, request task.Browse) (browsed task.Brow
 	} else if known := (*fault.Error)(nil); errors.As(err, &known) || errors.As(context.Cause(bounded), &known) && err != nil {
 		browsed.ErrorID, browsed.Failures = known.ID, []string{known.Message}
 	} else if err != nil {
-		browsed.ErrorID, browsed.Failures = check.ToolFailed, []string{"Chromium failed: " + check.Gist(err.Error()) + ". Run it again."}
+		browsed.ErrorID, browsed.Failures = check.ToolFailed, []string{"Chromium failed: " + display.Gist(err.Error()) + ". Run it again."}
 	}
 	if len(browsed.Failures) > 0 && ctx.Err() == nil {
 		v.describe(&browsed)
@@ -84,7 +85,7 @@ func (v *visit) describe(browsed *task.Browsed) {
 		return
 	}
 	if v.ask("read", false, &v.content) == nil {
-		browsed.Text = check.Cut(v.content.Texts[0], shownText)
+		browsed.Text = display.Cut(v.content.Texts[0], shownText)
 	}
 	if v.request.Screenshot {
 		browsed.Screenshot, _ = chromedp.Run(v.ctx, chromedp.CaptureScreenshot())

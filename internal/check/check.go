@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"probe/internal/display"
 	"probe/results"
 )
 
@@ -23,14 +24,14 @@ const longestMessage = 8000
 
 // Failure is a row with its place, if it has one, at the end of its message.
 func Failure(message, file string, line int) results.Failure {
-	row := results.Failure{Message: Printable(message), File: file, Line: line}
+	row := results.Failure{Message: display.Printable(message), File: file, Line: line}
 	if len(row.Message) > longestMessage {
-		row.Message, row.Detail = Cut(row.Message, longestMessage), row.Message
+		row.Message, row.Detail = display.Cut(row.Message, longestMessage), row.Message
 	}
 	if file != "" && line > 0 {
-		row.Message += fmt.Sprintf(" at %s:%d", Printable(file), line)
+		row.Message += fmt.Sprintf(" at %s:%d", display.Printable(file), line)
 	} else if file != "" {
-		row.Message += " at " + Printable(file)
+		row.Message += " at " + display.Printable(file)
 	}
 	return row
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"probe/internal/display"
 	"probe/internal/environ"
 	"probe/internal/fault"
 	"probe/internal/fleet"
@@ -65,7 +66,7 @@ func (p Program) RunIn(ctx context.Context, env environ.Env) (Output, error) {
 	case err != nil:
 		return out, fault.New(MissingTool, "%s cannot be started: %v. Reinstall it, or the program that its first line names.", p.Name, err)
 	case code == 127 && out.Stdout == "":
-		return out, fault.New(MissingTool, "%s needs a program that is missing: %s. Install that, or put it on PATH.", filepath.Base(p.Command[0]), Gist(out.Stderr))
+		return out, fault.New(MissingTool, "%s needs a program that is missing: %s. Install that, or put it on PATH.", filepath.Base(p.Command[0]), display.Gist(out.Stderr))
 	case stdout.IsCut() || stderr.IsCut():
 		return out, fault.New(Unreadable, "%s printed more than %d MiB. Run it by itself to see why.", p.Name, largestOutput>>20)
 	}
@@ -74,6 +75,6 @@ func (p Program) RunIn(ctx context.Context, env environ.Env) (Output, error) {
 
 // NoVerdict is the result when the output does not say, or disagrees with the exit code.
 func (o Output) NoVerdict() results.Result {
-	message := fmt.Sprintf("%s exited with %d, and its output has no verdict that Probe can read. It printed: %s", o.Name, o.Code, Gist(o.Stderr+"\n"+o.Stdout))
-	return Verdict([]results.Failure{{ID: Unreadable, Message: message, Output: Cut(Printable(o.Stderr+"\n"+o.Stdout), longestMessage)}}, nil)
+	message := fmt.Sprintf("%s exited with %d, and its output has no verdict that Probe can read. It printed: %s", o.Name, o.Code, display.Gist(o.Stderr+"\n"+o.Stdout))
+	return Verdict([]results.Failure{{ID: Unreadable, Message: message, Output: display.Cut(display.Printable(o.Stderr+"\n"+o.Stdout), longestMessage)}}, nil)
 }

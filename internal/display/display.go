@@ -1,4 +1,5 @@
-package check
+// Package display makes text from another program fit for a message: printable, and short.
+package display
 
 import (
 	"cmp"

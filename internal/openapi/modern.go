@@ -13,6 +13,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"probe/internal/display"
 )
 
 const documentURL = "urn:openapi"
@@ -125,7 +127,7 @@ func flattenModern(err *jsonschema.ValidationError, root any) (breaches []breach
 		return each(k.Properties, unexpected)
 	}
 	if len(breaches) == 0 {
-		return []breach{{at, shortened(err.ErrorKind.LocalizedString(message.NewPrinter(language.English)), 300)}}
+		return []breach{{at, display.Cut(err.ErrorKind.LocalizedString(message.NewPrinter(language.English)), 300)}}
 	}
 	return breaches
 }

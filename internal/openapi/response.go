@@ -17,6 +17,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 	"github.com/getkin/kin-openapi/openapi3"
 
+	"probe/internal/display"
 	"probe/internal/task"
 )
 
@@ -86,14 +87,7 @@ func reasonOf(response task.Response) string {
 		return http.StatusText(response.Status)
 	}
 	first, _, _ := strings.Cut(said.Message, "\n")
-	return shortened(first, 200)
-}
-
-func shortened(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
+	return display.Cut(first, 200)
 }
 
 // pathOf is as in $.data[0].email.
@@ -156,7 +150,7 @@ func notAmong(want []any, got any) string {
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(value)
-		return shortened(strings.TrimSpace(text.String()), 120)
+		return display.Cut(strings.TrimSpace(text.String()), 120)
 	}
 	return "expected one of " + shown(want) + ", got " + shown(got)
 }

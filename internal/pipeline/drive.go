@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/tool"
 	"probe/results"
@@ -125,7 +126,7 @@ func (s Service) ReportStep(ctx context.Context, call *tool.Call, in ReportInput
 		case strings.TrimSpace(in.Summary) == "":
 			return fault.New(fault.Usage, "report_step needs a summary of what was done.")
 		}
-		return w.advance(run, check.Cut(check.Printable(in.Summary), longestSummary))
+		return w.advance(run, display.Cut(display.Printable(in.Summary), longestSummary))
 	})
 	if errors.Is(err, errMovedOn) {
 		err = fault.New("not_awaiting", "Another caller resolved a step meanwhile, so this report was not taken. pipeline_status says where the run is.")

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/project"
 )
@@ -92,4 +92,4 @@ func (l *log) close() error {
 var escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))`)
 
 // Plain is a program's output without its colours and other control codes.
-func Plain(output string) string { return check.Printable(escapes.ReplaceAllString(output, "")) }
+func Plain(output string) string { return display.Printable(escapes.ReplaceAllString(output, "")) }

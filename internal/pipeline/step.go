@@ -15,6 +15,8 @@ import (
 	"probe/internal/tool"
 )
 
+var errTimedOut = errors.New("the time is up")
+
 // The shell's exit codes for a program that cannot be run, and one that is not there.
 const (
 	notExecutable = 126
@@ -38,14 +40,14 @@ func (a attempt) perform(ctx context.Context, e *Entry) (err error) {
 		return err
 	}
 	began := time.Now()
-	bounded, cancel := context.WithTimeoutCause(ctx, a.Timeout, subprocess.ErrTimedOut)
+	bounded, cancel := context.WithTimeoutCause(ctx, a.Timeout, errTimedOut)
 	defer cancel()
 	if a.env, e.ServerRun = environment(a.call, a.Step), true; a.Kind == Tool {
 		a.invoke(bounded, e)
 	} else {
 		a.execute(bounded, e)
 	}
-	if e.Verdict == Errored && errors.Is(context.Cause(bounded), subprocess.ErrTimedOut) {
+	if e.Verdict == Errored && errors.Is(context.Cause(bounded), errTimedOut) {
 		// A tool's log has only its answer to being cancelled.
 		if e.Message = fmt.Sprintf("timed out after %s and was killed. The step's `timeout` sets the limit.", a.Timeout); a.Kind != Tool {
 			e.Message = strings.TrimSpace(e.Message + "\n" + a.log.tail())

@@ -5,17 +5,12 @@ package subprocess
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os/exec"
 	"syscall"
-	"time"
 
 	"probe/internal/environ"
 )
-
-// ErrTimedOut means that the program was killed at its time limit.
-var ErrTimedOut = errors.New("the time is up")
 
 // Command is a program to run. It has no input.
 type Command struct {
@@ -23,19 +18,12 @@ type Command struct {
 	Args []string
 	Dir  string
 	Env  environ.Env
-	// Timeout is 0 for no limit.
-	Timeout time.Duration
 	// Stderr is nil to have both in Stdout, in the order of writing.
 	Stdout, Stderr io.Writer
 }
 
 // Run returns the exit code, which is 128 plus the signal's number if one ended the program.
 func (c Command) Run(ctx context.Context) (int, error) {
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, ErrTimedOut)
-		defer cancel()
-	}
 	group, err := NewGroup()
 	if err != nil {
 		return 0, err

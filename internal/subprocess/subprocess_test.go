@@ -1,6 +1,7 @@
 package subprocess
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -26,9 +27,10 @@ func TestExitCodesAndOutput(t *testing.T) {
 
 // The child holds a pipe open, so reading it ends only when the child has.
 func TestNoChildOutlivesTheProgram(t *testing.T) {
-	for script, want := range map[string]error{"": nil, "wait": ErrTimedOut} {
+	for script, want := range map[string]error{"": nil, "wait": context.DeadlineExceeded} {
 		command := shell(t, "exec 3>pipe; sleep 600 & "+script, io.Discard)
-		command.Timeout = time.Second
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
 		pipe := filepath.Join(command.Dir, "pipe")
 		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 			t.Fatal(err)
@@ -38,7 +40,7 @@ func TestNoChildOutlivesTheProgram(t *testing.T) {
 			_, err := os.ReadFile(pipe)
 			closed <- err
 		}()
-		if _, err := command.Run(t.Context()); !errors.Is(err, want) {
+		if _, err := command.Run(ctx); !errors.Is(err, want) {
 			t.Errorf("%q gave %v, want %v", script, err, want)
 		}
 		if err := <-closed; err != nil {

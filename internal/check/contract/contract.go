@@ -15,6 +15,7 @@ import (
 
 	"probe/internal/check"
 	"probe/internal/coord"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/literal"
 	"probe/internal/snippet"
@@ -224,7 +225,7 @@ func (r *run) breaches(operation task.Operation, response task.Response) (failur
 			breach += fmt.Sprintf(" (and %d more)", len(operation.Breaches)-limit)
 		}
 		row := check.Failure(operation.Name()+breach, "", 0)
-		row.Detail, row.Output = check.Printable(response.Exception), check.Cut(check.Printable(string(response.Body)), 2000)
+		row.Detail, row.Output = display.Printable(response.Exception), display.Cut(display.Printable(string(response.Body)), 2000)
 		failures = append(failures, row)
 	}
 	return failures

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/results"
 )
 
@@ -28,7 +29,7 @@ func readAlloy(s spec, out check.Output) (failures []results.Failure, checked in
 	printed := out.Stderr + "\n" + out.Stdout
 	if e := alloyError.FindStringSubmatch(printed); e != nil {
 		line, _ := strconv.Atoi(e[2])
-		return []results.Failure{check.AsError(syntaxFault, check.Failure(check.Gist(e[3]), s.place(cmp.Or(e[1], s.path)), line))}, 0, true
+		return []results.Failure{check.AsError(syntaxFault, check.Failure(display.Gist(e[3]), s.place(cmp.Or(e[1], s.path)), line))}, 0, true
 	}
 	commands := alloyCommand.FindAllStringSubmatch(printed, -1)
 	written := alloyCommandsIn(s.text)

@@ -9,6 +9,7 @@ import (
 
 	"probe/internal/check"
 	"probe/internal/config"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/tool"
 	"probe/results"
@@ -80,7 +81,7 @@ func (b bridge) verdict(s spec, out check.Output) (results.Result, error) {
 // traceOf bounds a prover's account of a failure.
 func traceOf(text string) []string {
 	const mostLines = 400
-	if text = check.Printable(text); text == "" {
+	if text = display.Printable(text); text == "" {
 		return nil
 	}
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
@@ -88,7 +89,7 @@ func traceOf(text string) []string {
 		lines = slices.Concat(lines[:mostLines/2], []string{"… [cut]"}, lines[len(lines)-mostLines/2:])
 	}
 	for i, line := range lines {
-		lines[i] = check.Cut(line, 500)
+		lines[i] = display.Cut(line, 500)
 	}
 	return lines
 }

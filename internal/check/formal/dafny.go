@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/results"
 )
 
@@ -34,7 +35,7 @@ func readDafny(s spec, out check.Output) (failures []results.Failure, checked in
 				failures[len(failures)-1].ID = syntaxFault
 			}
 		} else if len(failures) > 0 && dafnyClue.MatchString(line) {
-			failures[len(failures)-1].Trace = append(failures[len(failures)-1].Trace, check.Printable(line))
+			failures[len(failures)-1].Trace = append(failures[len(failures)-1].Trace, display.Printable(line))
 		}
 	}
 	summary := dafnySummary.FindStringSubmatch(out.Stdout)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/results"
 )
 
@@ -37,7 +38,7 @@ func readLean(s spec, out check.Output) (failures []results.Failure, checked int
 		if m.Severity != "error" && !isHole && !strings.HasPrefix(headline, "using 'exit'") {
 			continue
 		}
-		row := check.Failure(check.Gist(m.Data), s.place(m.FileName), m.Pos.Line)
+		row := check.Failure(display.Gist(m.Data), s.place(m.FileName), m.Pos.Line)
 		if row.Trace = traceOf(m.Data); leanRefusal.MatchString(m.Data) {
 			row.ID = syntaxFault
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/tool"
 	"probe/results"
@@ -80,7 +81,7 @@ func readTLC(s spec, out check.Output) (failures []results.Failure, checked int,
 	if place := tlcLine.FindStringSubmatch(message); place != nil {
 		line, _ = strconv.Atoi(place[1])
 	}
-	row := check.Failure(check.Gist(message), s.shown, line)
+	row := check.Failure(display.Gist(message), s.shown, line)
 	trace, _, _ = strings.Cut(trace, "\nFinished in ")
 	switch row.Trace = traceOf(trace); {
 	case out.Code == 150 || out.Code == 151:

@@ -13,6 +13,7 @@ import (
 	"probe/internal/check"
 	"probe/internal/config"
 	"probe/internal/coord"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/project"
 	"probe/internal/snippet"
@@ -115,7 +116,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	var failures []results.Failure
 	for _, message := range browsed.Failures {
 		row := check.AsError(browsed.ErrorID, check.Failure(message, "", 0))
-		row.Trace, row.Output = browsed.Console, check.Printable(browsed.Text)
+		row.Trace, row.Output = browsed.Console, display.Printable(browsed.Text)
 		failures = append(failures, row)
 		value.HTTPStatus, value.Console = browsed.Status, browsed.Console[:min(len(browsed.Console), 5)]
 	}

@@ -13,6 +13,7 @@ import (
 
 	"probe/internal/check"
 	"probe/internal/config"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/literal"
 	"probe/internal/snippet"
@@ -134,7 +135,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		}
 		call.Report(tool.Progress{Phase: "Shrinking"})
 		least := t.shrink(bounded, given, failure, &value.Shrinks)
-		failure.Message = fmt.Sprintf("case %d of seed %d, %s: %s", value.Cases, value.Seed, check.Cut(describe(least), 600), failure.Message)
+		failure.Message = fmt.Sprintf("case %d of seed %d, %s: %s", value.Cases, value.Seed, display.Cut(describe(least), 600), failure.Message)
 		failure.Detail = strings.TrimSpace(fmt.Sprintf("Input: %s\nBefore shrinking: %s\n%s", describe(least), describe(given), failure.Detail))
 		failure.Seed = new(int64(value.Seed))
 		return check.Verdict([]results.Failure{*failure}, value), ctx.Err()

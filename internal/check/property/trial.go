@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/literal"
 	"probe/internal/snippet"
 	"probe/results"
@@ -33,7 +33,7 @@ func (t trial) run(ctx context.Context, given literal.Map) (*results.Failure, er
 	case "false":
 		return &results.Failure{Message: "the property is false"}, nil
 	default:
-		return &results.Failure{Type: "NotBoolean", Message: fmt.Sprintf("the property returned %s, and must return true", cmp.Or(check.Printable(string(returned)), "nothing"))}, nil
+		return &results.Failure{Type: "NotBoolean", Message: fmt.Sprintf("the property returned %s, and must return true", cmp.Or(display.Printable(string(returned)), "nothing"))}, nil
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/project"
 	"probe/results"
 )
@@ -67,7 +68,7 @@ func read(out check.Output, p project.Project, selected []string) (findings []fi
 		about := filesOf(key, p, selected)
 		for _, m := range files[key].Messages {
 			row := check.Failure(m.Message, about[0], m.Line)
-			row.Type, row.Detail = m.Identifier, strings.TrimSpace(row.Detail+"\n"+check.Printable(m.Tip))
+			row.Type, row.Detail = m.Identifier, strings.TrimSpace(row.Detail+"\n"+display.Printable(m.Tip))
 			// While a file does not parse, PHPStan reports nothing else.
 			severe := m.Identifier == "phpstan.parse" || strings.HasPrefix(m.Message, "Syntax error") || incomplete
 			// A path outside the project, as from a container, cannot be held against the scope.
