@@ -101,7 +101,10 @@ func (n *newcomer) wantProbeRun(probe string) {
 	n.run(probe, `return Illuminate\Support\Facades\Artisan::call('probe', ['arguments' => ['return 1;']]);`).result("passed").want("value", "=", "2")
 }
 
+// wantMCP starts the server outside any project, as a desktop client does.
 func (n *newcomer) wantMCP() {
+	n.cwd = n.scratch("")
+	defer func() { n.cwd = n.root }()
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
 	session, err := client.Connect(n.t.Context(), &mcp.CommandTransport{Command: n.prepare(n.path("vendor/bin/probe-mcp")), TerminateDuration: hangLimit}, nil)
 	must(n.t, err)
@@ -150,6 +153,8 @@ func (r release) withoutLaravel(t *testing.T, a account) {
 	n.write("ask.php", `<?php require __DIR__.'/vendor/autoload.php'; chdir('/'); echo json_encode(Probe\Probe::run($argv[1]));`)
 	n.ask("ask.php", `return (new App\Cart)->total();`).want("value", "=", "4")
 	n.ask("ask.php", "").want("status", "=", "error")
+	n.run(n.path("vendor/bin/probe-coord"), "plan", "--all", "--shards=1", "--out="+n.scratch("plan.json")).result("passed")
+	wantMatches(t, n.do(n.path("vendor/bin/probe-runner"), "--help"), `probe-runner \[flags\]`)
 	n.do(probe, "stop")
 
 	binaries := n.path("vendor/probe/probe/libexec/" + runtime.GOOS + "-" + runtime.GOARCH)

@@ -36,7 +36,10 @@ archives:
       - LICENSE
       - configs/probe.yaml
       - {src: "{{ .Env.DIST_MANIFEST }}", strip_parent: true}
-      - {src: packaging/composer/bin, dst: bin}
+      - {src: packaging/composer/bin/probe, dst: bin/probe}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-coord}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-mcp}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-runner}
       - {src: packaging/composer/src, dst: src}
       - {src: dist/libexec, dst: libexec}
 
