@@ -78,6 +78,7 @@ func (n *newcomer) wantArtisanProbe(probe string) {
 	n.artisan("probe", "run_affected").result("passed").want("value.reused", ">", "0")
 	n.run(probe, "run_affected").result("passed").want("value.ran", "=", "0")
 	n.artisan("probe", "--tool=run_affected", "--tests", "tests/VariablesTest.php").result("passed").want("value.ran", "=", "1")
+	n.artisan("probe", "-n", "version", "-vv", "--quiet", "--no-ansi").result("passed").want("value.version", "=", releaseVersion)
 	n.artisan("probe", "--no-such-flag").result("error").want("failures.0.id", "=", "usage")
 
 	n.cwd = n.scratch("")

@@ -18,6 +18,9 @@ use Symfony\Component\Console\Input\InputInterface;
  */
 final class RawArguments
 {
+    /** Artisan's own, which Composer scripts, nested commands and habit add. */
+    private const IGNORED = '/\A(--(ansi|no-ansi|no-interaction|quiet|silent|verbose(=\d)?)|-[nqv]+)\z/';
+
     /** @return list<string> */
     public static function of(InputInterface $input): array
     {
@@ -31,12 +34,11 @@ final class RawArguments
             unset($words[$name]);
         }
 
-        // Artisan's own, which Composer scripts and nested commands add.
         $end = array_search('--', $words, true);
 
         return array_values(array_filter(
             $words,
-            static fn (string $word, int $place): bool => $end !== false && $place > $end || ! in_array($word, ['--ansi', '--no-ansi', '--no-interaction'], true),
+            static fn (string $word, int $place): bool => $end !== false && $place > $end || preg_match(self::IGNORED, $word) !== 1,
             ARRAY_FILTER_USE_BOTH,
         ));
     }
