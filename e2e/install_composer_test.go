@@ -135,7 +135,7 @@ func (n *newcomer) wantArtisanInstall(probe string) {
 
 	must(n.t, os.Remove(n.path("probe.yaml")))
 	wantMatches(n.t, install(), `home has no counterpart`, `browser\.script has no counterpart`, `static\.binary holds .*Closure`,
-		`contract\.auth takes its value here from a variable`, `SECRET no longer sets`, `PROBE_MAX_FAILURES is in \.env`)
+		`contract\.auth takes its value here from a variable`, `contract\.headers takes its value`, `SECRET no longer sets`, `PROBE_MAX_FAILURES is in \.env`)
 	active := regexp.MustCompile(`(?m)^ *\w+: .*\n`).FindAllString(n.read("probe.yaml"), -1)
 	if diff := difference([]string{
 		`prepare: "config(['note' => \"a: b\"]);\n// #"` + "\n", "max_failures: 7\n", "isolate: false\n", `preload: ["app/Cart.php"]` + "\n", "  depth: 2\n",

@@ -88,12 +88,13 @@ final class Conversion
     private function plain(mixed $value): mixed
     {
         if (is_array($value)) {
-            $items = array_map($this->plain(...), $value);
+            // A null is an env() or config() with no fallback.
+            $items = array_filter(array_map($this->plain(...), $value), static fn (mixed $item): bool => $item !== null);
 
             return array_filter(array_keys($items), is_string(...)) === [] ? array_values($items) : $items;
         }
-        if (is_string($value) && str_starts_with($value, "$this->root/")) {
-            $value = substr($value, strlen($this->root) + 1);
+        if (is_string($value) && str_starts_with("$value/", "$this->root/")) {
+            $value = substr($value, strlen($this->root) + 1) ?: '.';
         }
         if ($value !== null && (! is_scalar($value) || json_encode($value) === false)) {
             throw new UnexpectedValueException('a value of the type '.get_debug_type($value));

@@ -4,17 +4,20 @@ declare(strict_types=1);
 
 namespace Probe\Settings;
 
+use Illuminate\Config\Repository;
+use Illuminate\Container\Container;
 use Probe\ProbeException;
 
 /**
- * What a Laravel config file gives, with this machine's variables and with none.
+ * What a Laravel config file gives, with this machine's variables and with none. The rest of the
+ * configuration counts as variables, since it is made from them.
  *
  * @internal
  */
 final readonly class PhpConfig
 {
     /**
-     * @param  array<int|string, mixed>  $portable  Each env() gave its fallback.
+     * @param  array<int|string, mixed>  $portable  Each env() and config() gave its fallback.
      * @param  array<int|string, mixed>  $local
      * @param  list<string>  $variables  The names that the file gives to env().
      */
@@ -32,8 +35,10 @@ final readonly class PhpConfig
     /** @return array<int|string, mixed> */
     private static function evaluateWithoutVariables(string $path): array
     {
-        [$exported, $env, $server] = [getenv(), $_ENV, $_SERVER];
+        $app = Container::getInstance();
+        [$exported, $env, $server, $config] = [getenv(), $_ENV, $_SERVER, $app->make('config')];
         try {
+            $app->instance('config', new Repository());
             $_ENV = $_SERVER = [];
             foreach (array_keys($exported) as $name) {
                 putenv((string) $name);
@@ -41,6 +46,7 @@ final readonly class PhpConfig
 
             return self::evaluate($path);
         } finally {
+            $app->instance('config', $config);
             [$_ENV, $_SERVER] = [$env, $server];
             foreach ($exported as $name => $value) {
                 putenv("$name=$value");
