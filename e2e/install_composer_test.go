@@ -144,6 +144,15 @@ func (n *newcomer) wantArtisanInstall(probe string) {
 		n.t.Errorf("want config/probe.php unchanged, and its settings in probe.yaml:\n%s", diff)
 	}
 	n.run(probe, "return config('note');").result("passed").want("value", "=", "a: b")
+
+	must(n.t, os.Remove(n.path("probe.yaml")))
+	n.write("config/probe.php", "<?php return ['database' => 'sqlite'];")
+	refused := n.artisan("probe:install")
+	if refused.exitCode() != 1 || strings.Contains(refused.stdout.String(), "may delete") {
+		n.t.Errorf("want a failure, and no advice to delete the old file:\n%s", refused)
+	}
+	wantMatches(n.t, refused.stdout.String(), `database is sqlite, and must be`)
+	must(n.t, os.Remove(n.path("probe.yaml")))
 }
 
 // withoutLaravel also takes the scripts through links and a careless unzip.

@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Probe\Laravel;
 
 use Illuminate\Console\Command;
+use Probe\ProbeException;
+use Probe\Result;
 use Probe\Settings\Conversion;
 use Probe\Settings\PhpConfig;
 use Probe\Settings\Template;
@@ -42,9 +44,32 @@ final class InstallCommand extends Command
         foreach ([...$conversion?->report() ?? [], ...$this->unreadVariables()] as $line) {
             $this->line($line);
         }
+        if ($conversion !== null) {
+            $refusal = $this->refusal();
+            if ($refusal !== null) {
+                $this->error("Probe cannot run until this is corrected. $refusal");
+
+                return self::FAILURE;
+            }
+            $this->line('Probe does not read config/probe.php, so you may delete it.');
+        }
         $this->line('Run the tests with vendor/bin/probe run_affected.');
 
         return self::SUCCESS;
+    }
+
+    /** Only probe-coord knows the values that each key takes. Listing the pipelines reads them all, and starts nothing. */
+    private function refusal(): ?string
+    {
+        try {
+            $result = Result::from(ArtisanCoordinator::of($this->laravel)->capture(['pipeline', 'list', '--json']));
+        } catch (ProbeException $e) {
+            $this->warn("probe.yaml is not checked. {$e->getMessage()}");
+
+            return null;
+        }
+
+        return array_column($result->failures, 'message', 'id')['config'] ?? null;
     }
 
     /** Never replaces a file, and leaves no half of one. */

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Probe\Laravel;
 
 use Illuminate\Contracts\Foundation\Application;
-use Probe\Coordinator;
 use Probe\ProbeException;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Command\Command;
@@ -31,7 +30,7 @@ final class ProbeCommand extends Command
     {
         try {
             $arguments = RawArguments::of($input);
-            $coordinator = new Coordinator($this->folder(), $this->variables());
+            $coordinator = ArtisanCoordinator::of($this->app);
             // Any other input comes from Artisan::call(), whose caller must live on.
             if ($input::class === ArgvInput::class) {
                 return $coordinator->handOver($arguments);
@@ -46,24 +45,5 @@ final class ProbeCommand extends Command
 
             return self::NO_VERDICT;
         }
-    }
-
-    /** Artisan means its own app, wherever it is called from. */
-    private function folder(): string
-    {
-        $root = (string) realpath($this->app->basePath());
-        $current = (string) getcwd();
-
-        return str_starts_with("$current/", "$root/") ? $current : $root;
-    }
-
-    /** @return array<string, string> */
-    private function variables(): array
-    {
-        $variables = DotenvVariables::removeFrom(getenv(), $this->app);
-        // Artisan exports these for itself.
-        unset($variables['SHELL_VERBOSITY'], $variables['COLUMNS'], $variables['LINES']);
-
-        return $variables;
     }
 }

@@ -45,7 +45,6 @@ final class Conversion
         return [
             $this->values === [] ? 'config/probe.php changes no default.' : 'From config/probe.php: '.implode(', ', array_keys($this->values)).'.',
             ...$this->notes,
-            'Probe does not read config/probe.php, so you may delete it.',
         ];
     }
 
