@@ -45,6 +45,7 @@ func Examine(ctx context.Context, call *tool.Call) results.Result {
 	}
 	e.require("probe", buildinfo.Version()+", with "+install.Runner, err)
 	e.checkSettings()
+	e.checkUnread()
 	e.checkSail()
 	e.checkPHP(ctx)
 	e.checkProject()
