@@ -22,11 +22,19 @@ func (e *exam) checkSail() {
 		e.advise("sail", true, "This is Sail's container, so tests use its PHP and reach its services.")
 		return
 	}
-	if service := sailService(e.call.Project); service != "" {
-		command := passthrough.Quote([]string{"vendor/bin/sail", "exec", "-u", "sail", service, "probe-coord", "run_affected"})
-		e.advise("sail", true, fmt.Sprintf("This project uses Sail, and this is the host. For Sail's PHP and services, "+
-			"put Probe's Linux binaries in the container and run `%s`.", command))
+	service := sailService(e.call.Project)
+	if service == "" {
+		return
 	}
+	program, first := "probe-coord", "put Probe's Linux binaries in the container and "
+	// The container has the project's folder, and with it the Composer package.
+	if packages, err := e.call.Project.Packages(e.call.Env); err == nil {
+		if _, err := os.Stat(e.call.Project.Path(packages.Vendor + "/probe/probe/libexec")); err == nil {
+			program, first = packages.Bin+"/probe", ""
+		}
+	}
+	command := passthrough.Quote([]string{"vendor/bin/sail", "exec", "-u", "sail", service, program, "run_affected"})
+	e.advise("sail", true, fmt.Sprintf("This project uses Sail, and this is the host. For Sail's PHP and services, %srun `%s`.", first, command))
 }
 
 // sailService names the application's service in the Compose file, or is empty.
