@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -58,6 +59,7 @@ func TestInstalling(t *testing.T) {
 			})
 		}
 	}
+	t.Run("versions", r.versions)
 	own := ownAccount(t)
 	eachWay(t, own)
 	if os.Getuid() == 0 {
@@ -76,6 +78,24 @@ func TestInstalling(t *testing.T) {
 		// The proxies that this stack's Composer writes cannot take a space in their path.
 		r.fromComposer(t, account{stack: debianStack(t, "trixie"), folder: "project"})
 	})
+}
+
+// versions has a stand-in for goreleaser, so that nothing is built.
+func (r release) versions(t *testing.T) {
+	cache := t.TempDir()
+	stub := filepath.Join(cache, "goreleaser", "bin", "goreleaser")
+	must(t, os.MkdirAll(filepath.Dir(stub), 0o755))
+	// A link, since a file that was just written may be too busy to run.
+	must(t, os.Symlink("/bin/true", stub))
+	for described, want := range map[string]string{
+		"v1.2.3":                      "1.2.3",
+		"1.2.3-4-gabc1234":            "1.2.3.4",
+		"v1.2.3-rc1":                  "1.2.3-rc1",
+		"v1.2.3-rc1-4-gabc1234-dirty": "1.2.3-rc1.4",
+	} {
+		said := onHost(t, r.dir, "env", "PROBE_DEV_CACHE="+cache, "sh", "-c", `scripts/dist "$0" host 2>&1`, described)
+		wantMatches(t, said, "building Probe "+regexp.QuoteMeta(want)+" for")
+	}
 }
 
 // wantMainJob holds an installed Probe to a green run, its reuse and a red run, in a project with the cart layer.
