@@ -60,6 +60,12 @@ func TestInstalling(t *testing.T) {
 		}
 	}
 	t.Run("versions", r.versions)
+	t.Run("demo", func(t *testing.T) {
+		t.Parallel()
+		if out := onHost(t, r.dir, "env", "-u", "MAKEFLAGS", "make", "demo"); !strings.Contains(out, `{"status":"passed"`) || !strings.Contains(out, `"selection":"all"`) {
+			t.Errorf("make demo printed %s", out)
+		}
+	})
 	own := ownAccount(t)
 	eachWay(t, own)
 	if os.Getuid() == 0 {

@@ -39,7 +39,7 @@ func shownPattern(shown string) *regexp.Regexp {
 	return regexp.MustCompile(`^` + strings.ReplaceAll(pattern, `\.\.\.`, `(?s:.*)`) + `$`)
 }
 
-// TestInstalling runs `make install` and `make dist`, and `make test` is this run.
+// TestInstalling runs `make install`, `make dist` and `make demo`, and `make test` is this run.
 func TestReadmeMakeTargets(t *testing.T) {
 	t.Parallel()
 	lines := captures(`(?m)^(.+)$`, strings.Join(codeBlocks(repoFile(t, "README.md"), "sh"), ""))

@@ -27,7 +27,7 @@ archives:
     name_template: "probe_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     wrap_in_directory: true
     strip_binary_directory: true
-    files: [LICENSE, README.md, configs/probe.yaml, docs/*.md]
+    files: [LICENSE, README.md, configs/probe.yaml, docs/*]
   - id: composer
     meta: true
     formats: [zip]

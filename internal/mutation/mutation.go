@@ -43,7 +43,7 @@ func (s Service) onGreenSuite(ctx context.Context, call *tool.Call, in suite.Inp
 	inner.RunID = runs.NewID()
 	result, err := s.Suite.Run(ctx, &inner, in)
 	if err == nil && result.Status == results.Failed {
-		return redSuite("The suite fails without any mutant, so no kill would mean anything. Fix it first.", result.Failures), nil
+		return redSuite("The suite fails without any mutant, so no kill would mean anything. Fix it first, or choose a green part with --testsuite.", result.Failures), nil
 	}
 	if result.Value = nil; err != nil || result.Status != results.Passed {
 		return result, err

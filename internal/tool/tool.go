@@ -115,5 +115,5 @@ func (r Registry) Find(name string) (Tool, error) {
 	for i, t := range r {
 		names[i] = t.Name
 	}
-	return Tool{}, fault.New(fault.Usage, "There is no command %q.%s `probe-coord --help` lists them.", name, fault.Suggest(canonical, names))
+	return Tool{}, fault.New(fault.Usage, "There is no command %q.%s `probe-coord run_affected` runs tests, and --help lists the rest.", name, fault.Suggest(canonical, names))
 }
