@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
+	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/fault"
 )
@@ -27,7 +27,7 @@ const File = "probe.yaml"
 
 const (
 	faultID     = "config"
-	largestFile = 1 << 20
+	largestFile = bounded.MiB
 )
 
 // Load reads the settings of the project in root, as the caller with that environment sees them.
@@ -58,10 +58,7 @@ type source struct {
 func read(path string) (source, error) {
 	file := source{values: viper.New()}
 	file.values.SetConfigType("yaml")
-	if info, err := os.Stat(path); err == nil && info.Size() > largestFile {
-		return file, fault.New(faultID, "%s is larger than 1 MiB. Check that it is the right file.", File)
-	}
-	text, err := os.ReadFile(path)
+	text, err := largestFile.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	}

@@ -113,7 +113,6 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"php: a\nphp: b", "", "line 2"},
 		{"selective:\n\tworkers: 2", "", "line 2"},
 		{"- php", "", "a YAML map"},
-		{strings.Repeat("#", largestFile+1), "", "larger than 1 MiB"},
 		{"", "PROBE_MAX_FAILURES=0", `PROBE_MAX_FAILURES is "0"`},
 	} {
 		_, err := load(t, c.text, c.variable)

@@ -9,6 +9,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+// literalBraces escapes what the library would take for alternatives.
+var literalBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
+
 // Rules is a list of patterns, of which the last that fits decides. The zero value matches nothing.
 // It is not for concurrent use.
 type Rules struct {
@@ -34,7 +37,7 @@ func (r *Rules) Add(dir string, lines ...string) {
 		line, one.negated = strings.CutPrefix(line, "!")
 		line, one.folderOnly = strings.CutSuffix(line, "/")
 		one.anywhere = !strings.Contains(line, "/")
-		one.pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+		one.pattern = literalBraces.Replace(strings.TrimPrefix(line, "/"))
 		r.rules = append(r.rules, one)
 	}
 }

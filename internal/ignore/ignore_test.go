@@ -1,6 +1,12 @@
 package ignore
 
-import "testing"
+import (
+	"os"
+	"testing"
+
+	"probe/internal/bounded"
+	"probe/internal/tree"
+)
 
 func TestMatch(t *testing.T) {
 	t.Parallel()
@@ -18,5 +24,16 @@ func TestMatch(t *testing.T) {
 		if got := rules.Match(file); got != want {
 			t.Errorf("Match(%q) = %v, want %v", file, got, want)
 		}
+	}
+}
+
+func TestOversizedFileIgnoresNothing(t *testing.T) {
+	t.Parallel()
+	root, snapshot := t.TempDir(), &tree.Snapshot{Files: []tree.File{{Path: ".gitignore"}}}
+	if err := os.WriteFile(root+"/.gitignore", []byte("*.log\n"), 0o600); err != nil || !Load(root, snapshot).Match("a.log") {
+		t.Fatalf("a small file was not read: %v", err)
+	}
+	if err := os.Truncate(root+"/.gitignore", int64(bounded.Written)+1); err != nil || Load(root, snapshot).Match("a.log") {
+		t.Errorf("a large file was read: %v", err)
 	}
 }

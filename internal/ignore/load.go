@@ -1,11 +1,11 @@
 package ignore
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/tree"
 )
 
@@ -20,11 +20,11 @@ func Files(snapshot *tree.Snapshot) (files []string) {
 	return files
 }
 
-// Load reads the .gitignore files of the project in root.
+// Load reads the .gitignore files of the project in root. One that cannot be read ignores nothing, so more files count.
 func Load(root string, snapshot *tree.Snapshot) *Rules {
 	rules := &Rules{}
 	for _, file := range Files(snapshot) {
-		text, _ := os.ReadFile(root + "/" + file)
+		text, _ := bounded.Written.ReadFile(root + "/" + file)
 		rules.Add(path.Dir(file), strings.Split(string(text), "\n")...)
 	}
 	return rules

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,8 +22,8 @@ type splice struct {
 
 // with returns the text with these entries in it.
 func (d *document) with(entries []Entry) ([]byte, error) {
-	want := map[string]Entry{}
-	for _, entry := range append(d.ledger(), entries...) {
+	want := d.ledger()
+	for _, entry := range entries {
 		want[entry.ID] = entry
 	}
 	d, err := d.inBlockStyle()
@@ -46,7 +47,10 @@ func (d *document) with(entries []Entry) ([]byte, error) {
 	}
 	text := d.text(append(lines, d.lines[from:]...))
 
-	if again, err := parse(text); err != nil || len(again.entries) != len(want) || slices.ContainsFunc(again.entries, func(got placed) bool { return got.Entry != want[got.ID] }) {
+	if err := largest.Check(int64(len(text))); err != nil {
+		return nil, fault.New(faultID, "%s cannot take these verdicts: with them %v. Remove the entries that `probe-coord report` lists as closed; nothing was written.", File, err)
+	}
+	if again, err := parse(text); err != nil || !maps.Equal(again.ledger(), want) {
 		return nil, fault.New(faultID, "%s is laid out in a way that Probe cannot edit safely, such as with anchors. Write each entry as plain `key: value` lines; nothing was written.", File)
 	}
 	return text, nil
@@ -165,9 +169,10 @@ func (d *document) insert(entry Entry) splice {
 	if len(d.entries) > 0 {
 		indent = indentOf(d.lines[d.dash(d.entries[0]):])
 	}
-	for _, old := range d.entries {
+	for _, old := range slices.Backward(d.entries) {
 		if order(old.Entry, entry) < 0 {
 			at = d.end(d.dash(old), indent)
+			break
 		}
 	}
 	var lines []string

@@ -18,8 +18,9 @@ const (
 )
 
 var (
-	idForm   = regexp.MustCompile(`^m[0-9a-f]{12}$`)
-	dateForm = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)(?:[Tt ]\d\d?:\d\d.*)?$`)
+	idForm      = regexp.MustCompile(`^m[0-9a-f]{12}$`)
+	underscores = strings.NewReplacer("-", "_", " ", "_")
+	dateForm    = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)(?:[Tt ]\d\d?:\d\d.*)?$`)
 )
 
 // Entry is the verdict on one mutant. Only ID and Verdict are needed; File, Scope, Change and Code are there for people.
@@ -50,7 +51,7 @@ func (e Entry) IsWaived(now time.Time) bool { return e.WaivedUntil >= now.Format
 
 // Key gives the spelling that the ledger writes.
 func Key(given string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))
+	return underscores.Replace(strings.ToLower(strings.TrimSpace(given)))
 }
 
 // Normalise checks a key's value, and gives it in the form that the ledger writes.

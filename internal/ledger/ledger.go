@@ -7,10 +7,9 @@ package ledger
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/lockfile"
 	"probe/internal/store"
@@ -21,19 +20,17 @@ const File = "probe-ledger.yaml"
 
 const (
 	version = 1
-	largest = 16 << 20
+	largest = 16 * bounded.MiB
 	faultID = "ledger"
 )
 
-// Ledger is the file's entries, in its order.
-type Ledger []Entry
+// Ledger is the file's entries, by their mutants' ids.
+type Ledger map[string]Entry
 
 // Find returns the entry for a mutant.
 func (l Ledger) Find(id string) (Entry, bool) {
-	if at := slices.IndexFunc(l, func(e Entry) bool { return e.ID == id }); at >= 0 {
-		return l[at], true
-	}
-	return Entry{}, false
+	entry, found := l[id]
+	return entry, found
 }
 
 // Read returns the ledger of the project in root, which is empty if there is none.
@@ -71,13 +68,9 @@ func Update(root string, change func(Ledger) ([]Entry, error)) error {
 }
 
 func open(root string) (*document, error) {
-	path := filepath.Join(root, File)
-	if info, err := os.Stat(path); err == nil && (info.Size() > largest || !info.Mode().IsRegular()) {
-		return nil, fault.New(faultID, "%s is not a file of up to 16 MiB. Check that it is the right one.", File)
-	}
-	text, err := os.ReadFile(path)
+	text, err := largest.ReadFile(filepath.Join(root, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, unusable(err)
+		return nil, fault.New(faultID, "%s cannot be read: %v. Check that it is the right file, and its permissions.", File, err)
 	}
 	return parse(text)
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +42,18 @@ func project(t *testing.T, text string) string {
 		t.Fatal(err)
 	}
 	return root
+}
+
+// inOrder lists the entries as the file has them.
+func inOrder(root string) (entries []Entry, err error) {
+	d, err := open(root)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range d.entries {
+		entries = append(entries, entry.Entry)
+	}
+	return entries, nil
 }
 
 func put(root string, entries ...Entry) (string, error) {
@@ -98,7 +111,7 @@ verdicts:
 }
 
 func TestKeepingBothSidesOfAMergeLosesNothing(t *testing.T) {
-	var want Ledger
+	var want []Entry
 	var files []string
 	for _, id := range []string{"m00000000000e", "m00000000000f"} {
 		entry := Entry{ID: id, File: "app/D.php", Verdict: LowValue, Rationale: "About " + id + ".", Judged: "2029-05-01"}
@@ -112,7 +125,7 @@ func TestKeepingBothSidesOfAMergeLosesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Read(project(t, string(merged))); err != nil || !slices.Equal(got[2:], want) {
+	if got, err := inOrder(project(t, string(merged))); err != nil || !slices.Equal(got[2:], want) {
 		t.Errorf("%v:\n%s", err, merged)
 	}
 }
@@ -127,20 +140,20 @@ func TestSpellingsReadAlikeAndCanBeAddedTo(t *testing.T) {
 		"verdicts:\n  - {id: m00000000000b, verdict: real-gap, waived_until: 2030-01-05} # kept\n",
 	} {
 		root := project(t, text)
-		if got, err := Read(root); err != nil || !slices.Equal(got, Ledger{want}) {
+		if got, err := inOrder(root); err != nil || !slices.Equal(got, []Entry{want}) {
 			t.Errorf("%q reads as %+v, %v", text, got, err)
 		}
 		revised, added := want, Entry{ID: "m00000000000c", Verdict: LowValue, Rationale: "true", Code: "if ($a) { # 'b'"}
 		revised.Verdict, revised.Rationale = Equivalent, "null"
 		written, err := put(root, revised, added)
-		if got, _ := Read(root); err != nil || !slices.Equal(got, Ledger{revised, added}) || !strings.Contains(written, "# kept") {
+		if got, _ := inOrder(root); err != nil || !slices.Equal(got, []Entry{revised, added}) || !strings.Contains(written, "# kept") {
 			t.Errorf("%q became %q, %v", text, written, err)
 		}
 	}
 	for _, text := range []string{"", "# kept\n", "version: 1 # kept", "verdicts: [] # kept\n", "version: 1\nverdicts: null # kept\n", "{}"} {
 		root := project(t, text)
 		written, err := put(root, want)
-		if got, _ := Read(root); err != nil || !slices.Equal(got, Ledger{want}) || strings.Contains(text, "#") != strings.Contains(written, "# kept") {
+		if got, _ := inOrder(root); err != nil || !slices.Equal(got, []Entry{want}) || strings.Contains(text, "#") != strings.Contains(written, "# kept") {
 			t.Errorf("%q became %q, %v", text, written, err)
 		}
 	}
@@ -187,22 +200,52 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	if got, err := Read(root); len(got) != 16 || !slices.IsSortedFunc(got, order) {
+	if got, err := inOrder(root); len(got) != 16 || !slices.IsSortedFunc(got, order) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
+func TestLedgerDoesNotOutgrowItsLimit(t *testing.T) {
+	d, err := parse([]byte(edited))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.lines = append(d.lines, strings.Repeat("#", int(largest)-len(edited)-1))
+	if _, err := d.with([]Entry{{ID: "m00000000000a", Verdict: LowValue}}); err == nil || !strings.Contains(err.Error(), "the limit is 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzEdit revises one entry and adds another. An edit may be refused, but not in a file that Probe wrote.
 func FuzzEdit(f *testing.F) {
 	f.Add(edited, "a: b")
+	f.Add("", "Two\n  # lines")
+	f.Add("\uFEFFversion: 1\r\nverdicts:\r\n- {id: m00000000000b, verdict: real-gap, rationale: &a x, code: *a} # kept\r\n...\r\n", "\t\u2028")
 	f.Fuzz(func(t *testing.T, text, rationale string) {
 		d, err := parse([]byte(text))
 		if err != nil {
+			if id := fault.From(err).ID; id != faultID && id != "version" {
+				t.Fatalf("%q gave the error %s: %v", text, id, err)
+			}
 			return
 		}
-		before := len(d.entries)
-		if written, err := d.with([]Entry{{ID: "m00000000000b", Verdict: LowValue, Rationale: rationale}}); err == nil {
-			if again, err := parse(written); err != nil || len(again.entries) < before {
-				t.Errorf("%q became %q: %v", text, written, err)
+		// Verdicts come as JSON or YAML, which are UTF-8.
+		rationale, _ = Normalise("rationale", strings.ToValidUTF8(rationale, "?"))
+		entries := []Entry{{ID: "m00000000000b", Verdict: LowValue, Rationale: rationale}, {ID: "m00000000000c", Verdict: RealGap, Code: rationale}}
+		want := d.ledger()
+		want[entries[0].ID], want[entries[1].ID] = entries[0], entries[1]
+		if written, err := d.with(entries); err == nil {
+			if again, err := parse(written); err != nil || !maps.Equal(again.ledger(), want) {
+				t.Fatalf("%q became %q: %v", text, written, err)
+			}
+		}
+		var own []byte
+		for _, entries := range [][]Entry{entries, {{ID: entries[0].ID, Verdict: Equivalent, Rationale: "Other words."}}, entries} {
+			if d, err = parse(own); err == nil {
+				own, err = d.with(entries)
+			}
+			if err != nil {
+				t.Fatalf("the rationale %q cannot be written or revised: %v", rationale, err)
 			}
 		}
 	})

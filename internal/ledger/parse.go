@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"probe/internal/fault"
+	"probe/internal/store"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -40,8 +41,8 @@ type placed struct {
 
 func (d *document) ledger() Ledger {
 	ledger := make(Ledger, len(d.entries))
-	for i, entry := range d.entries {
-		ledger[i] = entry.Entry
+	for _, entry := range d.entries {
+		ledger[entry.ID] = entry.Entry
 	}
 	return ledger
 }
@@ -122,7 +123,7 @@ func (d *document) readTop() error {
 		case err != nil || number < 1:
 			return wrong(key.Line, "version must be %d", version)
 		case number > version:
-			return fault.New("version", "%s has format version %d, and this Probe knows up to %d. Upgrade Probe.", File, number, version)
+			return store.Newer(File, number, version, "Upgrade Probe.")
 		}
 		return nil
 	})

@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
+	"probe/internal/store"
 	"probe/internal/tree"
 )
 
@@ -45,15 +46,19 @@ type envelope struct {
 }
 
 func (f format) read(path, name string, into any) (tree.Hash, error) {
-	text, err := os.ReadFile(path)
+	text, err := bounded.Generated.ReadFile(path)
 	if err != nil {
-		return "", fault.New(f.missing, "%s cannot be read: %v. %s", name, cause(err), f.remedy)
+		return "", fault.New(f.missing, "%s cannot be read: %v. %s", name, err, f.remedy)
 	}
+	return f.decode(text, name, into)
+}
+
+func (f format) decode(text []byte, name string, into any) (tree.Hash, error) {
 	var stored envelope
-	err = json.Unmarshal(text, &stored)
+	err := json.Unmarshal(text, &stored)
 	switch {
 	case stored.Kind == f.kind && stored.Version > version:
-		return "", fault.New("version", "%s has format version %d, and this Probe knows up to %d. Install the same Probe in every job.", name, stored.Version, version)
+		return "", store.Newer(name, stored.Version, version, "Install the same Probe in every job.")
 	case err == nil && stored.Kind != f.kind:
 		return "", fault.New(f.damaged, "%s is not a %s file. %s", name, f.kind, f.remedy)
 	case err != nil || stored.Sum != tree.HashBytes(stored.Data) || json.Unmarshal(stored.Data, into) != nil:
@@ -71,10 +76,14 @@ func (f format) write(path string, value any) error {
 	if err != nil {
 		return err
 	}
+	text = append(text, '\n')
+	if err := bounded.Generated.Check(int64(len(text))); err != nil {
+		return fault.New("out", "%s cannot be written: %v. Plan more shards, or fewer tests.", path, err)
+	}
 	// It is hidden from a shell's wildcards, and named so that it is known for an output while it lasts.
 	draft := filepath.Join(filepath.Dir(path), ".probe-"+rand.Text()[:8]+Extension)
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = os.WriteFile(draft, append(text, '\n'), 0o644)
+		err = os.WriteFile(draft, text, 0o644)
 	}
 	if err == nil {
 		err = os.Rename(draft, path)
@@ -88,9 +97,6 @@ func (f format) write(path string, value any) error {
 
 // cause drops the path from an error.
 func cause(err error) error {
-	if withPath := (*fs.PathError)(nil); errors.As(err, &withPath) {
-		return withPath.Err
-	}
 	return cmp.Or(errors.Unwrap(err), err)
 }
 

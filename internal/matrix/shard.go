@@ -1,8 +1,6 @@
 package matrix
 
 import (
-	"errors"
-
 	"probe/internal/fault"
 	"probe/internal/record"
 	"probe/internal/tree"
@@ -47,7 +45,7 @@ func (p Plan) ReadShard(path, name string) (shard Shard, err error) {
 // Its error is for a file that a newer Probe wrote.
 func (p Plan) Earlier(number int, path, name string) ([]Attempt, error) {
 	shard, err := p.ReadShard(path, name)
-	if known := (*fault.Error)(nil); errors.As(err, &known) && known.ID == "version" {
+	if err != nil && fault.From(err).ID == "version" {
 		return nil, err
 	}
 	if shard.Number != number {

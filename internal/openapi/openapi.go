@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/project"
 	"probe/internal/task"
@@ -26,7 +26,7 @@ import (
 
 const (
 	faultID     = "spec"
-	largestFile = 32 << 20
+	largestFile = 32 * bounded.MiB
 )
 
 // constNull is a constraint that the loader would drop, since it cannot tell null from nothing.
@@ -99,15 +99,13 @@ func (d *document) read(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it refers to %s, which is outside the project", location.Path)
 	}
-	if info, err := os.Stat(d.project.Path(file)); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
-		return nil, fmt.Errorf("%s is not a file of at most %d MiB", file, largestFile>>20)
+	text, err := largestFile.ReadFile(d.project.Path(file))
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", file, err)
 	}
 	if !slices.Contains(d.files, file) {
 		d.files = append(d.files, file)
 	}
-	text, err := os.ReadFile(d.project.Path(file))
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), err
 }

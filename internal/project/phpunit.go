@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 )
 
@@ -32,7 +33,7 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 		candidates = []string{path.Join(given, "phpunit.xml"), path.Join(given, "phpunit.dist.xml"), path.Join(given, "phpunit.xml.dist")}
 	}
 	for _, candidate := range candidates {
-		text, err := os.ReadFile(p.Path(candidate))
+		text, err := bounded.Written.ReadFile(p.Path(candidate))
 		if os.IsNotExist(err) {
 			continue
 		}

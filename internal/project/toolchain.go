@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/config"
 	"probe/internal/environ"
 	"probe/internal/fault"
@@ -62,7 +63,7 @@ func (p Project) Packages(env environ.Env) (Packages, error) {
 	var manifest struct {
 		Config json.RawMessage `json:"config"`
 	}
-	text, err := os.ReadFile(p.Path("composer.json"))
+	text, err := bounded.Written.ReadFile(p.Path("composer.json"))
 	if err == nil {
 		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &manifest)
 	}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/lockfile"
 )
@@ -32,29 +33,41 @@ type envelope[T any] struct {
 	Data    T   `json:"data"`
 }
 
+// Newer is the error for a file, in any format, that a later release wrote.
+func Newer(name string, version, known int, remedy string) error {
+	return fault.New("version", "%s has format version %d, and this Probe knows up to %d. %s", name, version, known, remedy)
+}
+
 // Read returns the stored value, or the zero value if there is none.
 func (d Document[T]) Read() (T, error) {
 	var none T
-	text, err := os.ReadFile(d.Path)
-	if errors.Is(err, fs.ErrNotExist) {
+	text, err := bounded.Generated.ReadFile(d.Path)
+	switch _, refused := errors.AsType[bounded.Refusal](err); {
+	case errors.Is(err, fs.ErrNotExist):
 		return none, nil
-	}
-	if err != nil {
-		return none, d.failed(err)
+	case refused:
+		d.setAside(fmt.Sprintf("is set aside, because %v.", err))
+		return none, nil
+	case err != nil:
+		return none, failed(fmt.Errorf("%s: %w", d.Path, err))
 	}
 	// A field of the wrong type does not keep the version from being read.
 	var stored envelope[T]
 	err = json.Unmarshal(text, &stored)
 	switch {
 	case stored.Version > d.Version:
-		return none, fault.New("version", "%s has format version %d, and this Probe knows up to %d. Upgrade Probe, or remove the file.", d.Path, stored.Version, d.Version)
+		return none, Newer(d.Path, stored.Version, d.Version, "Upgrade Probe, or remove the file.")
 	case err != nil || stored.Version < 1:
-		if os.Rename(d.Path, d.Path+".damaged") == nil && d.Damaged != nil {
-			d.Damaged(filepath.Base(d.Path) + " was damaged and is set aside.")
-		}
+		d.setAside("was damaged and is set aside.")
 		return none, nil
 	}
 	return stored.Data, nil
+}
+
+func (d Document[T]) setAside(notice string) {
+	if os.Rename(d.Path, d.Path+".damaged") == nil && d.Damaged != nil {
+		d.Damaged(filepath.Base(d.Path) + " " + notice)
+	}
 }
 
 // Write replaces the document, unless it is from a newer Probe.
@@ -81,12 +94,12 @@ func (d Document[T]) Update(change func(*T)) error {
 
 func (d Document[T]) locked(action func() error) error {
 	if err := os.MkdirAll(filepath.Dir(d.Path), 0o755); err != nil {
-		return d.failed(err)
+		return failed(err)
 	}
 	// Where the file system has no locks, the worst is a lost update to a cache.
 	lock, err := lockfile.Folder(filepath.Dir(d.Path))
 	if err != nil {
-		return d.failed(err)
+		return failed(err)
 	}
 	defer lock.Release()
 	return action()
@@ -106,12 +119,12 @@ func (d Document[T]) write(value T) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft)
-		return d.failed(err)
+		return failed(err)
 	}
 	return nil
 }
 
-func (d Document[T]) failed(err error) error {
+func failed(err error) error {
 	return fault.New("state", "Probe cannot use its state: %v. Free some space, or set PROBE_HOME to a folder that you can write to.", err)
 }
 
@@ -121,7 +134,7 @@ func (d Document[T]) Remove() error {
 		return err
 	}
 	if err := os.Remove(d.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return d.failed(err)
+		return failed(err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 )
 
@@ -67,5 +68,19 @@ func TestConcurrentUpdatesAllCountAndReadersSeeWholeDocuments(t *testing.T) {
 	group.Wait()
 	if n, err := d.Read(); n != 80 || err != nil {
 		t.Errorf("read %d, %v, want 80", n, err)
+	}
+}
+
+func TestOversizedDocumentIsSetAsideUnread(t *testing.T) {
+	d, notice := holding(t, `{"version":2,"data":1}`), ""
+	d.Damaged = func(text string) { notice = text }
+	if err := os.Truncate(d.Path, int64(bounded.Generated)+1); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := d.Read(); got != 0 || err != nil || notice != "count.json is set aside, because it has 2147483649 bytes, and the limit is 2 GiB." {
+		t.Errorf("read %d, %v, with the notice %q", got, err, notice)
+	}
+	if _, err := os.Stat(d.Path); err == nil {
+		t.Error("it is still in the way")
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/mutant"
 	"probe/internal/project"
@@ -20,10 +20,7 @@ import (
 	"probe/internal/tree"
 )
 
-const (
-	version = 1
-	largest = 256 << 20
-)
+const version = 1
 
 // Survey is the file.
 type Survey struct {
@@ -121,18 +118,17 @@ func (s Survey) Write(path string) error {
 
 // Read returns the survey in a file.
 func Read(path string) (s Survey, err error) {
-	info, err := os.Stat(path)
+	text, err := bounded.Generated.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, fault.New("no_survey", "There is no survey at %s. Run `probe-coord survey` first.", path)
 	}
-	var text []byte
-	if err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-		text, _ = os.ReadFile(path)
+	if err != nil {
+		return s, fault.New("no_survey", "%s cannot be read: %v. Name a file that `probe-coord survey` wrote.", path, err)
 	}
 	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &s)
 	switch {
 	case s.Version > version:
-		return s, fault.New("version", "%s has format version %d, and this Probe knows up to %d. Upgrade Probe, or remove the file.", path, s.Version, version)
+		return s, store.Newer(path, s.Version, version, "Upgrade Probe, or remove the file.")
 	case err != nil || s.Version < 1 || s.Survivors == nil || len(s.Survivors) != s.Survived:
 		return s, fault.New("no_survey", "%s is not a whole survey. Run `probe-coord survey` again.", path)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"slices"
 	"time"
 
 	"probe/internal/fault"
@@ -43,13 +42,16 @@ func Absorb(_ context.Context, call *tool.Call, in AbsorbInput) (results.Result,
 	}
 	// An entry that is in the ledger can be judged anew without a survey.
 	found, noSurvey := survey.Read(surveyPath(call, in.Survey))
+	survivors := map[string]survey.Survivor{}
+	for _, s := range found.Survivors {
+		survivors[s.ID] = s
+	}
 	var value Absorbed
 	err = ledger.Update(call.Project.Root, func(judged ledger.Ledger) (entries []ledger.Entry, err error) {
 		for _, v := range verdicts {
 			old, known := judged.Find(v.ID)
 			entry := old
-			if at := slices.IndexFunc(found.Survivors, func(s survey.Survivor) bool { return s.ID == v.ID }); !known && at >= 0 {
-				s := found.Survivors[at]
+			if s, survives := survivors[v.ID]; !known && survives {
 				entry = ledger.Entry{ID: s.ID, File: s.File, Scope: s.Scope, Change: s.Change, Code: s.Code}
 			} else if !known {
 				return nil, cmp.Or(noSurvey, fault.New(fault.Usage, "%s is neither a survivor of the survey nor in the ledger. Check the id; no verdict was taken.", v.ID))
@@ -63,9 +65,9 @@ func Absorb(_ context.Context, call *tool.Call, in AbsorbInput) (results.Result,
 			} else {
 				value.Added++
 			}
-			entries = append(entries, entry)
+			entries, judged[entry.ID] = append(entries, entry), entry
 		}
-		value.Unjudged = len(unjudged(found, append(judged, entries...)))
+		value.Unjudged = len(unjudged(found, judged))
 		return entries, nil
 	})
 	return results.Result{Status: results.Passed, Value: value}, err

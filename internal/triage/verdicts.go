@@ -14,13 +14,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/ledger"
 	"probe/internal/project"
 	"probe/internal/tool"
 )
 
-const largestAnswer = 16 << 20
+const largestAnswer = 16 * bounded.MiB
 
 // fenced matches the code block in which a model tends to put its answer.
 var fenced = regexp.MustCompile("(?ms)^```\\w*\\s*$(.*?)^```\\s*$")
@@ -43,8 +44,12 @@ func fromStdin(file *string, given *[]Verdict, stdin *os.File) (err error) {
 	} else if *file != "-" && (*file != "" || term.IsTerminal(int(stdin.Fd()))) {
 		return nil
 	}
+	text, err := largestAnswer.Read(stdin)
+	if err != nil {
+		return unreadable(fmt.Errorf("%s: %w", stdin.Name(), err))
+	}
 	*file = ""
-	*given, err = decode(stdin)
+	*given, err = decode(text)
 	return err
 }
 
@@ -54,15 +59,10 @@ func gather(call *tool.Call, file string, verdicts []Verdict) ([]Verdict, error)
 		return nil, fault.New(fault.Usage, "Give the verdicts once: in a JSON file, on stdin, or as the argument verdicts.")
 	}
 	if file != "" {
-		path := project.Absolute(file, call.Cwd)
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return nil, unreadable(errors.New(file + " is not a file"))
-		}
-		text, err := os.Open(path)
+		text, err := largestAnswer.ReadFile(project.Absolute(file, call.Cwd))
 		if err != nil {
-			return nil, unreadable(err)
+			return nil, unreadable(fmt.Errorf("%s: %w", file, err))
 		}
-		defer func() { _ = text.Close() }()
 		if verdicts, err = decode(text); err != nil {
 			return nil, err
 		}
@@ -105,11 +105,8 @@ func unreadable(err error) error {
 }
 
 // decode takes JSON or YAML: a list, one verdict, or a map with the list under verdicts.
-func decode(from io.Reader) ([]Verdict, error) {
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(from, largestAnswer+1), unicode.BOMOverride(transform.Nop)))
-	if err == nil && len(text) > largestAnswer {
-		err = errors.New("they are larger than 16 MiB")
-	}
+func decode(text []byte) ([]Verdict, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if blocks := fenced.FindAllSubmatch(text, -1); len(blocks) > 1 {
 		err = errors.New("they are in more than one code block")
 	} else if len(blocks) == 1 {
