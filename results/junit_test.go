@@ -162,3 +162,28 @@ func FuzzReconcile(f *testing.F) {
 		}
 	})
 }
+
+// FuzzRedCase has the events call a test green, and a report with any text in it call it red.
+func FuzzRedCase(f *testing.F) {
+	f.Add(`test_total with data set "a"`, "3 is not 4 <&> ]]>", uint(200))
+	f.Add("\x00\t\r\n\xff", "\x1b[31m&#0;", uint(0))
+	f.Fuzz(func(t *testing.T, name, text string, at uint) {
+		// PHPUnit escapes markup and white space, and leaves other bytes as they are.
+		escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\t", "&#9;", "\n", "&#10;", "\r", "&#13;").Replace
+		theirs := `<testsuites><testcase class="T" name="` + escape(name) + `"><failure>` + escape(text) + `</failure></testcase></testsuites>`
+		var ours bytes.Buffer
+		if err := WriteJUnit(&ours, []Report{{Tests: []Test{{Class: "T", Name: name, Outcome: TestFailed, Output: text, Fault: &Fault{Message: text}}}}}); err != nil {
+			t.Fatal(err)
+		}
+		for _, junit := range [][]byte{[]byte(theirs), bytes.TrimSpace(ours.Bytes())} {
+			tests := []Test{{Class: "T", Name: name, Outcome: TestPassed}}
+			if unplanned, err := Reconcile(tests, junit); err != nil || len(unplanned) > 0 || tests[0].Outcome != TestFailed {
+				t.Fatalf("%q gave %+v and %+v, %v", junit, tests, unplanned, err)
+			}
+			part := junit[:at%uint(len(junit))]
+			if _, err := Reconcile(nil, part); err == nil {
+				t.Fatalf("%q passed for a whole report", part)
+			}
+		}
+	})
+}

@@ -125,25 +125,56 @@ func TestPHP85Tokens(t *testing.T) {
 	}
 }
 
+// fits reports whether a token's text is what its kind says.
+func fits(kind Kind, text string) bool {
+	isName := func(text string) bool {
+		return text != "" && IsNameStart(text[0]) && !slices.ContainsFunc([]byte(text), func(c byte) bool { return !IsNamePart(c) })
+	}
+	switch kind {
+	case Text:
+		return true
+	case Ident, VarName:
+		return isName(text)
+	case Variable:
+		return strings.HasPrefix(text, "$") && isName(text[1:])
+	case Qualified:
+		return !slices.ContainsFunc(strings.Split(strings.TrimPrefix(text, `\`), `\`), func(part string) bool { return !isName(part) })
+	case String:
+		text = strings.TrimLeft(text, "bB")
+		return len(text) > 1 && text[0] == text[len(text)-1]
+	case Whitespace:
+		return text != "" && strings.Trim(text, " \t\r\n") == ""
+	case '"':
+		return strings.TrimLeft(text, "bB") == `"`
+	}
+	return text != "" && (kind >= Ident || text == string(rune(kind)))
+}
+
 func FuzzAppend(f *testing.F) {
 	for _, src := range corners() {
 		f.Add([]byte(src))
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
-		all := Append(nil, src, Trivia)
-		var end int32
-		for _, token := range all {
-			if token.Start != end || token.End < token.Start {
-				t.Fatalf("token %+v does not follow offset %d", token, end)
+		for _, mode := range []Mode{0, Code} {
+			all := Append(nil, src, mode|Trivia)
+			var end int32
+			for _, token := range all {
+				if token.Start != end || token.End < token.Start || !fits(token.Kind, string(src[token.Start:token.End])) {
+					t.Fatalf("mode %d: token %+v does not follow offset %d, or is not of its kind", mode, token, end)
+				}
+				end = token.End
 			}
-			end = token.End
+			if int(end) != len(src) {
+				t.Fatalf("mode %d: tokens cover %d of %d bytes", mode, end, len(src))
+			}
+			significant := slices.DeleteFunc(all, func(token Token) bool { return token.Kind >= Whitespace })
+			if !slices.Equal(significant, Append(nil, src, mode)) {
+				t.Fatalf("mode %d: dropping trivia changed the other tokens", mode)
+			}
 		}
-		if int(end) != len(src) {
-			t.Fatalf("tokens cover %d of %d bytes", end, len(src))
-		}
-		significant := slices.DeleteFunc(all, func(token Token) bool { return token.Kind >= Whitespace })
-		if !slices.Equal(significant, Append(nil, src, 0)) {
-			t.Fatal("dropping trivia changed the other tokens")
+		bare, tagged := Append(nil, src, Code), Append(nil, append([]byte("<?php "), src...), 0)
+		if !slices.EqualFunc(bare, tagged, func(a, b Token) bool { return b == Token{a.Start + 6, a.End + 6, a.Kind} }) {
+			t.Fatal("Code differs from an open tag")
 		}
 	})
 }
