@@ -1,0 +1,12 @@
+package runs
+
+import (
+	"testing"
+
+	"probe/internal/samples"
+)
+
+func TestSamples(t *testing.T) {
+	samples.Stored[Record](t, "state/run.json", formatVersion)
+	samples.Stored[index](t, "state/run-index.json", formatVersion)
+}
