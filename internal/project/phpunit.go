@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
@@ -43,20 +45,40 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 		if err != nil {
 			return RunnerConfig{}, fault.New(fault.RunnerConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
 		}
-		return RunnerConfig{Path: candidate, Text: text, Includes: bytes.Contains(text, []byte("XInclude"))}, nil
+		// Without its zeros, UTF-16 spells the word as other encodings do.
+		includes := bytes.Contains(bytes.ReplaceAll(text, []byte{0}, nil), []byte("XInclude"))
+		return RunnerConfig{Path: candidate, Text: text, Includes: includes}, nil
 	}
 	return RunnerConfig{}, fault.New(fault.RunnerConfig,
 		"%s is missing, and it says where the tests are. Create it (`phpunit --generate-configuration` or `pest --init`), or name one with --configuration.", candidates[0])
 }
 
+var laterVersion = regexp.MustCompile(`^(<\?xml\s+version=.1\.)\d+`)
+
+// errUndecided ends the check of a file that PHPUnit's parser may read, and Go's cannot.
+var errUndecided = errors.New("left to PHPUnit")
+
+// wellFormed refuses only what PHPUnit would.
 func wellFormed(text []byte) error {
-	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop)))
+	wide := bytes.Contains(text, []byte{0})
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil || bytes.HasPrefix(bytes.TrimPrefix(text, []byte{0}), []byte("<\x00")) {
+		// The latter is UTF-16 without a byte order mark.
+		return err
+	}
+	// PHPUnit reads version 1.1 as 1.0.
+	decoder := xml.NewDecoder(bytes.NewReader(laterVersion.ReplaceAll(text, []byte("${1}0"))))
 	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
-		// UTF-16 was decoded by its byte order mark, and PHPUnit will judge a name unknown here.
-		if encoding, _ := ianaindex.IANA.Encoding(name); encoding != nil && !bytes.Contains(text, []byte{0}) {
+		switch encoding, _ := ianaindex.IANA.Encoding(name); {
+		case wide:
+			return input, nil
+		case strings.EqualFold(name, "UTF-16"):
+			return nil, errors.New("it is not saved as that, so declare UTF-8")
+		case encoding == nil:
+			return nil, errUndecided
+		default:
 			return encoding.NewDecoder().Reader(input), nil
 		}
-		return input, nil
 	}
 	rooted := false
 	for {
@@ -69,7 +91,7 @@ func wellFormed(text []byte) error {
 			return nil
 		}
 		switch {
-		case errors.Is(err, io.EOF) && rooted:
+		case errors.Is(err, io.EOF) && rooted, errors.Is(err, errUndecided):
 			return nil
 		case errors.Is(err, io.EOF):
 			return errors.New("it has no <phpunit> element")

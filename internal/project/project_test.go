@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"probe/internal/environ"
@@ -85,15 +86,37 @@ func TestTokensAreStableDistinctNumbers(t *testing.T) {
 	}
 }
 
-func TestWellFormed(t *testing.T) {
-	var utf16 []byte
-	for _, b := range []byte(`<?xml version="1.0" encoding="UTF-16"?><phpunit/>`) {
-		utf16 = append(utf16, b, 0)
+func utf16(ascii string) string { return strings.Join(strings.Split(ascii, ""), "\x00") + "\x00" }
+
+func TestIncludesAreSeenInAnyEncoding(t *testing.T) {
+	const including = `<phpunit xmlns:xi="http://www.w3.org/2001/XInclude"/>`
+	p := newProject(t)
+	for text, want := range map[string]bool{including: true, "\xff\xfe" + utf16(including): true, "<phpunit/>": false} {
+		check(t, os.WriteFile(p.Path("phpunit.xml"), []byte(text), 0o644))
+		if got, err := p.RunnerConfig(""); err != nil || got.Includes != want {
+			t.Errorf("%q: %v, %v", text, got.Includes, err)
+		}
 	}
+}
+
+func TestWrongDeclarationIsNamed(t *testing.T) {
+	if err := wellFormed([]byte(`<?xml version="1.0" encoding="utf-16"?><phpunit/>`)); err == nil || !strings.Contains(err.Error(), "declare UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Each answer is that of PHPUnit's own parser.
+func TestWellFormed(t *testing.T) {
+	wide := utf16(`<?xml version="1.0" encoding="UTF-16"?><phpunit/>`)
 	for text, want := range map[string]bool{
-		"<phpunit/>":               true,
-		"\uFEFF<phpunit/>\r\n":     true,
-		"\xff\xfe" + string(utf16): true,
+		wide:                              true,
+		`<?xml version="1.1"?><phpunit/>`: true,
+		`<?xml version="1.1"?><phpunit>`:  false,
+		"<?xml version='1.0' encoding='cp1252'?><phpunit a='\xe9'/>": true,
+		"<phpunit a='\xe9'/>":  false,
+		"<phpunit/>":           true,
+		"\uFEFF<phpunit/>\r\n": true,
+		"\xff\xfe" + wide:      true,
 		"<?xml version='1.0' encoding='ISO-8859-1'?><phpunit a='\xe9'/>": true,
 		`<!DOCTYPE phpunit [<!ENTITY e "x">]><phpunit>&e;</phpunit>`:     true,
 		"":                       false,
