@@ -170,6 +170,8 @@ func TestFaultsGiveTheLineAndNothingIsWritten(t *testing.T) {
 		{"file: app/C.php", "Verdict: low-value", ":17: verdict is given twice"},
 		{"file: app/C.php", "file: a: b", ":16: this, or"},
 		{"file: app/C.php", "code: !($a)", ":16: code must be text"},
+		{"    file: app/C.php", "\tfile: app/C.php", ":16: YAML is indented with spaces"},
+		{"  - id: m00000000000b", "\t- id: m00000000000b", ":6: YAML is indented with spaces"},
 		{"About C.", "caf\xe9", ":14: the file is not saved as UTF-8"},
 		{"# The end.", "---\nverdicts:", ":18: --- starts"},
 		{"version: 1", "version: 2\nnovel: true", " has format version 2"},

@@ -82,6 +82,12 @@ func (d *document) decode() error {
 			return nil
 		case err != nil:
 			line, _ := strconv.Atoi(yamlPlace.ReplaceAllString(yamlPlace.FindString(err.Error()), "$1"))
+			// The parser names the line that has the tab, or the one before.
+			for at := max(line, 1); at <= min(line+1, len(d.lines)); at++ {
+				if strings.HasPrefix(strings.TrimLeft(d.lines[at-1], " "), "\t") {
+					return wrong(at, "YAML is indented with spaces, and this line has a tab")
+				}
+			}
 			return wrong(max(line, 1), "this, or what follows it, is not valid YAML (%s)", yamlPlace.ReplaceAllString(err.Error(), ""))
 		case node.Content[0].Tag == "!!null":
 		case d.root != nil:
