@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -22,7 +23,7 @@ func classicBreaches(schema *openapi3.SchemaRef, value any) ([]breach, error) {
 			part.Value.Enum = []any{part.Value.Const}
 		}
 		_, err := compilePattern(part.Value.Pattern)
-		return err
+		return cmp.Or(err, checkTypes(part.Value))
 	})
 	if err != nil {
 		return nil, err

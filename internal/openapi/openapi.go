@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/text/encoding/unicode"
@@ -58,6 +59,9 @@ func Examine(ctx context.Context, request task.OpenAPI) (found task.Operations, 
 	found.Files = d.files
 	for _, path := range slices.Sorted(maps.Keys(d.Paths.Map())) {
 		item := cmp.Or(d.Paths.Value(path), &openapi3.PathItem{})
+		if err := miscased(item.Extensions, methods); err != nil {
+			return found, fmt.Errorf("%s: %w", path, err)
+		}
 		for _, method := range slices.Sorted(maps.Keys(item.Operations())) {
 			e := endpoint{d, item, item.GetOperation(method)}
 			operation := e.operation(method, path)
@@ -106,6 +110,8 @@ func (d *document) read(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 	if !slices.Contains(d.files, file) {
 		d.files = append(d.files, file)
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), err
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil || !utf8.Valid(text) {
+		return nil, fmt.Errorf("%s is not saved as UTF-8", file)
+	}
+	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), nil
 }

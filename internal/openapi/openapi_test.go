@@ -47,6 +47,7 @@ func TestBreaches(t *testing.T) {
 		{both, `{type: array, items: {allOf: [` + node + `, {properties: {a b: {enum: [x]}}}]}}`, `[{"id":1},{"id":"2","a b":"y"}]`,
 			[]string{`$[1]["a b"]: expected one of ["x"], got "y"`, "$[1].id: expected integer, got string"}},
 		{both, `{type: object, additionalProperties: false}`, `{"a":1}`, []string{"$.a: is not in the schema"}},
+		{both, `{properties: {Type: {type: string}}, x-Type: 1}`, `{"Type":1}`, []string{"$.Type: expected string"}},
 		{both, `{type: object}`, `[]`, []string{"$: expected object, got array"}},
 		{both, `{required: [a], properties: {a: {default: 1}}}`, `{}`, []string{"$.a: is required"}},
 		{both, `{properties: {a: {type: string, format: date-time}, b: {type: integer, format: int32}}}`, `{"a":"soon","b":9999999999}`, nil},
@@ -79,6 +80,9 @@ func TestBreaches(t *testing.T) {
 func TestASchemaThatCannotBeHeldToIsAnError(t *testing.T) {
 	for _, c := range []struct{ version, schema, want string }{
 		{"3.0.3", `{items: {unevaluatedProperties: false}}`, "GET /a: unevaluatedProperties is a keyword of OpenAPI 3.1"},
+		{"3.0.3", `{items: {Required: [a]}}`, "GET /a: Required would go unchecked, and must be spelled required"},
+		{"3.1.0", `{properties: {a: {maxlength: 1}}}`, "GET /a: maxlength would go unchecked, and must be spelled maxLength"},
+		{"3.0.3", `{properties: {a: {type: Integer}}}`, "GET /a: the type Integer is none of"},
 		{"3.1.0", `{properties: {a: {type: int}}}`, "GET /a: schema/properties/a/type: value must be one of"},
 	} {
 		_, err := examine(t, withSchema(c.version, c.schema), map[string]task.Response{"GET /a": {Status: 200, Type: "application/json", Body: []byte("{}")}})
@@ -99,7 +103,7 @@ paths:
       parameters:
         - {name: id, in: path, examples: {one: {value: a b}}}
         - {name: tag, in: query, schema: {type: array, items: {example: 10000000}}}
-        - {name: day, in: query, example: 2030-01-02}
+        - {name: day, in: Query, example: 2030-01-02}
         - {name: page, in: query}
       requestBody: {content: {application/json: {schema: {required: [n], properties: {n: {example: 2}, id: {readOnly: true, example: 1}}}}}}
       responses: *ok
@@ -132,6 +136,17 @@ func TestNoReferenceIsFetched(t *testing.T) {
 			if _, err := examine(t, withSchema(version, schema), nil); err == nil || fetched.Load() {
 				t.Errorf("%s %s gave %v; fetched: %v", version, schema, err, fetched.Load())
 			}
+		}
+	}
+}
+
+func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"{openapi: 3.0.0, paths: {/a: {get: {}, POST: {}}}}": "/a: POST would go unchecked, and must be spelled post",
+		`{"openapi": "3.0.0", "x-name": "caf` + "\xe9\"}":    "openapi.yaml is not saved as UTF-8",
+	} {
+		if _, err := examine(t, map[string]string{"openapi.yaml": text}, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v, want %s", text, err, want)
 		}
 	}
 }

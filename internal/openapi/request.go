@@ -84,7 +84,8 @@ func (e endpoint) base() string {
 // parameters has the operation's own in place of its path's.
 func (e endpoint) parameters() (parameters []*openapi3.Parameter) {
 	for _, ref := range slices.Concat(e.op.Parameters, e.item.Parameters) {
-		if p := ref.Value; !slices.ContainsFunc(parameters, func(own *openapi3.Parameter) bool { return own.In == p.In && own.Name == p.Name }) {
+		p := ref.Value
+		if p.In = strings.ToLower(p.In); !slices.ContainsFunc(parameters, func(own *openapi3.Parameter) bool { return own.In == p.In && own.Name == p.Name }) {
 			parameters = append(parameters, p)
 		}
 	}

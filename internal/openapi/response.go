@@ -60,6 +60,9 @@ func (e endpoint) judge(response task.Response) (messages []string, err error) {
 	case json.Unmarshal(response.Body, &body) != nil:
 		return []string{fmt.Sprintf(" %s: the body is not valid JSON", status)}, nil
 	}
+	if err := checkKeywords(schema); err != nil {
+		return nil, err
+	}
 	var breaches []breach
 	if e.isModern() {
 		breaches, err = e.modernBreaches(schema, response.Body)
