@@ -17,7 +17,7 @@ var redeclared = regexp.MustCompile(`Cannot redeclare|because the name is alread
 func (j job) discover(request task.Discover) error {
 	fatal := map[string]results.Fault{}
 	for {
-		t, err := j.fork(phpJob{Setup: request.Setup, Task: "discover", Known: request.Known, Needs: request.Needs}, nil)
+		t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindDiscover, Known: request.Known, Needs: request.Needs}, nil)
 		if err != nil {
 			return err
 		}
@@ -48,20 +48,4 @@ func (j job) sendDiscovered(t *transcript, fatal map[string]results.Fault) error
 		}
 	}
 	return j.sink.Result(found)
-}
-
-// routes boots the app under the test environment and reads its router.
-func (j job) routes(setup task.Setup) error {
-	t, err := j.fork(phpJob{Setup: setup, Task: "routes"}, nil)
-	if err != nil {
-		return err
-	}
-	var answer task.Routes
-	if t.answer == nil {
-		t.blameDeath()
-		answer.Failure = t.problems[0].Fault.Message
-	} else if err := json.Unmarshal(t.answer, &answer.Routes); err != nil {
-		return fmt.Errorf("read the list of routes: %w", err)
-	}
-	return j.sink.Result(answer)
 }

@@ -3,17 +3,10 @@ package executor
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"probe/internal/fault"
 	"probe/internal/task"
 	"probe/internal/worker"
 	"probe/results"
@@ -21,8 +14,6 @@ import (
 
 // workerTries is how often a fork is started anew after its parent died under it.
 const workerTries = 3
-
-var mindsDeprecations = regexp.MustCompile(`(?i)deprecation|failOnAllIssues|Symfony\\+Bridge|phpunit-bridge`)
 
 // phpJob is the request that the PHP side reads.
 type phpJob struct {
@@ -51,6 +42,11 @@ type phpFile struct {
 	Unit int `json:"unit"`
 }
 
+// testsJob asks for a run of tests, as yet with no file.
+func testsJob(setup task.Setup) phpJob {
+	return phpJob{Setup: setup, Task: task.KindTests, Files: map[string]phpFile{}, Listings: map[string][]int{}}
+}
+
 // fork starts the project's runner once, and returns all that happened.
 func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, error) {
 	request.Root, request.Announce = j.project.Root, j.announced != ""
@@ -58,7 +54,7 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 		request.Shadows = slices.Concat(request.Record.Shadows, j.shadows)
 	}
 	if err := j.refreshViews(request.Setup); err != nil {
-		return nil, fault.New("state", "A runner cannot write its compiled views: %v. Free some space there.", err)
+		return nil, viewsError(err)
 	}
 	for deaths := 0; ; {
 		t := newTranscript(frames{root: j.project.Root, vendor: request.Vendor}, request.Timeout, finished)
@@ -70,7 +66,7 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 			Spec: j.attend(j.spec(request.Setup), request.Task), Job: request, Umask: j.caller.Umask, Prepared: j.preparedDir(),
 			Vendor: j.project.Path(request.Vendor), Timeout: request.Timeout, Handle: t.receive, Primer: j.primerKey, Unchanging: request.Source != nil,
 		})
-		if err == nil && request.Task == "tests" {
+		if err == nil && request.Task == task.KindTests {
 			j.sink.Progress(task.Progress{Cost: t.costSince(began)})
 		}
 		if errors.Is(err, worker.ErrAgain) {
@@ -90,62 +86,4 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 		}
 		return t, err
 	}
-}
-
-// couldMind reports whether a compiler warning that the fork did not hear could change a verdict.
-// Packages are full of deprecations, which matter only to a project that asks for them.
-func (j job) couldMind(exit worker.Exit, setup task.Setup) bool {
-	if exit.Unheard == "" || exit.TimedOut {
-		return false
-	}
-	configuration, err := os.ReadFile(j.project.Path(setup.Configuration))
-	return exit.Unheard != "deprecation" || j.worker.HandlesErrors() || err != nil || mindsDeprecations.Match(configuration)
-}
-
-// refusal is the error, if the runner would not start for a reason that is not in the user's code.
-func (t *transcript) refusal(setup task.Setup) error {
-	if t.unsupported != nil {
-		return fault.New(fault.Unsupported, "Probe cannot run this project: %s. It supports PHPUnit 9.6 to 13 and Pest 3 and later.", t.unsupported.Message)
-	}
-	finished := t.done || t.answer != nil || t.exit.Primed
-	inUserCode := t.runner == "" || t.inBootstrap || t.file != "" || len(t.problems) > 0
-	died := t.fatal != nil || t.exit.Signal != 0 || t.exit.TimedOut
-	if finished || inUserCode || died {
-		return nil
-	}
-	said := cmp.Or(strings.Join(strings.Fields(t.printed()), " "), "it gave no reason")
-	return fault.New(fault.RunnerConfig, "%s stopped before any test: %s. Check %s and the flags.", setup.Runner, strings.TrimSuffix(said, "."), setup.Configuration)
-}
-
-// printed is the end of the fork's output, without the runner's banner.
-func (t *transcript) printed() string {
-	output := t.exit.Output
-	if _, after, found := strings.Cut(output, "and contributors."); found {
-		output = after
-	}
-	return strings.TrimSpace(output)
-}
-
-// death describes a process that ended before the runner had finished.
-func (t *transcript) death() results.Fault {
-	cause := results.Fault{Type: "Exit", Message: fmt.Sprintf("PHP ended early with code %d, as exit(), die() or dd() does.", t.exit.Code)}
-	switch {
-	case t.exit.TimedOut:
-		cause = results.Fault{Type: "Timeout", Message: fmt.Sprintf("timed out after %s and was killed. --timeout sets the limit for each test file.", t.timeout.Round(time.Millisecond))}
-	case t.fatal != nil:
-		return *t.fatal
-	case t.exit.Signal != 0:
-		cause = results.Fault{Type: "Crash", Message: fmt.Sprintf("PHP was killed by signal %d (%s).", t.exit.Signal, unix.SignalName(syscall.Signal(t.exit.Signal)))}
-	}
-	cause.Message += t.lastWords()
-	return cause
-}
-
-func (t *transcript) lastWords() string {
-	const longest = 400
-	output := t.printed()
-	if output == "" {
-		return ""
-	}
-	return " Its last output:\n" + output[max(0, len(output)-longest):]
 }

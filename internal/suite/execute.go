@@ -57,9 +57,8 @@ func (s *session) perform(chosen choice) (*execution, error) {
 		size := shard.Unit{ID: unit.ID}
 		for _, path := range unit.Paths() {
 			size.Duration += estimates[path]
-			past := s.history.Files[path]
-			size.Urgent = size.Urgent || past.Red || (s.edited(path) && len(s.history.Files) > 0)
-			size.Alone = size.Alone || past.Alone
+			size.Urgent = size.Urgent || s.isUrgent(path)
+			size.Alone = size.Alone || s.history.Files[path].Alone
 		}
 		if size.Alone {
 			e.noticeAlone(unit)
@@ -125,7 +124,7 @@ func (e *execution) failClashes(unit task.Unit) error {
 }
 
 func (e *execution) work(units []task.Unit, attempt int, take func(results.Report) error) coord.Work {
-	job := e.journal.Job(pathsOf(units))
+	job, afterRed := e.journal.Job(pathsOf(units)), false
 	return coord.Work{
 		Started: job.Started, Ended: job.Ended,
 		Kind: task.KindTests, Payload: task.Tests{Setup: e.testSetup(), Units: units, Announce: attempt == coord.MostAttempts}, Attempt: attempt, About: about(units),
@@ -140,6 +139,11 @@ func (e *execution) work(units []task.Unit, attempt int, take func(results.Repor
 			job.Answered(report.Report)
 			e.keepTrail(report)
 			e.keepSnapshot(report)
+			if afterRed && e.needsOwnExitCode(report.Report) {
+				e.run.Add(e.work([]task.Unit{e.units[report.Unit]}, 1, take))
+				return nil
+			}
+			afterRed = afterRed || report.Red()
 			return take(report.Report)
 		},
 		Progress: e.progress,
@@ -209,4 +213,12 @@ func (e *execution) progress(payload json.RawMessage) {
 	default:
 		e.meter.advanced(news)
 	}
+}
+
+// batches plans the jobs. A debugger gets all units in one.
+func (e *execution) batches(sized []shard.Unit) []shard.Batch {
+	if e.Debug && len(sized) > 0 {
+		return []shard.Batch{{Units: sized}}
+	}
+	return shard.Plan(sized, e.run.Runners())
 }

@@ -86,7 +86,7 @@ func (p *present) readWhole(key string) string {
 	case input.Runner:
 		return p.setup.Runner + " " + p.config.Path
 	case input.Packages:
-		return p.disk.Value(input.File+p.toolchain.Vendor+"/composer/installed.json", p.toolchain.Vendor)
+		return p.disk.Value(input.File+p.packageList(), p.toolchain.Vendor)
 	case input.ClassMap:
 		return input.Short(p.scanner.Hash(p.call.Project.Path(p.toolchain.Vendor + "/composer/autoload_classmap.php")))
 	case input.Effects:
@@ -145,20 +145,6 @@ func (p *present) saw(signature tree.Signature) {
 	if signature.Ctime > p.lastWrite.Ctime {
 		p.lastWrite = signature
 	}
-}
-
-// isReport reports whether Probe or the plain runner writes the file.
-func (s *session) isReport(file string) bool {
-	return file == ".phpunit.result.cache" || file == s.ownReport() || slices.Contains(s.book.Outputs, file) || s.isCoveragePage(file) || s.isMatrixFile(file)
-}
-
-// ownReport is the call's JUnit file, if that is in the project.
-func (s *session) ownReport() string {
-	if s.junit == "" {
-		return ""
-	}
-	file, _ := s.call.Project.Relative(s.junit, s.call.Cwd)
-	return file
 }
 
 // heldSince reports whether the values of Tree, Vendor and Names were the same from then until now.
