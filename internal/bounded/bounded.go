@@ -22,8 +22,8 @@ const (
 	MiB Limit = 1 << 20
 	// Written is for a file that a person writes, such as phpunit.xml.
 	Written = 16 * MiB
-	// Source is for a PHP file that is read only because it is in the project.
-	Source = 64 * MiB
+	// Source is for a PHP file that is read only because it is in the project. Its tokens can take 30 times its size.
+	Source = 32 * MiB
 	// Generated is for a file that grows with the project, such as the record book.
 	Generated = 2048 * MiB
 )
