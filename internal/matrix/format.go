@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"probe/internal/bounded"
@@ -61,10 +62,18 @@ func (f format) decode(text []byte, name string, into any) (tree.Hash, error) {
 		return "", store.Newer(name, stored.Version, version, "Install the same Probe in every job.")
 	case err == nil && stored.Kind != f.kind:
 		return "", fault.New(f.damaged, "%s is not a %s file. %s", name, f.kind, f.remedy)
-	case err != nil || stored.Sum != tree.HashBytes(stored.Data) || json.Unmarshal(stored.Data, into) != nil:
+	case err != nil || stored.Sum != tree.HashBytes(stored.Data) || json.Unmarshal(stored.Data, into) != nil || !isUsable(into):
 		return "", fault.New(f.damaged, "%s is truncated or altered. %s", name, f.remedy)
 	}
 	return stored.Sum, nil
+}
+
+// isUsable is false for a plan that another program summed, and that has a unit without a file to name it.
+func isUsable(value any) bool {
+	plan, isPlan := value.(*Plan)
+	return !isPlan || !slices.ContainsFunc(plan.Shards, func(share Share) bool {
+		return slices.ContainsFunc(share.Units, func(files []string) bool { return len(files) == 0 })
+	})
 }
 
 func (f format) write(path string, value any) error {
