@@ -78,6 +78,7 @@ func (n *newcomer) wantArtisanProbe(probe string) {
 	n.artisan("probe", "run_affected").result("passed").want("value.reused", ">", "0")
 	n.run(probe, "run_affected").result("passed").want("value.ran", "=", "0")
 	n.artisan("probe", "--tool=run_affected", "--tests", "tests/VariablesTest.php").result("passed").want("value.ran", "=", "1")
+	n.artisan("probe", "-n", "version", "-vv", "--quiet", "--no-ansi").result("passed").want("value.version", "=", releaseVersion)
 	n.artisan("probe", "--no-such-flag").result("error").want("failures.0.id", "=", "usage")
 
 	n.cwd = n.scratch("")
@@ -101,7 +102,10 @@ func (n *newcomer) wantProbeRun(probe string) {
 	n.run(probe, `return Illuminate\Support\Facades\Artisan::call('probe', ['arguments' => ['return 1;']]);`).result("passed").want("value", "=", "2")
 }
 
+// wantMCP starts the server outside any project, as a desktop client does.
 func (n *newcomer) wantMCP() {
+	n.cwd = n.scratch("")
+	defer func() { n.cwd = n.root }()
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
 	session, err := client.Connect(n.t.Context(), &mcp.CommandTransport{Command: n.prepare(n.path("vendor/bin/probe-mcp")), TerminateDuration: hangLimit}, nil)
 	must(n.t, err)
@@ -131,7 +135,7 @@ func (n *newcomer) wantArtisanInstall(probe string) {
 
 	must(n.t, os.Remove(n.path("probe.yaml")))
 	wantMatches(n.t, install(), `home has no counterpart`, `browser\.script has no counterpart`, `static\.binary holds .*Closure`,
-		`contract\.auth takes its value here from a variable`, `SECRET no longer sets`, `PROBE_MAX_FAILURES is in \.env`)
+		`contract\.auth takes its value here from a variable`, `contract\.headers takes its value`, `SECRET no longer sets`, `PROBE_MAX_FAILURES is in \.env`)
 	active := regexp.MustCompile(`(?m)^ *\w+: .*\n`).FindAllString(n.read("probe.yaml"), -1)
 	if diff := difference([]string{
 		`prepare: "config(['note' => \"a: b\"]);\n// #"` + "\n", "max_failures: 7\n", "isolate: false\n", `preload: ["app/Cart.php"]` + "\n", "  depth: 2\n",
@@ -140,6 +144,15 @@ func (n *newcomer) wantArtisanInstall(probe string) {
 		n.t.Errorf("want config/probe.php unchanged, and its settings in probe.yaml:\n%s", diff)
 	}
 	n.run(probe, "return config('note');").result("passed").want("value", "=", "a: b")
+
+	must(n.t, os.Remove(n.path("probe.yaml")))
+	n.write("config/probe.php", "<?php return ['database' => 'sqlite'];")
+	refused := n.artisan("probe:install")
+	if refused.exitCode() != 1 || strings.Contains(refused.stdout.String(), "may delete") {
+		n.t.Errorf("want a failure, and no advice to delete the old file:\n%s", refused)
+	}
+	wantMatches(n.t, refused.stdout.String(), `database is sqlite, and must be`)
+	must(n.t, os.Remove(n.path("probe.yaml")))
 }
 
 // withoutLaravel also takes the scripts through links and a careless unzip.
@@ -150,6 +163,8 @@ func (r release) withoutLaravel(t *testing.T, a account) {
 	n.write("ask.php", `<?php require __DIR__.'/vendor/autoload.php'; chdir('/'); echo json_encode(Probe\Probe::run($argv[1]));`)
 	n.ask("ask.php", `return (new App\Cart)->total();`).want("value", "=", "4")
 	n.ask("ask.php", "").want("status", "=", "error")
+	n.run(n.path("vendor/bin/probe-coord"), "plan", "--all", "--shards=1", "--out="+n.scratch("plan.json")).result("passed")
+	wantMatches(t, n.do(n.path("vendor/bin/probe-runner"), "--help"), `probe-runner \[flags\]`)
 	n.do(probe, "stop")
 
 	binaries := n.path("vendor/probe/probe/libexec/" + runtime.GOOS + "-" + runtime.GOARCH)

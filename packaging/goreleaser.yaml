@@ -27,7 +27,7 @@ archives:
     name_template: "probe_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     wrap_in_directory: true
     strip_binary_directory: true
-    files: [LICENSE, README.md, configs/probe.yaml, docs/*.md]
+    files: [LICENSE, README.md, configs/probe.yaml, docs/*]
   - id: composer
     meta: true
     formats: [zip]
@@ -36,7 +36,10 @@ archives:
       - LICENSE
       - configs/probe.yaml
       - {src: "{{ .Env.DIST_MANIFEST }}", strip_parent: true}
-      - {src: packaging/composer/bin, dst: bin}
+      - {src: packaging/composer/bin/probe, dst: bin/probe}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-coord}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-mcp}
+      - {src: packaging/composer/bin/probe, dst: bin/probe-runner}
       - {src: packaging/composer/src, dst: src}
       - {src: dist/libexec, dst: libexec}
 

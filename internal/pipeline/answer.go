@@ -39,16 +39,21 @@ type View struct {
 func (w *walker) view(run *Run, now tree.Hash) View {
 	v := View{
 		Run: run.ID, Pipeline: run.Pipeline, Only: run.Only, State: run.state(), Position: run.position(), TotalSteps: len(run.Steps),
-		Verified: len(withVerdict(run.Steps, Passed)), Acknowledged: len(withVerdict(run.Steps, Acknowledged)), Stale: run.staleness(now, w.digest()),
+		Acknowledged: len(withVerdict(run.Steps, Acknowledged)), Stale: run.staleness(now, w.digest()),
 	}
-	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == "complete" && w.strays(run.Only) == nil
+	for _, e := range run.Steps {
+		if e.verified() {
+			v.Verified++
+		}
+	}
+	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == covered && w.strays(run.Only) == nil
 	// A step that is running may be rewriting the code by its declaration.
 	if v.State == Running && run.Stale == "" {
 		v.Stale = ""
 	}
 	for _, e := range run.atCursor() {
 		if step, declared := w.step(e.ID); declared {
-			v.Parallel = append(v.Parallel, step.Shown())
+			v.Parallel = append(v.Parallel, step.shown())
 		}
 	}
 	if len(v.Parallel) > 0 {
@@ -68,8 +73,8 @@ func (w *walker) notices(run *Run) []string {
 		notices = append(notices, "Left for an agent, so not verified: "+strings.Join(skipped, ", ")+".")
 	}
 	for _, e := range run.Steps {
-		if e.Verdict == Passed && e.Outrun != "" {
-			notices = append(notices, fmt.Sprintf("%s passed before %s rewrote the code. Put mutating steps first.", e.ID, e.Outrun))
+		if e.Outrun != "" {
+			notices = append(notices, fmt.Sprintf("%s passed before %s rewrote the code, so it runs again at the end.", e.ID, e.Outrun))
 		}
 		if e.Verdict == Passed && (e.Inspected != nil && *e.Inspected == 0 || e.Tests != nil && (e.Tests.LeftOut != nil || e.Tests.Filtered)) {
 			notices = append(notices, e.ID+": "+e.Message)
@@ -101,9 +106,9 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 		if e.Tests = nil; on >= surveying || on == resolving && slices.Contains(run.Last, e.ID) {
 			v.Results = append(v.Results, e)
 		}
-		if step, _ := w.step(e.ID); on == opening && absentProgram(w.call, step) != "" {
-			v.Notices = append(v.Notices, absentProgram(w.call, step))
-		}
+	}
+	if on == opening {
+		v.Notices = append(v.Notices, absentPrograms(w.call, w.scoped(run.Only))...)
 	}
 	if on == resolving && len(v.Results) > 0 {
 		if v.Result = &v.Results[max(0, slices.IndexFunc(v.Results, func(e Entry) bool { return !e.advances() }))]; len(v.Results) == 1 {
@@ -142,7 +147,7 @@ func objections(run *Run, v View, on occasion) (failures []results.Failure) {
 	if v.Stale != "" {
 		failures = append(failures, results.Failure{ID: "stale", Message: v.Stale + " Start a new run."})
 	}
-	if run.Coverage != "complete" && v.State == Complete && on != opening {
+	if run.Coverage != covered && v.State == Complete && on != opening {
 		failures = append(failures, results.Failure{ID: "unknown_tag", Message: fmt.Sprintf("No step has the tag %q, so only the untagged steps ran.", run.Only)})
 	}
 	return failures

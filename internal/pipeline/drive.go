@@ -3,22 +3,18 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"probe/internal/check"
+	"probe/internal/display"
 	"probe/internal/fault"
 	"probe/internal/tool"
 	"probe/results"
 )
 
 const longestSummary = 4000
-
-//go:embed prompt.md
-var prompt string
 
 // ScopeInput is the arguments of open_run, `pipeline run` and the prompt.
 type ScopeInput struct {
@@ -99,12 +95,12 @@ func (s Service) NextStep(ctx context.Context, call *tool.Call, in StepInput) (r
 	if err != nil {
 		return results.Result{}, err
 	}
-	detail := standing
+	on := standing
 	run, err := w.turn(in.Run, func(run *Run) error {
 		if here := run.atCursor(); len(here) == 0 || here[0].Kind == Skill {
 			return nil
 		}
-		detail = resolving
+		on = resolving
 		return w.advance(run, "")
 	})
 	if errors.Is(err, errMovedOn) {
@@ -112,7 +108,7 @@ func (s Service) NextStep(ctx context.Context, call *tool.Call, in StepInput) (r
 	} else if err != nil {
 		return results.Result{}, err
 	}
-	return w.answer(run, detail)
+	return w.answer(run, on)
 }
 
 // ReportStep acknowledges the skill step at the cursor, or runs its proof.
@@ -130,7 +126,7 @@ func (s Service) ReportStep(ctx context.Context, call *tool.Call, in ReportInput
 		case strings.TrimSpace(in.Summary) == "":
 			return fault.New(fault.Usage, "report_step needs a summary of what was done.")
 		}
-		return w.advance(run, check.Cut(check.Printable(in.Summary), longestSummary))
+		return w.advance(run, display.Cut(display.Printable(in.Summary), longestSummary))
 	})
 	if errors.Is(err, errMovedOn) {
 		err = fault.New("not_awaiting", "Another caller resolved a step meanwhile, so this report was not taken. pipeline_status says where the run is.")
@@ -196,25 +192,4 @@ func (w *walker) skipOrAdvance(run *Run) error {
 	}
 	run.atCursor()[0].Verdict = Skipped
 	return w.save(run)
-}
-
-// Prompt answers run_pipeline.
-func (s Service) Prompt(_ context.Context, call *tool.Call, in ScopeInput) (results.Result, error) {
-	pipelines, err := declared(call.Config.Pipelines, s.Tools())
-	if err != nil {
-		return results.Result{}, err
-	}
-	which := "Choose the pipeline that fits the task, and name it in every call:"
-	for _, p := range pipelines {
-		which += fmt.Sprintf("\n- %s: %s", p.Name, cmp.Or(p.Purpose, "no purpose is given"))
-	}
-	if p, err := choose(pipelines, in.Pipeline); err == nil {
-		which = strings.TrimSpace(fmt.Sprintf("Pass pipeline %q in every call. %s", p.Name, p.Purpose))
-	} else if in.Pipeline != "" {
-		return results.Result{}, err
-	}
-	if in.Only != "" {
-		which += fmt.Sprintf("\nPass only %q to open_run.", in.Only)
-	}
-	return results.Result{Status: results.Passed, Value: map[string]string{"prompt": prompt + "\n" + which}}, nil
 }
