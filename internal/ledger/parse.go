@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"probe/internal/fault"
+	"probe/internal/store"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -40,8 +41,8 @@ type placed struct {
 
 func (d *document) ledger() Ledger {
 	ledger := make(Ledger, len(d.entries))
-	for i, entry := range d.entries {
-		ledger[i] = entry.Entry
+	for _, entry := range d.entries {
+		ledger[entry.ID] = entry.Entry
 	}
 	return ledger
 }
@@ -81,6 +82,12 @@ func (d *document) decode() error {
 			return nil
 		case err != nil:
 			line, _ := strconv.Atoi(yamlPlace.ReplaceAllString(yamlPlace.FindString(err.Error()), "$1"))
+			// The parser names the line that has the tab, or the one before.
+			for at := max(line, 1); at <= min(line+1, len(d.lines)); at++ {
+				if strings.HasPrefix(strings.TrimLeft(d.lines[at-1], " "), "\t") {
+					return wrong(at, "YAML is indented with spaces, and this line has a tab")
+				}
+			}
 			return wrong(max(line, 1), "this, or what follows it, is not valid YAML (%s)", yamlPlace.ReplaceAllString(err.Error(), ""))
 		case node.Content[0].Tag == "!!null":
 		case d.root != nil:
@@ -122,7 +129,7 @@ func (d *document) readTop() error {
 		case err != nil || number < 1:
 			return wrong(key.Line, "version must be %d", version)
 		case number > version:
-			return fault.New("version", "%s has format version %d, and this Probe knows up to %d. Upgrade Probe.", File, number, version)
+			return store.Newer(File, number, version, "Upgrade Probe.")
 		}
 		return nil
 	})

@@ -10,15 +10,16 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/project"
 	"probe/internal/task"
@@ -26,7 +27,7 @@ import (
 
 const (
 	faultID     = "spec"
-	largestFile = 32 << 20
+	largestFile = 32 * bounded.MiB
 )
 
 // constNull is a constraint that the loader would drop, since it cannot tell null from nothing.
@@ -58,6 +59,9 @@ func Examine(ctx context.Context, request task.OpenAPI) (found task.Operations, 
 	found.Files = d.files
 	for _, path := range slices.Sorted(maps.Keys(d.Paths.Map())) {
 		item := cmp.Or(d.Paths.Value(path), &openapi3.PathItem{})
+		if err := miscased(item.Extensions, methods); err != nil {
+			return found, fmt.Errorf("%s: %w", path, err)
+		}
 		for _, method := range slices.Sorted(maps.Keys(item.Operations())) {
 			e := endpoint{d, item, item.GetOperation(method)}
 			operation := e.operation(method, path)
@@ -99,15 +103,15 @@ func (d *document) read(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it refers to %s, which is outside the project", location.Path)
 	}
-	if info, err := os.Stat(d.project.Path(file)); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
-		return nil, fmt.Errorf("%s is not a file of at most %d MiB", file, largestFile>>20)
+	text, err := largestFile.ReadFile(d.project.Path(file))
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", file, err)
 	}
 	if !slices.Contains(d.files, file) {
 		d.files = append(d.files, file)
 	}
-	text, err := os.ReadFile(d.project.Path(file))
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil || !utf8.Valid(text) {
+		return nil, fmt.Errorf("%s is not saved as UTF-8", file)
 	}
-	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), err
+	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), nil
 }
