@@ -2,11 +2,11 @@ package check
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
 	"probe/graph"
+	"probe/internal/bounded"
 	"probe/internal/gitdiff"
 	"probe/internal/tool"
 )
@@ -27,7 +27,7 @@ func ReferencesTo(ctx context.Context, call *tool.Call, files, changed []string)
 		if !graph.Wants(file) {
 			continue
 		}
-		if source, err := os.ReadFile(call.Project.Path(file)); err == nil {
+		if source, err := bounded.Generated.ReadFile(call.Project.Path(file)); err == nil {
 			facts[file] = graph.Scan(file, source)
 		}
 	}

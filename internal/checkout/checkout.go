@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"probe/internal/bounded"
 	"probe/internal/buildinfo"
 	"probe/internal/fault"
 	"probe/internal/gitdiff"
@@ -117,7 +118,7 @@ func (r *Reader) hash(snapshot *tree.Snapshot, file string) string {
 }
 
 func (r *Reader) packages(vendor string) map[string]string {
-	text, _ := os.ReadFile(r.project.Path(vendor + "/composer/installed.json"))
+	text, _ := bounded.Generated.ReadFile(r.project.Path(vendor + "/composer/installed.json"))
 	return input.PackageVersions(text)
 }
 

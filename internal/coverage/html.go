@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 )
 
@@ -44,8 +45,8 @@ func (h HTML) Check() error {
 
 // isReport also knows the plain runner's report.
 func (h HTML) isReport() bool {
-	ignores, _ := os.ReadFile(h.path(".gitignore"))
-	dashboard, _ := os.ReadFile(h.path("dashboard.html"))
+	ignores, _ := bounded.Generated.ReadFile(h.path(".gitignore"))
+	dashboard, _ := bounded.Generated.ReadFile(h.path("dashboard.html"))
 	return string(ignores) == ignoreFile || bytes.Contains(dashboard, []byte(">php-code-coverage "))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"probe/internal/bounded"
 	"probe/internal/passthrough"
 	"probe/internal/project"
 )
@@ -44,7 +45,7 @@ func sailService(p project.Project) string {
 			// An environment is a map or a list.
 			Services map[string]struct{ Environment any }
 		}
-		text, err := os.ReadFile(p.Path(name))
+		text, err := bounded.Written.ReadFile(p.Path(name))
 		if err != nil || yaml.Unmarshal(text, &compose) != nil {
 			continue
 		}

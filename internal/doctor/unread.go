@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/config"
 )
 
@@ -17,7 +18,7 @@ func (e *exam) checkUnread() {
 		e.advise("unread settings", false, "Probe does not read config/probe.php. Its settings belong in "+config.File+
 			"; with the Composer package, `php artisan probe:install` converts them.")
 	}
-	dotenv, _ := os.ReadFile(e.call.Project.Path(".env"))
+	dotenv, _ := bounded.Written.ReadFile(e.call.Project.Path(".env"))
 	var unread []string
 	for _, match := range ownVariable.FindAllStringSubmatch(string(dotenv), -1) {
 		if name := match[1]; e.call.Env.Get(name) == "" && !slices.Contains(unread, name) {

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"regexp"
@@ -88,5 +89,6 @@ func (j job) couldMind(exit worker.Exit, setup task.Setup) bool {
 		return false
 	}
 	configuration, err := os.ReadFile(j.project.Path(setup.Configuration))
-	return exit.Unheard != "deprecation" || j.worker.HandlesErrors() || err != nil || mindsDeprecations.Match(configuration)
+	// Without its zeros, UTF-16 matches too.
+	return exit.Unheard != "deprecation" || j.worker.HandlesErrors() || err != nil || mindsDeprecations.Match(bytes.ReplaceAll(configuration, []byte{0}, nil))
 }

@@ -1,18 +1,19 @@
 package executor
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"probe/internal/bounded"
 	"probe/internal/task"
 	"probe/results"
 )
 
 // largestJUnit bounds what is read back; the report holds all that the tests printed.
-const largestJUnit = 512 << 20
+const largestJUnit = 512 * bounded.MiB
 
 const progressEvery = 100 * time.Millisecond
 
@@ -82,10 +83,10 @@ func (t *transcript) checkJUnit(path string) {
 	if len(t.entered) == 0 {
 		return
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > largestJUnit {
+	text, err := largestJUnit.ReadFile(path)
+	if _, refused := errors.AsType[bounded.Refusal](err); refused {
 		return
 	}
-	text, err := os.ReadFile(path)
 	var unplanned []results.Test
 	if err == nil {
 		unplanned, err = results.Reconcile(t.tests, text)

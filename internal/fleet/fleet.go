@@ -9,12 +9,12 @@ import (
 	"encoding/json"
 	"net"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/fault"
 	"probe/internal/input"
@@ -76,8 +76,8 @@ func (n Network) Complete(env environ.Env, cwd string) (Network, error) {
 			continue
 		}
 		*file = project.Absolute(*file, cwd)
-		if _, err := os.ReadFile(*file); err != nil {
-			return n, fault.New(fault.Usage, "%v. Check %s, or its flag.", err, variable)
+		if _, err := bounded.Written.ReadFile(*file); err != nil {
+			return n, fault.New(fault.Usage, "%s cannot be read: %v. Check %s, or its flag.", *file, err, variable)
 		}
 	}
 	if (n.Cert == "") != (n.Key == "") {
@@ -163,7 +163,7 @@ func WithoutSecrets(env environ.Env) environ.Env {
 // Name is what a project is called on a broker that others can reach. It is the same in every checkout.
 func Name(p project.Project, setting string) string {
 	var manifest struct{ Name string }
-	text, _ := os.ReadFile(p.Path("composer.json"))
+	text, _ := bounded.Written.ReadFile(p.Path("composer.json"))
 	_ = json.Unmarshal([]byte(strings.TrimPrefix(string(text), "\uFEFF")), &manifest)
 	return input.Short(tree.Sum(cmp.Or(setting, manifest.Name)))
 }

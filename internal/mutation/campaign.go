@@ -26,6 +26,8 @@ type campaign struct {
 	backdrop, layout tree.Hash
 	// reused counts the outcomes that still held.
 	reused int
+	// leftOut has a sentence for each file in a folder or a diff that is too large to mutate.
+	leftOut []string
 	// red has the failures of a control, if that ended the campaign.
 	red []results.Failure
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/mutant"
 	"probe/internal/project"
@@ -22,7 +23,7 @@ import (
 )
 
 const (
-	largestFile = 1 << 20
+	largestFile = bounded.MiB
 	mostListed  = 20
 )
 
@@ -70,12 +71,10 @@ func load(p project.Project, file string) (*mutant.File, error) {
 		return nil, fault.New(fault.Usage, "%s does not exist. Name a PHP file of the project.", file)
 	case !info.Mode().IsRegular() || !strings.HasSuffix(file, ".php") || strings.HasSuffix(file, ".blade.php"):
 		return nil, fault.New(fault.Usage, "%s is not a PHP source file. Name one; for a folder, use `probe-coord survey --paths`.", file)
-	case info.Size() > largestFile:
-		return nil, fault.New(fault.Usage, "%s is larger than 1 MiB, and is not mutated. Leave it out, or add it to mutate.exclude.", file)
 	}
-	text, err := os.ReadFile(p.Path(file))
+	text, err := largestFile.ReadFile(p.Path(file))
 	if err != nil {
-		return nil, fault.New(fault.Usage, "%s cannot be read: %v.", file, err)
+		return nil, fault.New(fault.Usage, "%s is not mutated, because it cannot be read: %v. Leave it out, or add it to mutate.exclude.", file, err)
 	}
 	parsed, err := mutant.Parse(file, text)
 	if err != nil {

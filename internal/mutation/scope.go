@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"probe/internal/gitdiff"
 	"probe/internal/mutant"
 	"probe/internal/tool"
+	"probe/internal/tree"
 )
 
 // scope is what a survey is to mutate.
@@ -82,6 +84,10 @@ func (s scope) targets(c *campaign) ([]*target, error) {
 	var targets []*target
 	for _, path := range slices.Sorted(maps.Keys(named)) {
 		if lines != nil && lines[path] == nil {
+			continue
+		}
+		if err := largestFile.Check(tree.Stat(c.call.Project.Path(path)).Size); err != nil && !named[path] {
+			c.leftOut = append(c.leftOut, fmt.Sprintf("%s is not mutated, because %v.", path, err))
 			continue
 		}
 		file, err := load(c.call.Project, path)

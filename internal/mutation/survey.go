@@ -108,6 +108,7 @@ func (in SurveyInput) write(c *campaign, found survey.Survey, value SurveyValue)
 	if len(found.Survivors)+len(found.Others) == 0 {
 		value.Notice = "There is nothing to mutate in those lines, so nothing was checked."
 	}
+	value.Notice = strings.TrimSpace(strings.Join(append(c.leftOut, value.Notice), " "))
 	out := survey.Last(p)
 	if err = found.Write(out); err == nil && in.Out != "" {
 		out = project.Absolute(in.Out, c.call.Cwd)

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"probe/internal/bounded"
 	"probe/internal/config"
 	"probe/internal/fault"
 	"probe/internal/suite"
@@ -40,7 +40,7 @@ type declarer struct {
 }
 
 func (s Service) declared(call *tool.Call) ([]Pipeline, error) {
-	source, _ := os.ReadFile(call.Project.Path(config.File))
+	source, _ := bounded.Written.ReadFile(call.Project.Path(config.File))
 	return declare(call.Config.Pipelines, string(source), s.Tools())
 }
 

@@ -2,11 +2,11 @@ package pipeline
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/tool"
 )
@@ -15,7 +15,7 @@ var dotenvKey = regexp.MustCompile(`(?m)^(?:\x{FEFF})?[ \t]*(?:export[ \t]+)?["'
 
 // environment has none of the keys of .env, so that a step's own app reads them there. Probe's own are never read from it.
 func environment(call *tool.Call, s Step) environ.Env {
-	dotenv, _ := os.ReadFile(call.Project.Path(".env"))
+	dotenv, _ := bounded.Written.ReadFile(call.Project.Path(".env"))
 	var scrubbed []string
 	for _, key := range dotenvKey.FindAllSubmatch(dotenv, -1) {
 		scrubbed = append(scrubbed, string(key[1]))

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"probe/internal/bounded"
 	"probe/internal/config"
 	"probe/internal/fault"
 	"probe/internal/fleet"
@@ -20,7 +21,7 @@ import (
 // Name is the tool's name.
 const Name = "probe"
 
-const largestCode = 1 << 20
+const largestCode = bounded.MiB
 
 // Input is the arguments of probe.
 type Input struct {
@@ -38,21 +39,21 @@ func (in *Input) Complete(stdin *os.File) (err error) {
 		in.Code, err = read(stdin)
 		in.File = ""
 	case in.Code == "" && in.File != "" && statErr == nil && info.Mode()&os.ModeNamedPipe != 0:
-		in.Code, err = readFile(in.File)
+		in.Code, err = readPipe(in.File)
 		in.File = ""
 	}
 	return err
 }
 
 func read(from io.Reader) (string, error) {
-	code, err := io.ReadAll(io.LimitReader(from, largestCode+1))
+	code, err := largestCode.Read(from)
 	if err != nil {
-		return "", fault.New(fault.Usage, "The snippet cannot be read: %v. Check where it comes from.", err)
+		return "", fault.New(fault.Usage, "The snippet cannot be read: %v. Check where it comes from, and put large data in a file that it reads.", err)
 	}
 	return string(code), nil
 }
 
-func readFile(path string) (string, error) {
+func readPipe(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", fault.New(fault.Usage, "--file cannot be read: %v. Name a file with PHP in it.", err)
@@ -73,14 +74,16 @@ func (in Input) code(call *tool.Call) (code string, err error) {
 		if info, err := os.Stat(path); code != "" || (err == nil && !info.Mode().IsRegular()) {
 			return "", fault.New(fault.Usage, "Give either the code, or a regular file in --file.")
 		}
-		if code, err = readFile(path); err != nil {
-			return "", err
+		text, err := largestCode.ReadFile(path)
+		if err != nil {
+			return "", fault.New(fault.Usage, "--file cannot be read: %s: %v. Name a file with PHP in it.", in.File, err)
 		}
+		code = string(text)
 	}
 	switch {
 	case strings.TrimSpace(code) == "":
 		return "", fault.New(fault.Usage, "probe needs code, as in `probe-coord probe 'return 1 + 1;'`, or on stdin, or in --file.")
-	case len(code) > largestCode:
+	case len(code) > int(largestCode):
 		return "", fault.New(fault.Usage, "The snippet is larger than 1 MiB. Put its data in a file that it reads.")
 	case !utf8.ValidString(code):
 		return "", fault.New(fault.Usage, `The snippet is not UTF-8. Save it as that, and write other bytes as "\xFF".`)

@@ -3,7 +3,7 @@ package suite
 import (
 	"bytes"
 	"encoding/json"
-	"os"
+	"fmt"
 	"path"
 	"reflect"
 	"runtime"
@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"probe/graph"
+	"probe/internal/bounded"
 	"probe/internal/task"
 	"probe/internal/tree"
 )
@@ -34,6 +35,8 @@ type scanned struct {
 	path  string
 	hash  tree.Hash
 	facts *graph.Facts // nil if the file could not be read
+	// tooLarge says why it was not read, if that is its size.
+	tooLarge error
 }
 
 // staticGraph returns the graph of the session's snapshot.
@@ -53,6 +56,9 @@ func (s *session) staticGraph() *graph.Graph {
 		}
 		c.graph, c.graphKey = graph.New(p), key
 	}
+	if at := slices.IndexFunc(c.files, func(file scanned) bool { return file.tooLarge != nil }); at >= 0 {
+		s.graphGap = fmt.Sprintf("the static graph does not read %s: %v.", c.files[at].path, c.files[at].tooLarge)
+	}
 	s.graph = c.graph
 	return s.graph
 }
@@ -65,7 +71,7 @@ func (s *session) autoloaded() []string {
 		Autoload section
 		Dev      section `json:"autoload-dev"`
 	}
-	text, err := os.ReadFile(s.call.Project.Path("composer.json"))
+	text, err := bounded.Written.ReadFile(s.call.Project.Path("composer.json"))
 	if err != nil || json.Unmarshal(text, &manifest) != nil {
 		return nil
 	}
@@ -118,8 +124,9 @@ func rescan(root string, files []scanned, places []int) {
 			var source bytes.Buffer
 			for i := int(next.Add(1)) - 1; i < len(places); i = int(next.Add(1)) - 1 {
 				file := &files[places[i]]
-				if tree.ReadFile(root+"/"+file.path, &source) != nil {
-					*file = scanned{path: file.path}
+				file.tooLarge = bounded.Source.Check(tree.Stat(root + "/" + file.path).Size)
+				if file.tooLarge != nil || tree.ReadFile(root+"/"+file.path, &source) != nil {
+					file.hash, file.facts = "", nil
 					continue
 				}
 				file.hash = tree.HashBytes(source.Bytes())

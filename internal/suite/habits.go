@@ -2,10 +2,10 @@ package suite
 
 import (
 	"bytes"
-	"os"
 	"regexp"
 	"sync"
 
+	"probe/internal/bounded"
 	"probe/internal/tree"
 )
 
@@ -75,7 +75,7 @@ func (s *session) habits() habits {
 	for _, file := range s.snapshot.Files {
 		found, known := c.files[file.Hash]
 		if !known && file.Hash != "" {
-			source, err := os.ReadFile(s.call.Project.Path(file.Path))
+			source, err := bounded.Source.ReadFile(s.call.Project.Path(file.Path))
 			unknown := err != nil || tree.HashBytes(source) != file.Hash
 			found = fileHabits{unknown || holdsState.in(source), unknown || extendsBlade.in(source)}
 		}

@@ -112,6 +112,8 @@ func (s *session) askGraph(r *reach, changed, open []string) error {
 	selection := s.staticGraph().Select(graph.Change{Paths: changed, Routes: routes.Routes, Depth: s.call.Config.Depth})
 	if r.untested = selection.Untested; selection.Everything != "" {
 		r.doubtAll(open, selection.Everything)
+	} else if s.graphGap != "" {
+		r.doubtAll(open, "Everything runs, because "+s.graphGap)
 	}
 	isOpen := setOf(open)
 	for _, test := range selection.Tests {

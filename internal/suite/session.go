@@ -35,6 +35,8 @@ type session struct {
 	packages tree.Hash
 	catalog  *catalog
 	graph    *graph.Graph
+	// graphGap, if set, completes "because …" with a file that graph lacks.
+	graphGap string
 	history  history
 	notices  []string
 	// journal is nil until tests are about to run, and in a shard of a plan.

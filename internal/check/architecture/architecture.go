@@ -3,10 +3,10 @@ package architecture
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/check"
 	"probe/internal/config"
 	"probe/internal/fault"
@@ -99,9 +99,9 @@ func enforce(p project.Project, rules []config.Rule, files []string, value *Valu
 		if forbidden[file] == nil {
 			continue
 		}
-		source, err := os.ReadFile(p.Path(file))
+		source, err := bounded.Generated.ReadFile(p.Path(file))
 		if err != nil {
-			return nil, fault.New(check.NothingChecked, "A rule covers a file that cannot be read: %v. Fix its permissions.", err)
+			return nil, fault.New(check.NothingChecked, "A rule covers %s, which cannot be read: %v. Fix its permissions, or add it to the rule's except.", file, err)
 		}
 		for _, found := range violations(file, source, forbidden[file]) {
 			failures = append(failures, check.Failure("forbidden use of "+found.name, file, found.line))

@@ -15,7 +15,6 @@ import (
 
 const (
 	syntaxFault = "syntax"
-	largestSpec = 16 << 20
 	// inline stands for the file of a specification that was given as code.
 	inline = "spec"
 )

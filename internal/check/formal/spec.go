@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/project"
 	"probe/internal/tool"
@@ -44,12 +45,9 @@ func (in Input) spec(call *tool.Call, b bridge, scratch string) (s spec, err err
 
 func readGiven(call *tool.Call, given string) (path, text string, err error) {
 	path = call.Locate(given)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestSpec {
-		return "", "", fault.New(fault.Usage, "%s is not a file of at most %d MiB. Check the path.", given, largestSpec>>20)
-	}
-	content, err := os.ReadFile(path)
+	content, err := bounded.Written.ReadFile(path)
 	if err != nil {
-		return "", "", fault.New(fault.Usage, "%s cannot be read: %v. Check its permissions.", given, err)
+		return "", "", fault.New(fault.Usage, "%s cannot be read: %v. Check the path and its permissions.", given, err)
 	}
 	return path, string(content), nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/check"
 	"probe/internal/project"
 )
@@ -33,7 +34,7 @@ func findNeon(p project.Project) (n neon) {
 }
 
 func (n *neon) include(p project.Project, file string) {
-	text, err := os.ReadFile(p.Path(file))
+	text, err := bounded.Written.ReadFile(p.Path(file))
 	if err != nil || slices.Contains(n.read, file) || strings.HasPrefix(file, "vendor/") {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/check"
 	"probe/internal/fault"
 	"probe/internal/tool"
@@ -61,7 +62,7 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	}
 	command := []string{binary, "--noEmit", "--pretty", "false", "--listFiles", "-p", call.Project.Path(value.Project)}
 	// Compilers before 5.6 refuse the flag.
-	if text, _ := os.ReadFile(call.Project.Path(value.Project)); noCheck.Match(text) {
+	if text, _ := bounded.Written.ReadFile(call.Project.Path(value.Project)); noCheck.Match(text) {
 		command = append(command, "--noCheck", "false")
 	}
 	out, err := check.Program{Name: value.Binary, Limit: limit, Command: command}.Run(ctx, call)
