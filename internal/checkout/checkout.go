@@ -118,7 +118,7 @@ func (r *Reader) hash(snapshot *tree.Snapshot, file string) string {
 }
 
 func (r *Reader) packages(vendor string) map[string]string {
-	text, _ := bounded.Generated.ReadFile(r.project.Path(vendor + "/composer/installed.json"))
+	text, _ := bounded.Generated.ReadFile(r.project.Path(project.PackageList(vendor)))
 	return input.PackageVersions(text)
 }
 

@@ -109,6 +109,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"selective:\n  inert: 5", "", "a list of patterns"},
 		{"selective:\n  inert: ['a[']", "", "its brackets closed"},
 		{"selective:\n  incidental_variables:\n    - !CI\n", "", "put !CI in quotes"},
+		{"pipelines: {pr: {steps: [{id: é, run: ! grep a}]}}", "", "line 1: put the text in quotes"},
+		{"\uFEFFphp: a\r\npipelines: {pr: {steps: [{proof: &p ! grep a}]}}", "", "line 2: put the text in quotes"},
 		{"php: [a]", "", "must be text"},
 		{"php: a\nphp: b", "", "line 2"},
 		{"selective:\n\tworkers: 2", "", "line 2"},

@@ -9,15 +9,20 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var (
-	leadingZero = regexp.MustCompile(`^[-+]?0\d+$`)
-	tabIndent   = regexp.MustCompile(`(?m)^ *\t`)
+	leadingZero  = regexp.MustCompile(`^[-+]?0\d+$`)
+	bareNegation = regexp.MustCompile(`^(&\S+\s+)?!\s`)
+	tabIndent    = regexp.MustCompile(`(?m)^ *\t`)
 )
 
 // parseShape returns the file's top node. It refuses YAML that is valid but would be read as something other than its author meant.
 func parseShape(text []byte) (root *yaml.Node, err error) {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	lines := strings.Split(string(decoded), "\n")
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
@@ -34,18 +39,21 @@ func parseShape(text []byte) (root *yaml.Node, err error) {
 			return nil, fmt.Errorf("line %d: --- starts a second document, which would be ignored", document.Line)
 		}
 		root = document.Content[0]
-		if err := checkNode(root); err != nil {
+		if err := checkNode(root, lines); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func checkNode(node *yaml.Node) error {
+func checkNode(node *yaml.Node, lines []string) error {
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && leadingZero.MatchString(node.Value) {
 		return fmt.Errorf("line %d: the leading zero makes %s an octal number", node.Line, node.Value)
 	}
 	if node.Kind == yaml.ScalarNode && strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
 		return fmt.Errorf("line %d: put %s in quotes, or YAML takes it for a tag", node.Line, node.Tag)
+	}
+	if node.Kind == yaml.ScalarNode && lostNegation(node, lines) {
+		return fmt.Errorf("line %d: put the text in quotes, or YAML drops the ! before it", node.Line)
 	}
 	keys := map[string]bool{}
 	for i, child := range node.Content {
@@ -55,9 +63,18 @@ func checkNode(node *yaml.Node) error {
 			}
 			keys[key] = true
 		}
-		if err := checkNode(child); err != nil {
+		if err := checkNode(child, lines); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lostNegation reports whether the text was written after a bare "! ". YAML takes that for a tag, and leaves no trace of it in the node.
+func lostNegation(node *yaml.Node, lines []string) bool {
+	if node.Line > len(lines) {
+		return false
+	}
+	line := []rune(lines[node.Line-1])
+	return bareNegation.MatchString(string(line[min(node.Column-1, len(line)):]))
 }

@@ -20,7 +20,7 @@ func testedMajors() map[string][]string {
 // installedPackages lists the runners and the framework, as far as Composer's record can be read.
 func installedPackages(p project.Project, toolchain project.Toolchain) []installedPackage {
 	var installed struct{ Packages []installedPackage }
-	text, err := bounded.Generated.ReadFile(p.Path(toolchain.Vendor + "/composer/installed.json"))
+	text, err := bounded.Generated.ReadFile(p.Path(project.PackageList(toolchain.Vendor)))
 	if err != nil || json.Unmarshal(text, &installed) != nil {
 		return nil
 	}

@@ -69,7 +69,7 @@ func (b *booted) watchBoot(p project.Project, trail *rawTrail, began time.Time) 
 			read = append(read, folder)
 		}
 	}
-	for _, path := range append(read, p.Path("composer.lock"), vendor+"/composer/installed.json") {
+	for _, path := range append(read, p.Path("composer.lock"), project.PackageList(vendor)) {
 		if signature, own := written[path]; own {
 			b.files[path] = signature
 		}

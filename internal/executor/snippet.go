@@ -83,7 +83,7 @@ func (j job) evaluate(request phpSnippet, recycled string) (*evaluation, error) 
 	primed := j.worker.HasPrimer(snippetPrimer)
 	request.Task, request.Root = task.KindSnippet, j.project.Root
 	if !primed {
-		request.Packages = tree.HashFile(j.project.Path(request.Vendor + "/composer/installed.json"))
+		request.Packages = tree.HashFile(j.project.Path(project.PackageList(request.Vendor)))
 	}
 	ctx, cancel := context.WithCancelCause(j.ctx)
 	defer cancel(nil)

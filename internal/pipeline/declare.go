@@ -13,7 +13,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"probe/internal/bounded"
 	"probe/internal/config"
 	"probe/internal/fault"
 	"probe/internal/suite"
@@ -28,25 +27,21 @@ const (
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	wordBreak    = regexp.MustCompile(`([a-z\d])([A-Z])|[-_ ]+`)
-	bareNegation = regexp.MustCompile(`^(&\S+\s+)?!\s`)
 )
 
 // declarer reads the pipelines section.
 type declarer struct {
 	config.Reader
 	tools tool.Registry
-	// lines are the file's.
-	lines []string
 }
 
 func (s Service) declared(call *tool.Call) ([]Pipeline, error) {
-	source, _ := bounded.Written.ReadFile(call.Project.Path(config.File))
-	return declare(call.Config.Pipelines, string(source), s.Tools())
+	return declare(call.Config.Pipelines, s.Tools())
 }
 
 // declare refuses the first mistake, with its line.
-func declare(section *yaml.Node, source string, tools tool.Registry) (pipelines []Pipeline, err error) {
-	d := &declarer{tools: tools, lines: strings.Split(strings.TrimPrefix(source, "\uFEFF"), "\n")}
+func declare(section *yaml.Node, tools tool.Registry) (pipelines []Pipeline, err error) {
+	d := &declarer{tools: tools}
 	for _, entry := range d.Entries(section, "pipelines") {
 		pipelines = append(pipelines, d.pipeline(entry))
 	}
@@ -131,8 +126,6 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 		value := strings.TrimSpace(d.Text(fields[key], key))
 		if _, given := fields[key]; given && value == "" {
 			d.Refuse(node, "a step's %s is empty.", key)
-		} else if given && d.lostNegation(fields[key]) {
-			d.Refuse(fields[key], "put the %s in quotes, or YAML drops its !.", key)
 		}
 		return value
 	}
@@ -164,15 +157,6 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 		s.Tool, s.With = d.call(node, s.Tool, fields["with"])
 	}
 	return s
-}
-
-// lostNegation reports whether the text was written after a bare "! ". YAML takes that for a tag, and leaves no trace of it in the node.
-func (d *declarer) lostNegation(node *yaml.Node) bool {
-	if node.Line > len(d.lines) {
-		return false
-	}
-	line := []rune(d.lines[node.Line-1])
-	return bareNegation.MatchString(string(line[min(node.Column-1, len(line)):]))
 }
 
 // tags refuses two that are written as one, which would take the step out of both scopes.

@@ -21,7 +21,7 @@ func parse(t *testing.T, text string) ([]Pipeline, error) {
 		t.Fatal(err)
 	}
 	unused := func(context.Context, *tool.Call, suite.Input) (results.Result, error) { return results.Result{}, nil }
-	return declare(document.Content[0], text, tool.Registry{
+	return declare(document.Content[0], tool.Registry{
 		tool.Declare(tool.Tool{Name: "run_affected", Recorded: true}, nil, unused), tool.Declare(tool.Tool{Name: "stop"}, nil, unused),
 		tool.Declare(tool.Tool{Name: "auto_probe", Recorded: true}, nil, unused),
 	})
@@ -32,8 +32,6 @@ func TestBadDeclarationsAreRefusedWithTheirLine(t *testing.T) {
 		"{phase: tests}":                                          "exactly one of",
 		"{phase: tests, run: a, skill: /b}":                       "exactly one of",
 		"{phase: tests, run: ''}":                                 "run is empty",
-		"{id: é, phase: tests, run: ! grep a}":                    "drops its !",
-		"{phase: agent, skill: /b, proof: &p ! grep a}":           "drops its !",
 		"{phase: tests, run: a, tags: 'back, front'}":             "as a list",
 		`{phase: tests, run: a, id: "a\nb"}`:                      "control character",
 		"{phase: tests, tool: auto_probe}":                        "no tool that gives a verdict",

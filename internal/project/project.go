@@ -3,6 +3,7 @@ package project
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,7 +36,21 @@ func Find(dir, cwd string, env environ.Env) (Project, error) {
 	if rel, err := filepath.Rel(p.Home, root); err == nil && filepath.IsLocal(rel) {
 		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds the project. Name a folder that is Probe's alone.", p.Home)
 	}
+	// Probe does not look for changes in its own folder.
+	if env.Get("PROBE_HOME") != "" && Under(p.Home, root) && holdsPHP(p.Home) {
+		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds PHP files of the project. Name a folder that is Probe's alone.", p.Home)
+	}
 	return p, nil
+}
+
+func holdsPHP(dir string) (found bool) {
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		if found = strings.HasSuffix(path, ".php"); found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 func findRoot(dir, cwd string) (string, error) {

@@ -40,9 +40,9 @@ func TestFind(t *testing.T) {
 	if _, err := Find("tests", p.Root, nil); err == nil || fault.From(err).ID != "no_project" {
 		t.Errorf("a given folder without composer.json: %v", err)
 	}
-	for _, home := range []string{".", ".."} {
+	for _, home := range []string{".", "..", "tests"} {
 		if _, err := Find("", p.Root, environ.Env{"PROBE_HOME=" + home}); err == nil {
-			t.Errorf("PROBE_HOME=%s holds the project and was accepted", home)
+			t.Errorf("PROBE_HOME=%s holds the project's files and was accepted", home)
 		}
 	}
 }

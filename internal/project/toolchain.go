@@ -20,6 +20,9 @@ type Packages struct {
 	Laravel     bool
 }
 
+// PackageList is where Composer lists the packages in a vendor folder.
+func PackageList(vendor string) string { return vendor + "/composer/installed.json" }
+
 // Toolchain is how the project runs its tests.
 type Toolchain struct {
 	Packages

@@ -12,6 +12,7 @@ import (
 	"probe/internal/coord"
 	"probe/internal/fault"
 	"probe/internal/journal"
+	"probe/internal/project"
 	"probe/internal/record"
 	"probe/internal/task"
 	"probe/internal/tool"
@@ -148,7 +149,7 @@ func (s *session) rescanned() (*session, error) {
 }
 
 // packageList is the file in which Composer lists what it has installed.
-func (s *session) packageList() string { return s.toolchain.Vendor + "/composer/installed.json" }
+func (s *session) packageList() string { return project.PackageList(s.toolchain.Vendor) }
 
 func (s *session) cacheFile(name string) string {
 	return filepath.Join(s.call.Project.Home, "cache", name)
