@@ -110,8 +110,12 @@ func TestManualHasEachErrorID(t *testing.T) {
 	t.Parallel()
 	source := sourceText(t)
 	ids := captures(`fault\.New\("(\w+)"`, source)
-	for _, constant := range without(captures(`fault\.New\((?:\w+\.)?(\w+),`, source), nil) {
-		ids = append(ids, captures(`\b`+constant+` += "(\w+)"`, source)...)
+	constants := without(captures(`fault\.New\((?:\w+\.)?(\w+),`, source), nil)
+	for line := range strings.Lines(source) {
+		words := strings.Fields(strings.TrimPrefix(line, "const "))
+		if len(words) == 3 && slices.Contains(constants, words[0]) && words[1] == "=" && words[2][0] == '"' {
+			ids = append(ids, strings.Trim(words[2], `"`))
+		}
 	}
 	manual := strings.Join(slices.Collect(maps.Values(manualPages(t))), "")
 	if missing := without(ids, captures("`(\\w+)`", manual)); len(missing) > 0 || !slices.Contains(ids, "usage") {

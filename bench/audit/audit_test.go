@@ -14,7 +14,8 @@ const shop = "../../examples/shop"
 // TestSample is the start of the whole audit: one fault in code, one in a view and one in a route, with real PHP and the real binaries.
 func TestSample(t *testing.T) {
 	bin := t.TempDir()
-	if _, err := harness.Run(t.Context(), ".", harness.Environ(), "go", "build", "-o", bin+"/", "probe/cmd/..."); err != nil {
+	// As `make build` does, so that Go's cache serves it.
+	if _, err := harness.Run(t.Context(), ".", harness.Environ("CGO_ENABLED=0"), "go", "build", "-trimpath", "-o", bin+"/", "probe/cmd/..."); err != nil {
 		t.Fatal(err)
 	}
 	o := defaults()
