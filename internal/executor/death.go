@@ -27,6 +27,10 @@ func (t *transcript) refusal(setup task.Setup) error {
 	if finished || inUserCode || died {
 		return nil
 	}
+	// PHPUnit answers a configuration without suites with its help.
+	if strings.Contains(t.exit.Output, "--atleast-version") {
+		return fault.New(fault.RunnerConfig, "%s finds no test suite in %s. Add a <testsuite> inside <testsuites>, both in lower case.", setup.Runner, setup.Configuration)
+	}
 	said := cmp.Or(strings.Join(strings.Fields(t.printed()), " "), "it gave no reason")
 	return fault.New(fault.RunnerConfig, "%s stopped before any test: %s. Check %s and the flags.", setup.Runner, strings.TrimSuffix(said, "."), setup.Configuration)
 }
