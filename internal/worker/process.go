@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"probe/internal/bounded"
 	"probe/internal/fault"
 	"probe/internal/tree"
 )
@@ -20,7 +21,7 @@ const (
 	oldestPHP = 80200
 	startWait = 30 * time.Second
 	// longestEvent bounds one line. A plan has about 300 bytes for each test.
-	longestEvent = 256 << 20
+	longestEvent = 256 * bounded.MiB
 )
 
 // Runtime describes a PHP.
@@ -52,6 +53,8 @@ type process struct {
 	primer         *primer
 	// events is closed when the process has ended and all that it sent has been delivered.
 	events chan []byte
+	// unread is why no more events came. It is set before events is closed.
+	unread error
 	exited chan struct{}
 	output *output
 }
@@ -144,11 +147,14 @@ func (p *process) start() error {
 	go func() {
 		defer close(p.events)
 		defer func() { _ = events.Close() }()
-		lines := bufio.NewScanner(events)
-		lines.Buffer(make([]byte, 64<<10), longestEvent)
-		for lines.Scan() && string(lines.Bytes()) != end {
-			if len(lines.Bytes()) > 0 {
-				p.events <- append([]byte(nil), lines.Bytes()...)
+		lines := bufio.NewReaderSize(events, 64<<10)
+		for {
+			var line []byte
+			if line, p.unread = readLine(lines, longestEvent); p.unread != nil || string(line) == end {
+				return
+			}
+			if len(line) > 0 {
+				p.events <- line
 			}
 		}
 	}()

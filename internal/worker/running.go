@@ -156,6 +156,10 @@ func (r *running) receive(line []byte) bool {
 }
 
 func (r *running) processEnded() error {
+	if isRefusal(r.parent.unread) {
+		r.kill()
+		return r.parent.unread
+	}
 	if r.parent.forks {
 		r.kill()
 		return ErrAgain

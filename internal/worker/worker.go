@@ -146,8 +146,11 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
 		err = ErrAgain
 	}
-	if errors.Is(err, ErrAgain) || job.cacheFull || !w.parent.forks {
+	if errors.Is(err, ErrAgain) || isRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()
+	}
+	if isRefusal(err) {
+		err = fault.New("runner", "%v, which is the limit. Split the test file that has the most tests or data sets.", err)
 	}
 	return exit, err
 }

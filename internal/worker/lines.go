@@ -1,0 +1,27 @@
+package worker
+
+import (
+	"bufio"
+	"errors"
+
+	"probe/internal/bounded"
+)
+
+// readLine gives the next line without its break. A line beyond the limit is a bounded.Refusal, in time linear in the limit.
+func readLine(from *bufio.Reader, limit bounded.Limit) (line []byte, err error) {
+	for more := true; more; {
+		var piece []byte
+		if piece, more, err = from.ReadLine(); err != nil {
+			return nil, err
+		}
+		if line = append(line, piece...); len(line) > int(limit) {
+			return nil, bounded.Refusal("PHP sent an event of more than " + limit.String())
+		}
+	}
+	return line, nil
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[bounded.Refusal](err)
+	return refused
+}
