@@ -1,4 +1,6 @@
 PREFIX ?= /usr/local
+# Some shells leave the ~ of PREFIX=~/.local as it is.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 XDG_CACHE_HOME ?= $(HOME)/.cache
 PROBE_DEV_CACHE ?= $(XDG_CACHE_HOME)/probe-dev

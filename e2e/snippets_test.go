@@ -192,6 +192,7 @@ func TestAutoProbeAsksTheEndpointAndFallsBack(t *testing.T) {
 	p.env["PROBE_LLM_KEY"], p.env["PROBE_LLM_ENDPOINT"] = "secret", server.URL+"/good"
 	auto := func() *result { return p.probe("passed", "auto_probe", "--paths=app/Tax.php", "--limit=1") }
 	auto().want("value.selector", "=", "heuristic")
+	p.probe("passed", "return getenv('PROBE_LLM_KEY');").want("value", "=", "false")
 	p.env["PROBE_LLM"] = "true"
 	chosen := auto()
 	chosen.want("value.selector", "=", "llm")

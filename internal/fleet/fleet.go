@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"probe/internal/advisor"
 	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/fault"
@@ -156,7 +157,7 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 // WithoutSecrets returns the environment that tests get.
 func WithoutSecrets(env environ.Env) environ.Env {
 	return env.Keep(func(name string) bool {
-		return name != TokenVariable && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
+		return name != TokenVariable && name != advisor.KeyVariable && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
 	})
 }
 
