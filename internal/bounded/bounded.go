@@ -33,6 +33,12 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// IsRefusal reports whether the error is one, or wraps one.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[Refusal](err)
+	return refused
+}
+
 func (l Limit) String() string {
 	if l%(1024*MiB) == 0 {
 		return fmt.Sprintf("%d GiB", l/(1024*MiB))

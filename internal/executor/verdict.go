@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -84,7 +83,7 @@ func (t *transcript) checkJUnit(path string) {
 		return
 	}
 	text, err := largestJUnit.ReadFile(path)
-	if _, refused := errors.AsType[bounded.Refusal](err); refused {
+	if bounded.IsRefusal(err) {
 		return
 	}
 	var unplanned []results.Test

@@ -2,24 +2,16 @@ package pipeline
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/tool"
 )
 
-var dotenvKey = regexp.MustCompile(`(?m)^(?:\x{FEFF})?[ \t]*(?:export[ \t]+)?["']?([\w.]+)["']?[ \t]*=`)
-
 // environment has none of the keys of .env, so that a step's own app reads them there. Probe's own are never read from it.
 func environment(call *tool.Call, s Step) environ.Env {
-	dotenv, _ := bounded.Written.ReadFile(call.Project.Path(".env"))
-	var scrubbed []string
-	for _, key := range dotenvKey.FindAllSubmatch(dotenv, -1) {
-		scrubbed = append(scrubbed, string(key[1]))
-	}
+	scrubbed := call.Project.DotenvKeys()
 	env := call.Env.Keep(func(name string) bool { return !slices.Contains(scrubbed, name) || strings.HasPrefix(name, "PROBE_") })
 	for _, pair := range s.Env {
 		env = env.With(strings.ReplaceAll(pair, "${PROBE_CHECKOUT}", call.Project.Key()))

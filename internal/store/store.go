@@ -42,10 +42,10 @@ func Newer(name string, version, known int, remedy string) error {
 func (d Document[T]) Read() (T, error) {
 	var none T
 	text, err := bounded.Generated.ReadFile(d.Path)
-	switch _, refused := errors.AsType[bounded.Refusal](err); {
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return none, nil
-	case refused:
+	case bounded.IsRefusal(err):
 		d.setAside(fmt.Sprintf("is set aside, because %v.", err))
 		return none, nil
 	case err != nil:

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"bufio"
-	"errors"
 
 	"probe/internal/bounded"
 )
@@ -19,9 +18,4 @@ func readLine(from *bufio.Reader, limit bounded.Limit) (line []byte, err error) 
 		}
 	}
 	return line, nil
-}
-
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[bounded.Refusal](err)
-	return refused
 }

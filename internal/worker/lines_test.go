@@ -16,7 +16,7 @@ func TestALineIsWholeOrRefused(t *testing.T) {
 			t.Fatalf("got %d bytes and %v, want %d", len(line), err, len(want))
 		}
 	}
-	if _, err := readLine(from, bounded.MiB); !isRefusal(err) || !strings.Contains(err.Error(), "1 MiB") {
+	if _, err := readLine(from, bounded.MiB); !bounded.IsRefusal(err) || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("a longer line gave %v", err)
 	}
 }

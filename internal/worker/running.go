@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"time"
 
+	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/tree"
 )
@@ -156,7 +157,7 @@ func (r *running) receive(line []byte) bool {
 }
 
 func (r *running) processEnded() error {
-	if isRefusal(r.parent.unread) {
+	if bounded.IsRefusal(r.parent.unread) {
 		r.kill()
 		return r.parent.unread
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"probe/internal/bounded"
 	"probe/internal/environ"
 	"probe/internal/fault"
 	"probe/internal/tree"
@@ -146,10 +147,10 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
 		err = ErrAgain
 	}
-	if errors.Is(err, ErrAgain) || isRefusal(err) || job.cacheFull || !w.parent.forks {
+	if errors.Is(err, ErrAgain) || bounded.IsRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()
 	}
-	if isRefusal(err) {
+	if bounded.IsRefusal(err) {
 		err = fault.New("runner", "%v, which is the limit. Split the test file that has the most tests or data sets.", err)
 	}
 	return exit, err
