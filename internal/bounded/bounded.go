@@ -31,6 +31,8 @@ const (
 // Refusal is the error for input that is too large, or is a pipe, socket or device.
 type Refusal string
 
+const errIrregular Refusal = "it is not a regular file"
+
 func (r Refusal) Error() string { return string(r) }
 
 // IsRefusal reports whether the error is one, or wraps one.
@@ -63,7 +65,7 @@ func (l Limit) ReadFile(path string) ([]byte, error) {
 	case info.IsDir():
 		return nil, syscall.EISDIR
 	case !info.Mode().IsRegular():
-		return nil, Refusal("it is not a regular file")
+		return nil, errIrregular
 	case info.Size() > int64(l):
 		return nil, l.Check(info.Size())
 	}
@@ -74,6 +76,27 @@ func (l Limit) ReadFile(path string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return l.read(file, info.Size())
+}
+
+// ReadFileOrPipe also reads a pipe, as the shell's <(command) gives. It refuses one that nobody writes to, without waiting.
+func (l Limit) ReadFileOrPipe(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return l.ReadFile(path)
+	}
+	pipe, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer func() { _ = pipe.Close() }()
+	// Only the opening must not wait. Go does not poll such a pipe on macOS.
+	if err := syscall.SetNonblock(int(pipe.Fd()), false); err != nil {
+		return nil, err
+	}
+	text, err := l.Read(pipe)
+	if err == nil && len(text) == 0 {
+		return nil, errIrregular
+	}
+	return text, err
 }
 
 // Read reads a stream to its end, or until it has passed the limit.

@@ -47,7 +47,7 @@ type envelope struct {
 }
 
 func (f format) read(path, name string, into any) (tree.Hash, error) {
-	text, err := bounded.Generated.ReadFile(path)
+	text, err := bounded.Generated.ReadFileOrPipe(path)
 	if err != nil {
 		return "", fault.New(f.missing, "%s cannot be read: %v. %s", name, err, f.remedy)
 	}
