@@ -59,6 +59,12 @@ final class FileStream
         stream_wrapper_register('file', self::class);
     }
 
+    /** The footprint that is being told, if there is one. */
+    public static function footprint(): ?Footprint
+    {
+        return self::$footprint;
+    }
+
     public static function uninstall(): void
     {
         self::$footprint = null;

@@ -17,6 +17,14 @@ final class Footprint
 
     public const READ = 3;
 
+    /** What else a trace can hold: that a folder was listed, and that a path was written, moved or removed. */
+    public const LISTED = 0;
+
+    public const CHANGED = -1;
+
+    /** Laravel's own scratch space, which holds nothing that a test is written against. */
+    private const SCRATCH = 'storage/logs|storage/framework/(cache|sessions|testing|views)|\.phpunit\.cache|\.phpunit\.result\.cache';
+
     private const NEVER_LISTED = ['.', '..', '.git', '.probe', '.phpunit.cache', '.phpunit.result.cache'];
 
     /** Whether the app is turning files into its config or routes, which may stand for them. */
@@ -42,14 +50,22 @@ final class Footprint
     /** @var array<string, string> */
     private array $resolved = [];
 
-    /** @var list<array{string, int}>|null what is looked at during a trace; level 0 is a listing */
-    private ?array $trace = null;
+    /** @var list<array<string, array{string, int}>> the paths of each open trace, with their levels, innermost last */
+    private array $traces = [];
+
+    /** A pattern for the paths that are no input. */
+    private readonly string $ignored;
 
     private readonly int $began;
 
-    /** @param string $ignored a pattern for the paths that are no input */
-    public function __construct(private readonly string $root, private readonly string $ignored)
+    /** @param array<string, mixed> $slot the slot's folders */
+    public function __construct(private readonly string $root, array $slot)
     {
+        $quote = static fn (string $path): string => preg_quote($path, '#');
+        $this->ignored = sprintf(
+            '#^(/dev(?!/shm/)|/proc|/sys|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
+            $quote(dirname($slot['scratch'])), $quote(dirname($slot['prepared'])), $quote($root), self::SCRATCH,
+        );
         $this->began = time() - 1;
     }
 
@@ -59,9 +75,7 @@ final class Footprint
         if (($path = $this->resolved[$given] ?? $this->resolve($given)) === '') {
             return null;
         }
-        if ($this->trace !== null) {
-            $this->trace[] = [$path, $level];
-        }
+        $this->trace($path, $level);
         if (isset($this->appended[$path])) {
             $this->paths[$path] ??= ['kind' => 'file', 'open' => 0, 'behind' => 0];
             $this->paths[$path]['hash'] = $this->appended[$path];
@@ -82,9 +96,7 @@ final class Footprint
         if (($path = $this->resolve($given)) === '' || $this->isOwn($path) || $entries === []) {
             return;
         }
-        if ($this->trace !== null) {
-            $this->trace[] = [$path, 0];
-        }
+        $this->trace($path, self::LISTED);
         if (! isset($this->listings[$path])) {
             $names = array_fill_keys(array_diff($entries, self::NEVER_LISTED), true);
             foreach ($this->changed as $own => $wasThere) {
@@ -120,8 +132,13 @@ final class Footprint
     public function change(string $given, bool $needsFolder = true): void
     {
         clearstatcache();
+        $path = $this->resolve($given);
+        if ($path === '') {
+            return;
+        }
+        $this->trace($path, self::CHANGED);
         // A folder that is there already stays an input, with all that it holds.
-        if (($path = $this->resolve($given)) === '' || $this->isOwn($path) || (is_dir($path) && count(scandir($path) ?: []) > 2)) {
+        if ($this->isOwn($path) || (is_dir($path) && count(scandir($path) ?: []) > 2)) {
             return;
         }
         if ($needsFolder && str_starts_with($path, "$this->root/")) {
@@ -158,15 +175,13 @@ final class Footprint
 
     public function startTrace(): void
     {
-        $this->trace = [];
+        $this->traces[] = [];
     }
 
     /** @return list<array{string, int}> */
     public function endTrace(): array
     {
-        [$trace, $this->trace] = [$this->trace, null];
-
-        return array_values(array_unique($trace ?? [], SORT_REGULAR));
+        return array_values(array_pop($this->traces) ?? []);
     }
 
     /**
@@ -187,6 +202,13 @@ final class Footprint
         }
 
         return ['paths' => (object) $paths, 'listings' => (object) $this->listings, 'changed' => array_keys($this->changed), 'doubted' => $this->doubted];
+    }
+
+    private function trace(string $path, int $level): void
+    {
+        foreach (array_keys($this->traces) as $depth) {
+            $this->traces[$depth]["$level $path"] = [$path, $level];
+        }
     }
 
     private static function hash(string $file): string

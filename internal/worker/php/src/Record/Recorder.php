@@ -17,9 +17,6 @@ use Probe\Worker\Process\Runtime;
 /** Records all that one process takes in, and sends it as the process ends. The runner turns it into facts. */
 final class Recorder
 {
-    /** Laravel's own scratch space, which holds nothing that a test is written against. */
-    private const SCRATCH = 'storage/logs|storage/framework/(cache|sessions|testing|views)|\.phpunit\.cache|\.phpunit\.result\.cache';
-
     private const SPAWNS = 'it starts a process';
 
     public readonly Footprint $footprint;
@@ -49,13 +46,9 @@ final class Recorder
      */
     public function __construct(private readonly array $job, private readonly array $slot, private readonly Channel $channel)
     {
-        $quote = static fn (string $path): string => preg_quote($path, '#');
-        $this->footprint = new Footprint($job['root'], sprintf(
-            '#^(/dev(?!/shm/)|/proc|/sys|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
-            $quote(dirname($slot['scratch'])), $quote(dirname($slot['prepared'])), $quote($job['root']), self::SCRATCH,
-        ));
+        $this->footprint = new Footprint($job['root'], $slot);
         $this->php = Runtime::identity();
-        $this->childWork = self::childWork();
+        $this->childWork = Watch::childWork();
         FileStream::watchIncludes(array_map(static fn (string $file): string => "{$job['root']}/$file", $job['record']['scripts'] ?? []));
         Shadows::declare($this, $job['shadows'] ?? []);
         FileStream::install($this->footprint);
@@ -146,7 +139,11 @@ final class Recorder
     {
         FileStream::unseen(function () use ($trace): void {
             foreach ($trace['looks'] as [$path, $level]) {
-                $level === 0 ? $this->footprint->list($path, is_dir($path) ? scandir($path) : []) : $this->footprint->look($path, $level);
+                match ($level) {
+                    Footprint::CHANGED => null,
+                    Footprint::LISTED => $this->footprint->list($path, is_dir($path) ? scandir($path) : []),
+                    default => $this->footprint->look($path, $level),
+                };
             }
         });
         array_push($this->inherited, ...$trace['included'], ...$code);
@@ -163,7 +160,7 @@ final class Recorder
     public function startAfresh(array $job): void
     {
         Shadows::declare($this, $job['shadows'] ?? []);
-        [$this->reported, $this->childWork] = [count(get_included_files()), self::childWork()];
+        [$this->reported, $this->childWork] = [count(get_included_files()), Watch::childWork()];
         $this->footprint->forget();
     }
 
@@ -227,24 +224,18 @@ final class Recorder
         try {
             return self::unseen($original, $arguments);
         } finally {
-            $this->childWork = self::childWork();
+            $this->childWork = Watch::childWork();
         }
     }
 
     private function blind(): ?string
     {
-        return $this->footprint->blind ??= self::childWork() === $this->childWork ? null : self::SPAWNS;
+        return $this->footprint->blind ??= Watch::childWork() === $this->childWork ? null : self::SPAWNS;
     }
 
     /** Such a loader says that a class is missing without a look at the disk. */
     private static function trustsItsMap(mixed $loader): bool
     {
         return is_array($loader) && $loader[0] instanceof ClassLoader && $loader[0]->isClassMapAuthoritative();
-    }
-
-    /** Every child that has ended has touched a page of memory. */
-    private static function childWork(): int
-    {
-        return getrusage(1)['ru_minflt'];
     }
 }

@@ -1,0 +1,63 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use Closure;
+
+/** What one piece of work did outside the process. It can be taken in any fork, with or without the recorder. */
+final class Watch
+{
+    /** What the work returned. */
+    public mixed $result = null;
+
+    /** @var list<array{string, int}> each path that it touched, with one of Footprint's levels */
+    public array $touched = [];
+
+    /** @var list<string> the scripts that it was the first in this process to include */
+    public array $included = [];
+
+    public bool $startedProcess = false;
+
+    /** False if the project has a file:// wrapper of its own, so that $touched says nothing. */
+    public bool $sawFiles = true;
+
+    /** @param array<string, mixed> $slot the slot's folders */
+    public static function over(Closure $work, string $root, array $slot): self
+    {
+        $watch = new self;
+        $recording = FileStream::footprint() !== null;
+        $footprint = FileStream::footprint() ?? new Footprint($root, $slot);
+        $watch->sawFiles = $recording || self::filesAreNative();
+        $installs = ! $recording && $watch->sawFiles;
+        [$scripts, $childWork] = [count(get_included_files()), self::childWork()];
+        if ($installs) {
+            FileStream::install($footprint);
+        }
+        $footprint->startTrace();
+        try {
+            $watch->result = $work();
+        } finally {
+            $watch->touched = $footprint->endTrace();
+            if ($installs) {
+                FileStream::uninstall();
+            }
+        }
+        $watch->included = array_slice(get_included_files(), $scripts);
+        $watch->startedProcess = self::childWork() !== $childWork;
+
+        return $watch;
+    }
+
+    /** A count that grows whenever a child process ends, since each has touched a page of memory. */
+    public static function childWork(): int
+    {
+        return getrusage(1)['ru_minflt'];
+    }
+
+    private static function filesAreNative(): bool
+    {
+        return stream_get_meta_data(fopen(__FILE__, 'r'))['wrapper_type'] === 'plainfile';
+    }
+}
