@@ -52,6 +52,9 @@ const (
 	Names  = "tree:names"
 	Tree   = "tree:"
 	Vendor = "tree:vendor"
+	// Assets is what an extension may open by itself: the content of the files that are not PHP, not
+	// inert, not ignored and not left by tests, and the targets of the links.
+	Assets = "tree:assets"
 	// DataSets is the files that Pest loads as data sets.
 	DataSets = "tree:datasets"
 	// Effects is what a boot does besides producing its outputs.
@@ -126,6 +129,7 @@ func Describe(key string) string {
 	if whole, known := map[string]string{
 		Runner: "the test runner", Packages: "the set of installed packages", Variables: "the set of variables", AllVariables: "the environment",
 		Names: "the list of the project's files", Tree: "the project as a whole", Vendor: "the content of the installed packages",
+		Assets:   "the set of the project's files that are not PHP",
 		ClassMap: "Composer's class map", DataSets: "the list of Pest's data set files", Effects: "what the app runs or prints as it boots",
 		PHP + "version": "PHP", PHP + "extensions": "the set of PHP's extensions", PHP + "settings": "PHP's configuration", PHP + "probe": "Probe's version",
 		Config + "*": "the app's configuration", Route + "*": "the list of routes", Event + "*": "the list of listeners",

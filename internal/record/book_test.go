@@ -24,7 +24,7 @@ func revoke(b *Book, file string, at int64) {
 }
 
 func isGreen(b *Book, file string, now map[string]string) bool {
-	return b.Judge(func(key string) string { return now[key] }, nil).Green(file)
+	return b.Judge(func(key, _ string) string { return now[key] }, nil).Green(file)
 }
 
 func TestSetKeepsItsNumbers(t *testing.T) {

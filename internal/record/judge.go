@@ -12,7 +12,7 @@ import (
 // Judge holds a book against the present. It is not for concurrent use.
 type Judge struct {
 	book     *Book
-	value    func(key string) string
+	value    func(key, was string) string
 	backdrop map[string]string
 
 	// holds has, for each fact, 0 until it is known, then 1 or -1.
@@ -21,8 +21,9 @@ type Judge struct {
 	keys      map[string]bool
 }
 
-// Judge returns a judge that asks value for each key, and compares each record's backdrop with the given one.
-func (b *Book) Judge(value func(key string) string, backdrop map[string]string) *Judge {
+// Judge returns a judge that asks value for each key's present value, given the recorded one, and
+// compares each record's backdrop with the given one.
+func (b *Book) Judge(value func(key, was string) string, backdrop map[string]string) *Judge {
 	return &Judge{book: b, value: value, backdrop: backdrop, holds: make([]int8, len(b.Facts)), strangers: map[string][]string{}}
 }
 
@@ -63,7 +64,7 @@ func (j *Judge) valid(file string) int {
 func (j *Judge) factHolds(number int) bool {
 	if j.holds[number] == 0 {
 		j.holds[number] = -1
-		if f := j.book.Facts[number]; input.AlwaysHolds(f[0]) || j.value(f[0]) == f[1] {
+		if f := j.book.Facts[number]; input.AlwaysHolds(f[0]) || j.value(f[0], f[1]) == f[1] {
 			j.holds[number] = 1
 		}
 	}
@@ -93,7 +94,7 @@ func (j *Judge) Changes(file string) (changes []input.Change, strangers []string
 		var broken []input.Change
 		for number := range r.Inputs.all() {
 			if f := j.book.Facts[number]; !j.factHolds(number) {
-				broken = append(broken, input.Change{Key: f[0], Was: f[1], Is: j.value(f[0])})
+				broken = append(broken, input.Change{Key: f[0], Was: f[1], Is: j.value(f[0], f[1])})
 			}
 		}
 		if unknown := j.strangersOf(r.Backdrop); i == 0 || len(broken)+len(unknown) < len(changes)+len(strangers) {

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"runtime"
@@ -54,6 +55,9 @@ func (p *present) prefetch(keys []string) {
 
 func (p *present) value(key string) string { return p.valueIn(p.environment, key) }
 
+// valueSince is the value to hold against a recorded one.
+func (p *present) valueSince(key, _ string) string { return p.value(key) }
+
 // valueIn is the value for a runner with these variables.
 func (p *present) valueIn(environment input.Environment, key string) string {
 	if value, answers := environment.Value(key); answers {
@@ -99,6 +103,12 @@ func (p *present) readWhole(key string) string {
 		return value
 	case input.Names, input.Tree, input.DataSets:
 		return p.readTree(key)
+	case input.Assets:
+		digest, assets := tree.NewDigest(), p.backdrop()
+		for _, asset := range slices.Sorted(maps.Keys(assets)) {
+			digest.Add(asset, assets[asset])
+		}
+		return input.Short(digest.Sum())
 	}
 	return ""
 }

@@ -96,7 +96,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	for _, key := range keys {
 		trail.Facts[key] = e.now.valueIn(environment, key)
 	}
-	wide := slices.Contains(keys, input.Tree) || slices.Contains(keys, input.Names)
+	wide := slices.Contains(keys, input.Tree) || slices.Contains(keys, input.Names) || slices.Contains(keys, input.Assets)
 	r.units[recorded.Unit] = recordedUnit{inputs: record.Union(shared, r.draft.Intern(trail.Facts)), settled: trail.Unsettled == "", wide: wide}
 }
 

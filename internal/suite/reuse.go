@@ -79,7 +79,7 @@ func (s *session) judgeRecords() error {
 		return !known && input.OnDisk(key)
 	}))
 	s.scenery = s.backdrop()
-	s.judge, s.green = s.book.Judge(s.now.value, s.scenery), map[string]bool{}
+	s.judge, s.green = s.book.Judge(s.now.valueSince, s.scenery), map[string]bool{}
 	// Without a test, there is nothing that could be green.
 	if !slices.ContainsFunc(s.catalog.Files, func(file entry) bool { return file.Tests > 0 }) {
 		return nil
@@ -143,6 +143,8 @@ func (s *session) reasons(path string) []string {
 			reasons = append(reasons, "the app did not boot: "+strings.TrimSuffix(reason, "."))
 		case change.Key == input.Tree:
 			vague = append(vague, s.someChange()+" changed, and the test may read any file ("+s.whyWide(path, input.Tree)+")")
+		case change.Key == input.Assets:
+			vague = append(vague, "a file that is not PHP changed, and the test may read any ("+s.whyWide(path, input.Assets)+")")
 		case change.Key == input.Names:
 			vague = append(vague, "a file was added or removed, and the test may look for any ("+s.whyWide(path, input.Names)+")")
 		default:
