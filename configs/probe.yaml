@@ -215,6 +215,11 @@ selective:
   # terminals and CI services, as in ["DEPLOY_*", "!CI"]. PROBE_SELECTIVE_INCIDENTAL_VARIABLES
   incidental_variables: []
 
+  # What the commands that tests start read, in the syntax of .gitignore. A test that starts any other
+  # depends on every file, unless the command only reads, as `git describe` and `which` do. A key is the
+  # first words of a command, as in {pdftotext: [tests/fixtures/], node scripts/chart.js: [scripts/], ffprobe: []}.
+  commands: {}
+
 # Work that Laravel repeats is done once. `probe-coord doctor` says which pieces are in use.
 prepared:
   # Reuse or copy the migrated database in place of migrating. PROBE_PREPARED_DATABASE

@@ -51,6 +51,8 @@ type Config struct {
 	FleetWait time.Duration
 	// Inert and IncidentalVariables add patterns to the built-in lists.
 	Inert, IncidentalVariables []string
+	// Commands has, under the first words of a command that tests start, patterns for the files that it reads.
+	Commands map[string][]string
 }
 
 // Snippets is the settings of probe.
@@ -147,6 +149,7 @@ func (c *Config) settings() []Setting {
 		{"selective.split", "PROBE_SELECTIVE_SPLIT", true, toggle(&c.Split)},
 		{"selective.inert", "PROBE_SELECTIVE_INERT", []any{}, patterns(&c.Inert)},
 		{"selective.incidental_variables", "PROBE_SELECTIVE_INCIDENTAL_VARIABLES", []any{}, patterns(&c.IncidentalVariables)},
+		{"selective.commands", "", map[string]any{}, section(c.readCommands)},
 		{"prepared.database", "PROBE_PREPARED_DATABASE", true, toggle(&c.Prepared.Database)},
 		{"prepared.config", "PROBE_PREPARED_CONFIG", true, toggle(&c.Prepared.Config)},
 		{"prepared.routes", "PROBE_PREPARED_ROUTES", true, toggle(&c.Prepared.Routes)},

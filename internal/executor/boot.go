@@ -16,7 +16,7 @@ func (j job) boot(request task.BootQuery) error {
 	if err != nil {
 		return err
 	}
-	t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindBoot, Keys: request.Keys}, nil)
+	t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindBoot, Way: request.Way, Keys: request.Keys}, nil)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (j job) boot(request task.BootQuery) error {
 			answer.PHP[input.PHP+name] = value
 		}
 	}
-	if answer.Shadows = j.shadows; j.caller.Remote && answer.Trail != nil {
+	if j.caller.Remote && answer.Trail != nil {
 		answer.Own = j.ownFiles(answer.Trail, request.Vendor)
 	}
 	answer.ConfigFolder = j.places.name(answer.ConfigFolder)
@@ -41,6 +41,13 @@ func (j job) boot(request task.BootQuery) error {
 			list[i] = j.places.name(file)
 		}
 	}
+	steps := make(map[string][]string, len(answer.Steps))
+	for file, scripts := range answer.Steps {
+		for _, script := range scripts {
+			steps[j.places.name(file)] = append(steps[j.places.name(file)], j.places.name(script))
+		}
+	}
+	answer.Steps = steps
 	return j.sink.Result(answer)
 }
 

@@ -44,8 +44,6 @@ type Slot struct {
 	vouching vouching
 	// console is nil unless the slot serves --debug.
 	console *worker.Console
-	// shadows has the namespaces whose glob() and realpath() the recorder is to take over.
-	shadows []string
 }
 
 // NewSlot prepares a slot in dir.

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"syscall"
 	"time"
 
@@ -28,7 +27,7 @@ type phpJob struct {
 	Scripts  []string           `json:"scripts,omitempty"`
 	Keys     []string           `json:"keys,omitempty"`
 	Announce bool               `json:"announce,omitempty"`
-	Shadows  []string           `json:"shadows,omitempty"`
+	Way      string             `json:"way,omitempty"`
 	// Prune is set in a job of that kind.
 	Prune *task.PruneRule `json:"prune,omitempty"`
 	// Prime, unless nil, makes the process a primer that has loaded these classes.
@@ -50,9 +49,6 @@ func testsJob(setup task.Setup) phpJob {
 // fork starts the project's runner once, and returns all that happened.
 func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, error) {
 	request.Root, request.Announce = j.project.Root, j.announced != ""
-	if request.Record != nil {
-		request.Shadows = slices.Concat(request.Record.Shadows, j.shadows)
-	}
 	if err := j.refreshViews(request.Setup); err != nil {
 		return nil, viewsError(err)
 	}

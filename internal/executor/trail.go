@@ -2,9 +2,11 @@ package executor
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -37,14 +39,31 @@ type rawTrail struct {
 	Variables []string          `json:"variables"`
 	PHP       map[string]string `json:"php"`
 	Blind     string            `json:"blind"`
-	Shadowed  []string          `json:"shadowed"`
 	ClassMap  bool              `json:"class_map"`
 	Doubted   bool              `json:"doubted"`
 
-	Booted    bool              `json:"booted"`
-	Digest    string            `json:"digest"`
-	Providers []string          `json:"providers"`
-	Outputs   map[string]string `json:"outputs"`
+	Booted     bool              `json:"booted"`
+	Digest     *task.Digest      `json:"digest"`
+	Difference string            `json:"difference"`
+	Way        string            `json:"way"`
+	Providers  []string          `json:"providers"`
+	Outputs    map[string]string `json:"outputs"`
+	Commands   []struct {
+		Line, Folder string
+		Steered      bool
+		Caller       rawCaller
+	} `json:"commands"`
+	// Unseen has each use of an extension that opens files, and each search that could not be tapped.
+	Unseen []struct {
+		Reach, Name string
+		Caller      rawCaller
+	} `json:"unseen"`
+}
+
+// rawCaller is where a call came from. Step is the config or routes file that it served, if it served only that.
+type rawCaller struct {
+	File, Step string
+	Line       int
 }
 
 // examined is what a slot knows of a source file while its value holds.
@@ -73,7 +92,7 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 		return nil
 	}
 	tr := &tracing{Slot: j.Slot, rawTrail: raw, places: j.places, vendor: setup.Vendor, began: t.began, also: map[string]bool{}, trail: &task.Trail{
-		Facts: make(map[string]string, len(raw.Paths)), AlsoBehind: map[string][]string{}, Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest,
+		Facts: make(map[string]string, len(raw.Paths)), Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
 	}}
 	if t.exit.FromPrimer {
 		tr.trail.Shared = j.priming.shared
@@ -99,6 +118,7 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 		return nil
 	}
 	tr.trail.Also = slices.Sorted(maps.Keys(tr.also))
+	tr.addCalls()
 	if raw.Blind != "" {
 		tr.trail.Also = append(tr.trail.Also, input.Everything(raw.Blind)...)
 	}
@@ -106,6 +126,31 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 		tr.trail.Also = append(tr.trail.Also, input.ClassMap)
 	}
 	return tr.trail
+}
+
+// addCalls adds the calls that the recorder cannot follow.
+func (tr *tracing) addCalls() {
+	for _, started := range tr.Commands {
+		at, step := tr.place(started.Caller)
+		tr.trail.Commands = append(tr.trail.Commands, task.Command{Line: started.Line, Folder: tr.places.name(started.Folder), Steered: started.Steered, At: at, Step: step})
+	}
+	for _, use := range tr.Unseen {
+		at, step := tr.place(use.Caller)
+		key := cmp.Or(map[string]string{"names": input.Names, "assets": input.Assets}[use.Reach], input.Tree)
+		tr.trail.AddAlso(step, key, input.Why+key+" "+at+" uses "+use.Name)
+	}
+}
+
+// place gives a caller's file and line, and the key of its step if it has one.
+func (tr *tracing) place(caller rawCaller) (at, step string) {
+	if caller.Step != "" {
+		step = input.File + tr.places.name(caller.Step)
+	}
+	if !tr.places.inProject(caller.File) && !tr.places.inPackage(caller.File) {
+		// A compiled view has another path in each slot.
+		return "a view or a script outside the project", step
+	}
+	return tr.places.name(caller.File) + ":" + strconv.Itoa(caller.Line), step
 }
 
 func (tr *tracing) add(kind, path, value string, behind bool) {
@@ -148,7 +193,7 @@ func (tr *tracing) addPath(path, seen string) {
 	}
 }
 
-// examineSources widens the trail by what its code may do unseen. It reports whether the recorder kept its place.
+// examineSources adds the variables that the fork's code may read unseen. It reports whether the recorder kept its place.
 func (tr *tracing) examineSources() bool {
 	sources := tr.Included
 	for path, seen := range tr.Paths {
@@ -176,13 +221,10 @@ func (tr *tracing) examineSources() bool {
 		if known.ReplacesFiles {
 			return false
 		}
-		if known.Namespace != "" && !slices.Contains(tr.shadows, known.Namespace) {
-			tr.shadows = append(tr.shadows, known.Namespace)
-		}
 		tr.Doubted = tr.Doubted || (tr.trail.Shared != nil && slices.ContainsFunc(known.names, tr.priming.hidesMisspelling))
-		keys := known.KeysWith(tr.Shadowed)
+		keys := known.Keys
 		if seen := tr.Paths[path]; len(keys) > 0 && seen != "" && seen[1] < levelLoaded {
-			tr.trail.AlsoBehind[input.File+tr.places.name(path)] = keys
+			tr.trail.AddAlso(input.File+tr.places.name(path), keys...)
 			continue
 		}
 		for _, key := range keys {

@@ -2,17 +2,14 @@ package input
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 )
 
 // Sight is what a source file may do that the recorder does not see.
 type Sight struct {
 	// Keys are the inputs that stand in for it, with a Why for each that is wide.
 	Keys []string
-	// Namespace, if set, is where functions of the same name would take all its calls of glob() and realpath(), in place of the Names keys.
-	Namespace string
 	// ReplacesFiles means that it takes over PHP's file:// wrapper, which the recorder needs.
 	ReplacesFiles bool
 }
@@ -28,78 +25,46 @@ type sign struct {
 	pattern *regexp.Regexp
 }
 
+// match is where a sign stands, with the literal name that follows it, if one does.
+type match struct {
+	at   int
+	name string
+}
+
 var (
 	replacesFiles = sign{[]string{"stream_wrapper_unregister", "stream_wrapper_restore"}, regexp.MustCompile(`^\w+\s*\(\s*(?:['"](\w+)['"]\s*\))?`)}
-	globs         = sign{[]string{"glob", "GlobIterator"}, regexp.MustCompile(`^(glob\s*\(|glob://|GlobIterator\s*\()`)}
-	probes        = sign{[]string{"realpath", "readlink", "stream_resolve_include_path"}, regexp.MustCompile(`^\w+\s*\(`)}
-	readsNatively = sign{
-		[]string{"PDO", "Pdo", "SQLite3", "ZipArchive", "Phar", "Imagick", "FFI", "XSLTProcessor", "bindtextdomain", "imagettf", "imageft", "dba_", "openssl_"},
-		regexp.MustCompile(`^((PDO|Pdo\\Sqlite)(::connect)?\s*\(\s*(?:[^'"\s]|.sqlite:[^:])|(SQLite3|ZipArchive|Phar|PharData|Imagick|XSLTProcessor)\s*[(;]|FFI::|(bindtextdomain|image(ttf|ft)\w+|dba_p?open)\s*\(|openssl_\w+\s*\([^;]*file://)`),
-	}
 	readsVariable = sign{[]string{"getenv", "$_SERVER", "$_ENV", "INPUT_ENV", "INPUT_SERVER"}, regexp.MustCompile(`^(?:getenv\s*\(|\$_\w+\s*\[?|INPUT_\w+\s*,)\s*(?:['"](\w+)['"]\s*[\]),])?`)}
-
-	namespaces       = regexp.MustCompile(`(?m)^(?:<\?php\s+)?namespace\s+([\w\\]+)\s*[;{]`)
-	escapesNamespace = regexp.MustCompile(`\\(glob|realpath)\s*\(|\b(function|as)\s+\\?(glob|realpath)\b|glob://|GlobIterator|\b(readlink|stream_resolve_include_path)\s*\(`)
-	firstWord        = regexp.MustCompile(`^\w+`)
-	// knownGlobs are the packages' files whose glob() is hooked, or searches only the package or a scratch folder.
-	knownGlobs = regexp.MustCompile(`(?i)/(Illuminate|Carbon|Finder|file-?iterator|php-file-iterator|pestphp|Mockery|Monolog|Uuid)/`)
 )
 
-// Examine reads a source file that a test ran, given its path from the project. Packages read variables and files in their own
-// affairs, which a project's tests are not written against, so less counts in them.
+// Examine reads a source file that a test ran, given its path from the project. A package's variables
+// are found by their names instead, since packages list them all in their own affairs.
 func Examine(path string, source []byte, own bool) Sight {
 	var sight Sight
 	for _, call := range replacesFiles.in(source) {
-		sight.ReplacesFiles = sight.ReplacesFiles || len(call[1]) == 0 || string(call[1]) == "file"
-	}
-	widen := func(key string, call []byte) {
-		sight.Keys = append(sight.Keys, key, Why+key+" "+path+" uses "+string(firstWord.Find(call)))
-	}
-	if calls := globs.in(source); len(calls) > 0 && (own || !knownGlobs.MatchString(path)) {
-		widen(Names, calls[0][0])
-	}
-	if calls := probes.in(source); own && len(calls) > 0 {
-		widen(Names, calls[0][0])
-	}
-	if len(sight.Keys) > 0 {
-		sight.Namespace = shadowable(source)
+		sight.ReplacesFiles = sight.ReplacesFiles || call.name == "" || call.name == "file"
 	}
 	if !own {
 		return sight
 	}
-	if calls := readsNatively.in(source); len(calls) > 0 {
-		widen(Tree, calls[0][0])
+	listsAll := func(at int) {
+		line := 1 + bytes.Count(source[:at], []byte("\n"))
+		sight.Keys = append(sight.Keys, AllVariables, fmt.Sprintf("%s%s %s:%d lists the variables, or computes a name", Why, AllVariables, path, line))
 	}
-	if bytes.Contains(source, []byte("skipOnCI")) || bytes.Contains(source, []byte("skipLocally")) {
-		sight.Keys = append(sight.Keys, AllVariables)
+	if at := max(bytes.Index(source, []byte("skipOnCI")), bytes.Index(source, []byte("skipLocally"))); at >= 0 {
+		listsAll(at)
 	}
 	for _, read := range readsVariable.in(source) {
-		if len(read[1]) == 0 {
-			sight.Keys = append(sight.Keys, AllVariables)
+		if read.name == "" {
+			listsAll(read.at)
 		} else {
-			sight.Keys = append(sight.Keys, Variable+string(read[1]))
+			sight.Keys = append(sight.Keys, Variable+read.name)
 		}
 	}
 	return sight
 }
 
-func shadowable(source []byte) string {
-	if spaces := namespaces.FindAllSubmatch(source, 2); len(spaces) == 1 && !escapesNamespace.Match(source) {
-		return string(spaces[0][1])
-	}
-	return ""
-}
-
-// KeysWith is Keys for a process that had such functions in these namespaces.
-func (s Sight) KeysWith(shadowed []string) []string {
-	if s.Namespace == "" || !slices.Contains(shadowed, s.Namespace) {
-		return s.Keys
-	}
-	return slices.DeleteFunc(slices.Clone(s.Keys), func(key string) bool { return key == Names || strings.HasPrefix(key, Why+Names) })
-}
-
 // in returns the pattern's matches, leaving out comments, and methods and declarations of the same name.
-func (s sign) in(source []byte) (found [][][]byte) {
+func (s sign) in(source []byte) (found []match) {
 	const longestMatch = 200
 	for _, word := range s.words {
 		for at := 0; ; at += len(word) {
@@ -111,8 +76,8 @@ func (s sign) in(source []byte) (found [][][]byte) {
 			if at > 0 && (isNamePart(source[at-1]) || hasAnySuffix(source[:at], "->", "::", "function ") || inComment(source[:at])) {
 				continue
 			}
-			if match := s.pattern.FindSubmatch(source[at:min(len(source), at+longestMatch)]); match != nil {
-				found = append(found, match)
+			if groups := s.pattern.FindSubmatch(source[at:min(len(source), at+longestMatch)]); groups != nil {
+				found = append(found, match{at, string(groups[1])})
 			}
 		}
 	}

@@ -11,12 +11,9 @@ import (
 func TestExamine(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		`glob("*");`: Names, `\glob ($a)`: Names, `new GlobIterator($a)`: Names, `opendir('glob://*')`: Names, `/* a */ realpath($a)`: Names,
-		`$files->glob($a); File::glob($a); function glob($a) {} $glob($a); my_glob($a); global $a;`: "",
-		"// glob(a)\n/**\n * realpath (b)\n */ copy the link (c)":                                   "",
-		`new PDO($dsn)`: Tree, `new \PDO("sqlite:$file")`: Tree, `new ZipArchive;`: Tree, `FFI::cdef()`: Tree,
-		`new PDO('sqlite::memory:'); new PDO('mysql:host=a'); PDO::ATTR_CASE`: "",
-		`getenv('CI') . $_SERVER["HOME"] . $_ENV['A']`:                        "env:CI env:HOME env:A",
+		`$a->getenv($b); A::getenv($b); function getenv($a) {} my_getenv($a);`: "",
+		"// getenv(a)\n/**\n * $_SERVER\n */":                                  "",
+		`getenv('CI') . $_SERVER["HOME"] . $_ENV['A']`:                         "env:CI env:HOME env:A",
 		`getenv($name)`: AllVariables, `getenv()`: AllVariables, `getenv('A'.$b)`: AllVariables, `foreach ($_SERVER as $a)`: AllVariables,
 		`it('a')->skipOnCI()`: AllVariables,
 	} {
@@ -28,12 +25,8 @@ func TestExamine(t *testing.T) {
 
 func TestExaminePackage(t *testing.T) {
 	t.Parallel()
-	source := []byte(`getenv($a); realpath($a); glob($a);`)
-	if got := Examine("vendor/acme/A.php", source, false).Keys; !slices.Equal(got, []string{Names, Why + Names + " vendor/acme/A.php uses glob"}) {
-		t.Errorf("an unknown package's glob gives %v", got)
-	}
-	if got := Examine("/vendor/symfony/finder/Finder.php", source, false).Keys; got != nil {
-		t.Errorf("a hooked glob gives %v", got)
+	if got := Examine("vendor/acme/A.php", []byte(`getenv($a);`), false).Keys; got != nil {
+		t.Errorf("a package's computed name gives %v", got)
 	}
 	for source, want := range map[string]bool{
 		`stream_wrapper_unregister('file')`: true, `stream_wrapper_restore(self::PROTOCOL)`: true, `stream_wrapper_unregister("s3")`: false,

@@ -29,6 +29,12 @@ const (
 	// Unit is the other test files that are loaded with one.
 	Unit = "unit:"
 
+	// Command is the output of a read-only command. Its name is a folder, a tab and the command line.
+	Command = "command:"
+	// CommandReads is the files that an entry of selective.commands lists.
+	CommandReads = "tree:reads "
+	// Way is a test case's own way to boot the app, as "Class in file". It has no value.
+	Way = "way:"
 	// The outputs of a Laravel boot.
 	Config   = "config:"
 	Request  = "request:"
@@ -137,6 +143,13 @@ func Describe(key string) string {
 		return whole
 	}
 	kind, name := Split(key)
+	if entry, is := strings.CutPrefix(key, CommandReads); is {
+		return "what " + entry + " reads"
+	}
+	if kind == Command {
+		_, line, _ := strings.Cut(name, "\t")
+		return "the output of `" + line + "`"
+	}
 	if kind == Request {
 		method, rest, _ := strings.Cut(name, " ")
 		_, path, _ := strings.Cut(rest, " ")

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"probe/internal/coord"
 	"probe/internal/input"
-	"probe/internal/project"
 	"probe/internal/task"
 	"probe/internal/tree"
 )
@@ -18,50 +16,106 @@ import (
 // allListeners is asked of every boot, for the tests that depend on the files behind it.
 const allListeners = input.Event + "*"
 
-// bootCache holds the last boot's answer. A stored one does not change.
+// bootCache holds the last reference boot of each way of booting. A stored boot does not change.
 type bootCache struct {
-	mu   sync.Mutex
+	mu    sync.Mutex
+	byWay map[string]keptBoot
+}
+
+type keptBoot struct {
 	key  tree.Hash
 	boot *task.Boot
 }
 
-// planBoot sets the session's boot if the last one still holds, and else prepares the job that will.
-func (s *session) planBoot() {
-	keys := append(s.book.Keys(input.IsOutput), allListeners)
-	if s.boot = s.knownBoot(keys); s.boot != nil {
-		return
-	}
-	s.letFilesSettle(s.began)
-	query := task.BootQuery{Setup: s.setup, Keys: keys}
-	query.Record, query.Filters = &task.Record{Laravel: s.toolchain.Laravel}, task.Filters{}
-	work, answer := coord.Question[task.Boot](s.run, task.KindBoot, query)
-	s.alongside, s.bootAnswer = []coord.Work{work}, answer
+// references is a call's reference boots.
+type references struct {
+	// boot is Laravel's ordinary one, which also describes PHP. ways has those of test cases that boot the app in their own way.
+	boot *task.Boot
+	ways map[string]*task.Boot
+	// alongside is the boot jobs until they are dispatched.
+	alongside []coord.Work
+	// lastWritten is when a boot job ended, if it wrote into the project.
+	lastWritten time.Time
 }
 
-// awaitBoot does the boot job, unless it was not needed or has run beside discovery.
-func (s *session) awaitBoot() error {
-	if s.boot != nil {
+// reference is never nil. A way that has no boot answers nothing.
+func (s *session) reference(way string) *task.Boot {
+	if way == "" {
+		return s.boot
+	}
+	if boot := s.ways[way]; boot != nil {
+		return boot
+	}
+	return &task.Boot{}
+}
+
+// planBoots takes each reference boot that the records need from the last call if it still holds, and else prepares its job.
+func (s *session) planBoots() {
+	keys := append(s.book.Keys(input.IsOutput), allListeners)
+	ways := []string{""}
+	for _, key := range s.book.Keys(func(key string) bool { return strings.HasPrefix(key, input.Way) }) {
+		ways = append(ways, key[len(input.Way):])
+	}
+	for _, way := range ways {
+		if boot := s.knownBoot(way, keys); boot != nil {
+			s.setReference(way, boot)
+			continue
+		}
+		s.letFilesSettle(s.began)
+		s.alongside = append(s.alongside, s.bootWork(way, keys, func() {}))
+	}
+}
+
+func (s *session) setReference(way string, boot *task.Boot) {
+	switch {
+	case way == "":
+		s.boot = boot
+	case s.ways == nil:
+		s.ways = map[string]*task.Boot{way: boot}
+	default:
+		s.ways[way] = boot
+	}
+}
+
+// bootWork is the job that makes a way's reference boot, and then calls done.
+func (s *session) bootWork(way string, keys []string, done func()) coord.Work {
+	query := task.BootQuery{Setup: s.setup, Way: way, Keys: keys}
+	query.Record, query.Filters = &task.Record{Laravel: s.toolchain.Laravel}, task.Filters{}
+	return coord.Inquiry(s.run, coord.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
+		s.takeBoot(way, &boot)
+		done()
+		return nil
+	})
+}
+
+// awaitBoots does the boot jobs, unless they have run beside discovery.
+func (s *session) awaitBoots() error {
+	if len(s.alongside) == 0 {
 		return nil
 	}
-	if err := s.run.Dispatch(s.takeAlongside()); err != nil {
-		return err
-	}
-	boot, err := s.bootAnswer()
-	if boot.Variables != nil {
+	return s.run.Dispatch(s.takeAlongside())
+}
+
+func (s *session) takeBoot(way string, boot *task.Boot) {
+	s.setReference(way, boot)
+	if boot.Variables != nil && way == "" {
 		maps.Copy(s.now.values, boot.Own)
 		s.now.environment = s.environmentOf(boot.Variables)
 	}
-	if s.boot = &boot; err != nil || boot.Trail == nil {
-		s.keepBoot(err == nil && boot.Failure == "" && len(boot.PHP) > 0)
-		return err
-	}
-	for key := range boot.Trail.Facts {
-		if strings.HasPrefix(key, input.Wrote) {
-			s.lastWritten = time.Now()
+	sound := boot.Failure == "" && len(boot.PHP) > 0
+	if boot.Trail != nil {
+		s.addCommands(boot.Trail)
+		sound = sound && boot.Trail.Unsettled == ""
+		for key := range boot.Trail.Facts {
+			if strings.HasPrefix(key, input.Wrote) {
+				s.lastWritten = time.Now()
+			}
 		}
 	}
-	s.keepBoot(boot.Failure == "" && boot.Trail.Unsettled == "")
-	return nil
+	// Nothing here tells when another machine's PHP or variables change.
+	if sound && s.shared == nil {
+		s.keepBoot(way, boot)
+	}
 }
 
 func (s *session) takeAlongside() (work []coord.Work) {
@@ -72,32 +126,39 @@ func (s *session) takeAlongside() (work []coord.Work) {
 // letFilesSettle waits until a file that was written before then cannot pass for one written during a job.
 func (s *session) letFilesSettle(then time.Time) { time.Sleep(time.Until(then.Add(tree.Lag))) }
 
-// bootKey covers what a boot rests on besides its trail. Laravel finds some folders without the recorder's knowledge.
+// bootKey covers what a boot rests on besides its trail's facts. Laravel finds some folders without the recorder's knowledge.
 func (s *session) bootKey(boot *task.Boot) tree.Hash {
-	whole := ""
-	if boot.Trail == nil || slices.Contains(boot.Trail.Also, input.Tree) {
-		whole = s.setup.Code + s.now.value(input.Tree)
-	}
-	return tree.Sum(whole, string(s.snapshot.Names), s.setup.Packages, s.setup.Runner, s.config.Path, s.caller.PHP, s.now.environment.All,
+	digest := tree.NewDigest()
+	digest.Add(string(s.snapshot.Names), s.setup.Packages, s.setup.Runner, s.config.Path, s.caller.PHP, s.now.environment.All,
 		s.setup.Mode, strings.Join(s.setup.Prepared, " "), strings.Join(s.snapshot.Links, "\x00"))
+	unseen := []string{input.Tree}
+	if boot.Trail != nil {
+		unseen = boot.Trail.Keys()
+	}
+	for _, key := range unseen {
+		if kind, _ := input.Split(key); key != input.Vendor && (kind == input.Tree || kind == input.Command) {
+			digest.Add(key, s.now.value(key))
+		}
+	}
+	return digest.Sum()
 }
 
-func (s *session) keepBoot(sound bool) {
-	// Nothing here tells when another machine's PHP or variables change.
-	if !sound || s.shared != nil {
-		return
-	}
-	key := s.bootKey(s.boot)
+func (s *session) keepBoot(way string, boot *task.Boot) {
+	key := s.bootKey(boot)
 	s.boots.mu.Lock()
 	defer s.boots.mu.Unlock()
-	s.boots.key, s.boots.boot = key, s.boot
+	if s.boots.byWay == nil {
+		s.boots.byWay = map[string]keptBoot{}
+	}
+	s.boots.byWay[way] = keptBoot{key, boot}
 }
 
-func (s *session) knownBoot(keys []string) *task.Boot {
+func (s *session) knownBoot(way string, keys []string) *task.Boot {
 	s.boots.mu.Lock()
-	boot, key := s.boots.boot, s.boots.key
+	kept := s.boots.byWay[way]
 	s.boots.mu.Unlock()
-	if boot == nil || key != s.bootKey(boot) {
+	boot := kept.boot
+	if boot == nil || kept.key != s.bootKey(boot) {
 		return nil
 	}
 	for file, signature := range boot.MadeOf {
@@ -111,7 +172,10 @@ func (s *session) knownBoot(keys []string) *task.Boot {
 	if boot.Trail == nil {
 		return boot
 	}
-	s.now.prefetch(slices.DeleteFunc(slices.Collect(maps.Keys(boot.Trail.Facts)), func(key string) bool { return !input.OnDisk(key) }))
+	s.now.prefetch(slices.DeleteFunc(slices.Collect(maps.Keys(boot.Trail.Facts)), func(key string) bool {
+		_, known := s.now.values[key]
+		return known || !input.OnDisk(key)
+	}))
 	for key, value := range boot.Trail.Facts {
 		if input.OnDisk(key) && s.now.value(key) != value {
 			// The boot job may write what is missing.
@@ -122,56 +186,21 @@ func (s *session) knownBoot(keys []string) *task.Boot {
 	return boot
 }
 
-// learnAnswers adds what tests found of the same boot, which spares the next call a boot job.
-func (s *session) learnAnswers(answers map[string]string) {
+// learnAnswers adds what a test found of a kept boot, which spares the next call a boot job.
+func (s *session) learnAnswers(way string, answers map[string]string) {
 	s.boots.mu.Lock()
 	defer s.boots.mu.Unlock()
-	if s.boots.boot == s.boot && len(answers) > 0 {
-		richer := *s.boot
-		richer.Answers = maps.Clone(s.boot.Answers)
-		maps.Copy(richer.Answers, answers)
-		s.boots.boot = &richer
+	kept := s.boots.byWay[way]
+	// Each copy that is made here shares the trail of the boot that it was made from.
+	if kept.boot == nil || kept.boot.Trail != s.reference(way).Trail {
+		return
 	}
-}
-
-// hides reports whether the boot's outputs stand for this file or folder.
-func (s *session) hides(key string) bool {
-	kind, name := input.Split(key)
-	return slices.Contains(s.boot.Hidden, name) || (kind != input.File && s.boot.ConfigFolder != "" && project.Under(name, s.boot.ConfigFolder))
+	richer := *kept.boot
+	richer.Answers = maps.Clone(answers)
+	maps.Copy(richer.Answers, kept.boot.Answers)
+	s.boots.byWay[way] = keptBoot{kept.key, &richer}
 }
 
 func (s *session) isProvider(file string) bool {
 	return s.boot.Trail != nil && s.boot.Trail.Outputs[input.Provider+file] != ""
-}
-
-// narrow replaces the files behind a test's boots by the outputs that it used, if its boots were the
-// ordinary one, made from the same files. Otherwise it adds the files that it was spared from loading.
-func (s *session) narrow(trail *task.Trail) (narrowed bool) {
-	ordinary := s.boot.Trail
-	if ordinary == nil || s.boot.Failure != "" {
-		trail.Also = append(trail.Also, input.Names, input.Why+input.Names+" the app does not boot in the ordinary way")
-		return false
-	}
-	hidden := slices.DeleteFunc(trail.Behind, func(key string) bool { return !s.hides(key) })
-	if trail.Digest != "" && trail.Digest == ordinary.Digest && ordinary.Unsettled == "" &&
-		!slices.ContainsFunc(hidden, func(key string) bool {
-			return trail.Facts[key] != ordinary.Facts[key] && strings.HasPrefix(key, input.File)
-		}) {
-		for _, key := range hidden {
-			delete(trail.Facts, key)
-			delete(trail.AlsoBehind, key)
-		}
-		maps.Copy(trail.Facts, trail.Outputs)
-		trail.Also = append(trail.Also, input.Effects)
-		return true
-	}
-	for key, value := range ordinary.Facts {
-		_, name := input.Split(key)
-		_, made := ordinary.Facts[input.Wrote+name]
-		if _, known := trail.Facts[key]; !known && !made && input.OnDisk(key) {
-			trail.Facts[key] = value
-		}
-	}
-	trail.Also, trail.Unsettled = append(trail.Also, allListeners), cmp.Or(trail.Unsettled, ordinary.Unsettled)
-	return false
 }

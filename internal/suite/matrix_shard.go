@@ -128,6 +128,6 @@ func (s *session) prepareShard(plan matrix.Plan, outputs []string) error {
 	s.book = &record.Book{}
 	s.book.Outputs = slices.Concat(plan.Outputs, outputs)
 	s.now = s.newPresent()
-	s.planBoot()
+	s.planBoots()
 	return s.judgeRecords()
 }

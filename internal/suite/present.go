@@ -23,12 +23,14 @@ type present struct {
 	// lastWrite is the newest signature among the files behind Tree and Vendor.
 	lastWrite tree.Signature
 	groups    func() map[string][]string
+	// gitFiles has, for each folder in which a test asked git, the files that hold that repository's history.
+	gitFiles map[string][]string
 }
 
 func (s *session) newPresent() *present {
 	return &present{
 		session: s, environment: s.environmentOf(input.HashVariables(s.call.Env)), values: map[string]string{},
-		groups: sync.OnceValue(s.loadedTogether),
+		groups: sync.OnceValue(s.loadedTogether), gitFiles: map[string][]string{},
 	}
 }
 
@@ -56,7 +58,12 @@ func (p *present) prefetch(keys []string) {
 func (p *present) value(key string) string { return p.valueIn(p.environment, key) }
 
 // valueSince is the value to hold against a recorded one.
-func (p *present) valueSince(key, _ string) string { return p.value(key) }
+func (p *present) valueSince(key, was string) string {
+	if input.IsOutput(key) || key == input.Effects {
+		return p.outputSince(key, was)
+	}
+	return p.value(key)
+}
 
 // valueIn is the value for a runner with these variables.
 func (p *present) valueIn(environment input.Environment, key string) string {
@@ -77,6 +84,10 @@ func (p *present) read(key string) string {
 		return p.disk.Value(key, p.toolchain.Vendor)
 	case input.IsOutput(key):
 		return p.boot.Answers[key]
+	case kind == input.Command:
+		return p.commandOutput(name)
+	case strings.HasPrefix(key, input.CommandReads):
+		return p.commandReads(key[len(input.CommandReads):])
 	case kind == input.PHP:
 		return p.boot.PHP[key]
 	case kind == input.Unit:
@@ -93,10 +104,6 @@ func (p *present) readWhole(key string) string {
 		return p.disk.Value(input.File+p.packageList(), p.toolchain.Vendor)
 	case input.ClassMap:
 		return input.Short(p.scanner.Hash(p.call.Project.Path(p.toolchain.Vendor + "/composer/autoload_classmap.php")))
-	case input.Effects:
-		// Laravel writes its manifests in the first boot, and reads them in the others.
-		scripts := slices.DeleteFunc(slices.Clone(p.boot.Scripts), func(script string) bool { return strings.HasPrefix(script, "bootstrap/cache/") })
-		return strings.Join(append(slices.Sorted(slices.Values(scripts)), "output-"+p.boot.Noise), " ")
 	case input.Vendor:
 		value, newest := p.disk.Packages(p.toolchain.Vendor)
 		p.saw(newest)

@@ -21,9 +21,10 @@ const forksWithoutPrimer = 2
 type recording struct {
 	draft record.Book
 	// units has each unit's first trail.
-	units   map[string]recordedUnit
-	shared  map[string]record.Set
-	answers map[string]string
+	units  map[string]recordedUnit
+	shared map[string]record.Set
+	// waiting has the trails of each way of booting whose reference boot is under way.
+	waiting map[string][]task.Recorded
 	// began is later than any write that the run could have missed.
 	began         time.Time
 	toldUnsettled bool
@@ -42,12 +43,12 @@ func (e *execution) beginRecording(chosen choice) {
 	}
 	e.letFilesSettle(e.began)
 	e.letFilesSettle(e.lastWritten)
-	e.recording = &recording{units: map[string]recordedUnit{}, shared: map[string]record.Set{}, answers: map[string]string{}, began: time.Now()}
+	e.recording = &recording{units: map[string]recordedUnit{}, shared: map[string]record.Set{}, waiting: map[string][]task.Recorded{}, began: time.Now()}
 	// A project that takes over PHP's file handling as it starts cannot be watched, and may as well run in batches.
 	if e.boot.Trail != nil || len(e.boot.PHP) == 0 {
 		e.setup.Record = &task.Record{
 			Laravel: e.toolchain.Laravel, Priming: task.Priming{Basis: e.primerBasis()},
-			Scripts: slices.DeleteFunc(slices.Clone(e.boot.Hidden), e.isProvider), Deferred: e.boot.Deferred, Shadows: e.boot.Shadows,
+			Scripts: slices.DeleteFunc(slices.Clone(e.boot.Hidden), e.isProvider), Deferred: e.boot.Deferred,
 		}
 		if len(chosen.files) > forksWithoutPrimer*e.run.Runners() {
 			e.setup.Record.Run = e.call.RunID
@@ -62,7 +63,7 @@ func (s *session) primerBasis() string { return s.setup.Packages + string(s.cata
 // keepTrail completes a unit's trail with the inputs that only the coordinator knows. A unit without one may have read anything.
 func (e *execution) keepTrail(recorded task.Recorded) {
 	r, trail := e.recording, recorded.Trail
-	if r == nil {
+	if r == nil || e.awaitsReference(recorded) {
 		return
 	}
 	var shared record.Set
@@ -78,9 +79,11 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if trail == nil {
 		trail = &task.Trail{Facts: maps.Clone(e.boot.PHP), Also: input.Everything("it does not run under the recorder")}
 	}
-	if trail.Booted && e.narrow(trail) {
-		maps.Copy(r.answers, trail.Outputs)
+	e.addCommands(trail)
+	if trail.Booted {
+		e.narrow(trail)
 	}
+	e.now.checkHistory(trail, r.began)
 	if trail.Unsettled != "" && !recorded.Red() && !r.toldUnsettled {
 		r.toldUnsettled = true
 		e.notice(recorded.Unit + " will run again, because " + trail.Unsettled + " changed while it ran.")
@@ -89,7 +92,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if recorded.Variables != nil {
 		environment = e.environmentOf(recorded.Variables)
 	}
-	keys := slices.Concat(trail.Also, e.now.common(environment), slices.Concat(slices.Collect(maps.Values(trail.AlsoBehind))...))
+	keys := append(trail.Keys(), e.now.common(environment)...)
 	for _, path := range e.units[recorded.Unit].Paths() {
 		keys = append(keys, input.Unit+path)
 	}
@@ -98,6 +101,27 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	}
 	wide := slices.Contains(keys, input.Tree) || slices.Contains(keys, input.Names) || slices.Contains(keys, input.Assets)
 	r.units[recorded.Unit] = recordedUnit{inputs: record.Union(shared, r.draft.Intern(trail.Facts)), settled: trail.Unsettled == "", wide: wide}
+}
+
+// awaitsReference puts a trail aside if its way of booting has no reference boot yet, and asks for one.
+func (e *execution) awaitsReference(recorded task.Recorded) bool {
+	r, trail := e.recording, recorded.Trail
+	if trail == nil || trail.Way == "" || e.ways[trail.Way] != nil || differenceFrom(e.boot, trail) == "" {
+		return false
+	}
+	if trail.Shared != nil {
+		// A job sends these once, and its later trails may not have to wait.
+		r.sharedFacts(trail.Shared)
+	}
+	if r.waiting[trail.Way] == nil {
+		e.run.Add(e.bootWork(trail.Way, append(e.book.Keys(input.IsOutput), allListeners), func() {
+			for _, waiting := range r.waiting[trail.Way] {
+				e.keepTrail(waiting)
+			}
+		}))
+	}
+	r.waiting[trail.Way] = append(r.waiting[trail.Way], recorded)
+	return true
 }
 
 // sharedFacts is nil if they cannot be read.
@@ -139,7 +163,6 @@ func (e *execution) commit(summary results.Summary) error {
 	if len(r.draft.Files) == 0 && (report == "" || (e.book != nil && slices.Contains(e.book.Outputs, report))) {
 		return nil
 	}
-	e.learnAnswers(r.answers)
 	return e.bookDocument().Update(func(book *record.Book) {
 		if book.Merge(&r.draft, time.Now()); report != "" {
 			book.NoteOutput(report)

@@ -62,7 +62,7 @@ func (s *session) prepareRecords() error {
 		s.boot = &task.Boot{}
 		return nil
 	}
-	s.planBoot()
+	s.planBoots()
 	return nil
 }
 
@@ -71,7 +71,7 @@ func (s *session) judgeRecords() error {
 	if !s.usesRecords() {
 		return nil
 	}
-	if err := s.awaitBoot(); err != nil {
+	if err := s.awaitBoots(); err != nil {
 		return err
 	}
 	s.now.prefetch(s.book.Keys(func(key string) bool {

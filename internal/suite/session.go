@@ -14,7 +14,6 @@ import (
 	"probe/internal/journal"
 	"probe/internal/project"
 	"probe/internal/record"
-	"probe/internal/task"
 	"probe/internal/tool"
 	"probe/internal/tree"
 	"probe/results"
@@ -49,14 +48,9 @@ type session struct {
 type evidence struct {
 	book *record.Book
 	now  *present
-	boot *task.Boot
-	// alongside is the boot job until it is dispatched, and bootAnswer gives its result afterwards.
-	alongside  []coord.Work
-	bootAnswer func() (task.Boot, error)
-	// lastWritten is when the boot job ended, if it wrote into the project.
-	lastWritten time.Time
-	scenery     map[string]string
-	judge       *record.Judge
+	references
+	scenery map[string]string
+	judge   *record.Judge
 	// green has the test files whose green record holds.
 	green   map[string]bool
 	changed []string

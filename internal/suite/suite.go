@@ -88,7 +88,7 @@ func (s *Service) Cool() {
 	s.catalogs.last = nil
 	s.catalogs.mu.Unlock()
 	s.boots.mu.Lock()
-	s.boots.boot = nil
+	s.boots.byWay = nil
 	s.boots.mu.Unlock()
 	s.coordinator.Cool()
 }

@@ -2,6 +2,8 @@ package task
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"probe/internal/tree"
 	"probe/results"
@@ -11,8 +13,6 @@ import (
 type Record struct {
 	Laravel bool `json:"laravel"`
 	Priming
-	// Shadows is a Boot's.
-	Shadows []string `json:"shadows,omitempty"`
 	// Scripts are the config and routes files among a Boot's hidden ones, and Deferred is the Boot's.
 	Scripts  []string        `json:"scripts,omitempty"`
 	Deferred json.RawMessage `json:"deferred,omitempty"`
@@ -51,12 +51,67 @@ type Trail struct {
 	AlsoBehind map[string][]string `json:"also_behind,omitempty"`
 	// Booted means that Laravel began to boot.
 	Booted bool `json:"booted,omitempty"`
-	// Outputs has the config keys, routes and events that were used. Digest identifies the boot that gave
-	// them, and is empty if the fork's boots differed.
-	Outputs map[string]string `json:"outputs,omitempty"`
-	Digest  string            `json:"digest,omitempty"`
+	// Outputs has the config keys, routes and events that were used, and Digest identifies the boot that
+	// gave them. Without a Digest, Difference says why no reference boot can stand for the fork's.
+	Outputs    map[string]string `json:"outputs,omitempty"`
+	Digest     *Digest           `json:"digest,omitempty"`
+	Difference string            `json:"difference,omitempty"`
+	// Way is the project's own test case that booted the app, as "Class in file", if one did.
+	Way string `json:"way,omitempty"`
+	// Commands are the processes that the fork started.
+	Commands []Command `json:"commands,omitempty"`
 	// Unsettled names an input that changed while the fork ran, so that it vouches for nothing.
 	Unsettled string `json:"unsettled,omitempty"`
+}
+
+// AddAlso adds keys to Also, or to AlsoBehind if they serve only the config or routes file step.
+func (t *Trail) AddAlso(step string, keys ...string) {
+	if step == "" {
+		t.Also = append(t.Also, keys...)
+		return
+	}
+	if t.AlsoBehind == nil {
+		t.AlsoBehind = map[string][]string{}
+	}
+	t.AlsoBehind[step] = append(t.AlsoBehind[step], keys...)
+}
+
+// Keys lists those of Also and AlsoBehind, each once and in order.
+func (t *Trail) Keys() []string {
+	keys := slices.Concat(t.Also, slices.Concat(slices.Collect(maps.Values(t.AlsoBehind))...))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Command is a process that a fork started.
+type Command struct {
+	// Line is in the shell's syntax, and Folder is where it ran.
+	Line   string `json:"line"`
+	Folder string `json:"folder"`
+	// Steered means that it had another PATH than the caller, or other variables for git.
+	Steered bool `json:"steered,omitempty"`
+	// At is the file and line that started it. Step is the key of the config or routes file that it served, if it served only that.
+	At   string `json:"at"`
+	Step string `json:"step,omitempty"`
+}
+
+// Digest identifies what a boot produced. Two boots with equal digests answer every key alike.
+type Digest struct {
+	// Parts has a hash of the variables, the routes, the listeners and the providers.
+	Parts map[string]string `json:"parts"`
+	// Settings has two hashes for each config file's name: of what the file gave, and of what the
+	// providers made of that. Both are empty if the file gave a later boot something else.
+	Settings map[string][2]string `json:"settings"`
+}
+
+// Varying names the config files that did not give the same in both boots.
+func (d *Digest) Varying(other *Digest) (names []string) {
+	for name, hashes := range d.Settings {
+		if hashes[0] == "" || hashes[0] != other.Settings[name][0] {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Shared is the part of a trail that many forks have in common. A job sends the Facts of each ID once.
@@ -66,9 +121,11 @@ type Shared struct {
 	Also  []string        `json:"also,omitempty"`
 }
 
-// BootQuery asks what PHP is like, and what an ordinary boot of the app produces.
+// BootQuery asks what PHP is like, and what a boot of the app produces.
 type BootQuery struct {
 	Setup
+	// Way is empty for Laravel's ordinary boot.
+	Way  string   `json:"way,omitempty"`
 	Keys []string `json:"keys,omitempty"`
 }
 
@@ -83,8 +140,6 @@ type Boot struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	// Own has the present values of the files that a remote runner's boot read or wrote, such as .env and Laravel's manifests.
 	Own map[string]string `json:"own,omitempty"`
-	// Shadows has the namespaces whose code is known to call glob() or realpath().
-	Shadows []string `json:"shadows,omitempty"`
 	// Failure says why the app did not boot. The fields below are then empty.
 	Failure string `json:"failure,omitempty"`
 	// Answers has a value for each key that was asked for.
@@ -92,6 +147,10 @@ type Boot struct {
 	// Hidden has the files that do nothing but feed the answers, and ConfigFolder is where Laravel looks for settings.
 	Hidden       []string `json:"hidden,omitempty"`
 	ConfigFolder string   `json:"config_folder,omitempty"`
+	// Steps has, for each config and routes file, itself and the scripts that it includes.
+	Steps map[string][]string `json:"steps,omitempty"`
+	// Effects says what each of those that is not hidden does besides.
+	Effects []string `json:"effects,omitempty"`
 	// Scripts has the project's other files that run code as they load, and Noise identifies warnings and output.
 	Scripts []string `json:"scripts,omitempty"`
 	Noise   string   `json:"noise,omitempty"`

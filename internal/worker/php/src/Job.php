@@ -6,7 +6,7 @@ namespace Probe\Worker;
 
 use PHPUnit\Runner\Version;
 use PHPUnit\Util\ExcludeList;
-use Probe\Worker\Boot\Ordinary;
+use Probe\Worker\Boot\Reference;
 use Probe\Worker\Coverage\Measurement;
 use Probe\Worker\Events\Clues;
 use Probe\Worker\Events\Detail;
@@ -76,6 +76,7 @@ final class Job
         register_shutdown_function($this->reportEnd(...));
         if (isset($this->job['record'])) {
             $this->recorder = new Recorder($this->job, $this->slot, $this->channel);
+            $this->recorder->tapCalls();
         }
         if (isset($this->job['source'])) {
             $this->substitute = new Substitute($paths->root, $this->slot['scratch'], $this->channel);
@@ -127,7 +128,7 @@ final class Job
             'discover' => new Discovery($hooks, $loader, $paths, $this->channel, $this->job['pest']),
             'routes' => Routes::install($loader, $paths, $this->channel),
             'prune' => Prune::install($loader, $this->channel, $databases, $this->job['prune']),
-            'boot' => (new Ordinary($hooks, $this->recorder, $this->prepared->purity, $this->job))->answer($loader, $this->channel),
+            'boot' => (new Reference($hooks, $this->recorder, $this->prepared))->answer($loader, $this->channel),
             'tests' => new Execution($hooks, $loader, $reporter, $this->job, $major),
         };
         if ($this->job['coverage'] ?? false) {

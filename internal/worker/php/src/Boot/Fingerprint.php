@@ -37,6 +37,11 @@ final class Fingerprint
         return $this->sources[$file] ??= new Source(FileStream::unseen(static fn (): string => is_file($file) ? (string) file_get_contents($file) : ''));
     }
 
+    public function relative(string $path): string
+    {
+        return str_starts_with($path, "$this->root/") ? substr($path, strlen($this->root) + 1) : $path;
+    }
+
     public function isOwn(string $file): bool
     {
         return str_starts_with($file, "$this->root/") && ! str_starts_with($file, $this->vendor);

@@ -6,15 +6,17 @@ namespace Probe\Worker\Boot;
 
 use Closure;
 use Illuminate\Container\Container;
+use Illuminate\Support\Arr;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Record\Footprint;
+use ReflectionClass;
 use Throwable;
 use WeakMap;
 
 /**
  * Lets a test depend on the config keys, routes and listeners that it used, in place of the files
- * behind them. That holds only if each of its boots is the ordinary one, which a boot job can repeat
- * after an edit. The digest shows whether it is; without one, the test depends on the files.
+ * behind them. That holds only if each of its boots equals a reference boot, which a boot job can repeat
+ * after an edit. The digest shows whether it does; without one, the test depends on the files.
  */
 final class Outputs
 {
@@ -26,20 +28,28 @@ final class Outputs
     /** The first boot's. */
     public ?Snapshot $snapshot = null;
 
-    /** @var array<string, 'config'|'routes'> the scripts that each kind of step included */
-    public array $included = [];
-
     /** @var WeakMap<object, array<string, mixed>> the apps that are booting, with the config that their files gave */
     private WeakMap $booting;
 
     private int $unfinished = 0;
 
-    /** @var list<mixed> the variables and config that the first boot ended with */
-    private array $context = [];
+    /** @var list<array<mixed>> the variables that the first boot ended with */
+    private array $variables = [];
 
-    private string $contextHash = '';
+    /** @var array<string, array{mixed, mixed}> for each config file's name, its values before and after the providers ran in the first boot */
+    private array $settings = [];
 
-    private bool $ordinary = true;
+    /** @var array<string, true> the config files that gave a later boot other values */
+    private array $varying = [];
+
+    /** @var list<string> the keys that the first boot itself read */
+    private array $readByBoot = [];
+
+    /** The class whose createApplication() made the first boot, and its file, if that is the project's own. */
+    private string $way = '';
+
+    /** Why a boot job cannot stand for this process's boots, if it cannot. */
+    private ?string $difference = null;
 
     /** @var array<string, true> the keys from before a trace */
     private array $earlier = [];
@@ -50,19 +60,21 @@ final class Outputs
         $this->booting = new WeakMap;
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadConfiguration', 'loadConfigurationFiles', function (Closure $original, array $arguments): void {
             $this->unfinished++;
-            $this->behind('config', static fn (): mixed => $original(...$arguments));
+            $this->behind(static fn (): mixed => $original(...$arguments));
             $this->booting[$arguments[0]] = $arguments[1]->all();
         }, required: false);
         $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', function (Closure $original, array $arguments): void {
             $register = static fn (): mixed => $original(...$arguments);
-            isset($this->booting[Container::getInstance()]) ? $this->behind('routes', $register) : $register();
+            isset($this->booting[Container::getInstance()]) ? $this->behind($register) : $register();
         }, required: false);
         $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', function (Closure $original): void {
             $original();
             $this->booted(Container::getInstance());
         }, required: false);
         $hooks->around('Illuminate\Foundation\Support\Providers\EventServiceProvider', 'listens', function (Closure $original): mixed {
-            $this->ordinary = $this->ordinary && isset($this->booting[Container::getInstance()]);
+            if (! isset($this->booting[Container::getInstance()])) {
+                $this->difference ??= "it reads a provider's list of listeners";
+            }
 
             return $original();
         }, required: false);
@@ -92,8 +104,13 @@ final class Outputs
     public function report(): array
     {
         $report = ['booted' => $this->snapshot !== null || $this->unfinished > 0 || $this->deferral->wasUsed()];
-        if ($this->snapshot === null || ! $this->ordinary || $this->unfinished > 0 || $this->deferral->wasUndone()) {
-            return $report;
+        $difference = $this->difference ?? match (true) {
+            $this->snapshot === null, $this->unfinished > 0 => 'a boot of it does not go through the console kernel',
+            $this->deferral->wasUndone() => 'it has Mockery replace a class',
+            default => null,
+        };
+        if ($difference !== null) {
+            return $report + ['difference' => $difference];
         }
         $keys = array_keys($this->reads->keys);
         foreach ($this->snapshot->providers as $file) {
@@ -101,26 +118,38 @@ final class Outputs
         }
         // A key must come back from JSON as it left.
         if (preg_match('//u', implode($keys)) !== 1) {
-            return $report;
+            return $report + ['difference' => 'it asks for a key that is not UTF-8'];
         }
+        $settings = array_map(fn (array $values): array => array_map($this->fingerprint->of(...), $values), $this->settings);
 
         return $report + [
-            'digest' => $this->snapshot->digest().$this->contextHash, 'providers' => $this->snapshot->providers,
+            'way' => $this->way, 'providers' => $this->snapshot->providers,
+            'digest' => [
+                'parts' => $this->snapshot->digest() + ['variables' => $this->fingerprint->of($this->variables)],
+                'settings' => (object) array_replace($settings, array_map(static fn (): array => ['', ''], $this->varying)),
+            ],
             'outputs' => (object) array_combine($keys, array_map($this->snapshot->answer(...), $keys)),
         ];
     }
 
-    /** @param 'config'|'routes' $step */
-    private function behind(string $step, Closure $work): void
+    /** @return list<array<mixed>> the variables that a boot can read, in an order that is the same in any process */
+    public static function variables(): array
     {
-        $before = $this->snapshot === null ? count(get_included_files()) : null;
+        return array_map(static function (array $variables): array {
+            ksort($variables);
+
+            return array_diff_key($variables, self::VOLATILE);
+        }, [$_ENV, $_SERVER, getenv()]);
+    }
+
+    private function behind(Closure $work): void
+    {
         [$was, $this->footprint->behind] = [$this->footprint->behind, true];
         try {
             $work();
         } finally {
             $this->footprint->behind = $was;
         }
-        $this->included += $before === null ? [] : array_fill_keys(array_slice(get_included_files(), $before), $step);
     }
 
     private function booted(Container $app): void
@@ -133,24 +162,71 @@ final class Outputs
         $this->unfinished--;
         $this->reads->watchUrls($app);
         try {
-            $context = [array_diff_key($_ENV, self::VOLATILE), array_diff_key($_SERVER, self::VOLATILE), array_diff_key(getenv(), self::VOLATILE), $app['config']->all()];
+            $settings = [];
+            $final = $app['config']->all();
+            foreach (array_keys($files + $final) as $name) {
+                $settings[$name] = [$files[$name] ?? null, $final[$name] ?? null];
+            }
             if ($this->snapshot === null) {
-                [$this->context, $this->contextHash] = [$context, $this->hash($context)];
-                $this->ordinary = $this->ordinary && Reads::areComplete($app);
+                [$this->variables, $this->settings, $this->way, $this->readByBoot] = [self::variables(), $settings, $this->way(), array_keys($this->reads->keys)];
+                $this->difference ??= Reads::areComplete($app) ? null : 'the app has its own config repository, dispatcher, route collection or route validators';
                 $this->snapshot = $this->reads->muted(fn (): Snapshot => new Snapshot($app, $files, $this->deferral->listeners(), $this->fingerprint));
-            } elseif ($this->ordinary && $context !== $this->context) {
-                $this->ordinary = $this->hash($context) === $this->contextHash;
+            } else {
+                $this->difference ??= $this->compare($settings);
             }
         } catch (Throwable) {
-            $this->ordinary = false;
+            $this->difference ??= 'what its boot produced cannot be read';
         }
     }
 
-    /** @param list<array<mixed>> $context */
-    private function hash(array $context): string
+    /**
+     * Says how a later boot differs from the first. A config file may give other values each time, by
+     * chance or the clock, so long as nothing else in the boot follows from them.
+     *
+     * @param  array<string, array{mixed, mixed}>  $settings
+     */
+    private function compare(array $settings): ?string
     {
-        array_walk($context, static fn (array &$part): bool => ksort($part));
+        $same = fn (mixed $was, mixed $is): bool => $was === $is || $this->fingerprint->of($was) === $this->fingerprint->of($is);
+        if (! $same($this->variables, self::variables())) {
+            return 'it boots again with other variables';
+        }
+        foreach (array_keys(array_diff_key($settings + $this->settings, $this->varying)) as $name) {
+            [$was, $is] = [$this->settings[$name] ?? [null, null], $settings[$name] ?? [null, null]];
+            if ($same($was, $is)) {
+                continue;
+            }
+            if ($same($was[0], $is[0]) || $this->bootReadOthers($was[0], $is[0], "$name")) {
+                return "it boots again with other settings for $name";
+            }
+            $this->varying[$name] = true;
+        }
 
-        return $this->fingerprint->of($context);
+        return null;
+    }
+
+    /** Whether the boot read a key, at or under this one, whose two values differ. */
+    private function bootReadOthers(mixed $was, mixed $is, string $name): bool
+    {
+        foreach (preg_grep('/^config:(\*|'.preg_quote($name, '/').'(\..+)?)$/', $this->readByBoot) as $key) {
+            $key = $key === 'config:*' ? $name : substr($key, strlen('config:'));
+            if ($this->fingerprint->of(Arr::get([$name => $was], $key)) !== $this->fingerprint->of(Arr::get([$name => $is], $key))) {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    private function way(): string
+    {
+        $makers = array_filter(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), static fn (array $frame): bool => $frame['function'] === 'createApplication' && isset($frame['class']));
+        if ($makers === []) {
+            return '';
+        }
+        $class = new ReflectionClass(end($makers)['class']);
+        $file = (string) $class->getFileName();
+
+        return $this->fingerprint->isOwn($file) && ! $class->isAnonymous() ? "$class->name in ".$this->fingerprint->relative($file) : '';
     }
 }

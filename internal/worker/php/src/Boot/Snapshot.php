@@ -40,10 +40,10 @@ final class Snapshot
         ), $fingerprint->isOwn(...)));
     }
 
-    /** Two boots with the same digest answer every key alike. */
-    public function digest(): string
+    /** @return array<string, string> two boots with these, and the same settings, answer every key alike */
+    public function digest(): array
     {
-        return $this->fingerprint->of([$this->config, $this->routes->all(), $this->listeners, $this->wildcards, $this->providers]);
+        return array_map($this->fingerprint->of(...), ['routes' => $this->routes->all(), 'listeners' => [$this->listeners, $this->wildcards], 'providers' => $this->providers]);
     }
 
     public function answer(string $key): string

@@ -52,6 +52,27 @@ final class Source
         return false;
     }
 
+    /**
+     * The functions that it calls, the classes that it does more than name, the variables that it may be
+     * given, and the keywords that reach past it.
+     *
+     * @return array<string, int> each in lower case and without its namespace, with its first line
+     */
+    public function used(): array
+    {
+        $used = [];
+        foreach ($this->body as $at => $token) {
+            [$before, $next] = [$this->body[$at - 1] ?? $token, $this->body[$at + 1] ?? $token];
+            $isName = $token->is([T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED]) && ! $before->is([T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR]);
+            $isUsed = $next->is('(') || $before->is(T_NEW) || ($next->is(T_DOUBLE_COLON) && ! ($this->body[$at + 2] ?? $token)->is(T_CLASS));
+            if (($isName && $isUsed) || $token->is([T_REQUIRE_ONCE, T_INCLUDE_ONCE, T_GLOBAL, '$GLOBALS', '$this', '$app', '$repository'])) {
+                $used[strtolower(substr((string) strrchr("\\$token->text", '\\'), 1))] ??= $token->line;
+            }
+        }
+
+        return $used;
+    }
+
     /** The code on these lines, with the imports that it uses. */
     public function lines(int $first, int $last): string
     {

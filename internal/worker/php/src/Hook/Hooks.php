@@ -77,7 +77,11 @@ final class Hooks
 
             return;
         }
-        SourceStream::requireAs($file, FileStream::unseen(fn (): string => $this->wrapped($class, $file)));
+        SourceStream::requireAs($file, FileStream::unseen(function () use ($class, $file): string {
+            $source = $this->wrapped($class, $file);
+
+            return FileStream::$rewrite?->__invoke($file, $source) ?? $source;
+        }));
     }
 
     private function wrapped(string $class, string $file): string

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared;
 
-use Illuminate\Support\Env;
 use Probe\Worker\Record\FileStream;
 
 /** What a piece was made from, as it is now. Looking does not make it an input of the test. */
@@ -17,6 +16,11 @@ final class Inputs
     public function file(string $path): string
     {
         return FileStream::unseen(fn (): string => is_file($path) ? $this->remember($path, static fn (): string => (string) @hash_file('xxh128', $path)) : '');
+    }
+
+    public function isFolder(string $path): bool
+    {
+        return FileStream::unseen(static fn (): bool => is_dir($path));
     }
 
     /** @return list<string> the files in a folder and under it */
@@ -37,12 +41,6 @@ final class Inputs
     public function files(array $paths): array
     {
         return array_combine($paths, array_map($this->file(...), $paths));
-    }
-
-    /** @return list<mixed> all that env() could answer from */
-    public static function variables(): array
-    {
-        return [$_ENV, $_SERVER, getenv(), Env::getRepository()];
     }
 
     /** PHP gives ctime in whole seconds, so a value holds only once its file is older than that. */

@@ -6,15 +6,11 @@ namespace Probe\Worker\Prepared;
 
 use Closure;
 use Illuminate\Container\Container;
-use Illuminate\Routing\PendingResourceRegistration;
-use Illuminate\Routing\PendingSingletonResourceRegistration;
 use Illuminate\Routing\ResourceRegistrar;
 use Illuminate\Routing\Route;
 use Illuminate\Routing\RouteCollection;
 use Illuminate\Routing\Router;
-use Illuminate\Routing\RouteRegistrar;
 use Probe\Worker\Hook\Hooks;
-use ReflectionClass;
 use ReflectionFunction;
 use UnitEnum;
 
@@ -25,13 +21,13 @@ use UnitEnum;
  */
 final class RouteFiles
 {
-    /** @var array<string, array{inputs: list<mixed>, added: array<string, mixed>|null}> */
-    private array $kept = [];
+    private readonly Replays $replays;
 
     private int $loads = 0;
 
     public function __construct(Hooks $hooks, private readonly State $state)
     {
+        $this->replays = new Replays($state, 'routes');
         $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', $this->register(...), required: false);
     }
 
@@ -50,40 +46,19 @@ final class RouteFiles
         }
 
         $before = self::tables($router);
-        $files = $this->withIncludes($file);
-        $inputs = [
-            $this->state->inputs->files($files), Inputs::variables(), $app['config']->all(), self::keys($before),
-            $router->getGroupStack(), $router->getPatterns(), self::resourceNaming(),
-        ];
-        $key = $file.json_encode($router->getGroupStack());
-        $kept = ($this->kept[$key]['inputs'] ?? null) === $inputs ? $this->kept[$key] : null;
-        if (isset($kept['added'])) {
-            self::restore($router, $before, $kept['added'], $app);
-            $this->state->count('routes', 'used');
+        $given = [self::keys($before), $router->getGroupStack(), $router->getPatterns(), self::resourceNaming(), $app['env'], $app->runningInConsole(), array_keys($app->getBindings())];
+        $run = static function () use ($original, $arguments, $router, $before): array {
+            $original(...$arguments);
 
-            return;
-        }
-
-        $original(...$arguments);
+            return self::copy(self::changes($before, self::tables($router)));
+        };
         // A file that loads others as groups runs each time; those are kept by themselves.
-        if ($kept === null && $load === $this->loads) {
-            $added = self::changes($before, self::tables($router));
-            $objection = $this->state->purity->objection('routes', $files) ?? self::macro($this->state->purity, $files) ?? self::liveValue($added);
-            $this->kept[$key] = ['inputs' => $inputs, 'added' => $objection === null ? self::copy($added) : null];
-            $objection === null ? $this->state->count('routes', 'built') : $this->state->refuse('routes', $objection);
+        $objection = fn (array $added): ?string => $load === $this->loads ? $this->liveValue($file, $added) : '';
+        $this->replays->begin($app['config']);
+        [$added, $replayed] = $this->replays->load($file, $file.json_encode($router->getGroupStack()), $given, $run, $objection);
+        if ($replayed) {
+            self::restore($router, $before, $added, $app);
         }
-    }
-
-    /** @return list<string> */
-    private function withIncludes(string $file): array
-    {
-        for ($files = [$file], $at = 0; $at < min(count($files), 200); $at++) {
-            foreach ($this->state->purity->read('routes', $files[$at])->includes as $include) {
-                $files[] = dirname($files[$at]).$include;
-            }
-        }
-
-        return $files;
     }
 
     /** @return array<string, array<mixed>> the collection's lookup tables, whichever this Laravel has */
@@ -159,41 +134,30 @@ final class RouteFiles
     }
 
     /**
-     * A macro may do anything.
-     *
-     * @param  list<string>  $files
-     */
-    public static function macro(Purity $purity, array $files): ?string
-    {
-        foreach ([Route::class, RouteRegistrar::class, PendingResourceRegistration::class, PendingSingletonResourceRegistration::class] as $class) {
-            $macros = class_exists($class, false) ? array_change_key_case((new ReflectionClass($class))->getStaticProperties()['macros'] ?? []) : [];
-            foreach ($files as $file) {
-                if (($used = array_key_first(array_intersect_key($macros, $purity->read('routes', $file)->names))) !== null) {
-                    return basename($file)." uses the macro $used";
-                }
-            }
-        }
-
-        return null;
-    }
-
-    /**
-     * An object, or a closure's variables, would be shared by every later test.
+     * An object, or what a closure keeps between calls, would be shared by every later test.
      *
      * @param  array<mixed>  $added
      */
-    private static function liveValue(array $added): ?string
+    private function liveValue(string $file, array $added): ?string
     {
         $found = null;
-        array_walk_recursive($added, static function (Route $route) use (&$found): void {
-            $values = [$route->getAction(), $route->defaults];
-            array_walk_recursive($values, static function (mixed $value) use ($route, &$found): void {
-                if ($value instanceof Closure ? (new ReflectionFunction($value))->getStaticVariables() !== [] : is_object($value) && ! $value instanceof UnitEnum) {
-                    $found ??= "the route {$route->uri()} holds an object or a closure's variables";
-                }
-            });
+        array_walk_recursive($added, function (Route $route) use ($file, &$found): void {
+            if ($found === null && $this->isLive([$route->getAction(), $route->defaults])) {
+                $found = $this->state->fingerprint->relative($file)." gives the route {$route->uri()} an object, or a closure that keeps state";
+            }
         });
 
         return $found;
+    }
+
+    private function isLive(mixed $value): bool
+    {
+        if (! $value instanceof Closure) {
+            return is_array($value) ? array_filter($value, $this->isLive(...)) !== [] : is_object($value) && ! $value instanceof UnitEnum;
+        }
+        $function = new ReflectionFunction($value);
+        $code = $this->state->fingerprint->source((string) $function->getFileName())->lines((int) $function->getStartLine(), (int) $function->getEndLine());
+
+        return preg_match('/\$this\b|(?<!&)& \$|\bstatic \$/', $code) || $this->isLive($function->getStaticVariables());
     }
 }

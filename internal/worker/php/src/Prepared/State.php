@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared;
 
 use Closure;
+use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Process\Channel;
@@ -20,6 +21,10 @@ final class State
     public readonly Inputs $inputs;
 
     public readonly Purity $purity;
+
+    public readonly Fingerprint $fingerprint;
+
+    public readonly Conducts $conducts;
 
     public readonly Database $database;
 
@@ -39,8 +44,11 @@ final class State
     {
         $this->inputs = new Inputs;
         $this->purity = new Purity($this->inputs, $slot['hooks'], $job['root']);
+        $this->fingerprint = new Fingerprint($job['root'], realpath($job['vendor']).'/', dirname($slot['scratch']));
+        $this->conducts = new Conducts("$slot[hooks]/conducts", $job['code']);
 
-        $on = $job['prepared'] ?? [];
+        // A boot job boots once, and watches each file by itself.
+        $on = $job['task'] === 'boot' ? array_diff($job['prepared'] ?? [], ['config', 'routes']) : $job['prepared'] ?? [];
         in_array('config', $on, true) && new Config($hooks, $this);
         in_array('routes', $on, true) && new RouteFiles($hooks, $this);
         in_array('events', $on, true) && new Events($hooks, $this);
@@ -80,6 +88,10 @@ final class State
 
     public function report(): void
     {
+        // A mutant may do less than the code that it stands in for.
+        if ($this->substitute === null) {
+            $this->conducts->store();
+        }
         $this->channel->send('prepared', ['pieces' => (object) $this->pieces] + $this->spent);
     }
 }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Probe\Worker\Record\Taps;
+
 /**
  * The opcache that the children share. Opcache only compares mtimes in whole seconds, so the
  * runner watches each cached script's full signature and names the ones to forget.
@@ -12,6 +14,9 @@ final class ScriptCache
 {
     /** @var array<string, true> the scripts that the runner is watching */
     private array $watched = [];
+
+    /** @var array<string, bool> whether each of them has calls that a recording fork must tap, as far as that is known */
+    private array $tapped = [];
 
     private int $free = -1;
 
@@ -36,7 +41,7 @@ final class ScriptCache
             // Opcache resolves the path, and a link may point elsewhere by now.
             clearstatcache(true);
             opcache_invalidate($script, true);
-            unset($this->watched[$script]);
+            unset($this->watched[$script], $this->tapped[$script]);
         }
     }
 
@@ -71,6 +76,16 @@ final class ScriptCache
     public function unwatched(array $scripts): array
     {
         return array_keys(array_diff_key(array_flip($scripts), $this->watched));
+    }
+
+    /** @return list<string> the cached scripts that a recording fork must compile again, with its taps */
+    public function needingTaps(Taps $taps): array
+    {
+        foreach (array_keys(array_diff_key($this->watched, $this->tapped)) as $script) {
+            $this->tapped[$script] = $taps->in($script, (string) @file_get_contents($script)) !== null;
+        }
+
+        return array_keys(array_filter($this->tapped));
     }
 
     /**

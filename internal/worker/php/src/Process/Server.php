@@ -6,6 +6,7 @@ namespace Probe\Worker\Process;
 
 use Closure;
 use Probe\Worker\Job;
+use Probe\Worker\Record\Taps;
 use Probe\Worker\Snippet\Session;
 
 /**
@@ -43,6 +44,10 @@ final class Server
         while (($line = fgets($this->requests)) !== false) {
             $request = json_decode($line, true, flags: JSON_THROW_ON_ERROR);
             $this->cache->forget($request['forget'] ?? []);
+            if (isset($request['job']['record']) || ($request['job']['task'] === 'snippet' && isset($request['job']['prime']))) {
+                // Here the answer is kept for later forks.
+                $request['job']['tapped'] = $this->cache->needingTaps(new Taps($request['job']['root'], $request['job']['vendor'], $request['slot']['hooks']));
+            }
             if (! $fork || $this->forkAndWait(isset($request['job']['prime']))) {
                 fclose($this->requests);
                 $this->cache->admitFilesOlderThan($request['settled']);

@@ -42,6 +42,9 @@ final class FileStream
     /** @var array<string, Closure(): string> */
     private static array $substitutes = [];
 
+    /** @var (Closure(string, string): ?string)|null gives the text to compile in place of a script's, if that is to differ */
+    public static ?Closure $rewrite = null;
+
     /** @var resource */
     private mixed $handle;
 
@@ -78,7 +81,7 @@ final class FileStream
      */
     public static function watchIncludes(array $scripts): void
     {
-        self::$watched = array_flip($scripts);
+        self::$watched += array_flip($scripts);
         foreach (ScriptCache::isOn() ? array_filter($scripts, opcache_is_script_cached(...)) : [] as $script) {
             opcache_invalidate($script, true);
         }
@@ -127,6 +130,8 @@ final class FileStream
             $this->uncached = $options & self::FOR_INCLUDE && isset(self::$watched[$openedPath ?? '']);
             if ($this->uncached && isset(self::$substitutes[$openedPath])) {
                 $this->handle = fopen(self::$substitutes[$openedPath](), 'r');
+            } elseif ($options & self::FOR_INCLUDE && self::$rewrite !== null && is_file($path)) {
+                $this->rewrite($openedPath ?? $path);
             }
 
             return ! ($options & self::FOR_INCLUDE) || is_file($path);
@@ -297,6 +302,17 @@ final class FileStream
             STREAM_META_OWNER, STREAM_META_OWNER_NAME => chown($path, $value),
             STREAM_META_GROUP, STREAM_META_GROUP_NAME => chgrp($path, $value),
         });
+    }
+
+    /** Rewritten text must not reach other forks through opcache. */
+    private function rewrite(string $script): void
+    {
+        $source = (self::$rewrite)($script, (string) stream_get_contents($this->handle));
+        if ($source !== null) {
+            [$this->handle, $this->uncached] = [fopen('php://memory', 'r+'), true];
+            fwrite($this->handle, $source);
+        }
+        rewind($this->handle);
     }
 
     /**

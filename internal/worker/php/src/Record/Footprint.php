@@ -53,20 +53,23 @@ final class Footprint
     /** @var list<array<string, array{string, int}>> the paths of each open trace, with their levels, innermost last */
     private array $traces = [];
 
-    /** A pattern for the paths that are no input. */
-    private readonly string $ignored;
-
     private readonly int $began;
 
+    /** @param string $ignored a pattern for the paths that are no input */
+    public function __construct(private readonly string $root, private readonly string $ignored)
+    {
+        $this->began = time() - 1;
+    }
+
     /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(private readonly string $root, array $slot)
+    public static function of(string $root, array $slot): self
     {
         $quote = static fn (string $path): string => preg_quote($path, '#');
-        $this->ignored = sprintf(
+
+        return new self($root, sprintf(
             '#^(/dev(?!/shm/)|/proc|/sys|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
             $quote(dirname($slot['scratch'])), $quote(dirname($slot['prepared'])), $quote($root), self::SCRATCH,
-        );
-        $this->began = time() - 1;
+        ));
     }
 
     /** @param self::FOUND|self::LOADED|self::READ $level */

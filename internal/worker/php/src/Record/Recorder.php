@@ -10,16 +10,15 @@ use Probe\Worker\Boot\Deferral;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Outputs;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Laravel\Connections;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Runtime;
 
 /** Records all that one process takes in, and sends it as the process ends. The runner turns it into facts. */
 final class Recorder
 {
-    private const SPAWNS = 'it starts a process';
-
     public readonly Footprint $footprint;
+
+    public readonly Processes $processes;
 
     public ?Outputs $outputs = null;
 
@@ -32,8 +31,10 @@ final class Recorder
     /** @var array<string, string> */
     private readonly array $php;
 
-    /** What children had used when the last harmless one ended. */
-    private int $childWork;
+    /** @var array<string, array<string, mixed>> each place where an extension, or a call that could not be tapped, may have read files */
+    private array $unseen = [];
+
+    private readonly string $vendor;
 
     /** How many of the included files a primed parent has reported. */
     private int $reported = 0;
@@ -46,12 +47,28 @@ final class Recorder
      */
     public function __construct(private readonly array $job, private readonly array $slot, private readonly Channel $channel)
     {
-        $this->footprint = new Footprint($job['root'], $slot);
+        $this->footprint = Footprint::of($job['root'], $slot);
         $this->php = Runtime::identity();
-        $this->childWork = Watch::childWork();
+        $this->processes = new Processes;
+        $this->vendor = realpath($job['vendor']).'/';
         FileStream::watchIncludes(array_map(static fn (string $file): string => "{$job['root']}/$file", $job['record']['scripts'] ?? []));
-        Shadows::declare($this, $job['shadows'] ?? []);
         FileStream::install($this->footprint);
+    }
+
+    /** Has every script that loads from now on tell of the calls that use no stream. */
+    public function tapCalls(): void
+    {
+        Calls::$recorder = $this;
+        $taps = new Taps($this->job['root'], $this->vendor, $this->slot['hooks']);
+        FileStream::watchIncludes($this->job['tapped']);
+        FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
+            $sites = $taps->in($script, $source);
+            foreach ($sites->untapped ?? [] as [$reach, $name, $line]) {
+                $this->useUnseen($reach, $name, new Caller($script, $line));
+            }
+
+            return $sites?->source;
+        };
     }
 
     /** Tells the footprint of what these libraries read without a stream, and keeps from it what cannot matter to a test. */
@@ -59,13 +76,6 @@ final class Recorder
     {
         $hooks->around('Dotenv\Repository\AdapterRepository', 'get', function (Closure $original, array $arguments): mixed {
             $this->variables[$arguments[0]] = true;
-
-            return $original(...$arguments);
-        });
-        $hooks->around('Illuminate\Filesystem\Filesystem', 'glob', $this->glob(...));
-        $hooks->around('Symfony\Component\Finder\Finder', 'in', $this->glob(...));
-        $hooks->around('Illuminate\Database\Connectors\SQLiteConnector', 'connect', function (Closure $original, array $arguments): mixed {
-            ($file = Connections::sqliteFile($arguments[0]['database'] ?? null)) === null || $this->look($file, Footprint::READ);
 
             return $original(...$arguments);
         });
@@ -94,10 +104,9 @@ final class Recorder
             return $hidden ? self::unseen($original, $arguments) : $original(...$arguments);
         });
 
-        $vendor = realpath($this->job['vendor']).'/';
-        new Views($hooks, $vendor);
+        new Views($hooks, $this->vendor);
         if ($this->job['record']['laravel']) {
-            $fingerprint = new Fingerprint($this->job['root'], $vendor, dirname($this->slot['scratch']));
+            $fingerprint = new Fingerprint($this->job['root'], $this->vendor, dirname($this->slot['scratch']));
             $known = $this->job['task'] === 'boot' ? null : $this->job['record']['deferred'] ?? [];
             $this->outputs = new Outputs($hooks, $this->footprint, $fingerprint, new Deferral($hooks, $fingerprint, $known));
         }
@@ -107,6 +116,28 @@ final class Recorder
     public function look(string $path, int $level): void
     {
         FileStream::unseen(fn (): null => $this->footprint->look($path, $level));
+    }
+
+    /** An extension is about to open the file, and may create it. */
+    public function openNatively(string $path): void
+    {
+        FileStream::unseen(function () use ($path): void {
+            $this->footprint->look($path, Footprint::READ);
+            if (! file_exists($path)) {
+                $this->footprint->change($path);
+            }
+        });
+    }
+
+    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE $reach */
+    public function useUnseen(string $reach, string $name, Caller $caller): void
+    {
+        $this->unseen["$name $caller->file $caller->step"] ??= ['reach' => $reach, 'name' => $name, 'caller' => (array) $caller];
+    }
+
+    public function caller(): Caller
+    {
+        return Caller::find($this->job['root'], $this->vendor);
     }
 
     /**
@@ -128,7 +159,7 @@ final class Recorder
         $included = array_flip($trace['included']);
         $trace['looks'] = array_filter($trace['looks'], static fn (array $look): bool => ! isset($included[$look[0]]));
 
-        return [$result, $trace + ['variables' => $this->variables, 'blind' => $this->blind()]];
+        return [$result, $trace + ['variables' => $this->variables, 'blind' => $this->blind(), 'unseen' => $this->unseen, 'commands' => $this->processes->commands]];
     }
 
     /**
@@ -148,6 +179,8 @@ final class Recorder
         });
         array_push($this->inherited, ...$trace['included'], ...$code);
         $this->variables += $trace['variables'];
+        $this->unseen += $trace['unseen'];
+        $this->processes->commands += $trace['commands'];
         $this->footprint->blind ??= $trace['blind'];
         $this->outputs?->replay($trace['keys']);
     }
@@ -159,8 +192,9 @@ final class Recorder
      */
     public function startAfresh(array $job): void
     {
-        Shadows::declare($this, $job['shadows'] ?? []);
-        [$this->reported, $this->childWork] = [count(get_included_files()), Watch::childWork()];
+        FileStream::watchIncludes($job['tapped'] ?? []);
+        $this->reported = count(get_included_files());
+        $this->processes->startAfresh();
         $this->footprint->forget();
     }
 
@@ -172,9 +206,10 @@ final class Recorder
             $this->channel->send('trail', ['trail' => $this->footprint->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT)),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
-                'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? self::SPAWNS : ''),
+                'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
+                'commands' => array_values($this->processes->commands),
+                'unseen' => array_values($this->unseen),
                 'class_map' => array_filter(spl_autoload_functions(), self::trustsItsMap(...)) !== [],
-                'shadowed' => Shadows::$declared,
                 'php' => $this->php + ['probe' => $this->slot['build']],
             ] + ($this->outputs?->report() ?? [])]);
         });
@@ -187,14 +222,6 @@ final class Recorder
         $fixed === strlen($pattern)
             ? $this->look($pattern, Footprint::FOUND)
             : FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
-    }
-
-    /** @param list<mixed> $arguments */
-    private function glob(Closure $original, array $arguments): mixed
-    {
-        array_map($this->searchFor(...), array_map(strval(...), (array) $arguments[0]));
-
-        return $original(...$arguments);
     }
 
     private function listDown(string $folder, int $depth): null
@@ -220,17 +247,12 @@ final class Recorder
      */
     private function harmlessChild(Closure $original, array $arguments): mixed
     {
-        $this->blind();
-        try {
-            return self::unseen($original, $arguments);
-        } finally {
-            $this->childWork = Watch::childWork();
-        }
+        return $this->processes->ignore(static fn (): mixed => self::unseen($original, $arguments));
     }
 
     private function blind(): ?string
     {
-        return $this->footprint->blind ??= Watch::childWork() === $this->childWork ? null : self::SPAWNS;
+        return $this->footprint->blind ?? ($this->processes->missedOne() ? 'it starts a process' : null);
     }
 
     /** Such a loader says that a class is missing without a look at the disk. */

@@ -28,7 +28,7 @@ final class Watch
     {
         $watch = new self;
         $recording = FileStream::footprint() !== null;
-        $footprint = FileStream::footprint() ?? new Footprint($root, $slot);
+        $footprint = FileStream::footprint() ?? Footprint::of($root, $slot);
         $watch->sawFiles = $recording || self::filesAreNative();
         $installs = ! $recording && $watch->sawFiles;
         [$scripts, $childWork] = [count(get_included_files()), self::childWork()];

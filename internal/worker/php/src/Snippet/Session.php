@@ -50,6 +50,7 @@ final class Session
         register_shutdown_function($this->reportFatal(...));
 
         $recorder = isset($this->job['prime']) ? new Recorder(['record' => ['laravel' => false]] + $this->job, $this->slot, $this->channel) : null;
+        $recorder?->tapCalls();
         $this->attempt(fn (): null => $this->boot($recorder));
         $recorder === null || $this->forkForEach($recorder);
         $this->attempt($this->answer(...));

@@ -1,0 +1,141 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Boot;
+
+use Closure;
+use Illuminate\Contracts\Console\Kernel;
+use Probe\Worker\Effects\Conduct;
+use Probe\Worker\Effects\Observer;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Prepared\State;
+use Probe\Worker\Process\Channel;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Recorder;
+use Probe\Worker\Suite\Loader;
+use ReflectionClass;
+use Throwable;
+
+/** The boot job: boots the app in one of the ways that tests do, and says what that produced and which files it may stand for. */
+final class Reference
+{
+    /** @var list<string> the output of the boot, and the warnings of its config and routes files, which a test may mind */
+    private array $noise = [];
+
+    /** @var list<Conduct> */
+    private array $conducts = [];
+
+    /** @var array<string, true> the folders of config and routes files */
+    private array $folders = [];
+
+    private readonly Fingerprint $fingerprint;
+
+    public function __construct(Hooks $hooks, private readonly Recorder $recorder, private readonly State $state)
+    {
+        $this->fingerprint = $state->fingerprint;
+        $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
+            $this->hear(...array_slice($arguments, 0, 3));
+
+            return $original(...$arguments);
+        }, required: false);
+        new ConfigFiles($hooks, fn (string $file, Closure $require): array => $this->observe('config', $file, $require));
+        $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', fn (Closure $original, array $arguments): mixed => $this->observe(
+            'routes', (string) $arguments[0], static fn (): mixed => $original(...$arguments),
+        ), required: false);
+    }
+
+    public function answer(Loader $loader, Channel $channel): void
+    {
+        $loader->beforeLoading[] = function () use ($channel): never {
+            $channel->send('answer', ['answer' => (object) $this->describe()]);
+            exit(0);
+        };
+    }
+
+    /** @return array<string, mixed> */
+    private function describe(): array
+    {
+        $outputs = $this->recorder->outputs;
+        if ($outputs === null) {
+            return [];
+        }
+        $before = count(get_included_files());
+        set_error_handler($this->hear(...));
+        ob_start();
+        try {
+            $this->boot($this->state->job['way'] ?? '');
+        } catch (Throwable $error) {
+            return ['failure' => $error->getMessage() ?: $error::class];
+        } finally {
+            $this->noise[] = (string) ob_get_clean();
+        }
+        $snapshot = $outputs->snapshot;
+        if ($snapshot === null) {
+            return ['failure' => 'it has its own way to load its configuration'];
+        }
+
+        $effects = [];
+        foreach ($this->conducts as $conduct) {
+            $effects += $conduct->effect === null ? [] : array_fill_keys($conduct->scripts, $conduct->effect);
+        }
+        $own = array_filter(array_slice(get_included_files(), $before), $this->fingerprint->isOwn(...));
+        $hidden = array_diff(array_intersect($own, array_merge(...array_column($this->conducts, 'scripts'))), array_keys($effects));
+        $scripts = array_filter(array_diff($own, $hidden), fn (string $file): bool => ! $this->fingerprint->source($file)->onlyDeclares());
+        $keys = $this->state->job['keys'] ?? [];
+
+        return [
+            'hidden' => [...$hidden, ...$snapshot->providers], 'config_folder' => app()->configPath(), 'scripts' => array_values($scripts),
+            'steps' => (object) array_combine(array_column(array_column($this->conducts, 'scripts'), 0), array_column($this->conducts, 'scripts')),
+            'effects' => array_values(array_unique(array_intersect_key($effects, array_flip($own)))),
+            'noise' => $this->fingerprint->of([array_values(array_unique($this->noise)), $snapshot->routes->broken()]),
+            'answers' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
+            'deferred' => $outputs->deferral->found,
+        ];
+    }
+
+    /** @param string $way "Class in file" for that test case's createApplication(), or '' for Laravel's own */
+    private function boot(string $way): void
+    {
+        $root = $this->fingerprint->root;
+        $require = static fn (): mixed => require func_get_arg(0);
+        if ($way === '') {
+            $require("$root/bootstrap/app.php")->make(Kernel::class)->bootstrap();
+
+            return;
+        }
+        [$name, $file] = explode(' in ', $way, 2);
+        // A way is read from the records, so only a file of the project's is trusted to declare it.
+        if (! class_exists($name) && $this->fingerprint->isOwn((string) realpath("$root/$file"))) {
+            $require("$root/$file");
+        }
+        $class = new ReflectionClass($name);
+        $testCase = $class->isAbstract() ? eval("return new class('boot') extends \\$class->name {};") : $class->newInstance('boot');
+        $class->getMethod('createApplication')->invoke($testCase);
+    }
+
+    /** @param 'config'|'routes' $kind */
+    private function observe(string $kind, string $file, Closure $run): mixed
+    {
+        $folder = dirname(realpath($file) ?: $file);
+        if (! isset($this->folders[$folder]) && $this->fingerprint->isOwn($folder)) {
+            $this->folders[$folder] = true;
+            // Whether the compiler's warnings are heard must not depend on what opcache holds.
+            FileStream::watchIncludes($this->state->inputs->listing($folder));
+        }
+        [$result, $this->conducts[]] = (new Observer($this->fingerprint, $this->state->slot))->observe($kind, $file, $run);
+
+        return $result;
+    }
+
+    /** A test depends on every other file that a boot loads, and on all that such a file reads. */
+    private function hear(int $level, string $message, string $file = ''): bool
+    {
+        $fromStep = array_filter(array_keys($this->folders), static fn (string $folder): bool => str_starts_with($file, "$folder/")) !== [];
+        if (error_reporting() & $level && ($fromStep || ($this->recorder->footprint->behind && $level !== E_DEPRECATED))) {
+            $this->noise[] = $message;
+        }
+
+        return true;
+    }
+}

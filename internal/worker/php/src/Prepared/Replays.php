@@ -1,0 +1,200 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared;
+
+use Carbon\Carbon;
+use Closure;
+use Illuminate\Support\Env;
+use Probe\Worker\Boot\Outputs;
+use Probe\Worker\Effects\Conduct;
+use Probe\Worker\Effects\Observer;
+use Probe\Worker\Effects\Statics;
+use ReflectionProperty;
+
+/**
+ * Decides, for each config or routes file, whether a boot may be given what it gave before. That needs
+ * a watched run that had no other effect, a second run that gave the same, and the same inputs now.
+ * A slot remembers the first two, so that most forks run a file once and watch nothing.
+ */
+final class Replays
+{
+    /** Watching costs more than running. After this many runs in a row with new inputs, a file is left alone. */
+    private const MOST_MISSES = 4;
+
+    /** @var array<string, array{id: string, conduct: Conduct, variables: int, given: list<mixed>, read: list<mixed>, result: mixed}> each step's last run */
+    private array $runs = [];
+
+    /** @var array<string, int> */
+    private array $misses = [];
+
+    private readonly Observer $observer;
+
+    /** @var list<mixed> */
+    private array $variables = [];
+
+    /** Goes up whenever the variables change, which is quicker to compare than they are. */
+    private int $variablesVersion = 0;
+
+    private string $variablesHash = '';
+
+    private object $config;
+
+    /** @var array<string, true> */
+    private array $counted = [];
+
+    /** @param 'config'|'routes' $piece */
+    public function __construct(private readonly State $state, private readonly string $piece)
+    {
+        $this->observer = new Observer($state->fingerprint, $state->slot);
+    }
+
+    /** Comes before each file, or each series of files that counts as one use. */
+    public function begin(object $config): void
+    {
+        [$this->config, $this->counted] = [$config, []];
+        $variables = [$_ENV, $_SERVER, getenv(), Env::getRepository()];
+        if ($variables !== $this->variables) {
+            $this->variables = $variables;
+            $this->variablesVersion++;
+            $this->variablesHash = $this->state->fingerprint->of(Outputs::variables());
+        }
+    }
+
+    public function variablesVersion(): int
+    {
+        return $this->variablesVersion;
+    }
+
+    /**
+     * @param  string  $step  tells apart two uses of one file
+     * @param  list<mixed>  $given  what the app gives the file to read, apart from variables and config
+     * @param  Closure(): mixed  $run  runs the file, and returns what a replay would need
+     * @param  Closure(mixed): ?string  $objection  says why a result cannot be shared, if it cannot; '' is not worth telling
+     * @return array{mixed, bool} the result, and whether it is an earlier one that has yet to be applied
+     */
+    public function load(string $file, string $step, array $given, Closure $run, Closure $objection): array
+    {
+        $last = $this->runs[$step] ?? null;
+        if (class_exists(Carbon::class, false) && Carbon::hasTestNow()) {
+            return [$run(), false];
+        }
+        if ($last !== null && $last['variables'] === $this->variablesVersion && $this->same($last['given'], $given) && $this->same($last['read'], $this->read($last['conduct']))) {
+            $this->misses[$step] = 0;
+            if (! $last['conduct']->repeats) {
+                return [$this->repeat($file, $last, $run), false];
+            }
+            $this->count('used');
+
+            return [$last['result'], true];
+        }
+        $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
+        if ($this->misses[$step] > self::MOST_MISSES) {
+            $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' meets other variables, config or static properties in each boot');
+
+            return [$run(), false];
+        }
+
+        return [$this->runFirst($file, $step, $given, $run, $objection), false];
+    }
+
+    /** @param list<mixed> $given */
+    private function runFirst(string $file, string $step, array $given, Closure $run, Closure $objection): mixed
+    {
+        $id = $this->state->fingerprint->of([$step, $given, $this->variablesHash]);
+        [$conduct, $hash] = $this->state->conducts->find($id);
+        $read = $conduct === null ? [] : $this->read($conduct);
+        if ($conduct !== null && $hash === $this->state->fingerprint->of($read)) {
+            $result = $run();
+        } else {
+            [$result, $conduct] = $this->observer->observe($this->piece, $file, $run);
+            // A script that an earlier boot included is not seen again.
+            $conduct->scripts = array_values(array_unique([...$conduct->scripts, ...$this->runs[$step]['conduct']->scripts ?? []]));
+            $conduct->variation ??= $objection($result);
+            $read = $this->read($conduct);
+            $this->state->conducts->keep($id, $conduct, $this->state->fingerprint->of($read));
+        }
+        $this->runs[$step] = ['id' => $id, 'conduct' => $conduct, 'variables' => $this->variablesVersion, 'given' => $given, 'read' => $read, 'result' => $result];
+        $this->report($conduct);
+
+        return $result;
+    }
+
+    /** @param array{id: string, conduct: Conduct, read: list<mixed>, result: mixed} $last */
+    private function repeat(string $file, array $last, Closure $run): mixed
+    {
+        [$conduct, $result] = [$last['conduct'], $run()];
+        if ($conduct->effect === null && $conduct->variation === null) {
+            $conduct->repeats = $this->same($last['result'], $result);
+            $conduct->variation = $conduct->repeats ? null : $this->state->fingerprint->relative($file).' gives something else in each boot';
+            $this->state->conducts->keep($last['id'], $conduct, $this->state->fingerprint->of($last['read']));
+            if (! $conduct->repeats) {
+                $this->report($conduct);
+            }
+        }
+
+        return $result;
+    }
+
+    private function report(Conduct $conduct): void
+    {
+        $reason = $conduct->effect ?? $conduct->variation;
+        if ($reason === null) {
+            $this->count('built');
+        } elseif ($reason !== '') {
+            $this->state->refuse($this->piece, $reason);
+        }
+    }
+
+    /** @param 'used'|'built' $what */
+    private function count(string $what): void
+    {
+        if (! isset($this->counted[$what])) {
+            $this->counted[$what] = true;
+            $this->state->count($this->piece, $what);
+        }
+    }
+
+    /** @return list<mixed> the present state of all that the file was seen to read */
+    private function read(Conduct $conduct): array
+    {
+        $inputs = $this->state->inputs;
+        $statics = [];
+        foreach ($conduct->statics as $name) {
+            [$class, $property] = explode('::$', $name);
+            if (class_exists($class, false)) {
+                $statics[$name] = new ReflectionProperty($class, $property);
+            }
+        }
+        $changed = array_filter(
+            $statics === [] ? [] : Statics::values($statics),
+            static fn (mixed $value, string $name): bool => $value !== $statics[$name]->getDefaultValue(),
+            ARRAY_FILTER_USE_BOTH,
+        );
+
+        return [
+            $inputs->files([...$conduct->scripts, ...$conduct->paths]), array_map($inputs->isFolder(...), $conduct->paths), array_map($inputs->listing(...), $conduct->folders),
+            $changed, $conduct->readsConfig ? $this->config->all() : [],
+            $conduct->readsGlobals ? array_diff_key($GLOBALS, ['argv' => 0, 'argc' => 0, '_SERVER' => 0, '_ENV' => 0, '__composer_autoload_files' => 0]) : [],
+        ];
+    }
+
+    /** Each boot makes its closures and objects anew, so those are compared by what they hold. */
+    private function same(mixed $was, mixed $is): bool
+    {
+        if ($was === $is) {
+            return true;
+        }
+        if (! is_array($was) || ! is_array($is)) {
+            return is_object($was) && is_object($is) && $this->state->fingerprint->of($was) === $this->state->fingerprint->of($is);
+        }
+        foreach ($was as $key => $value) {
+            if (! array_key_exists($key, $is) || ! $this->same($value, $is[$key])) {
+                return false;
+            }
+        }
+
+        return array_keys($was) === array_keys($is);
+    }
+}

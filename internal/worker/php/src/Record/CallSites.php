@@ -1,0 +1,311 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use PhpToken;
+use ReflectionFunction;
+
+/**
+ * Finds the calls in a script that reach the disk or start a process without a stream, and taps them:
+ * `glob($a)` becomes `glob(Calls::search($a))`. A tap returns what it is given, so the call itself
+ * stays PHP's own, in any namespace, and every line keeps its number.
+ */
+final class CallSites
+{
+    private const SEARCHES = ['glob' => 'search', 'realpath' => 'find', 'readlink' => 'find', 'stream_resolve_include_path' => 'findOnIncludePath'];
+
+    private const RUNS = ['exec', 'shell_exec', 'system', 'passthru'];
+
+    private const STARTS = ['popen', 'proc_open'];
+
+    private const ENDS = ['pclose', 'proc_close'];
+
+    /** Functions that open a file which one of their arguments names. OpenSSL's do so only for a file:// address. */
+    private const OPENS = '/^(dba_p?open|image(ttf|ft)\w+|openssl_\w+)$/';
+
+    /** Classes that open just the file which their first argument names, each with the tap for that. */
+    private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'open', 'phar' => 'open', 'phardata' => 'open', 'globiterator' => 'search'];
+
+    /** Classes that may go on to open any file, each with the methods that name one. */
+    private const OPENS_ANY = [
+        'ziparchive' => ['open', 'addfile', 'replacefile'],
+        'imagick' => ['readimage', 'readimages', 'pingimage', 'setfont'],
+        'xsltprocessor' => [],
+    ];
+
+    /** A quick test that most scripts fail. */
+    private const SIGNS = '/(?<![\w$>:])(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain)\b(?:\s*\(|\s+as\s|[\'"])'
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`/i';
+
+    private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
+
+    private const MEMBER = [T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR];
+
+    /** The script with its taps. */
+    public readonly string $source;
+
+    /** @var list<array{string, string, int}> each use that cannot be tapped: what it may read, its name and its line */
+    public array $untapped = [];
+
+    /** @var list<PhpToken> without space and comments */
+    private array $tokens;
+
+    /** @var array<int, string> text to put before a token, by its position in $tokens */
+    private array $before = [];
+
+    /** @var array<int, string> */
+    private array $after = [];
+
+    /** @var array<string, true> the methods of those classes of OPENS_ANY that the script names */
+    private array $methods = [];
+
+    /** Tokens up to this position are in a constant expression, where PHP allows no call. */
+    private int $constantUntil = -1;
+
+    private readonly bool $namesFileAddress;
+
+    /** @param bool $searches whether to tap glob(), realpath() and the like */
+    private function __construct(string $source, private readonly bool $searches)
+    {
+        $all = @PhpToken::tokenize($source);
+        $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
+        $this->namesFileAddress = str_contains($source, 'file://');
+        foreach (self::OPENS_ANY as $class => $methods) {
+            $this->methods += stripos($source, $class) === false ? [] : array_fill_keys($methods, true);
+        }
+        foreach (array_keys($this->tokens) as $at) {
+            $this->visit($at);
+        }
+        foreach ($this->tokens as $at => $token) {
+            $token->text = ($this->before[$at] ?? '').$token->text.($this->after[$at] ?? '');
+        }
+        $this->source = implode('', array_column($all, 'text'));
+        $this->tokens = [];
+    }
+
+    /** Null if the script has no such call. */
+    public static function in(string $source, bool $searches): ?self
+    {
+        if (! self::mayBeIn($source)) {
+            return null;
+        }
+        $sites = new self($source, $searches);
+
+        return $sites->source === $source && $sites->untapped === [] ? null : $sites;
+    }
+
+    public static function mayBeIn(string $source): bool
+    {
+        return preg_match(self::SIGNS, $source) !== 0;
+    }
+
+    private function visit(int $at): void
+    {
+        $token = $this->tokens[$at];
+        $this->noteConstantExpression($at);
+        if ($token->is(T_CONSTANT_ENCAPSED_STRING) || $token->is(T_ENCAPSED_AND_WHITESPACE)) {
+            $this->visitString($at);
+        } elseif ($token->id === ord('`') && $this->is($at - 1, ['=', '(', ','])) {
+            $this->tapBackticks($at);
+        } elseif ($token->is(self::NAME)) {
+            $this->visitName($at, strtolower(substr((string) strrchr("\\$token->text", '\\'), 1)));
+        }
+    }
+
+    private function visitName(int $at, string $name): void
+    {
+        $called = $this->is($at + 1, '(');
+        $opensFiles = isset(self::OPENS_ONE[$name]) || isset(self::OPENS_ANY[$name]);
+        if ($this->is($at - 1, self::MEMBER)) {
+            if ($called && isset($this->methods[$name])) {
+                $this->tapArguments($at, [0 => 'open']);
+            }
+        } elseif ($this->is($at - 1, T_NEW)) {
+            if ($opensFiles) {
+                $this->tapNew($at, $name);
+            }
+        } elseif ($this->is($at + 1, T_DOUBLE_COLON)) {
+            $this->visitStaticCall($at, $name);
+        } elseif ($this->is($at - 1, T_EXTENDS) || $this->is($at + 1, T_AS)) {
+            // Under another name, its calls cannot be found.
+            if (isset(self::OPENS_ANY[$name]) || in_array($name, ['sqlite3', 'phar', 'phardata'], true)) {
+                $this->giveUp(Calls::ASSETS, $at);
+            } elseif ($this->searches && (isset(self::SEARCHES[$name]) || $name === 'globiterator')) {
+                $this->giveUp(Calls::NAMES, $at);
+            }
+        } elseif ($called && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
+            $this->tapFunction($at, $name);
+        }
+    }
+
+    private function visitStaticCall(int $at, string $class): void
+    {
+        if (! $this->is($at + 3, '(')) {
+            return;
+        }
+        if ($class === 'ffi') {
+            $this->tapWhole($at, $at + 2, $this->uses(Calls::TREE, $at));
+        } elseif ((self::OPENS_ONE[$class] ?? '') === 'connect' && strtolower($this->tokens[$at + 2]->text) === 'connect' && ! $this->tapArguments($at + 2, [0 => 'connect'])) {
+            $this->giveUp(Calls::ASSETS, $at);
+        }
+    }
+
+    /** A glob:// address, or a function's name as a callback. */
+    private function visitString(int $at): void
+    {
+        $text = trim($this->tokens[$at]->text, '\'"');
+        $callback = isset(self::SEARCHES[$text]) && preg_match('/^\\\\?(array_map|array_filter|call_user_func(_array)?|map|filter)$/', $this->tokens[$at - 2]->text ?? '');
+        if ($this->searches && ($callback || str_starts_with($text, 'glob://'))) {
+            $this->giveUp(Calls::NAMES, $at);
+        }
+    }
+
+    private function tapFunction(int $at, string $name): void
+    {
+        if (isset(self::SEARCHES[$name])) {
+            if ($this->searches && ! $this->tapArguments($at, [0 => self::SEARCHES[$name]])) {
+                $this->giveUp(Calls::NAMES, $at);
+            }
+        } elseif (in_array($name, [...self::RUNS, ...self::STARTS], true)) {
+            // A process that is not tapped is still noticed, though not by name.
+            if ($this->tapArguments($at, $name === 'proc_open' ? [0 => 'command', 3 => 'commandFolder', 4 => 'commandVariables'] : [0 => 'command'])) {
+                $this->tapWhole($at, $at, in_array($name, self::RUNS, true) ? 'ran(' : 'started(');
+            }
+        } elseif (in_array($name, self::ENDS, true) && ! $this->is($at + 2, T_ELLIPSIS)) {
+            $this->tapWhole($at, $at, 'ended(');
+        } elseif ($name === 'bindtextdomain') {
+            $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));
+        } elseif (preg_match(self::OPENS, $name) && function_exists($name) && ($this->namesFileAddress || ! str_starts_with($name, 'openssl_'))) {
+            $byValue = array_filter((new ReflectionFunction($name))->getParameters(), static fn (object $parameter): bool => ! $parameter->isPassedByReference());
+            if (! $this->tapArguments($at, array_map(static fn (): string => 'open', $byValue))) {
+                $this->giveUp(Calls::ASSETS, $at);
+            }
+        }
+    }
+
+    private function tapNew(int $at, string $class): void
+    {
+        $tapped = $at > $this->constantUntil && $this->tapArguments($at, [0 => self::OPENS_ONE[$class] ?? 'open']);
+        if (! $tapped) {
+            $this->giveUp($class === 'globiterator' ? Calls::NAMES : Calls::ASSETS, $at);
+        } elseif (isset(self::OPENS_ANY[$class])) {
+            $this->tapWhole($at - 1, $at, $this->uses(Calls::ASSETS, $at));
+        }
+    }
+
+    /** Backticks are shell_exec() on a string, so long as the text needs no escaping. PHP 8.5 deprecates them, which a test may mind. */
+    private function tapBackticks(int $at): void
+    {
+        for ($end = $at + 1; isset($this->tokens[$end]) && $this->tokens[$end]->id !== ord('`'); $end++) {
+            if (strpbrk($this->tokens[$end]->text, '"\\') !== false) {
+                return;
+            }
+        }
+        if (PHP_VERSION_ID < 80500 && isset($this->tokens[$end])) {
+            $this->tokens[$at]->text = '\\'.Calls::class.'::ran(\\shell_exec(\\'.Calls::class.'::command("';
+            $this->tokens[$end]->text = '")))';
+        }
+    }
+
+    /**
+     * Reports whether it could, which it cannot if an argument is named or spread.
+     *
+     * @param  int  $at  the position of the name that is called
+     * @param  array<int, string>  $taps  a method of Calls for each argument to tap, by its number
+     */
+    private function tapArguments(int $at, array $taps): bool
+    {
+        $arguments = $this->arguments($at + 1);
+        foreach ($arguments as [$first]) {
+            if ($this->is($first, T_ELLIPSIS) || $this->is($first + 1, ':')) {
+                return false;
+            }
+        }
+        foreach (array_intersect_key($arguments, $taps) as $number => [$first, $last]) {
+            $this->wrap($first, $last, "$taps[$number](");
+        }
+
+        return true;
+    }
+
+    /** @param int $name the position of the name that the parentheses follow, if there are any */
+    private function tapWhole(int $first, int $name, string $tap): void
+    {
+        $this->wrap($first, $this->is($name + 1, '(') ? $this->closing($name + 1) : $name, $tap);
+    }
+
+    /** Calls are visited from the outside in, so a later tap goes inside an earlier one. */
+    private function wrap(int $first, int $last, string $tap): void
+    {
+        $this->before[$first] = ($this->before[$first] ?? '').' \\'.Calls::class."::$tap";
+        $this->after[$last] = ($this->after[$last] ?? '').')';
+    }
+
+    private function uses(string $reach, int $at): string
+    {
+        return sprintf('uses(%s, %s, ', var_export($reach, true), var_export(ltrim($this->tokens[$at]->text, '\\'), true));
+    }
+
+    private function giveUp(string $reach, int $at): void
+    {
+        $this->untapped[] = [$reach, (string) strtok(trim($this->tokens[$at]->text, '\\\'"'), ':'), $this->tokens[$at]->line];
+    }
+
+    /** Parameters' defaults, attributes, constants and static variables may hold `new`, but no call. */
+    private function noteConstantExpression(int $at): void
+    {
+        $end = -1;
+        if ($this->is($at, T_ATTRIBUTE) || ($this->is($at, '(') && ($this->is($at - 1, [T_FUNCTION, T_FN]) || $this->is($at - 2, [T_FUNCTION, T_FN])))) {
+            $end = $this->closing($at);
+        } elseif ($this->is($at, T_CONST) || ($this->is($at, T_STATIC) && $this->is($at + 1, T_VARIABLE))) {
+            for ($end = $at; isset($this->tokens[$end]) && ! $this->is($end, ';'); $end++);
+        }
+        $this->constantUntil = max($this->constantUntil, $end);
+    }
+
+    /** @return list<array{int, int}> the first and last position of each argument */
+    private function arguments(int $open): array
+    {
+        $arguments = [];
+        $close = $this->is($open, '(') ? $this->closing($open) : $open;
+        for ($at = $first = $open + 1; $at <= $close; $at++) {
+            if ($at === $close || $this->is($at, ',')) {
+                $arguments = $at > $first ? [...$arguments, [$first, $at - 1]] : $arguments;
+                $first = $at + 1;
+            } elseif ($this->opens($at)) {
+                $at = $this->closing($at);
+            }
+        }
+
+        return $arguments;
+    }
+
+    /** The position of the bracket that closes the one at $open, or the last one in a script that does not parse. */
+    private function closing(int $open): int
+    {
+        for ($at = $open, $depth = 0; isset($this->tokens[$at + 1]); $at++) {
+            $depth += (int) $this->opens($at) - (int) $this->is($at, [')', ']', '}']);
+            if ($depth === 0) {
+                break;
+            }
+        }
+
+        return $at;
+    }
+
+    private function opens(int $at): bool
+    {
+        return $this->is($at, ['(', '[', '{', T_CURLY_OPEN, T_DOLLAR_OPEN_CURLY_BRACES, T_ATTRIBUTE]);
+    }
+
+    /** @param int|string|list<int|string> $kind */
+    private function is(int $at, int|string|array $kind): bool
+    {
+        // A piece of an interpolated string, or of a page, may have any text.
+        $token = $this->tokens[$at] ?? null;
+
+        return $token !== null && ! $token->is([T_ENCAPSED_AND_WHITESPACE, T_INLINE_HTML]) && $token->is($kind);
+    }
+}

@@ -1,0 +1,55 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use Probe\Worker\Boot\Outputs;
+use ReflectionFunction;
+use ReflectionMethod;
+
+/** Where in the project a call comes from. */
+final class Caller
+{
+    /** @param string $step the config or routes file whose values alone the call's result can reach, or '' */
+    public function __construct(public readonly string $file, public readonly int $line, public readonly string $step = '') {}
+
+    /** The innermost frame in the project's own code, or else the innermost in a package. */
+    public static function find(string $root, string $vendor): self
+    {
+        $frames = array_filter(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), static fn (array $frame): bool => isset($frame['file']) || isset($frame['class']));
+        $isOwn = static fn (array $frame): bool => str_starts_with($frame['file'] ?? '', "$root/") && ! str_starts_with($frame['file'], $vendor);
+        $isForeign = static fn (array $frame): bool => isset($frame['file']) && ! str_starts_with($frame['file'], dirname(__DIR__, 2));
+        $frame = current(array_filter($frames, $isOwn) ?: array_filter($frames, $isForeign)) ?: ['file' => '', 'line' => 0];
+
+        return new self($frame['file'], $frame['line'], self::step($frames, $isOwn));
+    }
+
+    /** @param array<array<string, mixed>> $frames */
+    private static function step(array $frames, \Closure $isOwn): string
+    {
+        $outermost = '';
+        foreach ($frames as $frame) {
+            if (($frame['class'] ?? '') === Outputs::class && $frame['function'] === 'behind') {
+                return $outermost;
+            }
+            // Such a function may keep the result for a test to ask again.
+            if (self::hasStaticVariables($frame)) {
+                return '';
+            }
+            $outermost = $isOwn($frame) ? $frame['file'] : $outermost;
+        }
+
+        return '';
+    }
+
+    /** @param array<string, mixed> $frame */
+    private static function hasStaticVariables(array $frame): bool
+    {
+        if (isset($frame['class'])) {
+            return method_exists($frame['class'], $frame['function']) && (new ReflectionMethod($frame['class'], $frame['function']))->getStaticVariables() !== [];
+        }
+
+        return function_exists($frame['function']) && (new ReflectionFunction($frame['function']))->getStaticVariables() !== [];
+    }
+}

@@ -1,0 +1,130 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use Probe\Worker\Laravel\Connections;
+use Stringable;
+
+/**
+ * The taps that CallSites puts into a script. Each tells the recorder of one value, and returns it
+ * as it is. They are static because the rewritten code must find them.
+ */
+final class Calls
+{
+    /** How much of the project an unseen read may reach: the files' names, the files that are not source, or all. */
+    public const NAMES = 'names';
+
+    public const ASSETS = 'assets';
+
+    public const TREE = 'tree';
+
+    /** Whether a value can be a path at all, and not a key's or an image's own bytes. */
+    private const PATH = '/^[^\0\n]{1,1024}$/D';
+
+    public static Recorder $recorder;
+
+    public static function search(mixed $pattern): mixed
+    {
+        foreach (self::paths($pattern) as $path) {
+            self::$recorder->searchFor((string) preg_replace('#^glob://#', '', $path));
+        }
+
+        return $pattern;
+    }
+
+    public static function find(mixed $path): mixed
+    {
+        foreach (self::paths($path) as $file) {
+            self::$recorder->look($file, Footprint::FOUND);
+        }
+
+        return $path;
+    }
+
+    public static function findOnIncludePath(mixed $path): mixed
+    {
+        foreach (self::paths($path) as $file) {
+            self::find(str_starts_with($file, '/') ? $file : array_map(static fn (string $folder): string => "$folder/$file", explode(PATH_SEPARATOR, (string) get_include_path())));
+        }
+
+        return $path;
+    }
+
+    public static function open(mixed $path): mixed
+    {
+        foreach (self::paths($path) as $file) {
+            self::$recorder->openNatively((string) preg_replace('#^file://#', '', $file));
+        }
+
+        return $path;
+    }
+
+    public static function connect(mixed $dsn): mixed
+    {
+        if (is_string($dsn) && str_starts_with($dsn, 'sqlite:')) {
+            self::open(Connections::sqliteFile(substr($dsn, strlen('sqlite:'))));
+        }
+
+        return $dsn;
+    }
+
+    /** @param self::NAMES|self::ASSETS|self::TREE $reach */
+    public static function uses(string $reach, string $name, mixed $result): mixed
+    {
+        self::$recorder->useUnseen($reach, $name, self::$recorder->caller());
+
+        return $result;
+    }
+
+    public static function command(mixed $command): mixed
+    {
+        self::$recorder->processes->starting($command, self::$recorder->caller());
+
+        return $command;
+    }
+
+    public static function commandFolder(mixed $folder): mixed
+    {
+        self::$recorder->processes->startingIn($folder);
+
+        return $folder;
+    }
+
+    public static function commandVariables(mixed $variables): mixed
+    {
+        self::$recorder->processes->startingWith($variables);
+
+        return $variables;
+    }
+
+    public static function ran(mixed $result): mixed
+    {
+        self::$recorder->processes->started(running: false);
+
+        return $result;
+    }
+
+    public static function started(mixed $process): mixed
+    {
+        self::$recorder->processes->started(running: $process !== false);
+
+        return $process;
+    }
+
+    public static function ended(mixed $status): mixed
+    {
+        self::$recorder->processes->ended();
+
+        return $status;
+    }
+
+    /** @return list<string> */
+    private static function paths(mixed $value): array
+    {
+        $values = array_map(static fn (mixed $one): mixed => $one instanceof Stringable ? (string) $one : $one, is_array($value) ? $value : [$value]);
+
+        return array_values(preg_grep(self::PATH, array_filter($values, is_string(...))));
+    }
+}

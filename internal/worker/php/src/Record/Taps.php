@@ -1,0 +1,35 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+/** Gives a recording fork each script with its calls tapped, and works that out once for each content. */
+final class Taps
+{
+    /** The test runner and Composer search only for what a record has anyway: the configuration, tests and classes. */
+    private const RUNNER = '#^(phpunit|sebastian|composer|pestphp)/#';
+
+    private readonly string $vendor;
+
+    public function __construct(string $root, string $vendor, private readonly string $cacheDir)
+    {
+        $this->vendor = realpath(str_starts_with($vendor, '/') ? $vendor : "$root/$vendor").'/';
+    }
+
+    /** Null if the script needs none. It must be called on PHP's own file:// wrapper. */
+    public function in(string $file, string $source): ?CallSites
+    {
+        if (str_starts_with($file, dirname(__DIR__, 2)) || ! CallSites::mayBeIn($source)) {
+            return null;
+        }
+        $searches = ! str_starts_with($file, $this->vendor) || ! preg_match(self::RUNNER, substr($file, strlen($this->vendor)));
+        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.$source);
+        if (! is_file($cached)) {
+            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches)));
+            rename("$cached.new", $cached);
+        }
+
+        return unserialize((string) file_get_contents($cached), ['allowed_classes' => [CallSites::class]]);
+    }
+}
