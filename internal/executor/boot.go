@@ -35,6 +35,9 @@ func (j job) boot(request task.BootQuery) error {
 	if j.caller.Remote && answer.Trail != nil {
 		answer.Own = j.ownFiles(answer.Trail, request.Vendor)
 	}
+	if answer.Trail != nil {
+		answer.Asked = askedBehind(t.raw, answer.Trail)
+	}
 	answer.ConfigFolder = j.places.name(answer.ConfigFolder)
 	for _, list := range [][]string{answer.Hidden, answer.Scripts} {
 		for i, file := range list {
@@ -49,6 +52,17 @@ func (j job) boot(request task.BootQuery) error {
 	}
 	answer.Steps = steps
 	return j.sink.Result(answer)
+}
+
+// askedBehind lists the keys of the variables that the config and routes files read.
+func askedBehind(raw *rawTrail, trail *task.Trail) (keys []string) {
+	for _, name := range raw.VariablesBehind {
+		keys = append(keys, input.Variable+name)
+	}
+	for _, behind := range trail.AlsoBehind {
+		keys = append(keys, behind...)
+	}
+	return keys
 }
 
 func (j job) ownFiles(trail *task.Trail, vendor string) map[string]string {

@@ -34,13 +34,15 @@ type rawTrail struct {
 		Hash   string `json:"hash"`
 		Behind bool   `json:"behind"`
 	} `json:"listings"`
-	Changed   []string          `json:"changed"`
-	Included  []string          `json:"included"`
-	Variables []string          `json:"variables"`
-	PHP       map[string]string `json:"php"`
-	Blind     string            `json:"blind"`
-	ClassMap  bool              `json:"class_map"`
-	Doubted   bool              `json:"doubted"`
+	Changed   []string `json:"changed"`
+	Included  []string `json:"included"`
+	Variables []string `json:"variables"`
+	// VariablesBehind has those that a config or routes file read.
+	VariablesBehind []string          `json:"variables_behind"`
+	PHP             map[string]string `json:"php"`
+	Blind           string            `json:"blind"`
+	ClassMap        bool              `json:"class_map"`
+	Doubted         bool              `json:"doubted"`
 
 	Booted     bool              `json:"booted"`
 	Digest     *task.Digest      `json:"digest"`
@@ -136,7 +138,7 @@ func (tr *tracing) addCalls() {
 	}
 	for _, use := range tr.Unseen {
 		at, step := tr.place(use.Caller)
-		key := cmp.Or(map[string]string{"names": input.Names, "assets": input.Assets}[use.Reach], input.Tree)
+		key := cmp.Or(map[string]string{"names": input.Names, "assets": input.Assets, "variables": input.AllVariables}[use.Reach], input.Tree)
 		tr.trail.AddAlso(step, key, input.Why+key+" "+at+" uses "+use.Name)
 	}
 }

@@ -33,7 +33,10 @@ type match struct {
 
 var (
 	replacesFiles = sign{[]string{"stream_wrapper_unregister", "stream_wrapper_restore"}, regexp.MustCompile(`^\w+\s*\(\s*(?:['"](\w+)['"]\s*\))?`)}
-	readsVariable = sign{[]string{"getenv", "$_SERVER", "$_ENV", "INPUT_ENV", "INPUT_SERVER"}, regexp.MustCompile(`^(?:getenv\s*\(|\$_\w+\s*\[?|INPUT_\w+\s*,)\s*(?:['"](\w+)['"]\s*[\]),])?`)}
+	// readsVariable finds literal names. The recorder sees a computed one as it is read.
+	readsVariable = sign{[]string{"getenv", "$_SERVER", "$_ENV"}, regexp.MustCompile(`^(?:getenv\s*\(|\$_\w+\s*\[)\s*['"]([^'"]+)['"]\s*[\]),]`)}
+	// readsAllVariables finds the ways to read a variable that the recorder does not see.
+	readsAllVariables = regexp.MustCompile(`skipOnCI|skipLocally|INPUT_ENV|INPUT_SERVER`)
 )
 
 // Examine reads a source file that a test ran, given its path from the project. A package's variables
@@ -46,19 +49,12 @@ func Examine(path string, source []byte, own bool) Sight {
 	if !own {
 		return sight
 	}
-	listsAll := func(at int) {
-		line := 1 + bytes.Count(source[:at], []byte("\n"))
-		sight.Keys = append(sight.Keys, AllVariables, fmt.Sprintf("%s%s %s:%d lists the variables, or computes a name", Why, AllVariables, path, line))
-	}
-	if at := max(bytes.Index(source, []byte("skipOnCI")), bytes.Index(source, []byte("skipLocally"))); at >= 0 {
-		listsAll(at)
-	}
 	for _, read := range readsVariable.in(source) {
-		if read.name == "" {
-			listsAll(read.at)
-		} else {
-			sight.Keys = append(sight.Keys, Variable+read.name)
-		}
+		sight.Keys = append(sight.Keys, Variable+read.name)
+	}
+	if found := readsAllVariables.FindIndex(source); found != nil {
+		line := 1 + bytes.Count(source[:found[0]], []byte("\n"))
+		sight.Keys = append(sight.Keys, AllVariables, fmt.Sprintf("%s%s %s:%d uses %s", Why, AllVariables, path, line, source[found[0]:found[1]]))
 	}
 	return sight
 }

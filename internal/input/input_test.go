@@ -14,8 +14,9 @@ func TestExamine(t *testing.T) {
 		`$a->getenv($b); A::getenv($b); function getenv($a) {} my_getenv($a);`: "",
 		"// getenv(a)\n/**\n * $_SERVER\n */":                                  "",
 		`getenv('CI') . $_SERVER["HOME"] . $_ENV['A']`:                         "env:CI env:HOME env:A",
-		`getenv($name)`: AllVariables, `getenv()`: AllVariables, `getenv('A'.$b)`: AllVariables, `foreach ($_SERVER as $a)`: AllVariables,
-		`it('a')->skipOnCI()`: AllVariables,
+		`getenv($name); getenv(); getenv('A'.$b); foreach ($_SERVER as $a)`:    "",
+		`filter_input(INPUT_ENV, $a)`:                                          AllVariables,
+		`it('a')->skipOnCI()`:                                                  AllVariables,
 	} {
 		if got := strings.Join(slices.DeleteFunc(Examine("app/A.php", []byte(source), true).Keys, AlwaysHolds), " "); got != want {
 			t.Errorf("%s gives %q, want %q", source, got, want)

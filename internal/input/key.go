@@ -35,6 +35,8 @@ const (
 	CommandReads = "tree:reads "
 	// Way is a test case's own way to boot the app, as "Class in file". It has no value.
 	Way = "way:"
+	// Unasked is a variable that a test sets before it boots the app, and that no config or routes file reads.
+	Unasked = "unasked:"
 	// The outputs of a Laravel boot.
 	Config   = "config:"
 	Request  = "request:"
@@ -156,7 +158,7 @@ func Describe(key string) string {
 		return "the route for " + method + " " + path
 	}
 	return map[string]string{
-		Listing: "the list of files in ", Variable: "the variable ", Unit: "the set of test files loaded with ", Config: "the config key ",
+		Listing: "the list of files in ", Unasked: "whether the config and routes read ", Variable: "the variable ", Unit: "the set of test files loaded with ", Config: "the config key ",
 		Route: "the route ", URL: "the address of the route ", Action: "the route to ", Event: "the list of listeners for ",
 	}[kind] + strings.TrimSuffix(name, ".")
 }

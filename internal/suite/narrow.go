@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"probe/internal/input"
@@ -51,6 +52,11 @@ func differenceFrom(reference *task.Boot, trail *task.Trail) string {
 		return reference.Trail.Unsettled + " changed during the reference boot"
 	}
 	own, wanted := trail.Digest, reference.Trail.Digest
+	for _, name := range own.OtherVariables(wanted) {
+		if asks(reference, name) {
+			return differs + "variable " + name
+		}
+	}
 	for _, part := range slices.Sorted(maps.Keys(own.Parts)) {
 		if own.Parts[part] != wanted.Parts[part] {
 			return differs + part
@@ -71,6 +77,11 @@ func differenceFrom(reference *task.Boot, trail *task.Trail) string {
 		}
 	}
 	return ""
+}
+
+// asks reports whether a config or routes file of the boot may read the variable.
+func asks(boot *task.Boot, name string) bool {
+	return boot.Trail == nil || slices.Contains(boot.Asked, input.Variable+name) || slices.Contains(boot.Asked, input.AllVariables)
 }
 
 // hides reports whether the boot's outputs stand for this file or folder.
@@ -103,6 +114,9 @@ func (s *session) useOutputs(trail *task.Trail, way string) {
 	for key, value := range outputs {
 		trail.Facts[key] = withWay(value, way)
 	}
+	for _, name := range trail.Digest.OtherVariables(reference.Trail.Digest) {
+		trail.Facts[input.Unasked+name] = withWay(strconv.FormatBool(true), way)
+	}
 	s.learnAnswers(way, outputs)
 	trail.Facts[input.Effects] = withWay(effectsOf(reference), way)
 	if way != "" {
@@ -121,12 +135,15 @@ func withWay(value, way string) string {
 	return value + "\t" + way
 }
 
-// outputSince is the present value of an output or of Effects, from the same way of booting as the recorded one.
+// outputSince is the present value of a key that a boot answers, from the same way of booting as the recorded one.
 func (s *session) outputSince(key, was string) string {
 	_, way, _ := strings.Cut(was, "\t")
 	reference := s.reference(way)
 	if key == input.Effects {
 		return withWay(effectsOf(reference), way)
+	}
+	if name, is := strings.CutPrefix(key, input.Unasked); is {
+		return withWay(strconv.FormatBool(!asks(reference, name)), way)
 	}
 	return withWay(reference.Answers[key], way)
 }

@@ -59,7 +59,7 @@ func (p *present) value(key string) string { return p.valueIn(p.environment, key
 
 // valueSince is the value to hold against a recorded one.
 func (p *present) valueSince(key, was string) string {
-	if input.IsOutput(key) || key == input.Effects {
+	if input.IsOutput(key) || key == input.Effects || strings.HasPrefix(key, input.Unasked) {
 		return p.outputSince(key, was)
 	}
 	return p.value(key)

@@ -159,7 +159,7 @@ func (s *session) touching(paths []string) func(test string) string {
 		// What boot produces, and what a folder holds, can change with a file that the test never saw.
 		changes, _ := s.judge.Changes(test)
 		for _, change := range changes {
-			if input.IsOutput(change.Key) || change.Key == input.Effects || change.Key == input.Names || change.Key == input.DataSets || folders[change.Key] {
+			if input.IsOutput(change.Key) || change.Key == input.Effects || strings.HasPrefix(change.Key, input.Unasked) || change.Key == input.Names || change.Key == input.DataSets || folders[change.Key] {
 				return change.String()
 			}
 		}

@@ -97,11 +97,24 @@ type Command struct {
 
 // Digest identifies what a boot produced. Two boots with equal digests answer every key alike.
 type Digest struct {
-	// Parts has a hash of the variables, the routes, the listeners and the providers.
+	// Parts has a hash of the routes, the listeners and the providers.
 	Parts map[string]string `json:"parts"`
+	// Variables has a hash of each that the boot began with. It is empty if a later boot began with another value.
+	Variables map[string]string `json:"variables"`
 	// Settings has two hashes for each config file's name: of what the file gave, and of what the
 	// providers made of that. Both are empty if the file gave a later boot something else.
 	Settings map[string][2]string `json:"settings"`
+}
+
+// OtherVariables names the variables that were not the same in both boots, in order.
+func (d *Digest) OtherVariables(other *Digest) (names []string) {
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(d.Variables)), slices.Collect(maps.Keys(other.Variables))) {
+		if d.Variables[name] == "" || d.Variables[name] != other.Variables[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Varying names the config files that did not give the same in both boots.
@@ -149,6 +162,8 @@ type Boot struct {
 	ConfigFolder string   `json:"config_folder,omitempty"`
 	// Steps has, for each config and routes file, itself and the scripts that it includes.
 	Steps map[string][]string `json:"steps,omitempty"`
+	// Asked has the keys of the variables that those files read.
+	Asked []string `json:"asked,omitempty"`
 	// Effects says what each of those that is not hidden does besides.
 	Effects []string `json:"effects,omitempty"`
 	// Scripts has the project's other files that run code as they load, and Noise identifies warnings and output.

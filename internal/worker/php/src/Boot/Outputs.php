@@ -33,8 +33,11 @@ final class Outputs
 
     private int $unfinished = 0;
 
-    /** @var list<array<mixed>> the variables that the first boot ended with */
-    private array $variables = [];
+    /** @var list<array<mixed>>|null the variables that the first boot began with */
+    private ?array $variables = null;
+
+    /** @var array<int|string, mixed> those that a later boot found otherwise */
+    private array $varyingVariables = [];
 
     /** @var array<string, array{mixed, mixed}> for each config file's name, its values before and after the providers ran in the first boot */
     private array $settings = [];
@@ -60,13 +63,11 @@ final class Outputs
         $this->booting = new WeakMap;
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadConfiguration', 'loadConfigurationFiles', function (Closure $original, array $arguments): void {
             $this->unfinished++;
+            $this->noteVariables();
             $this->behind(static fn (): mixed => $original(...$arguments));
             $this->booting[$arguments[0]] = $arguments[1]->all();
         }, required: false);
-        $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', function (Closure $original, array $arguments): void {
-            $register = static fn (): mixed => $original(...$arguments);
-            isset($this->booting[Container::getInstance()]) ? $this->behind($register) : $register();
-        }, required: false);
+        new RouteSteps($hooks, $fingerprint, fn (string $file, Closure $run): mixed => isset($this->booting[Container::getInstance()]) ? $this->behind($run) : $run());
         $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', function (Closure $original): void {
             $original();
             $this->booted(Container::getInstance());
@@ -125,7 +126,8 @@ final class Outputs
         return $report + [
             'way' => $this->way, 'providers' => $this->snapshot->providers,
             'digest' => [
-                'parts' => $this->snapshot->digest() + ['variables' => $this->fingerprint->of($this->variables)],
+                'parts' => $this->snapshot->digest(),
+                'variables' => (object) $this->variableHashes(),
                 'settings' => (object) array_replace($settings, array_map(static fn (): array => ['', ''], $this->varying)),
             ],
             'outputs' => (object) array_combine($keys, array_map($this->snapshot->answer(...), $keys)),
@@ -140,6 +142,27 @@ final class Outputs
 
             return array_diff_key($variables, self::VOLATILE);
         }, [$_ENV, $_SERVER, getenv()]);
+    }
+
+    private function noteVariables(): void
+    {
+        $now = self::variables();
+        $this->variables ??= $now;
+        foreach ($now === $this->variables ? [] : $now as $source => $is) {
+            $was = $this->variables[$source];
+            $this->varyingVariables += array_filter($is + $was, static fn (int|string $name): bool => ($is[$name] ?? null) !== ($was[$name] ?? null), ARRAY_FILTER_USE_KEY);
+        }
+    }
+
+    /** @return array<int|string, string> for each variable, a hash of its value, or '' if the boots did not agree */
+    private function variableHashes(): array
+    {
+        $hashes = array_map(static fn (): string => '', $this->varyingVariables);
+        foreach (array_keys(array_replace(...$this->variables)) as $name) {
+            $hashes[$name] ??= $this->fingerprint->of(array_map(static fn (array $source): mixed => $source[$name] ?? null, $this->variables));
+        }
+
+        return $hashes;
     }
 
     private function behind(Closure $work): void
@@ -168,7 +191,7 @@ final class Outputs
                 $settings[$name] = [$files[$name] ?? null, $final[$name] ?? null];
             }
             if ($this->snapshot === null) {
-                [$this->variables, $this->settings, $this->way, $this->readByBoot] = [self::variables(), $settings, $this->way(), array_keys($this->reads->keys)];
+                [$this->settings, $this->way, $this->readByBoot] = [$settings, $this->way(), array_keys($this->reads->keys)];
                 $this->difference ??= Reads::areComplete($app) ? null : 'the app has its own config repository, dispatcher, route collection or route validators';
                 $this->snapshot = $this->reads->muted(fn (): Snapshot => new Snapshot($app, $files, $this->deferral->listeners(), $this->fingerprint));
             } else {
@@ -188,9 +211,6 @@ final class Outputs
     private function compare(array $settings): ?string
     {
         $same = fn (mixed $was, mixed $is): bool => $was === $is || $this->fingerprint->of($was) === $this->fingerprint->of($is);
-        if (! $same($this->variables, self::variables())) {
-            return 'it boots again with other variables';
-        }
         foreach (array_keys(array_diff_key($settings + $this->settings, $this->varying)) as $name) {
             [$was, $is] = [$this->settings[$name] ?? [null, null], $settings[$name] ?? [null, null]];
             if ($same($was, $is)) {

@@ -15,6 +15,7 @@ use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Suite\Loader;
 use ReflectionClass;
+use ReflectionFunction;
 use Throwable;
 
 /** The boot job: boots the app in one of the ways that tests do, and says what that produced and which files it may stand for. */
@@ -39,10 +40,19 @@ final class Reference
 
             return $original(...$arguments);
         }, required: false);
-        new ConfigFiles($hooks, fn (string $file, Closure $require): array => $this->observe('config', $file, $require));
-        $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', fn (Closure $original, array $arguments): mixed => $this->observe(
-            'routes', (string) $arguments[0], static fn (): mixed => $original(...$arguments),
-        ), required: false);
+        new ConfigFiles($hooks, function (string $file, Closure $require): array {
+            $this->keepFromOpcache(dirname($file));
+
+            return $this->observe('config', $file, $require);
+        });
+        new RouteSteps($hooks, $this->fingerprint, function (string $file, Closure $run, object $router, ?ReflectionFunction $closure): void {
+            $this->keepFromOpcache($closure === null ? dirname($file) : "{$this->fingerprint->root}/routes");
+            $this->observe('routes', $file, $run);
+            // The rest of the closure's file was not watched.
+            if ($closure !== null) {
+                array_shift(end($this->conducts)->scripts);
+            }
+        });
     }
 
     public function answer(Loader $loader, Channel $channel): void
@@ -62,6 +72,8 @@ final class Reference
         }
         $before = count(get_included_files());
         set_error_handler($this->hear(...));
+        // As it fills opcache, PHP may print a deprecation in place of telling the handler.
+        ini_set('display_errors', '0');
         ob_start();
         try {
             $this->boot($this->state->job['way'] ?? '');
@@ -75,18 +87,19 @@ final class Reference
             return ['failure' => 'it has its own way to load its configuration'];
         }
 
+        $steps = array_filter(array_column($this->conducts, 'scripts'));
         $effects = [];
         foreach ($this->conducts as $conduct) {
             $effects += $conduct->effect === null ? [] : array_fill_keys($conduct->scripts, $conduct->effect);
         }
         $own = array_filter(array_slice(get_included_files(), $before), $this->fingerprint->isOwn(...));
-        $hidden = array_diff(array_intersect($own, array_merge(...array_column($this->conducts, 'scripts'))), array_keys($effects));
+        $hidden = array_diff(array_intersect($own, array_merge(...$steps)), array_keys($effects));
         $scripts = array_filter(array_diff($own, $hidden), fn (string $file): bool => ! $this->fingerprint->source($file)->onlyDeclares());
         $keys = $this->state->job['keys'] ?? [];
 
         return [
             'hidden' => [...$hidden, ...$snapshot->providers], 'config_folder' => app()->configPath(), 'scripts' => array_values($scripts),
-            'steps' => (object) array_combine(array_column(array_column($this->conducts, 'scripts'), 0), array_column($this->conducts, 'scripts')),
+            'steps' => (object) array_combine(array_column($steps, 0), $steps),
             'effects' => array_values(array_unique(array_intersect_key($effects, array_flip($own)))),
             'noise' => $this->fingerprint->of([array_values(array_unique($this->noise)), $snapshot->routes->broken()]),
             'answers' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
@@ -117,15 +130,19 @@ final class Reference
     /** @param 'config'|'routes' $kind */
     private function observe(string $kind, string $file, Closure $run): mixed
     {
-        $folder = dirname(realpath($file) ?: $file);
-        if (! isset($this->folders[$folder]) && $this->fingerprint->isOwn($folder)) {
-            $this->folders[$folder] = true;
-            // Whether the compiler's warnings are heard must not depend on what opcache holds.
-            FileStream::watchIncludes($this->state->inputs->listing($folder));
-        }
         [$result, $this->conducts[]] = (new Observer($this->fingerprint, $this->state->slot))->observe($kind, $file, $run);
 
         return $result;
+    }
+
+    /** Whether the compiler's warnings are heard must not depend on what opcache holds. */
+    private function keepFromOpcache(string $folder): void
+    {
+        $folder = (string) realpath($folder);
+        if (! isset($this->folders[$folder]) && $this->fingerprint->isOwn($folder)) {
+            $this->folders[$folder] = true;
+            FileStream::watchIncludes($this->state->inputs->listing($folder));
+        }
     }
 
     /** A test depends on every other file that a boot loads, and on all that such a file reads. */

@@ -73,6 +73,23 @@ final class Source
         return $used;
     }
 
+    /** Whether it has the class's full name, in its code or among its imports. */
+    public function names(string $class): bool
+    {
+        return (bool) preg_match('/(^| )\\\\?'.preg_quote($class, '/').' /i', implode($this->header).implode(' ', array_column($this->body, 'text')));
+    }
+
+    public function includesOn(int $first, int $last): bool
+    {
+        foreach ($this->body as $token) {
+            if ($token->line >= $first && $token->line <= $last && $token->is([T_REQUIRE, T_INCLUDE, T_REQUIRE_ONCE, T_INCLUDE_ONCE])) {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
     /** The code on these lines, with the imports that it uses. */
     public function lines(int $first, int $last): string
     {

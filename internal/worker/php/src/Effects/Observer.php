@@ -8,6 +8,7 @@ use Closure;
 use Illuminate\Config\Repository;
 use Illuminate\Routing\RouteCollection;
 use Probe\Worker\Boot\Fingerprint;
+use Probe\Worker\Boot\Source;
 use Probe\Worker\Record\Footprint;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
@@ -83,7 +84,8 @@ final class Observer
     /** It may read the static properties of a class that it uses, and those of any of the project's once it calls the project's code. */
     private function noteState(Conduct $conduct, ProcessState $state): void
     {
-        $names = array_merge(...array_map(fn (string $script): array => $this->fingerprint->source($script)->used(), $conduct->scripts));
+        $sources = array_map($this->fingerprint->source(...), $conduct->scripts);
+        $names = array_merge(...array_map(static fn (Source $source): array => $source->used(), $sources));
         $isUsed = static fn (string $name): bool => isset($names[strtolower(substr((string) strrchr("\\$name", '\\'), 1))]);
         $isOwn = fn (ReflectionClass|ReflectionFunction $code): bool => $this->fingerprint->isOwn((string) $code->getFileName());
         $callsOwnCode = array_filter([
@@ -91,7 +93,8 @@ final class Observer
             ...array_map(static fn (string $function): object => new ReflectionFunction($function), array_filter(get_defined_functions()['user'], $isUsed)),
         ], $isOwn) !== [];
         foreach (Statics::all() as $name => $property) {
-            if ($isUsed($property->class) ? ! $state->isMemo($property->class, $property->name) : $callsOwnCode && $isOwn($property->getDeclaringClass())) {
+            $named = $isUsed($property->class) && array_filter($sources, static fn (Source $source): bool => $source->names($property->class)) !== [];
+            if ($named ? ! $state->isMemo($property->class, $property->name) : $callsOwnCode && $isOwn($property->getDeclaringClass())) {
                 $conduct->statics[] = $name;
             }
         }

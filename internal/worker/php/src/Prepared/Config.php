@@ -31,7 +31,7 @@ final class Config
     {
         $this->replays = new Replays($state, 'config');
         $hooks->around(ConfigFiles::LOADER, 'loadConfigurationFiles', $this->begin(...), required: false);
-        $hooks->around(ConfigFiles::LOADER, 'getBaseConfiguration', $this->keep('defaults', fn (): array => [$this->replays->variablesVersion(), $this->paths]), required: false);
+        $hooks->around(ConfigFiles::LOADER, 'getBaseConfiguration', $this->keep('defaults', fn (): array => [$this->replays->variables(), $this->paths]), required: false);
         $hooks->around(ConfigFiles::LOADER, 'getConfigurationFiles', $this->keep('files', fn (object $app): array => $state->inputs->listing($app->configPath())), required: false);
         new ConfigFiles($hooks, $this->load(...));
     }

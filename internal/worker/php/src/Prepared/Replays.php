@@ -23,7 +23,7 @@ final class Replays
     /** Watching costs more than running. After this many runs in a row with new inputs, a file is left alone. */
     private const MOST_MISSES = 4;
 
-    /** @var array<string, array{id: string, conduct: Conduct, variables: int, given: list<mixed>, read: list<mixed>, result: mixed}> each step's last run */
+    /** @var array<string, array<string, array{id: string, conduct: Conduct, given: list<mixed>, read: list<mixed>, result: mixed}>> each step's last run under each state of the variables */
     private array $runs = [];
 
     /** @var array<string, int> */
@@ -31,15 +31,14 @@ final class Replays
 
     private readonly Observer $observer;
 
-    /** @var list<mixed> */
+    /** @var array<string, list<mixed>> the last few states of the variables, each under a hash of it */
     private array $variables = [];
-
-    /** Goes up whenever the variables change, which is quicker to compare than they are. */
-    private int $variablesVersion = 0;
 
     private string $variablesHash = '';
 
     private object $config;
+
+    private bool $hasReplayed = false;
 
     /** @var array<string, true> */
     private array $counted = [];
@@ -55,16 +54,18 @@ final class Replays
     {
         [$this->config, $this->counted] = [$config, []];
         $variables = [$_ENV, $_SERVER, getenv(), Env::getRepository()];
-        if ($variables !== $this->variables) {
-            $this->variables = $variables;
-            $this->variablesVersion++;
-            $this->variablesHash = $this->state->fingerprint->of(Outputs::variables());
+        $hash = array_search($variables, $this->variables, true);
+        if ($hash === false) {
+            $hash = 'variables '.$this->state->fingerprint->of([Outputs::variables(), Env::getRepository()]);
+            $this->variables = array_slice([$hash => $variables] + $this->variables, 0, self::MOST_MISSES);
         }
+        $this->variablesHash = $hash;
     }
 
-    public function variablesVersion(): int
+    /** Identifies the variables as begin() found them. */
+    public function variables(): string
     {
-        return $this->variablesVersion;
+        return $this->variablesHash;
     }
 
     /**
@@ -76,22 +77,25 @@ final class Replays
      */
     public function load(string $file, string $step, array $given, Closure $run, Closure $objection): array
     {
-        $last = $this->runs[$step] ?? null;
+        $last = $this->runs[$step][$this->variablesHash] ?? null;
         if (class_exists(Carbon::class, false) && Carbon::hasTestNow()) {
             return [$run(), false];
         }
-        if ($last !== null && $last['variables'] === $this->variablesVersion && $this->same($last['given'], $given) && $this->same($last['read'], $this->read($last['conduct']))) {
+        if ($last !== null && $this->same($last['given'], $given) && $this->same($last['read'], $this->read($last['conduct']))) {
             $this->misses[$step] = 0;
             if (! $last['conduct']->repeats) {
                 return [$this->repeat($file, $last, $run), false];
             }
+            $this->hasReplayed = true;
             $this->count('used');
 
             return [$last['result'], true];
         }
         $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
         if ($this->misses[$step] > self::MOST_MISSES) {
-            $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' meets other variables, config or static properties in each boot');
+            if (! $this->hasReplayed) {
+                $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' meets other variables, config or static properties in each boot');
+            }
 
             return [$run(), false];
         }
@@ -110,12 +114,12 @@ final class Replays
         } else {
             [$result, $conduct] = $this->observer->observe($this->piece, $file, $run);
             // A script that an earlier boot included is not seen again.
-            $conduct->scripts = array_values(array_unique([...$conduct->scripts, ...$this->runs[$step]['conduct']->scripts ?? []]));
+            $conduct->scripts = array_values(array_unique([...$conduct->scripts, ...array_merge(...array_column(array_column($this->runs[$step] ?? [], 'conduct'), 'scripts'))]));
             $conduct->variation ??= $objection($result);
             $read = $this->read($conduct);
             $this->state->conducts->keep($id, $conduct, $this->state->fingerprint->of($read));
         }
-        $this->runs[$step] = ['id' => $id, 'conduct' => $conduct, 'variables' => $this->variablesVersion, 'given' => $given, 'read' => $read, 'result' => $result];
+        $this->runs[$step][$this->variablesHash] = ['id' => $id, 'conduct' => $conduct, 'given' => $given, 'read' => $read, 'result' => $result];
         $this->report($conduct);
 
         return $result;

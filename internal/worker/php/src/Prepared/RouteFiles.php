@@ -10,6 +10,7 @@ use Illuminate\Routing\ResourceRegistrar;
 use Illuminate\Routing\Route;
 use Illuminate\Routing\RouteCollection;
 use Illuminate\Routing\Router;
+use Probe\Worker\Boot\RouteSteps;
 use Probe\Worker\Hook\Hooks;
 use ReflectionFunction;
 use UnitEnum;
@@ -28,34 +29,34 @@ final class RouteFiles
     public function __construct(Hooks $hooks, private readonly State $state)
     {
         $this->replays = new Replays($state, 'routes');
-        $hooks->around('Illuminate\Routing\RouteFileRegistrar', 'register', $this->register(...), required: false);
+        new RouteSteps($hooks, $state->fingerprint, $this->register(...));
     }
 
-    /** @param list<mixed> $arguments */
-    private function register(Closure $original, array $arguments, object $registrar): void
+    private function register(string $file, Closure $original, object $router, ?ReflectionFunction $closure): void
     {
         $load = ++$this->loads;
-        $file = (string) $arguments[0];
-        $router = (fn (): object => $this->router)->call($registrar);
         $app = Container::getInstance();
         if ($router::class !== Router::class || $router->getRoutes()::class !== RouteCollection::class || ! $app->bound('config') || $app->bound(ResourceRegistrar::class)) {
             $this->state->refuse('routes', 'the app has its own router');
-            $original(...$arguments);
+            $original();
 
             return;
         }
 
         $before = self::tables($router);
-        $given = [self::keys($before), $router->getGroupStack(), $router->getPatterns(), self::resourceNaming(), $app['env'], $app->runningInConsole(), array_keys($app->getBindings())];
-        $run = static function () use ($original, $arguments, $router, $before): array {
-            $original(...$arguments);
+        $given = [
+            self::keys($before), $router->getGroupStack(), $router->getPatterns(), self::resourceNaming(), $app['env'], $app->runningInConsole(),
+            array_keys($app->getBindings()), $closure?->getStaticVariables(), $closure?->getClosureThis(),
+        ];
+        $run = static function () use ($original, $router, $before): array {
+            $original();
 
             return self::copy(self::changes($before, self::tables($router)));
         };
         // A file that loads others as groups runs each time; those are kept by themselves.
         $objection = fn (array $added): ?string => $load === $this->loads ? $this->liveValue($file, $added) : '';
         $this->replays->begin($app['config']);
-        [$added, $replayed] = $this->replays->load($file, $file.json_encode($router->getGroupStack()), $given, $run, $objection);
+        [$added, $replayed] = $this->replays->load($file, $file.$closure?->getStartLine().json_encode($router->getGroupStack()), $given, $run, $objection);
         if ($replayed) {
             self::restore($router, $before, $added, $app);
         }

@@ -102,36 +102,49 @@ final class ScriptCache
         if (PHP_VERSION_ID >= 80500 || $scripts === []) {
             return '';
         }
+        $heard = '';
+        $scripts = array_values(array_filter($scripts, opcache_is_script_cached(...)));
+        while (substr_count($heard, '.') < count($scripts)) {
+            $more = self::replay(array_slice($scripts, substr_count($heard, '.')));
+            if ($more === '') {
+                return 'warning';
+            }
+            $heard .= $more;
+        }
+
+        return str_contains($heard, 'w') ? 'warning' : (str_contains($heard, 'd') ? 'deprecation' : '');
+    }
+
+    /**
+     * The child dies of a script that declares a function a second time, but only after it has heard that script's warnings.
+     *
+     * @param  list<string>  $scripts
+     * @return string a dot for each script that the child began, and a d or a w for each deprecation or warning
+     */
+    private static function replay(array $scripts): string
+    {
+        [$ours, $theirs] = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0);
         $pid = pcntl_fork();
         if ($pid === 0) {
-            self::replay($scripts);
+            set_error_handler(static fn (int $level, string $message, string $file): bool => $file === __FILE__ || fwrite($theirs, $level === E_DEPRECATED ? 'd' : 'w'));
+            error_reporting(0);
+            ini_set('opcache.dups_fix', '1');
+            foreach ($scripts as $script) {
+                fwrite($theirs, '.');
+                opcache_compile_file($script);
+            }
+            posix_kill((int) getmypid(), SIGKILL);
+        }
+        fclose($theirs);
+        $heard = '';
+        while (! feof($ours)) {
+            $heard .= @fread($ours, 8192);
         }
         while ($pid > 0 && pcntl_waitpid($pid, $status) !== $pid) {
             // Interrupted by the child's own signal.
         }
 
-        return match ($pid > 0 && pcntl_wifexited($status) ? pcntl_wexitstatus($status) : -1) {
-            0 => '',
-            1 => 'deprecation',
-            default => 'warning',
-        };
-    }
-
-    /** @param array<string> $scripts */
-    private static function replay(array $scripts): never
-    {
-        $worst = 0;
-        set_error_handler(static function (int $level, string $message, string $file) use (&$worst): void {
-            if ($file !== __FILE__) {
-                $worst = max($worst, $level === E_DEPRECATED ? 1 : 2);
-            }
-        });
-        error_reporting(0);
-        ini_set('opcache.dups_fix', '1');
-        foreach (array_filter($scripts, opcache_is_script_cached(...)) as $script) {
-            opcache_compile_file($script);
-        }
-        exit($worst);
+        return $heard;
     }
 
     /** A full opcache waits for a restart that never comes in a process that never ends. */

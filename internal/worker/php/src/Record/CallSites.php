@@ -37,7 +37,7 @@ final class CallSites
 
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$>:])(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain)\b(?:\s*\(|\s+as\s|[\'"])'
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`/i';
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -66,8 +66,11 @@ final class CallSites
 
     private readonly bool $namesFileAddress;
 
-    /** @param bool $searches whether to tap glob(), realpath() and the like */
-    private function __construct(string $source, private readonly bool $searches)
+    /**
+     * @param  bool  $searches  whether to tap glob(), realpath() and the like
+     * @param  bool  $variables  whether to tap each read of a variable whose name is computed
+     */
+    private function __construct(string $source, private readonly bool $searches, private readonly bool $variables)
     {
         $all = @PhpToken::tokenize($source);
         $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
@@ -86,12 +89,12 @@ final class CallSites
     }
 
     /** Null if the script has no such call. */
-    public static function in(string $source, bool $searches): ?self
+    public static function in(string $source, bool $searches, bool $variables): ?self
     {
         if (! self::mayBeIn($source)) {
             return null;
         }
-        $sites = new self($source, $searches);
+        $sites = new self($source, $searches, $variables);
 
         return $sites->source === $source && $sites->untapped === [] ? null : $sites;
     }
@@ -109,6 +112,8 @@ final class CallSites
             $this->visitString($at);
         } elseif ($token->id === ord('`') && $this->is($at - 1, ['=', '(', ','])) {
             $this->tapBackticks($at);
+        } elseif ($this->variables && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
+            $this->visitSuperglobal($at);
         } elseif ($token->is(self::NAME)) {
             $this->visitName($at, strtolower(substr((string) strrchr("\\$token->text", '\\'), 1)));
         }
@@ -152,6 +157,20 @@ final class CallSites
         }
     }
 
+    private function visitSuperglobal(int $at): void
+    {
+        $inString = ($this->tokens[$at - 1] ?? null)?->is(['"', T_ENCAPSED_AND_WHITESPACE, T_START_HEREDOC, T_VARIABLE, ']', '}']) && ! $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING);
+        $end = $this->is($at + 1, '[') ? $this->closing($at + 1) : $at;
+        if ($this->is($end + 1, '=') || ($end === $at + 3 && $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING))) {
+            return;
+        }
+        if ($end > $at + 2 && ! $inString) {
+            $this->wrap($at + 2, $end - 1, 'variable(');
+        } else {
+            $this->giveUp(Calls::VARIABLES, $at);
+        }
+    }
+
     /** A glob:// address, or a function's name as a callback. */
     private function visitString(int $at): void
     {
@@ -175,6 +194,11 @@ final class CallSites
             }
         } elseif (in_array($name, self::ENDS, true) && ! $this->is($at + 2, T_ELLIPSIS)) {
             $this->tapWhole($at, $at, 'ended(');
+        } elseif ($name === 'getenv') {
+            $literal = $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING) && $this->is($at + 3, [')', ',']);
+            if ($this->variables && ! $literal && ($this->is($at + 2, ')') || ! $this->tapArguments($at, [0 => 'variable']))) {
+                $this->tapWhole($at, $at, $this->uses(Calls::VARIABLES, $at));
+            }
         } elseif ($name === 'bindtextdomain') {
             $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));
         } elseif (preg_match(self::OPENS, $name) && function_exists($name) && ($this->namesFileAddress || ! str_starts_with($name, 'openssl_'))) {

@@ -28,16 +28,17 @@ final class Caller
     /** @param array<array<string, mixed>> $frames */
     private static function step(array $frames, \Closure $isOwn): string
     {
-        $outermost = '';
+        [$step, $own] = ['', ''];
         foreach ($frames as $frame) {
             if (($frame['class'] ?? '') === Outputs::class && $frame['function'] === 'behind') {
-                return $outermost;
+                return $step;
             }
             // Such a function may keep the result for a test to ask again.
             if (self::hasStaticVariables($frame)) {
                 return '';
             }
-            $outermost = $isOwn($frame) ? $frame['file'] : $outermost;
+            $step = in_array($frame['function'], ['require', 'include'], true) ? $own : $step;
+            $own = $isOwn($frame) ? $frame['file'] : $own;
         }
 
         return '';

@@ -20,6 +20,9 @@ final class Calls
 
     public const TREE = 'tree';
 
+    /** It may read any variable. */
+    public const VARIABLES = 'variables';
+
     /** Whether a value can be a path at all, and not a key's or an image's own bytes. */
     private const PATH = '/^[^\0\n]{1,1024}$/D';
 
@@ -70,12 +73,19 @@ final class Calls
         return $dsn;
     }
 
-    /** @param self::NAMES|self::ASSETS|self::TREE $reach */
+    /** @param self::NAMES|self::ASSETS|self::TREE|self::VARIABLES $reach */
     public static function uses(string $reach, string $name, mixed $result): mixed
     {
         self::$recorder->useUnseen($reach, $name, self::$recorder->caller());
 
         return $result;
+    }
+
+    public static function variable(mixed $name): mixed
+    {
+        is_scalar($name) ? self::$recorder->readVariable("$name") : self::uses(self::VARIABLES, 'getenv', null);
+
+        return $name;
     }
 
     public static function command(mixed $command): mixed

@@ -25,6 +25,9 @@ final class Recorder
     /** @var array<string, true> */
     private array $variables = [];
 
+    /** @var array<string, true> those that a config or routes file read */
+    private array $variablesBehind = [];
+
     /** @var list<string> files that prepared state stands in for */
     private array $inherited = [];
 
@@ -64,7 +67,7 @@ final class Recorder
         FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
             $sites = $taps->in($script, $source);
             foreach ($sites->untapped ?? [] as [$reach, $name, $line]) {
-                $this->useUnseen($reach, $name, new Caller($script, $line));
+                $this->useUnseen($reach, $name, new Caller($script, $line, $this->footprint->behind ? $script : ''));
             }
 
             return $sites?->source;
@@ -75,7 +78,7 @@ final class Recorder
     public function hook(Hooks $hooks): void
     {
         $hooks->around('Dotenv\Repository\AdapterRepository', 'get', function (Closure $original, array $arguments): mixed {
-            $this->variables[$arguments[0]] = true;
+            $this->readVariable($arguments[0]);
 
             return $original(...$arguments);
         });
@@ -118,6 +121,14 @@ final class Recorder
         FileStream::unseen(fn (): null => $this->footprint->look($path, $level));
     }
 
+    public function readVariable(string $name): void
+    {
+        $this->variables[$name] = true;
+        if ($this->footprint->behind) {
+            $this->variablesBehind[$name] = true;
+        }
+    }
+
     /** An extension is about to open the file, and may create it. */
     public function openNatively(string $path): void
     {
@@ -129,7 +140,7 @@ final class Recorder
         });
     }
 
-    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE $reach */
+    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES $reach */
     public function useUnseen(string $reach, string $name, Caller $caller): void
     {
         $this->unseen["$name $caller->file $caller->step"] ??= ['reach' => $reach, 'name' => $name, 'caller' => (array) $caller];
@@ -206,6 +217,7 @@ final class Recorder
             $this->channel->send('trail', ['trail' => $this->footprint->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT)),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
+                'variables_behind' => array_map(strval(...), array_keys($this->variablesBehind)),
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),

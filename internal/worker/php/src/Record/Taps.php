@@ -23,10 +23,11 @@ final class Taps
         if (str_starts_with($file, dirname(__DIR__, 2)) || ! CallSites::mayBeIn($source)) {
             return null;
         }
-        $searches = ! str_starts_with($file, $this->vendor) || ! preg_match(self::RUNNER, substr($file, strlen($this->vendor)));
-        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.$source);
+        $own = ! str_starts_with($file, $this->vendor);
+        $searches = $own || ! preg_match(self::RUNNER, substr($file, strlen($this->vendor)));
+        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.$source);
         if (! is_file($cached)) {
-            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches)));
+            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, variables: $own)));
             rename("$cached.new", $cached);
         }
 
