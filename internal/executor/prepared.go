@@ -10,7 +10,11 @@ import (
 	"probe/internal/tree"
 )
 
-const mostImages = 12
+// How many images are kept for all slots, and how many more for each slot alone.
+const (
+	mostImages     = 12
+	mostSlotImages = 4
+)
 
 // image is a database image that a fork left in the scratch folder, with the files that it was made from.
 type image struct {
@@ -37,6 +41,7 @@ func (s *Slot) keepImages(images []image, began time.Time) {
 		if os.WriteFile(draft, content, 0o600) != nil || os.Rename(draft, filepath.Join(s.preparedDir(), name)) != nil {
 			_ = os.Remove(draft)
 		}
-		store.KeepNewest(s.preparedDir(), "database-v1-*", mostImages)
+		store.KeepNewest(s.preparedDir(), "database-v*", mostImages)
+		store.KeepNewest(s.preparedDir(), "database-slot-"+s.token+"-*", mostSlotImages)
 	}
 }

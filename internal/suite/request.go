@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"crypto/rand"
 	"os"
 	"runtime"
 	"slices"
@@ -84,7 +85,7 @@ func (r *request) resolveLimits(call *tool.Call) error {
 	r.setup = task.Setup{Mode: call.Config.Mode, Timeout: call.Config.Timeout, Filters: task.Filters{
 		Filter: r.Filter, Groups: r.Group.Split(nil), ExcludeGroups: r.ExcludeGroup.Split(nil), Testsuites: r.Testsuite.Split(nil),
 	}}
-	r.setup.Prepared, r.setup.Profile = call.Config.Prepared.On(), r.Profile
+	r.setup.Prepared, r.setup.Profile, r.setup.Call = call.Config.Prepared.On(), r.Profile, rand.Text()
 	if r.Timeout != "" {
 		var err error
 		if r.setup.Timeout, err = time.ParseDuration(r.Timeout); err != nil || r.setup.Timeout < 0 {

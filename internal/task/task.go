@@ -43,6 +43,8 @@ type Setup struct {
 	Timeout time.Duration `json:"timeout"`
 	// Prepared lists the pieces of prepared state that are switched on.
 	Prepared []string `json:"prepared,omitempty"`
+	// Call is unique to the call that the job is part of. Some database images serve only the call that made them.
+	Call string `json:"call,omitempty"`
 	// Profile also times the app's boots.
 	Profile bool `json:"profile,omitempty"`
 	// Debug runs a job's units once, in one process, on the caller's console.

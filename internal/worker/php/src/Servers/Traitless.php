@@ -11,7 +11,7 @@ use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
 use PDOException;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Prepared\Migration;
+use Probe\Worker\Prepared\Database\Migration;
 
 /**
  * A test with no database trait takes the database as it finds it. Where a plain run would find the

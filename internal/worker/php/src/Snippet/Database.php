@@ -75,7 +75,7 @@ final class Database
     {
         $artisan = $app[Kernel::class];
         try {
-            $code = $this->state->database->migrate(static fn (): int => $artisan->call($command, ['--force' => true]), $command, []);
+            $code = $this->state->database->migrate(static fn (): int => $artisan->call($command, ['--force' => true]), $command);
 
             return $code === 0 ? null : (trim($artisan->output()) ?: "$command ended with code $code");
         } catch (Throwable $error) {

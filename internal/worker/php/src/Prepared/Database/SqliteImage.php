@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Probe\Worker\Prepared;
+namespace Probe\Worker\Prepared\Database;
 
 use PDO;
 use RuntimeException;
@@ -12,39 +12,30 @@ final class SqliteImage
 {
     private const LARGEST = 64 << 20;
 
-    private const PRAGMAS = ['foreign_keys', 'recursive_triggers', 'ignore_check_constraints', 'legacy_alter_table', 'query_only', 'user_version', 'application_id'];
-
     /** @return list<array{string, string, string|null}> each object's type, name and SQL, in the order of their making */
     public static function objects(PDO $pdo): array
     {
         return $pdo->query('select type, name, sql from sqlite_master order by rowid')->fetchAll(PDO::FETCH_NUM);
     }
 
-    /** @return list<mixed> the connection's own state, which an image does not hold */
-    public static function connectionState(PDO $pdo): array
-    {
-        return [
-            array_map(static fn (string $pragma): mixed => $pdo->query("pragma $pragma")->fetchColumn(), self::PRAGMAS),
-            $pdo->query("select count(*) from pragma_database_list where name not in ('main', 'temp')")->fetchColumn(),
-            $pdo->query('select count(*) from sqlite_temp_master')->fetchColumn(),
-            $pdo->inTransaction(),
-        ];
-    }
-
     /** @throws RuntimeException if loading the image would not give the same database */
     public static function take(PDO $pdo): string
     {
         $schema = $rows = $triggers = '';
-        foreach (self::objects($pdo) as [$type, $name, $sql]) {
-            if (preg_match('/^create virtual/i', (string) $sql) || str_starts_with($name, 'sqlite_stat')) {
-                throw new RuntimeException("the table $name cannot be copied");
-            }
+        $shadows = self::shadows($objects = self::objects($pdo));
+        foreach ($objects as [$type, $name, $sql]) {
             if ($type === 'trigger') {
                 $triggers .= "$sql;";
+            } elseif (str_starts_with($name, 'sqlite_stat')) {
+                // Only this makes the planner's tables, and has it read them.
+                $schema .= 'analyze sqlite_master;';
+                $triggers .= 'analyze sqlite_master;';
+            } elseif (isset($shadows[$name])) {
+                $rows .= 'delete from '.self::quote($name).';';
             } elseif ($sql !== null && $name !== 'sqlite_sequence') {
                 $schema .= "$sql;";
             }
-            if ($type === 'table' && $name !== 'sqlite_sequence') {
+            if ($type === 'table' && $name !== 'sqlite_sequence' && ! self::isVirtual($sql)) {
                 $rows .= self::inserts($pdo, $name, (string) $sql);
             }
             if (strlen($rows) > self::LARGEST) {
@@ -70,23 +61,48 @@ final class SqliteImage
         $drops = '';
         foreach (self::objects($pdo) as [$type, $name]) {
             if (($type === 'table' || $type === 'view') && ! str_starts_with($name, 'sqlite_')) {
-                $drops .= "drop $type ".self::quote($name).';';
+                $drops .= "drop $type if exists ".self::quote($name).';';
             }
         }
         $enforced = (int) $pdo->query('pragma foreign_keys')->fetchColumn();
         $pdo->exec("pragma foreign_keys = 0; begin; $drops $image commit; pragma foreign_keys = $enforced;");
     }
 
-    /** @return iterable<string> every value of every row, as text */
+    /** @return iterable<string, string> every value of every row, as text, with its table as the key */
     public static function values(PDO $pdo, string $exceptTable): iterable
     {
-        foreach (self::objects($pdo) as [$type, $name]) {
-            if ($type === 'table' && $name !== $exceptTable && $name !== 'sqlite_sequence') {
+        $shadows = self::shadows($objects = self::objects($pdo));
+        foreach ($objects as [$type, $name]) {
+            if ($type === 'table' && $name !== $exceptTable && ! str_starts_with($name, 'sqlite_') && ! isset($shadows[$name])) {
                 foreach ($pdo->query('select * from '.self::quote($name), PDO::FETCH_NUM) as $row) {
-                    yield from array_map(strval(...), $row);
+                    foreach ($row as $value) {
+                        yield $name => (string) $value;
+                    }
                 }
             }
         }
+    }
+
+    /**
+     * @param  list<array{string, string, string|null}>  $objects
+     * @return array<string, int> the tables that a virtual table, such as a full-text index, makes to hold its data
+     */
+    private static function shadows(array $objects): array
+    {
+        $shadows = [];
+        foreach ($objects as [, $name, $sql]) {
+            if (self::isVirtual($sql)) {
+                $pattern = '/^'.preg_quote($name, '/').'_(data|idx|content|docsize|config|segments|segdir|stat|node|parent|rowid)$/';
+                $shadows += array_flip(preg_grep($pattern, array_column($objects, 1)));
+            }
+        }
+
+        return $shadows;
+    }
+
+    private static function isVirtual(?string $sql): bool
+    {
+        return stripos((string) $sql, 'create virtual') === 0;
     }
 
     private static function inserts(PDO $pdo, string $table, string $sql): string

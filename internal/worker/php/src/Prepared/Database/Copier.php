@@ -2,26 +2,27 @@
 
 declare(strict_types=1);
 
-namespace Probe\Worker\Prepared;
+namespace Probe\Worker\Prepared\Database;
 
 use RuntimeException;
 
-/** Takes and loads images of the default connection's database. There is one kind for each driver. */
+/** Takes and loads images of a connection's database. There is one kind for each driver. */
 interface Copier
 {
-    /** @return list<mixed> the connection's own state, which an image does not hold */
+    /** @return array<mixed> the connection's own settings */
     public function connectionState(): array;
 
-    /** @return iterable<string> every value of every row, as text */
+    /** @return iterable<string, string> every value of every row, as text, with its table as the key */
     public function values(string $exceptTable): iterable;
 
     /**
      * @param  string  $name  the image's
+     * @param  array<mixed>  $stateBefore  what connectionState() gave before the migration
      * @return array<string, mixed>
      *
      * @throws RuntimeException if the database cannot be copied
      */
-    public function take(string $name): array;
+    public function take(string $name, array $stateBefore): array;
 
     /**
      * Makes the database what it was when the copy was taken, and reports whether it could.

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Probe\Worker\Prepared;
+namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Database\Connection;
 use PDO;
@@ -42,12 +42,14 @@ final class MysqlCopier implements Copier
     {
         foreach (array_diff($this->tableNames(), [$exceptTable]) as $table) {
             foreach ($this->rows('select * from '.Mysql::quote($table)) as $row) {
-                yield from array_map(strval(...), $row);
+                foreach ($row as $value) {
+                    yield $table => (string) $value;
+                }
             }
         }
     }
 
-    public function take(string $name): array
+    public function take(string $name, array $stateBefore): array
     {
         $copy = ['tables' => $this->tables(), 'programs' => $this->programs(), 'inserts' => []];
         $size = 0;

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Probe\Worker\Prepared;
+namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Database\Connection;
 use PDO;
@@ -52,12 +52,14 @@ final class PostgresCopier implements Copier
     {
         foreach ($this->relations("'r', 'm'", 'pg_relation_size(c.oid) > 0 and relname <> '.$this->connection->getPdo()->quote($exceptTable)) as $table) {
             foreach ($this->connection->getPdo()->query("select * from only $table", PDO::FETCH_NUM) as $row) {
-                yield from array_map(strval(...), $row);
+                foreach ($row as $value) {
+                    yield $table => (string) $value;
+                }
             }
         }
     }
 
-    public function take(string $name): array
+    public function take(string $name, array $stateBefore): array
     {
         $copy = ['state' => $this->state(), 'sequences' => $this->sequences(), 'template' => Names::template($this->server->configured, $this->slot->token, $name)];
         foreach ($this->server->made() as $template => $owner) {

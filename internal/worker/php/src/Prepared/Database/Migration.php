@@ -1,0 +1,177 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared\Database;
+
+use Closure;
+use Illuminate\Cache\Events\KeyWritten;
+use Illuminate\Container\Container;
+use Illuminate\Database\Connection;
+use Illuminate\Database\Events\QueryExecuted;
+use Illuminate\Database\Seeder;
+use Probe\Worker\Prepared\State;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\Watch;
+use ReflectionClass;
+
+/** Runs one real migration, and notes what it is seen to read and do. Each note of an effect reads "path:line does X". */
+final class Migration
+{
+    /** Events that leave nothing for a test to find. */
+    private const HARMLESS_EVENTS = '/^(Illuminate\\\\(Database|Console)\\\\Events\\\\|eloquent\.(boot|retrieved))/';
+
+    /** SQL that reaches past the database. */
+    private const BEYOND_THE_DATABASE = '/(^|;)\s*(set\s+(global|persist)\b|(create|alter|drop)\s+(database|role|user|system|event)\b|use\s|attach\s|notify\s)/i';
+
+    /** These only find the line to name, once the effect has been seen. */
+    private const WRITES_A_FILE = '/\b(file_put_contents|fopen|mkdir|rmdir|unlink|rename|copy|touch|chmod)\s*\(|\b(File|Storage|Artisan)::/';
+
+    private const STARTS_A_PROCESS = '/(?<![\w>])(exec|shell_exec|system|passthru|proc_open|popen)\s*\(|\bProcess(::|\s*\()|\bArtisan::/';
+
+    public Watch $watch;
+
+    /** @var array<string, true> the config keys that it read */
+    public array $keys = [];
+
+    /** @var array<string, true> the variables that it read with env() */
+    public array $variables = [];
+
+    /** @var array<string, true> the events that it raised */
+    public array $events = [];
+
+    /** @var array<string, bool> the files of the migrations and seeders that ran, and whether each is a seeder */
+    public array $steps = [];
+
+    /** @var list<Statement> those on the default connection's database */
+    public array $statements = [];
+
+    /** @var array<string, true> the project's files that were on the stack at any query */
+    public array $querying = [];
+
+    /** @var array<string, true> the connections to other databases that it used */
+    public array $connections = [];
+
+    /** Its first effect outside the process and the database. */
+    public ?string $outside = null;
+
+    /** Its first effect inside the process. */
+    public ?string $inProcess = null;
+
+    /** Its first write to the cache. */
+    public ?string $cached = null;
+
+    /** The file of the step that is running. */
+    private ?string $step = null;
+
+    private readonly Connection $connection;
+
+    public function __construct(private readonly State $state, private readonly Container $app, private readonly Sources $sources)
+    {
+        $this->connection = $app['db']->connection();
+    }
+
+    public static function table(Connection $connection): string
+    {
+        $setting = Container::getInstance()['config']->get('database.migrations');
+
+        return $connection->getTablePrefix().(is_array($setting) ? $setting['table'] ?? 'migrations' : $setting);
+    }
+
+    public function run(Request $request): int
+    {
+        $watched = fn (): Watch => $this->watch = Watch::over($request->run(...), $this->state->job['root'], $this->state->slot);
+        $overheard = fn (): mixed => Listeners::overhear(Fakes::dispatcher($this->app), $this->hear(...), $watched);
+        $this->keys = ConfigSpy::over($this->app, fn (): array => $this->variables = VariableSpy::over($overheard));
+        foreach (self::changed($this->watch) as $path) {
+            $this->outside ??= 'the migrate command writes '.$this->sources->relative($path);
+        }
+
+        return $this->watch->result;
+    }
+
+    /** Runs one migration or seeder. Only a process that starts here counts, which leaves out the client that loads a schema dump. */
+    public function step(object $step, Closure $work): mixed
+    {
+        [$outer, $file] = [$this->step, (string) (new ReflectionClass($step))->getFileName()];
+        [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
+        try {
+            $watch = Watch::over($work, $this->state->job['root'], $this->state->slot);
+        } finally {
+            $this->step = $outer;
+        }
+        $place = fn (string $pattern): string => FileStream::unseen(fn (): string => $this->sources->find([$file], $pattern) ?? $this->sources->relative($file));
+        foreach (self::changed($watch) as $path) {
+            $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->relative($path);
+        }
+        if ($watch->startedProcess) {
+            $this->outside ??= $place(self::STARTS_A_PROCESS).' starts a process';
+        }
+
+        return $watch->result;
+    }
+
+    public function reachesOutside(string $how): void
+    {
+        $this->outside ??= $this->place($this->stack())." $how";
+    }
+
+    /** @return list<string> the paths that were written, moved or removed */
+    public static function changed(Watch $watch): array
+    {
+        return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === Footprint::CHANGED), 0);
+    }
+
+    /** @param list<mixed> $payload */
+    private function hear(string $event, array $payload): void
+    {
+        $this->events[$event] = true;
+        if ($event === QueryExecuted::class) {
+            $this->query($payload[0]->connection, $payload[0]->sql);
+        } elseif (! preg_match(self::HARMLESS_EVENTS, $event)) {
+            $this->inProcess ??= $this->place($this->stack())." raises the event $event";
+        }
+        if ($event === KeyWritten::class) {
+            $this->cached ??= $this->place($this->stack())." stores {$payload[0]->key} through the Cache";
+        }
+    }
+
+    private function query(Connection $connection, string $sql): void
+    {
+        $stack = $this->stack();
+        $this->querying += array_fill_keys(array_keys($stack), true);
+        $database = $connection->getDatabaseName();
+        $isDefault = $connection->getName() === $this->connection->getName() || ($database === $this->connection->getDatabaseName() && $this->state->databases->owns($database));
+        if (! $isDefault) {
+            $this->connections[$connection->getName()] = true;
+            $this->reachesOutside("uses the connection {$connection->getName()}");
+        } elseif (preg_match(self::BEYOND_THE_DATABASE, $sql)) {
+            $this->reachesOutside('runs `'.substr(trim($sql), 0, 40).'`');
+        } elseif ($this->step !== null || $stack !== []) {
+            $this->statements[] = new Statement($sql, $this->place($stack), array_keys($stack) ?: [$this->step]);
+        }
+    }
+
+    /** @return array<string, int> the project's files that the migration is now in, innermost first, each with its line */
+    private function stack(): array
+    {
+        $stack = [];
+        foreach (debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS) as $frame) {
+            if (($frame['class'] ?? '') === Request::class) {
+                break;
+            }
+            if (isset($frame['file']) && $this->sources->isOwn($frame['file'])) {
+                $stack[$frame['file']] ??= $frame['line'];
+            }
+        }
+
+        return $stack;
+    }
+
+    /** @param array<string, int> $stack */
+    private function place(array $stack): string
+    {
+        return $stack === [] ? $this->sources->relative($this->step ?? 'the migrate command') : $this->sources->relative(key($stack)).':'.current($stack);
+    }
+}

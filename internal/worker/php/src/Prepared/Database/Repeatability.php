@@ -1,0 +1,117 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared\Database;
+
+/**
+ * Whether another migration from the same inputs would leave the same database. PHP gives no sign when the clock or chance
+ * is used, so there are two tests: the code that wrote rows must not call on either, and the inputs must spell out each value.
+ */
+final class Repeatability
+{
+    private const CLOCK_OR_CHANCE = '/(?<![\w$])(now|today|tomorrow|yesterday|\w*rand|random\w*|inRandomOrder|\w*shuffle|uniqid|fake|factory|bcrypt|password_hash|encrypt\w*)\s*\('
+        .'|(?<![\w$>:])(time|date|gmdate|idate|getdate|microtime|hrtime|mktime|strtotime|date_create\w*|getmypid|gethostname|tempnam)\s*\('
+        .'|::(\w*uuid\d?|ulid|password)\s*\(|\bHash::make|\b(Carbon\w*|Date)::(parse|create\w*)|\bnew\s+[\w\\\\]*(Carbon|DateTime|Randomizer)|faker\b|REQUEST_TIME/i';
+
+    private const CLOCK_OR_CHANCE_IN_SQL = '/\b(now|rand|random\w*|uuid\w*|gen_random_uuid|unix_timestamp|unixepoch|clock_timestamp|sysdate|curdate|curtime|current_database|database)\s*\('
+        ."|\bcurrent_(date|time|timestamp)\b|'now'/i";
+
+    /** A date, a time of day other than midnight, or a Unix time in this half century. */
+    private const MOMENT = '/\d{4}-\d\d-\d\d|(?!00:00:00)\d\d:\d\d:\d\d|^[12]\d{9}(\d{3})?(\.\d+)?$/';
+
+    /** Whether the database has any row, apart from its list of migrations. */
+    public bool $hasRows = false;
+
+    private readonly string $text;
+
+    /** @var array<string, int> the words of that text */
+    private readonly array $words;
+
+    /** @param string $text all that the migration read */
+    public function __construct(private readonly Migration $migration, private readonly Sources $sources, string $text)
+    {
+        $this->text = strtolower($text);
+        $this->words = array_flip([...self::words($this->text), 'true', 'false', 'null']);
+    }
+
+    /**
+     * @param  iterable<string, string>  $values  every value of every row, with its table as the key
+     * @return string|null "path:line does X", if there is a doubt
+     */
+    public function doubt(iterable $values): ?string
+    {
+        $writers = [];
+        foreach ($this->migration->statements as $statement) {
+            foreach ($statement->tables() as $table) {
+                $writers[$table][] = $statement;
+            }
+        }
+        [$filled, $unspelled] = [[], null];
+        foreach ($values as $table => $value) {
+            $filled[$table = Statement::bare($table)] = true;
+            if ($unspelled === null && ($what = $this->unspelled($value)) !== null) {
+                $unspelled = ($writers[$table][0]->place ?? 'a migration')." puts $what in the table $table";
+            }
+        }
+        $this->hasRows = $filled !== [];
+
+        return $this->inCode($writers, $filled) ?? $unspelled ?? $this->inSql();
+    }
+
+    /**
+     * @param  array<string, list<Statement>>  $writers  by table
+     * @param  array<string, true>  $filled  the tables that have rows
+     */
+    private function inCode(array $writers, array $filled): ?string
+    {
+        // Rows that no statement accounts for may come from any step. A seeder that wrote nothing may write next time.
+        $files = array_keys(array_diff_key($filled, $writers) === [] ? array_filter($this->migration->steps) : $this->migration->steps);
+        foreach (array_merge(...array_values(array_intersect_key($writers, $filled))) as $statement) {
+            array_push($files, ...$statement->files);
+        }
+        $place = $this->sources->find($this->sources->withWhatTheyName(array_unique($files)), self::CLOCK_OR_CHANCE);
+
+        return $place === null ? null : "$place uses the clock or chance, as now() and factories do";
+    }
+
+    private function inSql(): ?string
+    {
+        foreach ($this->migration->statements as $statement) {
+            if ($statement->tables() !== [] && preg_match(self::CLOCK_OR_CHANCE_IN_SQL, $statement->sql)) {
+                return "$statement->place uses the clock or chance in SQL";
+            }
+            foreach ($statement->schemaStrings() as $string) {
+                if (($what = $this->unspelled($string)) !== null) {
+                    return "$statement->place puts $what in the schema";
+                }
+            }
+        }
+
+        return null;
+    }
+
+    /** Says what kind of value it is, unless the inputs spell it out. A short number is an id or a count. */
+    private function unspelled(string $value): ?string
+    {
+        preg_match_all(self::MOMENT, $value, $moments);
+        foreach ($moments[0] as $moment) {
+            if (! str_contains($this->text, $moment)) {
+                return 'the time';
+            }
+        }
+        foreach (self::words(strtolower($value)) as $word) {
+            if (! isset($this->words[$word]) && ! preg_match('/^\d{1,6}$/', $word)) {
+                return 'a computed value';
+            }
+        }
+
+        return null;
+    }
+
+    /** @return list<string> */
+    private static function words(string $text): array
+    {
+        return preg_split('/[^a-z0-9]+/', $text, flags: PREG_SPLIT_NO_EMPTY);
+    }
+}

@@ -1,0 +1,137 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared\Database;
+
+use Illuminate\Console\Command;
+use PhpToken;
+use ReflectionClass;
+use ReflectionFunction;
+
+/** The project's PHP source, for what watching cannot show: PHP does not tell when code that is already loaded runs. */
+final class Sources
+{
+    /** @var array<string, string> each file's text, less its comments */
+    private array $code = [];
+
+    /** @var array<string, list<string>>|null the loaded files, by each word that code may use for them */
+    private ?array $loaded = null;
+
+    /** @param string $vendor the packages' folder, with a slash at its end */
+    public function __construct(private readonly string $root, private readonly string $vendor) {}
+
+    public function isPackage(string $path): bool
+    {
+        return str_starts_with($path, $this->vendor);
+    }
+
+    public function isProbe(string $path): bool
+    {
+        return str_starts_with($path, dirname(__DIR__, 3).'/');
+    }
+
+    public function isOwn(string $path): bool
+    {
+        return str_starts_with($path, '/') && ! $this->isPackage($path) && ! $this->isProbe($path);
+    }
+
+    public function relative(string $path): string
+    {
+        return str_starts_with($path, "$this->root/") ? substr($path, strlen($this->root) + 1) : $path;
+    }
+
+    /**
+     * @param  array<string>  $files
+     * @return string|null the "path:line" of the first match
+     */
+    public function find(array $files, string $pattern): ?string
+    {
+        foreach ($files as $file) {
+            if (preg_match($pattern, $this->code($file), $found, PREG_OFFSET_CAPTURE)) {
+                return $this->relative($file).':'.(substr_count($this->code($file), "\n", 0, $found[0][1]) + 1);
+            }
+        }
+
+        return null;
+    }
+
+    /**
+     * @param  array<string>  $files
+     * @return array<string, true> the names in them, also inside strings
+     */
+    public function words(array $files): array
+    {
+        return self::wordsOf(implode("\n", array_map($this->code(...), $files)));
+    }
+
+    /**
+     * Adds the project's loaded files whose class, function, command or file name these files use, and so on.
+     *
+     * @param  array<string>  $files
+     * @param  string  $text  more that may name one
+     * @return list<string>
+     */
+    public function withWhatTheyName(array $files, string $text = ''): array
+    {
+        $this->loaded ??= $this->index();
+        $all = [];
+        $words = self::wordsOf($text);
+        do {
+            $all += array_fill_keys($files, true);
+            $words += $this->words($files);
+            // Laravel finds a model's factory by its name.
+            $factories = isset($words['::factory']) ? array_map(static fn (int|string $word): string => "{$word}Factory", array_keys($words)) : [];
+            $named = array_intersect_key($this->loaded, $words + array_flip($factories));
+            $files = array_diff(array_unique(array_merge(...array_values($named))), array_keys($all));
+        } while ($files !== []);
+
+        return array_keys($all);
+    }
+
+    /** @return array<string, true> */
+    private static function wordsOf(string $text): array
+    {
+        // Names that are no variable or member; the same with what joins a command's or a file's name; and one static call.
+        preg_match_all('/(?<![\w$])(?<!->)(?<!::)[a-z_]\w*/i', $text, $names);
+        preg_match_all('/(?<=[\'"\/])[\w:.-]+|::factory\b/', $text, $joined);
+
+        return array_fill_keys([...$names[0], ...$joined[0]], true);
+    }
+
+    /** @return array<string, list<string>> */
+    private function index(): array
+    {
+        $index = [];
+        foreach (array_filter(get_included_files(), $this->isOwn(...)) as $file) {
+            $index[basename($file)][] = $file;
+        }
+        foreach ([...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()] as $name) {
+            $class = new ReflectionClass($name);
+            if ($class->isAnonymous() || ! $this->isOwn($file = (string) $class->getFileName()) || ! is_file($file)) {
+                continue;
+            }
+            $index[class_basename($name)][] = $file;
+            if (is_subclass_of($name, Command::class)) {
+                $defaults = $class->getDefaultProperties();
+                $index[(string) strtok($defaults['signature'] ?? $defaults['name'] ?? '', " \n{")][] = $file;
+            }
+        }
+        foreach (get_defined_functions()['user'] as $name) {
+            $function = new ReflectionFunction($name);
+            if ($this->isOwn($file = (string) $function->getFileName()) && is_file($file)) {
+                $index[$function->getShortName()][] = $file;
+            }
+        }
+
+        return $index;
+    }
+
+    private function code(string $file): string
+    {
+        return $this->code[$file] ??= implode('', array_map(
+            static fn (PhpToken $token): string => $token->is([T_COMMENT, T_DOC_COMMENT]) ? str_repeat("\n", substr_count($token->text, "\n")) : $token->text,
+            @PhpToken::tokenize(is_file($file) ? (string) file_get_contents($file) : ''),
+        ));
+    }
+}

@@ -1,0 +1,56 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared\Database;
+
+use Probe\Worker\Prepared\State;
+
+/** Finds and saves images. A new one is left in the scratch folder, and the runner moves it to the project's state as the fork ends. */
+final class Store
+{
+    /** @var array<string, Image|null> by name */
+    private array $images = [];
+
+    public function __construct(private readonly State $state) {}
+
+    /** The image that is up to date for this call, this slot and this test. */
+    public function find(Surroundings $now): ?Image
+    {
+        foreach ($now->names() as $name) {
+            $image = $this->images[$name] ??= $this->read($name);
+            if ($image !== null && $this->serves($image, $now) && $image->inputs === $now->values($image->inputs)) {
+                return $image;
+            }
+        }
+
+        return null;
+    }
+
+    public function save(Image $image): null
+    {
+        $this->images[$image->name] = $image;
+        $isOfUse = $image->limit === null || $image->call !== '';
+        if ($isOfUse && @file_put_contents("{$this->state->slot['scratch']}/$image->name", serialize($image)) !== false) {
+            $paths = $image->inputs['files'] + $image->inputs['packages'] + $image->inputs['folders'] + $image->inputs['trees'];
+            $this->state->channel->send('image', ['file' => $image->name, 'inputs' => array_keys($paths)]);
+        }
+
+        return null;
+    }
+
+    private function serves(Image $image, Surroundings $now): bool
+    {
+        return ($image->limit === null || $image->call === $now->call)
+            && ($image->clock === null || $image->clock === $now->clock)
+            && ($image->trace !== null || $this->state->recorder === null);
+    }
+
+    private function read(string $name): ?Image
+    {
+        $file = "{$this->state->slot['prepared']}/$name";
+        $image = is_file($file) ? @unserialize((string) @file_get_contents($file), ['allowed_classes' => [Image::class]]) : null;
+
+        return $image instanceof Image ? $image : null;
+    }
+}
