@@ -239,3 +239,16 @@ func TestServerImageGivesWayToChanceInARow(t *testing.T) {
 	p.wantFresh("migrated")
 	p.wantFresh("migrated")
 }
+
+func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, driver string) {
+		p := newDatabase(t, driver, "").project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete(); exec('true');`, 1))
+		p.write("tests/AgainTest.php", strings.Replace(p.read("tests/FreshTest.php"), "FreshTest", "AgainTest", 1))
+		p.probe("passed", "run_affected")
+		p.wantTrace("migrated", "spared")
+		p.wantFresh("migrated")
+	})
+}
