@@ -56,7 +56,7 @@ final class Repeatability
         }
         $this->hasRows = $filled !== [];
 
-        return $this->inCode($writers, $filled) ?? $unspelled ?? $this->inSql();
+        return $unspelled ?? $this->inCode($writers, $filled) ?? $this->inSql();
     }
 
     /**

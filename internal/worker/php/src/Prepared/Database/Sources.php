@@ -66,7 +66,7 @@ final class Sources
     }
 
     /**
-     * Adds the project's loaded files whose class, function, command or file name these files use, and so on.
+     * Adds the project's loaded files whose class, function or command these files name, and so on.
      *
      * @param  array<string>  $files
      * @param  string  $text  more that may name one
@@ -89,6 +89,19 @@ final class Sources
         return array_keys($all);
     }
 
+    /**
+     * Opcache serves a script that was included before without a sign, as when a seeder requires its data.
+     *
+     * @param  array<string>  $files
+     * @return list<string> the project's loaded scripts whose file name these files have in a string
+     */
+    public function scriptsNamedBy(array $files): array
+    {
+        $words = $this->words($files);
+
+        return array_values(array_filter(get_included_files(), fn (string $script): bool => isset($words[basename($script)]) && $this->isOwn($script)));
+    }
+
     /** @return array<string, true> */
     private static function wordsOf(string $text): array
     {
@@ -103,9 +116,6 @@ final class Sources
     private function index(): array
     {
         $index = [];
-        foreach (array_filter(get_included_files(), $this->isOwn(...)) as $file) {
-            $index[basename($file)][] = $file;
-        }
         foreach ([...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()] as $name) {
             $class = new ReflectionClass($name);
             if ($class->isAnonymous() || ! $this->isOwn($file = (string) $class->getFileName()) || ! is_file($file)) {
