@@ -20,8 +20,6 @@ final class State
 {
     public readonly Inputs $inputs;
 
-    public readonly Purity $purity;
-
     public readonly Fingerprint $fingerprint;
 
     public readonly Conducts $conducts;
@@ -43,7 +41,6 @@ final class State
     public function __construct(Hooks $hooks, public readonly Channel $channel, public readonly array $job, public readonly array $slot, public readonly ?Recorder $recorder, public readonly Slot $databases, public readonly ?Substitute $substitute = null)
     {
         $this->inputs = new Inputs;
-        $this->purity = new Purity($this->inputs, $slot['hooks'], $job['root']);
         $this->fingerprint = new Fingerprint($job['root'], realpath($job['vendor']).'/', dirname($slot['scratch']));
         $this->conducts = new Conducts("$slot[hooks]/conducts", $job['code']);
 
