@@ -58,6 +58,17 @@ final class Statics
         });
     }
 
+    /**
+     * @param  array<string, ReflectionProperty>  $properties
+     * @return array<string, mixed> the values of those that no longer have their defaults
+     */
+    public static function changed(array $properties): array
+    {
+        $values = $properties === [] ? [] : self::values($properties);
+
+        return array_filter($values, static fn (mixed $value, string $name): bool => $value !== $properties[$name]->getDefaultValue(), ARRAY_FILTER_USE_BOTH);
+    }
+
     /** Reading a default may need a class that a plain run has not loaded. That fails here, and in silence. */
     public static function loadingNothing(Closure $work): mixed
     {

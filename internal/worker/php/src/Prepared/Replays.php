@@ -171,15 +171,10 @@ final class Replays
                 $statics[$name] = new ReflectionProperty($class, $property);
             }
         }
-        $changed = array_filter(
-            $statics === [] ? [] : Statics::values($statics),
-            static fn (mixed $value, string $name): bool => $value !== $statics[$name]->getDefaultValue(),
-            ARRAY_FILTER_USE_BOTH,
-        );
 
         return [
             $inputs->files([...$conduct->scripts, ...$conduct->paths]), array_map($inputs->isFolder(...), $conduct->paths), array_map($inputs->listing(...), $conduct->folders),
-            $changed, $conduct->readsConfig ? $this->config->all() : [],
+            Statics::changed($statics), $conduct->readsConfig ? $this->config->all() : [],
             $conduct->readsGlobals ? array_diff_key($GLOBALS, ['argv' => 0, 'argc' => 0, '_SERVER' => 0, '_ENV' => 0, '__composer_autoload_files' => 0]) : [],
         ];
     }

@@ -46,6 +46,11 @@ final class Processes
         $this->childWork = Watch::childWork();
     }
 
+    public function forget(): void
+    {
+        [$this->commands, $this->unknown, $this->childWork] = [[], false, Watch::childWork()];
+    }
+
     public function starting(mixed $command, Caller $caller): void
     {
         $this->check();

@@ -159,18 +159,21 @@ final class Recorder
     public function trace(Closure $work): array
     {
         $before = count(get_included_files());
+        $earlier = $this->takeNotes();
         $this->footprint->startTrace();
         $this->outputs?->startTrace();
         try {
             $result = $work();
         } finally {
-            $trace = ['looks' => $this->footprint->endTrace(), 'keys' => $this->outputs?->endTrace() ?? []];
+            $trace = ['looks' => $this->footprint->endTrace(), 'keys' => $this->outputs?->endTrace() ?? []] + $this->takeNotes();
+            $this->addNotes($earlier);
+            $this->addNotes($trace);
         }
         $trace['included'] = array_slice(get_included_files(), $before);
         $included = array_flip($trace['included']);
         $trace['looks'] = array_filter($trace['looks'], static fn (array $look): bool => ! isset($included[$look[0]]));
 
-        return [$result, $trace + ['variables' => $this->variables, 'blind' => $this->blind(), 'unseen' => $this->unseen, 'commands' => $this->processes->commands]];
+        return [$result, $trace];
     }
 
     /**
@@ -189,10 +192,7 @@ final class Recorder
             }
         });
         array_push($this->inherited, ...$trace['included'], ...$code);
-        $this->variables += $trace['variables'];
-        $this->unseen += $trace['unseen'];
-        $this->processes->commands += $trace['commands'];
-        $this->footprint->blind ??= $trace['blind'];
+        $this->addNotes($trace);
         $this->outputs?->replay($trace['keys']);
     }
 
@@ -234,6 +234,25 @@ final class Recorder
         $fixed === strlen($pattern)
             ? $this->look($pattern, Footprint::FOUND)
             : FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
+    }
+
+    /** @return array<string, mixed> all that was noted so far apart from paths and outputs, which is then forgotten */
+    private function takeNotes(): array
+    {
+        $notes = ['variables' => $this->variables, 'unseen' => $this->unseen, 'commands' => $this->processes->commands, 'blind' => $this->blind()];
+        [$this->variables, $this->unseen, $this->footprint->blind] = [[], [], null];
+        $this->processes->forget();
+
+        return $notes;
+    }
+
+    /** @param array<string, mixed> $notes */
+    private function addNotes(array $notes): void
+    {
+        $this->variables += $notes['variables'];
+        $this->unseen += $notes['unseen'];
+        $this->processes->commands += $notes['commands'];
+        $this->footprint->blind ??= $notes['blind'];
     }
 
     private function listDown(string $folder, int $depth): null

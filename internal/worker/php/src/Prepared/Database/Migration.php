@@ -10,11 +10,13 @@ use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use Illuminate\Database\Events\QueryExecuted;
 use Illuminate\Database\Seeder;
+use Probe\Worker\Effects\Statics;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
+use ReflectionProperty;
 
 /** Runs one real migration, and notes what it is seen to read and do. Each note of an effect reads "path:line does X". */
 final class Migration
@@ -96,6 +98,7 @@ final class Migration
     {
         [$outer, $file] = [$this->step, (string) (new ReflectionClass($step))->getFileName()];
         [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
+        $before = $this->leftInProcess();
         try {
             $watch = Watch::over($work, $this->state->job['root'], $this->state->slot);
         } finally {
@@ -104,6 +107,9 @@ final class Migration
         $place = fn (string $pattern): string => FileStream::unseen(fn (): string => $this->sources->find([$file], $pattern) ?? $this->sources->relative($file));
         foreach (self::changed($watch) as $path) {
             $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->relative($path);
+        }
+        if ($this->leftInProcess() !== $before) {
+            $this->inProcess ??= $this->sources->relative($file).' leaves a binding, a listener, a global or a static property';
         }
         if ($watch->startedProcess) {
             $this->outside ??= $place(self::STARTS_A_PROCESS).' starts a process';
@@ -121,6 +127,20 @@ final class Migration
     public static function changed(Watch $watch): array
     {
         return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === Footprint::CHANGED), 0);
+    }
+
+    /** @return list<mixed> what a step could leave in the process for a test to find, apart from the config and from what models do as they boot */
+    private function leftInProcess(): array
+    {
+        $own = array_filter(Statics::all(), fn (ReflectionProperty $property): bool => $this->sources->isOwn((string) $property->getDeclaringClass()->getFileName()));
+        $listeners = (fn (): array => $this->listeners)->call(Fakes::dispatcher($this->app));
+
+        return [
+            Statics::changed($own),
+            array_map(static fn (mixed $value): mixed => $value, $GLOBALS),
+            (fn (): array => [array_keys($this->bindings), array_keys(array_diff_key($this->instances, $this->bindings))])->call($this->app),
+            array_filter($listeners, static fn (int|string $event): bool => ! str_starts_with("$event", 'eloquent.'), ARRAY_FILTER_USE_KEY),
+        ];
     }
 
     /** @param list<mixed> $payload */
