@@ -207,12 +207,13 @@ selective:
   # Share a slow file's tests between runners, where nothing ties them together. PROBE_SELECTIVE_SPLIT
   split: true
 
-  # More files that matter only to the tests that are seen to read them, beside docs and front-end
+  # More files that no extension such as Imagick or ZipArchive opens, beside docs and front-end
   # sources. The syntax is that of .gitignore; "!*.css" takes a built-in one back. PROBE_SELECTIVE_INERT
   inert: []
 
   # More variables that matter only to the tests that are seen to read them, beside those of
-  # terminals and CI services, as in ["DEPLOY_*", "!CI"]. PROBE_SELECTIVE_INCIDENTAL_VARIABLES
+  # terminals and CI services, as in ["DEPLOY_*"]. "!NAME" makes one count for every test.
+  # PROBE_SELECTIVE_INCIDENTAL_VARIABLES
   incidental_variables: []
 
   # What the commands that tests start read, in the syntax of .gitignore. A test that starts any other

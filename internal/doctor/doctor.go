@@ -10,7 +10,6 @@ import (
 	"probe/internal/buildinfo"
 	"probe/internal/config"
 	"probe/internal/fault"
-	"probe/internal/suite"
 	"probe/internal/task"
 	"probe/internal/tool"
 	"probe/internal/worker"
@@ -135,30 +134,11 @@ func (e *exam) checkProject() {
 	e.checkVersions(packages)
 	configuration, err := p.RunnerConfig(".")
 	e.require("configuration", configuration.Path, err)
+	e.checkReuse()
 	if toolchain.Laravel {
 		e.checkPrepared()
 	}
 	if _, err := os.Stat(p.Path("bootstrap/cache/config.php")); err == nil {
 		e.advise("config cache", true, "bootstrap/cache/config.php exists. Probe bypasses it; a plain run would test with its settings.")
-	}
-}
-
-func (e *exam) checkPrepared() {
-	last, err := suite.LastPieces(e.call.Project)
-	for _, name := range suite.ReportedPieces() {
-		ok, detail := true, "in use"
-		switch piece, met := last[name]; {
-		case !slices.Contains(e.settings.Prepared.On(), name):
-			detail = "off, by prepared." + name
-		case err != nil:
-			ok, detail = false, err.Error()
-		case !met:
-			detail = "on; no run has needed it yet"
-		case piece.Refused != "" && piece.Used+piece.Built > 0:
-			ok, detail = false, "in use, but gave way where "+piece.Refused
-		case piece.Refused != "":
-			ok, detail = false, "not in use: "+piece.Refused
-		}
-		e.advise("prepared "+name, ok, detail)
 	}
 }

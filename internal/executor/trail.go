@@ -31,10 +31,12 @@ type rawTrail struct {
 	// outputs, and its hash if the fork went on to change it.
 	Paths    map[string]string `json:"paths"`
 	Listings map[string]struct {
-		Hash   string `json:"hash"`
-		Behind bool   `json:"behind"`
+		Hash    string   `json:"hash"`
+		Entries []string `json:"entries"`
+		Behind  bool     `json:"behind"`
 	} `json:"listings"`
 	Changed   []string `json:"changed"`
+	Created   []string `json:"created"`
 	Included  []string `json:"included"`
 	Variables []string `json:"variables"`
 	// VariablesBehind has those that a config or routes file read.
@@ -95,6 +97,7 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 	}
 	tr := &tracing{Slot: j.Slot, rawTrail: raw, places: j.places, vendor: setup.Vendor, began: t.began, also: map[string]bool{}, trail: &task.Trail{
 		Facts: make(map[string]string, len(raw.Paths)), Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
+		Entries: map[string][]string{},
 	}}
 	if t.exit.FromPrimer {
 		tr.trail.Shared = j.priming.shared
@@ -104,11 +107,17 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 	}
 	for path, listing := range raw.Listings {
 		tr.add(input.Listing, path, input.Short(listing.Hash), listing.Behind)
+		if tr.places.inProject(path+"/") && !tr.places.inPackage(path) {
+			tr.trail.Entries[tr.places.name(path)] = listing.Entries
+		}
 	}
 	for _, path := range raw.Changed {
 		if tr.places.inProject(path) {
 			tr.add(input.Wrote, path, "", false)
 		}
+	}
+	for _, path := range raw.Created {
+		tr.add(input.Wrote, path, input.Created, false)
 	}
 	for name, value := range raw.PHP {
 		tr.trail.Facts[input.PHP+name] = value

@@ -25,7 +25,8 @@ func Short[T ~string](hash T) string { return string(hash[:min(len(hash), hashLe
 // the hashing. It is safe for concurrent use.
 type Disk struct {
 	project project.Project
-	hashes  sync.Map
+	// hashes and mentions are caches, by path.
+	hashes, mentions sync.Map
 }
 
 type hashed struct {
@@ -43,7 +44,10 @@ func (d *Disk) Value(key, vendor string) string {
 		value, _ := d.File(name, vendor)
 		return value
 	case Listing:
-		return d.listing(name)
+		if entries, isFolder := d.Entries(name); isFolder {
+			return HashEntries(entries)
+		}
+		return Absent
 	default:
 		var stat unix.Stat_t
 		return kindOf(&stat, unix.Stat(d.project.Path(name), &stat))
@@ -95,22 +99,26 @@ func hashContent(file, inVendor string, isVendor bool) tree.Hash {
 	return essence(content.Bytes())
 }
 
-// listing matches the PHP side's hash, which leaves out the same names.
-func (d *Disk) listing(name string) string {
+// Entries returns the sorted names in a folder, leaving out the same ones as the PHP side.
+func (d *Disk) Entries(name string) (entries []string, isFolder bool) {
 	folder, err := os.Open(d.project.Path(name))
 	if err != nil {
-		return Absent
+		return nil, false
 	}
 	defer func() { _ = folder.Close() }()
-	names, err := folder.Readdirnames(-1)
-	if err != nil {
-		return Absent
+	if entries, err = folder.Readdirnames(-1); err != nil {
+		return nil, false
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
+	entries = slices.DeleteFunc(entries, func(name string) bool {
 		return name == ".git" || name == ".probe" || name == ".phpunit.cache" || name == ".phpunit.result.cache"
 	})
-	slices.Sort(names)
-	return Short(tree.HashBytes([]byte(strings.Join(names, "/"))))
+	slices.Sort(entries)
+	return entries, true
+}
+
+// HashEntries is the value of a Listing with these sorted names. It matches the PHP side's hash.
+func HashEntries(entries []string) string {
+	return Short(tree.HashBytes([]byte(strings.Join(entries, "/"))))
 }
 
 // Packages is the value of Vendor: every file of every package, also of one that is linked. It

@@ -81,12 +81,33 @@ func TestComposerFilesCountByWhatTheyDecide(t *testing.T) {
 	}
 }
 
+func TestTextNamesAVariable(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		`getenv('AWS_S3_REGION')`: true, `${AWS_S3_REGION}`: true, `AWS_S3_REGION`: true, `$AWS_S3_REGION`: true,
+		`'AWS_'.$name`: true, `"AWS_S3_{$name}"`: true, `sprintf('AWS_%s', $a)`: true, `'AWS_KEY', 'AWS_'`: true,
+		`'AWS_S3_REGIONS'`: false, `'MY_AWS_S3_REGION'`: false, `'AWS_S3'`: false, `'AWS_EC2_'`: false, `// AWS_*`: false, `'AWS'`: false, ``: false,
+	} {
+		if got := names([]byte(text), "AWS_S3_REGION"); got != want {
+			t.Errorf("%s names it: %v, want %v", text, got, want)
+		}
+	}
+	if names([]byte(`'_'.$a.'__'`), "__MODE") {
+		t.Error("an underscore alone is no prefix")
+	}
+}
+
 func TestEnvironment(t *testing.T) {
 	t.Parallel()
 	env := environ.Env{"APP_KEY=secret", "CI=1", "TERM=xterm", "DEPLOY_ID=7", "PWD=/a", "PROBE_PHP=php", "EMPTY="}
 	e := NewEnvironment(HashVariables(env), []string{"DEPLOY_*", "!CI"})
 	if want := []string{"APP_KEY", "CI", "EMPTY"}; !slices.Equal(e.Counted, want) {
 		t.Errorf("counted %v, want %v", e.Counted, want)
+	}
+	for name, want := range map[string]bool{"CI": true, "TZ": true, "PGHOST": true, "https_proxy": true, "APP_KEY": false, "LC_TERMINAL": false, "GRADLE_HOME": false} {
+		if e.IsUniversal(name) != want {
+			t.Errorf("%s counts for every test: %v, want %v", name, !want, want)
+		}
 	}
 	if e.values["EMPTY"] == e.values["UNSET"] || strings.Contains(e.values["APP_KEY"], "secret") {
 		t.Errorf("an empty variable is %q, and a secret %q", e.values["EMPTY"], e.values["APP_KEY"])

@@ -16,11 +16,10 @@ const (
 	File    = "file:"
 	Exists  = "exists:"
 	Listing = "list:"
-	// Wrote is a path that the test changed. Why is a wide key, a space, and the reason for it.
+	// Wrote is a path that the test changed, with the value Created if it was not there before. Why is a wide key, a space, and the reason for it.
 	Wrote = "wrote:"
 	Why   = "why:"
-	// Data is a file that no PHP process need have opened to depend on it, and Link a symbolic link's target.
-	Data = "data:"
+	// Link is a symbolic link's target.
 	Link = "link:"
 	// Variable is one environment variable.
 	Variable = "env:"
@@ -53,8 +52,7 @@ const (
 	Packages = "packages:"
 	// ClassMap is all the classes that an authoritative autoloader knows.
 	ClassMap = "packages:classes"
-	// Variables is the names of the variables that count for every test, and AllVariables the whole environment.
-	Variables    = "variables:"
+	// AllVariables is the whole environment.
 	AllVariables = "variables:all"
 	// Names is the path of every file of the project, Tree their content too, and Vendor that of every package.
 	Names  = "tree:names"
@@ -76,6 +74,9 @@ const (
 	Special = "special"
 	Present = "file"
 )
+
+// Created is the value of Wrote for a path that the test made.
+const Created = "created"
 
 // Split returns a key's kind, with its colon, and its name.
 func Split(key string) (kind, name string) {
@@ -113,7 +114,9 @@ func (c Change) String() string {
 		return name + " was added"
 	case kind == Variable && c.Is == "":
 		return "the variable " + name + " is no longer set"
-	case c.Key == Variables || c.Key == PHP+"extensions" || c.Key == Effects:
+	case kind == Variable && c.Was == "":
+		return "the variable " + name + " is now set"
+	case c.Key == PHP+"extensions" || c.Key == Effects:
 		return fmt.Sprintf("%s changed (%s)", Describe(c.Key), c.words())
 	case c.Key == PHP+"version" && c.Is != "":
 		return fmt.Sprintf("PHP changed from %s to %s", c.Was, c.Is)
@@ -135,7 +138,7 @@ func (c Change) words() string {
 // Describe names an input in the user's words.
 func Describe(key string) string {
 	if whole, known := map[string]string{
-		Runner: "the test runner", Packages: "the set of installed packages", Variables: "the set of variables", AllVariables: "the environment",
+		Runner: "the test runner", Packages: "the set of installed packages", AllVariables: "the environment",
 		Names: "the list of the project's files", Tree: "the project as a whole", Vendor: "the content of the installed packages",
 		Assets:   "the set of the project's files that are not PHP",
 		ClassMap: "Composer's class map", DataSets: "the list of Pest's data set files", Effects: "what the app runs or prints as it boots",
@@ -158,7 +161,7 @@ func Describe(key string) string {
 		return "the route for " + method + " " + path
 	}
 	return map[string]string{
-		Listing: "the list of files in ", Unasked: "whether the config and routes read ", Variable: "the variable ", Unit: "the set of test files loaded with ", Config: "the config key ",
+		Listing: "the list of files in ", Link: "the link ", Unasked: "whether the config and routes read ", Variable: "the variable ", Unit: "the set of test files loaded with ", Config: "the config key ",
 		Route: "the route ", URL: "the address of the route ", Action: "the route to ", Event: "the list of listeners for ",
 	}[kind] + strings.TrimSuffix(name, ".")
 }

@@ -16,7 +16,7 @@ import (
 type Project struct {
 	// Root is absolute and free of symbolic links.
 	Root string
-	// Home holds Probe's state for the project.
+	// Home holds Probe's state for the project. It too is absolute and free of links.
 	Home string
 }
 
@@ -33,6 +33,7 @@ func Find(dir, cwd string, env environ.Env) (Project, error) {
 	if home := env.Get("PROBE_HOME"); home != "" {
 		p.Home = Absolute(home, root)
 	}
+	p.Home = withoutLinks(p.Home)
 	if rel, err := filepath.Rel(p.Home, root); err == nil && filepath.IsLocal(rel) {
 		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds the project. Name a folder that is Probe's alone.", p.Home)
 	}
@@ -41,6 +42,17 @@ func Find(dir, cwd string, env environ.Env) (Project, error) {
 		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds PHP files of the project. Name a folder that is Probe's alone.", p.Home)
 	}
 	return p, nil
+}
+
+// withoutLinks resolves the symbolic links in as much of a path as exists.
+func withoutLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(withoutLinks(parent), filepath.Base(path))
+	}
+	return path
 }
 
 func holdsPHP(dir string) (found bool) {

@@ -32,13 +32,14 @@ func (p Project) Token(slot int) string {
 
 // RuntimeDir is the private folder for the project's socket, locks and slots. These belong to one
 // machine, so it lies outside the project. It is short, to fit a socket's name, and does not
-// follow TMPDIR, so that every shell finds the same daemon. This does not create it.
+// follow TMPDIR, so that every shell finds the same daemon. Its path is free of links, since PHP
+// reports the files in it by their real paths, and /tmp is a link on macOS. This does not create it.
 func (p Project) RuntimeDir() string {
 	base := "/tmp"
 	if syscall.Access(base, 2) != nil {
 		base = os.TempDir()
 	}
-	return filepath.Join(base, fmt.Sprintf("probe-%d", os.Getuid()), p.Key())
+	return filepath.Join(withoutLinks(base), fmt.Sprintf("probe-%d", os.Getuid()), p.Key())
 }
 
 // EnsureRuntimeDir creates RuntimeDir.

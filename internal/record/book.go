@@ -36,6 +36,10 @@ type body struct {
 	Files map[string][]Record `json:"files"`
 	// Outputs are files that Probe itself wrote into the project.
 	Outputs []string `json:"outputs,omitempty"`
+	// Leftovers has the files and folders that tests made and did not remove, each with the value of its File key then.
+	Leftovers map[string]string `json:"leftovers,omitempty"`
+	// Wasted says, for each test file whose last pass cannot be reused, why not.
+	Wasted map[string]string `json:"wasted,omitempty"`
 }
 
 // fact is a key and its value.
@@ -49,7 +53,7 @@ type Record struct {
 	At     int64  `json:"at"`
 	Branch string `json:"branch,omitempty"`
 	Inputs Set    `json:"inputs,omitempty"`
-	// Backdrop has the files that might matter to a test unseen, each under its path.
+	// Backdrop has the links and the variables that might matter to the test unseen. See the type Backdrop.
 	Backdrop Set `json:"backdrop,omitempty"`
 }
 
@@ -98,6 +102,7 @@ func (b *Book) Add(file string, r Record) {
 	case b.Files == nil:
 		b.Files = map[string][]Record{}
 	case len(old) > 0 && !old[0].Green && r.Green && r.At <= old[0].At:
+		b.NoteWasted(file, "another call saw it fail while it ran")
 		return
 	}
 	if !r.Green && r.Inputs == nil && len(old) > 0 {
@@ -115,16 +120,25 @@ func (b *Book) Add(file string, r Record) {
 		}
 	}
 	b.Files[file] = kept
+	delete(b.Wasted, file)
 }
 
-// NoteOutput says that Probe wrote the file, so that it is no stranger.
+// NoteWasted says why the file's last pass cannot be reused. The reason completes "because …".
+func (b *Book) NoteWasted(file, reason string) {
+	if b.Wasted == nil {
+		b.Wasted = map[string]string{}
+	}
+	b.Wasted[file] = reason
+}
+
+// NoteOutput marks a file as written by Probe, so that a change to it selects no test.
 func (b *Book) NoteOutput(file string) {
 	if !slices.Contains(b.Outputs, file) {
 		b.Outputs = append(b.Outputs[max(0, len(b.Outputs)+1-mostOutputs):], file)
 	}
 }
 
-// Merge adds the newest record of each of another book's files. A record that is not green counts from now.
+// Merge adds the newest record of each of another book's files, and its notes. A record that is not green counts from now.
 func (b *Book) Merge(other *Book, now time.Time) {
 	translate := other.translator(b)
 	for _, file := range slices.Sorted(maps.Keys(other.Files)) {
@@ -134,6 +148,13 @@ func (b *Book) Merge(other *Book, now time.Time) {
 		}
 		b.Add(file, r)
 	}
+	for file, reason := range other.Wasted {
+		b.NoteWasted(file, reason)
+	}
+	if b.Leftovers == nil {
+		b.Leftovers = map[string]string{}
+	}
+	maps.Copy(b.Leftovers, other.Leftovers)
 }
 
 // translator turns this book's sets into another's, adding facts to that in this one's order.
@@ -167,8 +188,11 @@ func (b *Book) used() []bool {
 	return used
 }
 
-// Trim drops the oldest files beyond the bound that are no longer tests, and the facts that no record has.
-func (b *Book) Trim(isTest func(file string) bool) {
+// Trim drops the oldest files beyond the bound that are no longer tests, the leftovers that are gone,
+// and the facts that no record has.
+func (b *Book) Trim(isTest, exists func(path string) bool) {
+	maps.DeleteFunc(b.Leftovers, func(path, _ string) bool { return !exists(path) })
+	maps.DeleteFunc(b.Wasted, func(file, _ string) bool { return !exists(file) })
 	retired := slices.DeleteFunc(slices.Sorted(maps.Keys(b.Files)), isTest)
 	slices.SortStableFunc(retired, func(x, y string) int { return int(b.Files[y][0].At - b.Files[x][0].At) })
 	for _, file := range retired[min(len(retired), mostRetired):] {
@@ -177,7 +201,8 @@ func (b *Book) Trim(isTest func(file string) bool) {
 	if !slices.Contains(b.used(), false) {
 		return
 	}
-	compact := &Book{body: body{Files: b.Files, Outputs: b.Outputs}}
+	compact := &Book{body: b.body}
+	compact.Facts = nil
 	translate := b.translator(compact)
 	for _, records := range b.Files {
 		for i, r := range records {

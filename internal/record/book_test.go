@@ -24,8 +24,10 @@ func revoke(b *Book, file string, at int64) {
 }
 
 func isGreen(b *Book, file string, now map[string]string) bool {
-	return b.Judge(func(key, _ string) string { return now[key] }, nil).Green(file)
+	return b.Judge(func(key, _ string) string { return now[key] }, Backdrop{}).Green(file)
 }
+
+func always(string) bool { return true }
 
 func TestSetKeepsItsNumbers(t *testing.T) {
 	t.Parallel()
@@ -63,7 +65,7 @@ func TestGreenOnlyOnEvidence(t *testing.T) {
 				add(book, file, at, "", inputs)
 				passed[file] = append(passed[file], inputs)
 			}
-			book.Trim(func(string) bool { return true })
+			book.Trim(always, always)
 			text, err := json.Marshal(book)
 			if book = (&Book{}); err != nil || json.Unmarshal(text, book) != nil || isGreen(book, file, now) == red {
 				t.Fatalf("after a run that was red: %v, the book is %s (%v)", red, text, err)
@@ -92,7 +94,7 @@ func TestBookIsBounded(t *testing.T) {
 		add(book, fmt.Sprint("Gone", i), i, "", map[string]string{"file:b": "1"})
 		book.NoteOutput(fmt.Sprint(i, ".xml"))
 	}
-	book.Trim(func(file string) bool { return file == "A" })
+	book.Trim(func(file string) bool { return file == "A" }, always)
 	kept := len(book.Files["A"])
 	if kept >= newestKept+branchesKept || len(book.Facts) != kept+1 || len(book.Files) != mostRetired+1 || len(book.Outputs) != mostOutputs {
 		t.Errorf("the book has %d records of one file, %d facts, %d files and %d outputs", kept, len(book.Facts), len(book.Files), len(book.Outputs))

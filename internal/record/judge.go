@@ -2,8 +2,6 @@ package record
 
 import (
 	"iter"
-	"maps"
-	"path"
 	"slices"
 
 	"probe/internal/input"
@@ -13,18 +11,17 @@ import (
 type Judge struct {
 	book     *Book
 	value    func(key, was string) string
-	backdrop map[string]string
+	backdrop Backdrop
 
 	// holds has, for each fact, 0 until it is known, then 1 or -1.
-	holds     []int8
-	strangers map[string][]string
-	keys      map[string]bool
+	holds  []int8
+	drifts map[string]*drift
 }
 
 // Judge returns a judge that asks value for each key's present value, given the recorded one, and
 // compares each record's backdrop with the given one.
-func (b *Book) Judge(value func(key, was string) string, backdrop map[string]string) *Judge {
-	return &Judge{book: b, value: value, backdrop: backdrop, holds: make([]int8, len(b.Facts)), strangers: map[string][]string{}}
+func (b *Book) Judge(value func(key, was string) string, backdrop Backdrop) *Judge {
+	return &Judge{book: b, value: value, backdrop: backdrop, holds: make([]int8, len(b.Facts)), drifts: map[string]*drift{}}
 }
 
 // Keys lists the keys of the book's facts that pass the test, each once.
@@ -57,7 +54,7 @@ func (j *Judge) valid(file string) int {
 				return false
 			}
 		}
-		return r.Green && len(j.strangersOf(r.Backdrop)) == 0
+		return r.Green && len(j.backdropChanges(r)) == 0
 	})
 }
 
@@ -84,61 +81,21 @@ func (j *Judge) Inputs(file string) iter.Seq[string] {
 	}
 }
 
-// Changes says why the closest of the file's green records does not hold: its inputs that changed,
-// and the changed files that no record accounts for.
-func (j *Judge) Changes(file string) (changes []input.Change, strangers []string) {
+// Changes says why the closest of the file's green records does not hold.
+func (j *Judge) Changes(file string) (changes []input.Change) {
 	for i, r := range j.book.Files[file] {
 		if !r.Green {
 			break
 		}
-		var broken []input.Change
+		broken := slices.Clone(j.backdropChanges(r))
 		for number := range r.Inputs.all() {
 			if f := j.book.Facts[number]; !j.factHolds(number) {
 				broken = append(broken, input.Change{Key: f[0], Was: f[1], Is: j.value(f[0], f[1])})
 			}
 		}
-		if unknown := j.strangersOf(r.Backdrop); i == 0 || len(broken)+len(unknown) < len(changes)+len(strangers) {
-			changes, strangers = broken, unknown
+		if i == 0 || len(broken) < len(changes) {
+			changes = broken
 		}
 	}
-	return changes, strangers
-}
-
-func (j *Judge) strangersOf(backdrop Set) []string {
-	strangers, known := j.strangers[string(backdrop)]
-	if known {
-		return strangers
-	}
-	added := maps.Clone(j.backdrop)
-	for number := range backdrop.all() {
-		f := j.book.Facts[number]
-		now, there := j.backdrop[f[0]]
-		if delete(added, f[0]); now != f[1] && !j.accounted(f[0], !there) {
-			strangers = append(strangers, f[0])
-		}
-	}
-	for key := range added {
-		if !j.accounted(key, true) {
-			strangers = append(strangers, key)
-		}
-	}
-	for i, key := range strangers {
-		_, strangers[i] = input.Split(key)
-	}
-	slices.Sort(strangers)
-	j.strangers[string(backdrop)] = strangers
-	return strangers
-}
-
-// accounted reports whether some test was seen to use the file, so that its users are known.
-func (j *Judge) accounted(key string, cameOrWent bool) bool {
-	if j.keys == nil {
-		j.keys = make(map[string]bool, len(j.book.Facts))
-		for _, f := range j.book.Facts {
-			j.keys[f[0]] = true
-		}
-	}
-	kind, file := input.Split(key)
-	return kind != input.Link && (j.keys[input.File+file] || j.keys[input.Exists+file] || j.keys[input.Wrote+file] ||
-		slices.Contains(j.book.Outputs, file) || (cameOrWent && j.keys[input.Listing+path.Dir(file)]))
+	return changes
 }

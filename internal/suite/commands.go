@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"probe/internal/command"
-	"probe/internal/ignore"
 	"probe/internal/input"
 	"probe/internal/task"
 	"probe/internal/tree"
@@ -43,26 +42,6 @@ func (s *session) inputsOf(started task.Command) []string {
 func (p *present) commandOutput(name string) string {
 	folder, line, _ := strings.Cut(name, "\t")
 	return input.Short(command.Parse(line).Output(p.ctx, p.call.Project.Path(folder), p.call.Env))
-}
-
-// commandReads is the value of a CommandReads key: the files that the settings say the command reads.
-func (p *present) commandReads(entry string) string {
-	patterns, described := p.call.Config.Commands[entry]
-	if !described {
-		return ""
-	}
-	var rules ignore.Rules
-	rules.Add(".", patterns...)
-	digest := tree.NewDigest()
-	digest.Add(patterns...)
-	for _, file := range slices.Concat(p.snapshot.Files, p.storedFiles()) {
-		if rules.Match(file.Path) {
-			value, signature := p.disk.File(file.Path, p.toolchain.Vendor)
-			digest.Add(file.Path, value)
-			p.saw(signature)
-		}
-	}
-	return input.Short(digest.Sum())
 }
 
 // checkHistory unsettles a trail that asked git, if a commit or a checkout came after the run began.

@@ -30,6 +30,8 @@ type Explanation struct {
 	// Changes has the test file's inputs that have changed.
 	Changes      []string `json:"changes,omitempty"`
 	ChangesTotal int      `json:"changes_total,omitempty"`
+	// Causes has what makes the test file depend on more than it is seen to use.
+	Causes []Cause `json:"causes,omitempty"`
 	// Tests has the test files that the source file reaches.
 	Tests  []Reached `json:"tests,omitzero"`
 	Notice string    `json:"notice,omitempty"`
@@ -80,6 +82,7 @@ func (s *session) explainTest(value *Explanation) {
 	notices := s.notices
 	selected := slices.Contains(s.chooseNotGreen().files, value.Path)
 	s.notices, value.Kind, value.Selected = notices, "test", &selected
+	value.Causes = s.causesOf(value.Path)
 	if !selected {
 		value.Reason = "Its last green result holds. " + s.describeInputs(value.Path)
 		return
@@ -96,6 +99,8 @@ func (s *session) whyDue(test string) (reason string, changes []string) {
 		return "Its last green result holds, but it shares a dependency between tests with a file that runs.", nil
 	case file.Broken || file.Clash != nil:
 		return "It does not load.", nil
+	case s.book.Wasted[test] != "":
+		return "Its last pass cannot be reused, because " + s.book.Wasted[test] + ".", s.reasons(test)
 	case s.book.Revoked(test):
 		return "It failed or was flaky, and has not been recorded green since.", nil
 	}
@@ -110,6 +115,8 @@ func (s *session) describeInputs(test string) string {
 	wide := ""
 	if why := s.whyWide(test, input.Tree); why != "" {
 		wide = " Any change selects it, because " + why + "."
+	} else if why := s.whyWide(test, input.Assets); why != "" {
+		wide = " A change to any file that is not PHP selects it, because " + why + "."
 	} else if why := s.whyWide(test, input.Names); why != "" {
 		wide = " Any added or removed file selects it, because " + why + "."
 	}
@@ -139,9 +146,6 @@ func (s *session) explainSource(value *Explanation) error {
 		value.Tests = append(value.Tests, Reached{test, reached.how[test]})
 	}
 	value.Reason = fmt.Sprintf("It reaches %d of %d test files.", len(value.Tests), len(s.catalog.Files))
-	if _, watched := s.scenery[input.Data+value.Path]; watched && len(value.Tests) == 0 {
-		value.Reason = "No test is seen to read it, so a change to it runs everything. If none does, add it to selective.inert."
-	}
 	s.notice(reached.doubt)
 	return nil
 }

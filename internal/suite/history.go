@@ -113,6 +113,7 @@ func (s *session) remember(summary results.Summary, partial bool) error {
 				delete(h.Files, path)
 			}
 		}
+		s.history = *h
 	})
 }
 

@@ -200,7 +200,7 @@ func (m *merger) store(summary results.Summary, whole bool) error {
 			}
 		}
 		m.noteOutputs(book, append(m.read, m.junit)...)
-		book.Trim(func(file string) bool { return m.catalog.find(file) != nil })
+		book.Trim(func(file string) bool { return m.catalog.find(file) != nil }, m.exists)
 	})
 	if err != nil || !whole {
 		return err

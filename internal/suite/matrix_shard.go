@@ -51,8 +51,10 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 	chosen := choice{selection: plan.Selection, files: slices.DeleteFunc(s.catalog.paths(), func(path string) bool { return !own[path] })}
 	e, interruption := s.perform(chosen)
 	summary := e.ledger.Summary()
+	draft := e.drafted(summary).draft
+	e.noticeWasted(&draft, &draft)
 	attempt := matrix.Attempt{
-		ID: call.RunID, Began: began.UnixMilli(), Mode: e.mode, Notices: s.notices, Reports: summary.Reports, Draft: e.drafted(summary).draft,
+		ID: call.RunID, Began: began.UnixMilli(), Mode: e.mode, Notices: s.notices, Reports: summary.Reports, Draft: draft,
 	}
 	// This one is the latest, whatever another machine's clock said.
 	for _, before := range earlier {

@@ -2,20 +2,14 @@ package suite
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
-	"probe/internal/project"
-	"probe/internal/store"
 	"probe/internal/task"
 	"probe/results"
 )
 
-const (
-	mostSlowFiles = 10
-	piecesVersion = 1
-)
+const mostSlowFiles = 10
 
 // Profile is where a run's time went. PlanMS passes before the first job is queued. The other
 // times are summed over the runners, and add up to the rest of the run times their number.
@@ -50,7 +44,7 @@ func (t *tally) add(cost task.Cost) {
 	}
 	for name, piece := range cost.Pieces {
 		sum := t.Pieces[name]
-		t.Pieces[name] = task.Piece{Used: sum.Used + piece.Used, Built: sum.Built + piece.Built, Refused: cmp.Or(sum.Refused, piece.Refused)}
+		t.Pieces[name] = task.Piece{Used: sum.Used + piece.Used, Built: sum.Built + piece.Built, Refused: sum.RefusedWith(piece)}
 	}
 }
 
@@ -77,23 +71,4 @@ func (t *tally) profile(runners int, reports []results.Report) *Profile {
 // ReportedPieces names the pieces of prepared state that can give way.
 func ReportedPieces() []string {
 	return []string{task.PreparedDatabase, task.PreparedConfig, task.PreparedRoutes, task.PreparedEvents}
-}
-
-func piecesDocument(p project.Project) store.Document[map[string]task.Piece] {
-	return store.Document[map[string]task.Piece]{Path: p.ViewFile("pieces.json"), Version: piecesVersion}
-}
-
-// LastPieces says how each piece of prepared state fared in the last run that met it.
-func LastPieces(p project.Project) (map[string]task.Piece, error) { return piecesDocument(p).Read() }
-
-func (t *tally) rememberPieces(p project.Project) error {
-	if len(t.Pieces) == 0 {
-		return nil
-	}
-	return piecesDocument(p).Update(func(last *map[string]task.Piece) {
-		if *last == nil {
-			*last = map[string]task.Piece{}
-		}
-		maps.Copy(*last, t.Pieces)
-	})
 }

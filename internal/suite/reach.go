@@ -137,6 +137,9 @@ func (s *session) touching(paths []string) func(test string) string {
 	// A red run stops short, and does not load what its boot no longer leads to.
 	mayHaveBroken := s.Base != "" || slices.ContainsFunc(paths, func(file string) bool { return s.boot.Trail != nil && s.boot.Trail.Facts[input.File+file] != "" })
 	for _, file := range paths {
+		if path.Ext(file) != ".php" && !s.isHarmless(file) {
+			direct[input.Assets] = "uses an extension that may read any file that is not PHP"
+		}
 		direct[input.File+file], direct[input.Provider+file], direct[input.Exists+file] = "loads or reads "+file, "boots "+file, "looks for "+file
 		folders[input.Listing+path.Dir(file)] = true
 		behind = append(behind, s.outputsOf(file)...)
@@ -156,10 +159,11 @@ func (s *session) touching(paths []string) func(test string) string {
 		if how != "" || s.green[test] {
 			return how
 		}
-		// What boot produces, and what a folder holds, can change with a file that the test never saw.
-		changes, _ := s.judge.Changes(test)
-		for _, change := range changes {
-			if input.IsOutput(change.Key) || change.Key == input.Effects || strings.HasPrefix(change.Key, input.Unasked) || change.Key == input.Names || change.Key == input.DataSets || folders[change.Key] {
+		// What boot produces, what a folder holds and where a path leads can change with a file that the test never saw.
+		for _, change := range s.judge.Changes(test) {
+			kind, _ := input.Split(change.Key)
+			isIndirect := slices.Contains([]string{input.Effects, input.Names, input.DataSets}, change.Key) || kind == input.Unasked || kind == input.Link
+			if isIndirect || input.IsOutput(change.Key) || folders[change.Key] {
 				return change.String()
 			}
 		}

@@ -1,17 +1,15 @@
 package suite
 
 import (
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"probe/internal/gitdiff"
 	"probe/internal/input"
 	"probe/internal/record"
 	"probe/internal/task"
-	"probe/results"
 )
 
 // forksWithoutPrimer is how many forks a runner can do before starting the test runner ahead of them pays.
@@ -26,14 +24,19 @@ type recording struct {
 	// waiting has the trails of each way of booting whose reference boot is under way.
 	waiting map[string][]task.Recorded
 	// began is later than any write that the run could have missed.
-	began         time.Time
-	toldUnsettled bool
+	began  time.Time
+	outset outset
+	// written has the paths that tests changed, and whether one of them made it.
+	written map[string]bool
 }
 
 type recordedUnit struct {
-	inputs record.Set
-	// settled is false if an input changed under the fork. wide means that it rests on the whole project.
-	settled, wide bool
+	inputs, backdrop record.Set
+	// wide has the keys, and listed the folders' entries, that join the inputs once it is known what tests left.
+	wide   []string
+	listed map[string][]string
+	// unsettled names an input that changed under the fork, if one did.
+	unsettled string
 }
 
 // beginRecording has the runners record, if the call does and there is anything to run.
@@ -44,6 +47,7 @@ func (e *execution) beginRecording(chosen choice) {
 	e.letFilesSettle(e.began)
 	e.letFilesSettle(e.lastWritten)
 	e.recording = &recording{units: map[string]recordedUnit{}, shared: map[string]record.Set{}, waiting: map[string][]task.Recorded{}, began: time.Now()}
+	e.recording.outset, e.recording.written = e.newPresent().takeOutset(), map[string]bool{}
 	// A project that takes over PHP's file handling as it starts cannot be watched, and may as well run in batches.
 	if e.boot.Trail != nil || len(e.boot.PHP) == 0 {
 		e.setup.Record = &task.Record{
@@ -66,6 +70,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if r == nil || e.awaitsReference(recorded) {
 		return
 	}
+	r.takeWrites(trail)
 	var shared record.Set
 	if trail != nil && trail.Shared != nil {
 		shared = r.sharedFacts(trail.Shared)
@@ -84,23 +89,53 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 		e.narrow(trail)
 	}
 	e.now.checkHistory(trail, r.began)
-	if trail.Unsettled != "" && !recorded.Red() && !r.toldUnsettled {
-		r.toldUnsettled = true
-		e.notice(recorded.Unit + " will run again, because " + trail.Unsettled + " changed while it ran.")
-	}
 	environment := e.now.environment
 	if recorded.Variables != nil {
 		environment = e.environmentOf(recorded.Variables)
 	}
-	keys := append(trail.Keys(), e.now.common(environment)...)
+	keys := append(trail.Keys(), e.now.common()...)
 	for _, path := range e.units[recorded.Unit].Paths() {
 		keys = append(keys, input.Unit+path)
 	}
+	unit := recordedUnit{backdrop: r.draft.Intern(e.now.backdrop(environment)), listed: takeListings(trail), unsettled: trail.Unsettled}
 	for _, key := range keys {
-		trail.Facts[key] = e.now.valueIn(environment, key)
+		if isWide(key) {
+			unit.wide = append(unit.wide, key)
+		} else {
+			trail.Facts[key] = e.now.valueIn(environment, key)
+		}
 	}
-	wide := slices.Contains(keys, input.Tree) || slices.Contains(keys, input.Names) || slices.Contains(keys, input.Assets)
-	r.units[recorded.Unit] = recordedUnit{inputs: record.Union(shared, r.draft.Intern(trail.Facts)), settled: trail.Unsettled == "", wide: wide}
+	if slices.Contains(keys, input.Vendor) && !e.now.lastWrite.Predates(r.began) {
+		unit.unsettled = "a package's file"
+	}
+	unit.inputs = record.Union(shared, r.draft.Intern(trail.Facts))
+	r.units[recorded.Unit] = unit
+}
+
+// takeWrites moves the paths that a fork changed out of its trail, if it has one.
+func (r *recording) takeWrites(trail *task.Trail) {
+	if trail == nil {
+		return
+	}
+	for key, value := range trail.Facts {
+		if name, isWrite := strings.CutPrefix(key, input.Wrote); isWrite {
+			r.written[name] = r.written[name] || value == input.Created
+			delete(trail.Facts, key)
+		}
+	}
+}
+
+// takeListings moves out of a trail the listings whose entries are known.
+func takeListings(trail *task.Trail) map[string][]string {
+	listed := map[string][]string{}
+	for folder, entries := range trail.Entries {
+		// A name that is not UTF-8 does not survive JSON.
+		if trail.Facts[input.Listing+folder] == input.HashEntries(entries) {
+			listed[folder] = entries
+			delete(trail.Facts, input.Listing+folder)
+		}
+	}
+	return listed
 }
 
 // awaitsReference puts a trail aside if its way of booting has no reference boot yet, and asks for one.
@@ -131,55 +166,4 @@ func (r *recording) sharedFacts(shared *task.Shared) record.Set {
 		r.shared[shared.ID] = r.draft.Intern(facts)
 	}
 	return r.shared[shared.ID]
-}
-
-// drafted puts in the draft the run's green records, and a revocation for each file that it saw red or flaky.
-func (e *execution) drafted(summary results.Summary) *recording {
-	r := e.recording
-	if r == nil {
-		r = &recording{}
-	}
-	green := e.greenRecord(r)
-	notRun := setOf(summary.NotRun)
-	for _, report := range summary.Reports {
-		paths, unit := e.units[report.Unit].Paths(), r.units[report.Unit]
-		made := record.Record{Inputs: unit.inputs}
-		if !report.Red() && !report.Flaky && !e.createdSnapshots[report.Unit] {
-			if made = green(unit); !made.Green || slices.ContainsFunc(paths, func(path string) bool { return notRun[path] }) {
-				continue
-			}
-		}
-		for _, path := range paths {
-			r.draft.Add(path, made)
-		}
-	}
-	return r
-}
-
-// commit stores the draft.
-func (e *execution) commit(summary results.Summary) error {
-	r := e.drafted(summary)
-	report := e.ownReport()
-	if len(r.draft.Files) == 0 && (report == "" || (e.book != nil && slices.Contains(e.book.Outputs, report))) {
-		return nil
-	}
-	return e.bookDocument().Update(func(book *record.Book) {
-		if book.Merge(&r.draft, time.Now()); report != "" {
-			book.NoteOutput(report)
-		}
-		book.Trim(func(file string) bool { return e.catalog.find(file) != nil })
-		e.book = book
-	})
-}
-
-// greenRecord returns the maker of a passed unit's record, which is not green if it vouches for nothing.
-func (e *execution) greenRecord(r *recording) func(recordedUnit) record.Record {
-	if len(r.units) == 0 {
-		return func(recordedUnit) record.Record { return record.Record{} }
-	}
-	treeHeld := !slices.ContainsFunc(slices.Collect(maps.Values(r.units)), func(unit recordedUnit) bool { return unit.wide }) || e.now.heldSince(r.began)
-	branch, backdrop := gitdiff.Branch(context.WithoutCancel(e.ctx), e.call.Project.Root, e.call.Env), r.draft.Intern(e.scenery)
-	return func(unit recordedUnit) record.Record {
-		return record.Record{Green: unit.settled && (treeHeld || !unit.wide), At: r.began.UnixMilli(), Branch: branch, Inputs: unit.inputs, Backdrop: backdrop}
-	}
 }

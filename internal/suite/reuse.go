@@ -78,8 +78,7 @@ func (s *session) judgeRecords() error {
 		_, known := s.now.values[key]
 		return !known && input.OnDisk(key)
 	}))
-	s.scenery = s.backdrop()
-	s.judge, s.green = s.book.Judge(s.now.valueSince, s.scenery), map[string]bool{}
+	s.judge, s.green = s.newJudge(), map[string]bool{}
 	// Without a test, there is nothing that could be green.
 	if !slices.ContainsFunc(s.catalog.Files, func(file entry) bool { return file.Tests > 0 }) {
 		return nil
@@ -132,7 +131,7 @@ func (s *session) nameTheCause(stale map[string]bool) {
 
 // reasons says why no green record of the file holds, the likeliest root cause first.
 func (s *session) reasons(path string) []string {
-	changes, strangers := s.judge.Changes(path)
+	changes := s.judge.Changes(path)
 	slices.SortFunc(changes, func(a, b input.Change) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Key, b.Key)) })
 	var reasons, vague []string
 	for _, change := range changes {
@@ -143,6 +142,8 @@ func (s *session) reasons(path string) []string {
 			reasons = append(reasons, "the app did not boot: "+strings.TrimSuffix(reason, "."))
 		case change.Key == input.Tree:
 			vague = append(vague, s.someChange()+" changed, and the test may read any file ("+s.whyWide(path, input.Tree)+")")
+		case change.Key == input.AllVariables && s.whyWide(path, input.AllVariables) != "":
+			vague = append(vague, "a variable changed, and the test may read any ("+s.whyWide(path, input.AllVariables)+")")
 		case change.Key == input.Assets:
 			vague = append(vague, "a file that is not PHP changed, and the test may read any ("+s.whyWide(path, input.Assets)+")")
 		case change.Key == input.Names:
@@ -150,9 +151,6 @@ func (s *session) reasons(path string) []string {
 		default:
 			reasons = append(reasons, change.String())
 		}
-	}
-	for _, file := range strangers {
-		reasons = append(reasons, file+" changed, and no test is seen to read it (if none does, add it to selective.inert)")
 	}
 	return slices.Compact(append(reasons, vague...))
 }
@@ -175,7 +173,7 @@ func rank(change input.Change) int {
 		return 0
 	case kind == input.PHP || kind == input.Runner || kind == input.Packages:
 		return 1
-	case kind == input.Variable || change.Key == input.Variables:
+	case kind == input.Variable || kind == input.Link:
 		return 2
 	case input.OnDisk(change.Key):
 		return 3

@@ -49,8 +49,7 @@ type evidence struct {
 	book *record.Book
 	now  *present
 	references
-	scenery map[string]string
-	judge   *record.Judge
+	judge *record.Judge
 	// green has the test files whose green record holds.
 	green   map[string]bool
 	changed []string

@@ -97,7 +97,7 @@ func (st *Stage) Taken(unit task.Unit) (files []string) {
 			continue
 		}
 		for key := range st.s.judge.Inputs(test) {
-			if kind, file := input.Split(key); kind == input.File || kind == input.Data {
+			if kind, file := input.Split(key); kind == input.File {
 				files = append(files, file)
 			}
 		}
@@ -105,11 +105,12 @@ func (st *Stage) Taken(unit task.Unit) (files []string) {
 	return files
 }
 
-// Backdrop covers the files that a test could depend on without the recorder's knowledge.
+// Backdrop covers the assets, links and variables, any of which a mutant may lead a test to read.
 func (st *Stage) Backdrop() tree.Hash {
-	digest := tree.NewDigest()
-	for _, key := range slices.Sorted(maps.Keys(st.s.scenery)) {
-		digest.Add(key, st.s.scenery[key])
+	digest, facts := tree.NewDigest(), st.s.now.backdrop(st.s.now.environment)
+	digest.Add(st.s.now.value(input.Assets))
+	for _, key := range slices.Sorted(maps.Keys(facts)) {
+		digest.Add(key, facts[key])
 	}
 	return digest.Sum()
 }
@@ -134,7 +135,6 @@ func (st *Stage) Changed() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	now.scenery = now.backdrop()
 	marks := now.marks()
 	for _, file := range slices.Concat(slices.Sorted(maps.Keys(st.marks)), slices.Sorted(maps.Keys(marks))) {
 		if marks[file] != st.marks[file] {
@@ -147,9 +147,13 @@ func (st *Stage) Changed() (string, error) {
 // marks has, by file, a text that an edit changes. Of an ignored script only the content counts, since a test may write it anew.
 func (s *session) marks() map[string]string {
 	marks := map[string]string{s.packageList(): string(s.packages)}
-	for _, key := range slices.Sorted(maps.Keys(s.scenery)) {
-		_, file := input.Split(key)
-		marks[file] += s.scenery[key]
+	now := s.newPresent()
+	for _, file := range now.filesBehind(input.Assets) {
+		marks[file] += now.value(input.File + file)
+	}
+	for key, target := range now.links() {
+		_, link := input.Split(key)
+		marks[link] += target
 	}
 	for _, file := range s.snapshot.Files {
 		if marks[file.Path] += string(file.Hash); marks[file.Path] != "" && !s.isHarmless(file.Path) {

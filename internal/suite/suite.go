@@ -26,7 +26,7 @@ type Service struct {
 	disk        *input.Disk
 	books       bookCache
 	boots       bootCache
-	backdrops   backdropCache
+	assets      assetCache
 	sources     sourcesCache
 	matrixFiles matrixFileCache
 	// foreground is nil unless the service is for --debug.

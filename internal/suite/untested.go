@@ -78,7 +78,7 @@ func (s *session) untested(chosen choice, pending []string) []string {
 		changed = s.changedSources()
 	}
 	// The run may have added to the book.
-	s.judge = s.book.Judge(s.now.valueSince, s.scenery)
+	s.judge = s.newJudge()
 	candidates := s.unrecorded(changed)
 	// A red run stops short, and what a subprocess loads is not seen.
 	isUnclear := func(test entry) bool {

@@ -1,6 +1,10 @@
 package task
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // The pieces of prepared state.
 const (
@@ -16,8 +20,27 @@ type Piece struct {
 	// Used counts the times that it stood in for the real work, and Built those that the real work was kept.
 	Used  int `json:"used"`
 	Built int `json:"built"`
-	// Refused is the first reason for which it gave way.
+	// Refused has each distinct reason for which it gave way, one to a line.
 	Refused string `json:"refused,omitempty"`
+}
+
+// mostReasons bounds Refused, since a reason may quote a value that differs in each fork.
+const mostReasons = 50
+
+// Reasons splits Refused.
+func (p Piece) Reasons() []string {
+	return strings.FieldsFunc(p.Refused, func(r rune) bool { return r == '\n' })
+}
+
+// RefusedWith is Refused with another piece's reasons added.
+func (p Piece) RefusedWith(other Piece) string {
+	reasons := p.Reasons()
+	for _, reason := range other.Reasons() {
+		if len(reasons) < mostReasons && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return strings.Join(reasons, "\n")
 }
 
 // Cost is where one fork's time went. Boot and Migration are parts of Files, which is a part of Wall.

@@ -41,6 +41,8 @@ type Recorded struct {
 type Trail struct {
 	// Facts has the files, folders and PHP, each with its value.
 	Facts map[string]string `json:"facts"`
+	// Entries has the names that the fork saw in each folder of the project that it listed.
+	Entries map[string][]string `json:"entries,omitempty"`
 	// Shared is what the fork's primer had taken in, if it had one.
 	Shared *Shared `json:"shared,omitempty"`
 	// Behind has the keys of those that only went into config, routes and listeners.

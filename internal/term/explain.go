@@ -13,6 +13,9 @@ func (s *Screen) explanation(v suite.Explanation) {
 	if len(v.Changes) > 1 {
 		s.list("All changes", v.Changes, v.ChangesTotal)
 	}
+	for _, cause := range v.Causes {
+		s.printf("  It runs %s, because %s. %s\n", cause.Effect, cause.What, s.paint(faint, cause.Fix))
+	}
 	for _, test := range v.Tests {
 		s.printf("  %s  %s\n", test.Path, s.paint(faint, test.How))
 	}

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"strings"
 
 	"probe/internal/suite"
 )
@@ -23,7 +24,7 @@ func (s *Screen) profile(p *suite.Profile) {
 	s.list("Slowest files", slowest, 0)
 	for _, name := range suite.ReportedPieces() {
 		if piece := p.Prepared[name]; piece.Refused != "" {
-			prepared = append(prepared, fmt.Sprintf("%-10s used %d times; gave way: %s", name, piece.Used, piece.Refused))
+			prepared = append(prepared, fmt.Sprintf("%-10s used %d times; gave way: %s", name, piece.Used, strings.Join(piece.Reasons(), "; ")))
 		} else if piece.Used+piece.Built > 0 {
 			prepared = append(prepared, fmt.Sprintf("%-10s used %d times, built %d times", name, piece.Used, piece.Built))
 		}

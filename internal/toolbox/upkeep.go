@@ -48,7 +48,7 @@ func (h *Host) upkeepTools() tool.Registry {
 		tool.Declare(tool.Tool{
 			Name: "doctor", Place: tool.Local,
 			Summary: "Check PHP, the project and the settings",
-			Guide:   "Use it when a tool answers with an error that you do not understand.",
+			Guide:   "Use it when a tool answers with an error that you do not understand, or when tests run more often than you expect.",
 		}, nil, func(ctx context.Context, call *tool.Call, _ none) (results.Result, error) {
 			return doctor.Examine(ctx, call), nil
 		}),

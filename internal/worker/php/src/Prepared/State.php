@@ -65,9 +65,11 @@ final class State
         $this->pieces[$piece][$what] = ($this->pieces[$piece][$what] ?? 0) + 1;
     }
 
+    /** Keeps each distinct reason, one to a line. */
     public function refuse(string $piece, string $reason): void
     {
-        $this->pieces[$piece]['refused'] ??= $reason;
+        $reasons = array_filter(explode("\n", $this->pieces[$piece]['refused'] ?? ''));
+        $this->pieces[$piece]['refused'] = implode("\n", array_unique([...$reasons, strtr($reason, "\n", ' ')]));
     }
 
     /** @param 'boot'|'migration' $phase */

@@ -41,7 +41,7 @@ final class Footprint
     /** @var array<string, array{kind: string, open: int, behind: int, hash?: string}> */
     private array $paths = [];
 
-    /** @var array<string, array{hash: string, behind: bool}> */
+    /** @var array<string, array{hash: string, entries: list<string>, behind: bool}> */
     private array $listings = [];
 
     /** @var array<string, bool> each path that this process changed, and whether it was there before */
@@ -55,10 +55,20 @@ final class Footprint
 
     private readonly int $began;
 
+    /** @var array<string, string> the real place of each temporary folder that lies behind a link, as on macOS */
+    private array $temporary = [];
+
     /** @param string $ignored a pattern for the paths that are no input */
     public function __construct(private readonly string $root, private readonly string $ignored)
     {
         $this->began = time() - 1;
+        // Not sys_get_temp_dir(), which keeps its first answer, while a test may yet set TMPDIR.
+        foreach (array_filter([getenv('TMPDIR'), '/tmp']) as $folder) {
+            $real = realpath($folder);
+            if ($real !== false && $real !== $folder) {
+                $this->temporary[rtrim($folder, '/').'/'] = "$real/";
+            }
+        }
     }
 
     /** @param array<string, mixed> $slot the slot's folders */
@@ -109,7 +119,7 @@ final class Footprint
             }
             $names = array_map(strval(...), array_keys(array_filter($names)));
             sort($names, SORT_STRING);
-            $this->listings[$path] = ['hash' => hash('xxh128', implode('/', $names)), 'behind' => true];
+            $this->listings[$path] = ['hash' => hash('xxh128', implode('/', $names)), 'entries' => $names, 'behind' => true];
         }
         $this->listings[$path]['behind'] = $this->listings[$path]['behind'] && $this->behind;
     }
@@ -204,7 +214,10 @@ final class Footprint
             $paths[$path] = $seen['kind'][0].$seen['open'].$seen['behind'].($seen['hash'] ?? '');
         }
 
-        return ['paths' => (object) $paths, 'listings' => (object) $this->listings, 'changed' => array_keys($this->changed), 'doubted' => $this->doubted];
+        return [
+            'paths' => (object) $paths, 'listings' => (object) $this->listings, 'doubted' => $this->doubted,
+            'changed' => array_keys($this->changed), 'created' => array_keys($this->changed, false, true),
+        ];
     }
 
     private function trace(string $path, int $level): void
@@ -248,6 +261,13 @@ final class Footprint
                 };
             }
             $path = $clean ?: '/';
+        }
+        // PHP names a script by its real path, and the process's own must be known under that name.
+        foreach ($this->temporary as $link => $real) {
+            if (str_starts_with($path, $link)) {
+                $path = $real.substr($path, strlen($link));
+                break;
+            }
         }
         $path = $given === '' || str_contains($given, "\0") || preg_match($this->ignored, $path) ? '' : $path;
 
