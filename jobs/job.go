@@ -17,7 +17,7 @@ import (
 )
 
 // Version is the version of the job format and of the messages around it.
-const Version = 1
+const Version = 2
 
 // Job is one piece of work for one runner.
 type Job struct {
