@@ -14,18 +14,11 @@ import (
 	"probe/internal/dbserver"
 )
 
-const (
-	pestBin     = "vendor/bin/pest"
-	phpunitBin  = "vendor/bin/phpunit"
-	paratestBin = "vendor/bin/paratest"
-)
-
 // An app is the PHP project under measurement, and the programs that run its tests.
 type app struct {
 	root    string
 	file    string // a typical feature test file, relative to root
 	class   string // the file of a class that those tests use
-	runner  string // pestBin or phpunitBin
 	php     string
 	coord   string
 	phpEnv  []string           // for the plain runners only
@@ -40,12 +33,9 @@ func openApp(o options) (*app, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &app{root: root, file: o.file, class: o.class, runner: phpunitBin}
-	if a.has(pestBin) {
-		a.runner = pestBin
-	}
-	if !a.has(a.runner) {
-		return nil, fmt.Errorf("%s has no %s: run composer install there", root, a.runner)
+	a := &app{root: root, file: o.file, class: o.class}
+	if err := a.project().CheckInstalled(); err != nil {
+		return nil, err
 	}
 	if a.php, err = harness.FindProgram(o.php); err != nil {
 		return nil, fmt.Errorf("name PHP with PROBE_PHP or -php: %w", err)

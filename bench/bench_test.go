@@ -5,37 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"probe/bench/internal/harness"
 )
-
-func TestBalanceEvensOutShares(t *testing.T) {
-	got := balance(map[string]float64{"a": 5, "b": 4, "c": 3, "d": 2}, 2)
-	if want := [][]string{{"a", "d"}, {"b", "c"}}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestBalanceLeavesNoEmptyShare(t *testing.T) {
-	if got := balance(map[string]float64{"a": 1}, 2); len(got) != 1 {
-		t.Errorf("got %v, want one share", got)
-	}
-}
-
-func TestJUnitCreditsDataSetsAndInheritedTestsToTheirClass(t *testing.T) {
-	got, err := parseJUnit([]byte(`<testsuites><testsuite name="Unit"><testsuite name="ATest" file="ATest.php">
-		<testcase name="inherited" file="Base.php" time="1"/>
-		<testsuite name="ATest::sets"><testcase name="sets #0" file="ATest.php" time="0.5"/></testsuite>
-	</testsuite></testsuite></testsuites>`))
-	want := testReport{tests: 2, seconds: map[string]float64{"ATest.php": 1.5}}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, %v; want %v", got, err, want)
-	}
-}
 
 func TestOnlyAGreenResultCounts(t *testing.T) {
 	if ran, err := testsRun([]byte(`{"status":"passed","value":{"ran":7}}`)); err != nil || ran != 7 {
@@ -86,7 +61,7 @@ func TestEachEditIsNewCodeInsideTheClass(t *testing.T) {
 	if err := os.WriteFile(path, []byte("class Cart { function a() {} }\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	edit, err := classEditor(path)
+	edit, err := harness.ClassEditor(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"probe/bench/internal/harness"
 )
 
 //go:embed testdata/EightSlowTest.php
@@ -51,11 +53,11 @@ func scenarios() []scenario {
 }
 
 func warmSuite(ctx context.Context, a *app) (match, error) {
-	suite, err := a.runPlain(ctx, nil)
+	suite, err := a.runPlain(ctx)
 	if err != nil {
 		return match{}, err
 	}
-	return match{tests: suite.tests, baseline: a.parallel(ctx, suite), probe: a.probe("--all")}, nil
+	return match{tests: len(suite), baseline: a.parallel(ctx, suite), probe: a.probe("--all")}, nil
 }
 
 func warmSuiteAgainstFileCache(ctx context.Context, a *app) (match, error) {
@@ -96,13 +98,13 @@ func firstCall(ctx context.Context, a *app) (match, error) {
 
 // unchangedSuite credits a call that runs nothing with the tests of the run that it reuses.
 func unchangedSuite(ctx context.Context, a *app) (match, error) {
-	suite, err := a.runPlain(ctx, nil)
+	suite, err := a.runPlain(ctx)
 	if err != nil {
 		return match{}, err
 	}
 	probe := a.probe()
 	recorded, err := probe.run(ctx)
-	return match{tests: suite.tests, baseline: a.plain(), probe: contender{name: probe.name, run: func(ctx context.Context) (int, error) {
+	return match{tests: len(suite), baseline: a.plain(), probe: contender{name: probe.name, run: func(ctx context.Context) (int, error) {
 		ran, err := probe.run(ctx)
 		if err == nil && ran > 0 {
 			err = fmt.Errorf("ran %d tests although nothing had changed", ran)
@@ -115,11 +117,11 @@ func warmFile(ctx context.Context, a *app) (match, error) {
 	if !a.has(a.file) {
 		return match{}, fmt.Errorf("%s has no %s: name a feature test file with BENCH_FILE or -file", a.root, a.file)
 	}
-	file, err := a.runPlain(ctx, nil, a.file)
+	file, err := a.runPlain(ctx, a.file)
 	if err != nil {
 		return match{}, err
 	}
-	return match{tests: file.tests, baseline: a.plain(a.file), probe: a.probe("--tests=" + a.file)}, nil
+	return match{tests: len(file), baseline: a.plain(a.file), probe: a.probe("--tests=" + a.file)}, nil
 }
 
 func fileAfterEdit(ctx context.Context, a *app) (match, error) {
@@ -133,14 +135,14 @@ func fileAfterEdit(ctx context.Context, a *app) (match, error) {
 	if err != nil {
 		return match{}, err
 	}
-	if m.before, err = classEditor(filepath.Join(a.root, a.class)); err != nil {
+	if m.before, err = harness.ClassEditor(filepath.Join(a.root, a.class)); err != nil {
 		return match{}, err
 	}
 	// Emptying the class proves that the tests use it. The first edit brings it back.
 	if err := os.Truncate(filepath.Join(a.root, a.class), 0); err != nil {
 		return match{}, err
 	}
-	if _, err := a.runPlain(ctx, nil, a.file); err == nil {
+	if _, err := a.runPlain(ctx, a.file); err == nil {
 		return match{}, fmt.Errorf("%s passes without %s: name a class that it uses with BENCH_CLASS or -class", a.file, a.class)
 	}
 	return m, nil

@@ -1,4 +1,4 @@
-package main
+package harness
 
 import (
 	"bytes"
@@ -6,9 +6,9 @@ import (
 	"os"
 )
 
-// classEditor returns a function that gives the class in a file code that it has never had.
+// ClassEditor returns a function that gives the class in a file code that it has never had.
 // It changes a constant, since a comment could be told from a real edit and ignored.
-func classEditor(path string) (func() error, error) {
+func ClassEditor(path string) (func() error, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"probe/bench/internal/harness"
+	"probe/bench/internal/plain"
+)
+
+// A subject is Probe at work in the copy of an app. One daemon answers every call.
+type subject struct {
+	harness.Probe
+	scratch string
+}
+
+// environ leaves out the caller's PROBE_* variables, since each is a setting.
+func environ(pairs ...string) []string {
+	inherited := slices.DeleteFunc(harness.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PROBE_") })
+	return append(inherited, pairs...)
+}
+
+// runner is run_affected with these flags. As with a plain runner, a red run is an error that comes with its report.
+func (s subject) runner(flags ...string) plain.Runner {
+	name := strings.Join(append([]string{"run_affected"}, flags...), " ")
+	return plain.Runner{Name: name, Run: func(ctx context.Context) (plain.Report, error) {
+		dir, err := os.MkdirTemp(s.scratch, "junit-")
+		if err != nil {
+			return nil, err
+		}
+		junit := filepath.Join(dir, "junit.xml")
+		verdict := s.Ask(ctx, nil, append([]string{"run_affected", fmt.Sprintf("--runners=%d", processes), "--junit=" + junit}, flags...)...)
+		data, err := os.ReadFile(junit)
+		if err != nil {
+			return nil, cmp.Or(verdict, err)
+		}
+		report, err := plain.ParseJUnit(data)
+		return report, cmp.Or(verdict, err)
+	}}
+}
+
+// selected is the test files that run_affected would run now.
+func (s subject) selected(ctx context.Context, flags ...string) ([]string, error) {
+	var value struct{ Selected []string }
+	err := s.Ask(ctx, &value, append([]string{"run_affected", "--dry-run"}, flags...)...)
+	return value.Selected, err
+}
+
+// readers is the test files that were seen to read a file. It leaves out those that only might.
+func (s subject) readers(ctx context.Context, path string) ([]string, error) {
+	var value struct{ Tests []struct{ Path, How string } }
+	err := s.Ask(ctx, &value, "explain", path)
+	var readers []string
+	for _, test := range value.Tests {
+		if test.How == "loads or reads "+path {
+			readers = append(readers, test.Path)
+		}
+	}
+	return readers, err
+}
+
+// close drops the copy's test databases and ends the daemon. It has its own deadline, because it must also run after an interrupt.
+func (s subject) close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	// This fails in an app that does not boot, or whose server is down. A later prune drops what is left.
+	_ = s.Ask(ctx, nil, "prune", "--all")
+	return s.Stop()
+}
