@@ -10,17 +10,23 @@ import (
 	"time"
 )
 
-// A batch shares one fork. The longest keeps runs that overlap fair and lost work small; the
-// shortest keeps the fork's start a small part of it.
+// A batch shares one fork, and each fork pays again for its start and for whatever the app and its
+// packages cache in a process. Long batches spread that cost; short ones keep runs that overlap
+// fair and lost work small.
 const (
-	longestBatch  = 5 * time.Second
 	shortestBatch = time.Second
+	// The longest batch is a third of a runner's share, within these bounds.
+	longestBatchOfSmallShare = 5 * time.Second
+	longestBatchOfLargeShare = 15 * time.Second
 )
 
 // Unit is the smallest piece of work that a runner can be given.
 type Unit struct {
 	ID       string
 	Duration time.Duration
+	// Group, if set, names units that are likely to fill the same caches in a process, such as the
+	// files of a folder. Those that a runner is dealt follow each other, so most share a batch.
+	Group string
 	// Alone gives the unit a batch of its own.
 	Alone bool
 	// Urgent puts the unit before all that are not, in a batch of such units.
@@ -89,9 +95,8 @@ func (b Batch) cut() []Batch {
 		batches = append(batches, batch)
 		left -= batch.Duration
 	}
-	urgentFirst := slices.Clone(b.Units)
-	slices.SortStableFunc(urgentFirst, func(a, b Unit) int { return rank(a) - rank(b) })
-	for _, unit := range urgentFirst {
+	longestBatch := min(max(b.Duration/3, longestBatchOfSmallShare), longestBatchOfLargeShare)
+	for _, unit := range inRunningOrder(b.Units) {
 		if len(open.Units) > 0 && open.Units[0].Urgent && !unit.Urgent {
 			closeBatch(open)
 			open = Batch{}
@@ -110,6 +115,25 @@ func (b Batch) cut() []Batch {
 		closeBatch(open)
 	}
 	return batches
+}
+
+// inRunningOrder takes units that are sorted longest first. It puts the urgent ones before the rest,
+// and moves each unit of a group up to the group's longest, so the end is still made of short units.
+func inRunningOrder(units []Unit) []Unit {
+	places, groupPlaces := make(map[string]int, len(units)), map[string]int{}
+	for i, unit := range units {
+		places[unit.ID] = i
+		if unit.Group == "" || unit.Alone || unit.Urgent {
+			continue
+		}
+		if _, seen := groupPlaces[unit.Group]; !seen {
+			groupPlaces[unit.Group] = i
+		}
+		places[unit.ID] = groupPlaces[unit.Group]
+	}
+	return slices.SortedStableFunc(slices.Values(units), func(a, b Unit) int {
+		return cmp.Or(rank(a)-rank(b), places[a.ID]-places[b.ID])
+	})
 }
 
 func rank(unit Unit) int {

@@ -19,7 +19,7 @@ func drawUnits(t *rapid.T) []Unit {
 		return Unit{Duration: time.Duration(rapid.IntRange(0, 8000).Draw(t, "ms")) * ms, Alone: rapid.IntRange(0, 5).Draw(t, "alone") == 5}
 	}), 0, 120).Draw(t, "units")
 	for i := range units {
-		units[i].ID = strconv.Itoa(i)
+		units[i].ID, units[i].Group = strconv.Itoa(i), rapid.SampledFrom([]string{"", "a", "b", "c"}).Draw(t, "group")
 	}
 	return units
 }
@@ -63,6 +63,31 @@ func TestPlanIgnoresAndKeepsTheOrderOfItsInput(t *testing.T) {
 	})
 }
 
+func TestAGroupFollowsItsLongestUnit(t *testing.T) {
+	var got []string
+	for _, unit := range inRunningOrder([]Unit{
+		{ID: "a1", Group: "a", Duration: 9000 * ms}, {ID: "b1", Group: "b", Duration: 4000 * ms}, {ID: "lone", Group: "a", Duration: 300 * ms, Alone: true},
+		{ID: "a2", Group: "a", Duration: 200 * ms}, {ID: "b2", Group: "b", Duration: 100 * ms}, {ID: "urgent", Group: "b", Duration: ms, Urgent: true},
+	}) {
+		got = append(got, unit.ID)
+	}
+	if want := []string{"urgent", "a1", "a2", "b1", "b2", "lone"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTheLongestBatchGrowsWithTheShare(t *testing.T) {
+	for seconds, want := range map[int]time.Duration{12: 5 * time.Second, 30: 10 * time.Second, 600: 15 * time.Second} {
+		units := make([]Unit, seconds)
+		for i := range units {
+			units[i] = Unit{ID: strconv.Itoa(i), Duration: time.Second}
+		}
+		if got := Plan(units, 1)[0].Duration; got != want {
+			t.Errorf("a share of %d s starts with a batch of %v, want %v", seconds, got, want)
+		}
+	}
+}
+
 // finish replays the queue: each batch goes to the runner that is free first.
 func finish(batches []Batch, runners int) time.Duration {
 	busy := make([]time.Duration, runners)
@@ -86,7 +111,7 @@ func TestQueueEndsWithinFivePercentOfTheIdeal(t *testing.T) {
 					var total, longest time.Duration
 					for i := range units {
 						d := time.Duration(draw(random) * float64(ms))
-						units[i], total, longest = Unit{ID: strconv.Itoa(i), Duration: d}, total+d, max(longest, d)
+						units[i], total, longest = Unit{ID: strconv.Itoa(i), Duration: d, Group: strconv.Itoa(i % 7)}, total+d, max(longest, d)
 					}
 					ratio := float64(finish(Plan(units, runners), runners)) / float64(max(total/time.Duration(runners), longest))
 					if worst = max(worst, ratio); ratio > 1.05 {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -54,7 +55,7 @@ func (s *session) perform(chosen choice) (*execution, error) {
 	var sized []shard.Unit
 	estimates := s.estimates()
 	for _, unit := range s.units(chosen) {
-		size := shard.Unit{ID: unit.ID}
+		size := shard.Unit{ID: unit.ID, Group: filepath.Dir(unit.ID)}
 		for _, path := range unit.Paths() {
 			size.Duration += estimates[path]
 			size.Urgent = size.Urgent || s.isUrgent(path)
