@@ -9,7 +9,7 @@ use Probe\Worker\Hook\Hooks;
 use ReflectionClass;
 use ReflectionMethod;
 
-/** Remembers the results of two pure functions that every test's boot calls again. */
+/** Remembers, within a fork, the results of pure work that every test's boot does again. */
 final class Boot
 {
     /** @var array<string, list<ReflectionMethod>>|null null while this is switched off */
@@ -21,6 +21,9 @@ final class Boot
         $hooks->around('Dotenv\Parser\Parser', 'parse', static function (Closure $original, array $arguments) use (&$parsed): array {
             return $parsed[$arguments[0]] ??= $original(...$arguments);
         }, required: false);
+
+        new Listings($hooks);
+        new Closures($hooks);
 
         self::$modelMethods = [];
         $hooks->replaceShared(

@@ -191,6 +191,11 @@ final class Footprint
         $this->traces[] = [];
     }
 
+    public function isTracing(): bool
+    {
+        return $this->traces !== [];
+    }
+
     /** @return list<array{string, int}> */
     public function endTrace(): array
     {

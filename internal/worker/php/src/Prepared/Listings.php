@@ -1,0 +1,133 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared;
+
+use Closure;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Record\FileStream;
+use SplFileInfo;
+
+/**
+ * Keeps the folder listings of Laravel's Filesystem within a fork. Packages list their icons, pages
+ * and components at every boot, which costs several system calls for each file. Adding, removing or
+ * renaming an entry changes its folder's ctime, so one stat of each folder shows that a listing holds.
+ */
+final class Listings
+{
+    private const FILESYSTEM = 'Illuminate\Filesystem\Filesystem';
+
+    /** @var array<string, array{stamps: array<string, list<int>>, files: list<SplFileInfo>}> by call */
+    private array $kept = [];
+
+    public function __construct(Hooks $hooks)
+    {
+        foreach (['files' => false, 'allFiles' => true] as $method => $recursive) {
+            $hooks->around(self::FILESYSTEM, $method, fn (Closure $original, array $arguments, object $filesystem): mixed => $this->list($original, $arguments, $filesystem, $recursive), required: false);
+        }
+    }
+
+    /** @param list<mixed> $arguments */
+    private function list(Closure $original, array $arguments, object $filesystem, bool $recursive): mixed
+    {
+        // A subclass or a mock may answer otherwise, and a trace must hold every path that its work touches.
+        $footprint = FileStream::footprint();
+        if ($filesystem::class !== self::FILESYSTEM || ! self::isPlainCall($arguments) || $footprint?->isTracing()) {
+            return $original(...$arguments);
+        }
+        // The recorder needs only its first sight of a folder, but one while it is off or `behind` does not count for later.
+        $call = serialize([$arguments, $recursive, $footprint?->behind]);
+        $kept = $this->kept[$call] ?? null;
+        if ($kept !== null && FileStream::unseen(static fn (): bool => self::unchanged($kept['stamps']))) {
+            return self::copies($kept['files']);
+        }
+
+        // The stamps come first, so that a change during the listing voids it.
+        $stamps = FileStream::unseen(static fn (): ?array => self::stamps($arguments[0], $recursive));
+        $files = $original(...$arguments);
+        if ($stamps !== null) {
+            $this->kept[$call] = ['stamps' => $stamps, 'files' => self::copies($files)];
+        }
+
+        return $files;
+    }
+
+    /**
+     * Whether the call names one folder by its absolute path, and at most asks for hidden files too.
+     *
+     * @param  list<mixed>  $arguments
+     */
+    private static function isPlainCall(array $arguments): bool
+    {
+        return count($arguments) <= 2 && is_string($arguments[0]) && str_starts_with($arguments[0], '/') && is_bool($arguments[1] ?? false);
+    }
+
+    /**
+     * The stamp of each folder that a listing reads, or null if they cannot vouch for it.
+     *
+     * @return array<string, list<int>>|null
+     */
+    private static function stamps(string $folder, bool $recursive): ?array
+    {
+        $stamp = self::stamp($folder);
+        // PHP gives ctime in whole seconds, so a folder that has just changed could change again unnoticed.
+        if ($stamp === null || $stamp[0] >= time() - 1 || ! is_readable($folder) || ! is_executable($folder)) {
+            return null;
+        }
+        $stamps = [$folder => $stamp];
+        foreach (array_diff(scandir($folder, SCANDIR_SORT_NONE), ['.', '..']) as $name) {
+            // What a link leads to can come and go while its folder stays the same.
+            if (is_link("$folder/$name")) {
+                return null;
+            }
+            $below = $recursive && is_dir("$folder/$name") ? self::stamps("$folder/$name", true) : [];
+            if ($below === null) {
+                return null;
+            }
+            $stamps += $below;
+        }
+
+        return $stamps;
+    }
+
+    /** @param array<string, list<int>> $stamps */
+    private static function unchanged(array $stamps): bool
+    {
+        foreach ($stamps as $folder => $stamp) {
+            if (self::stamp($folder) !== $stamp) {
+                return false;
+            }
+        }
+
+        return true;
+    }
+
+    /**
+     * A folder's ctime and identity, since a path can come to lead to another old folder.
+     *
+     * @return list<int>|null null if it is no folder, or if a stream wrapper of the project's gives no ctime
+     */
+    private static function stamp(string $folder): ?array
+    {
+        clearstatcache();
+        $stat = is_dir($folder) ? stat($folder) : false;
+
+        return empty($stat['ctime']) ? null : [$stat['ctime'], $stat['dev'], $stat['ino']];
+    }
+
+    /**
+     * Each caller gets objects of its own, as from a real listing.
+     *
+     * @param  list<SplFileInfo>  $files
+     * @return list<SplFileInfo>
+     */
+    private static function copies(array $files): array
+    {
+        foreach ($files as $at => $file) {
+            $files[$at] = clone $file;
+        }
+
+        return $files;
+    }
+}
