@@ -107,12 +107,13 @@ func (e editor) sample(ctx context.Context, files []string, unused string) (samp
 	s := sample{edits: len(files), sourceReaders: e.sourceReaders(selections)}
 	for _, selected := range selections {
 		selected = without(selected, s.sourceReaders)
-		// Where the control selects every green file, it cannot show that no test reaches this one.
-		if len(without(selected, control)) == 0 && len(control)+len(e.red) < e.files {
+		share := float64(len(selected)) / float64(e.files)
+		// A share above the target flatters nothing. It stays, so that selecting too much for any change shows.
+		if len(without(selected, control)) == 0 && share <= largestShare {
 			s.unreached++
 			continue
 		}
-		s.shares = append(s.shares, float64(len(selected))/float64(e.files))
+		s.shares = append(s.shares, share)
 	}
 	return s, nil
 }
