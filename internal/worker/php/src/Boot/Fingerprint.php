@@ -59,13 +59,19 @@ final class Fingerprint
         }
 
         return match (true) {
-            is_string($value) => strlen($value) < 4 ? $value : strtr($value, $this->local),
+            is_string($value) => strlen($value) < 4 ? $value : strtr(self::withoutIdentity($value), $this->local),
             is_scalar($value), $value === null => $value,
             $value instanceof UnitEnum => (object) [$value::class, $value->name],
             ! is_object($value), $value instanceof Container, $value instanceof Router, $depth >= self::DEEPEST_OBJECT => (object) [get_debug_type($value)],
             $value instanceof Closure => (object) $this->plain($this->code(new ReflectionFunction($value)), $depth + 1),
             default => (object) [get_debug_type($value), $this->plain(get_mangled_object_vars($value), $depth + 1)],
         };
+    }
+
+    /** A serialised closure holds its object's id, and a signature that follows from that. */
+    private static function withoutIdentity(string $text): string
+    {
+        return str_contains($text, 'SerializableClosure') ? (string) preg_replace('/s:4:"(self";s:32:"\w+|hash";s:44:"[^"]+)";/', '', $text) : $text;
     }
 
     /** @return list<mixed> a package's closure is known by its place, and the project's by its text */

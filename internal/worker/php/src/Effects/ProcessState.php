@@ -18,7 +18,7 @@ use Throwable;
 final class ProcessState
 {
     /** Properties in which packages only remember an answer. A change to any other is an effect. */
-    private const MEMO = '/cache|^(resolved|resolvedInstance|inflector|repository|checkedFor\w+)$/i';
+    private const MEMO = '/::(\w*cache\w*|resolved|resolvedInstance|inflector|repository|checkedFor\w+)$|ReflectionClosure::/i';
 
     /** An array can hold a reference to itself. */
     private const DEEPEST_ARRAY = 12;
@@ -79,7 +79,7 @@ final class ProcessState
 
     public function isMemo(string $class, string $property): bool
     {
-        return preg_match(self::MEMO, $property) && str_starts_with((string) (new ReflectionClass($class))->getFileName(), $this->vendor);
+        return preg_match(self::MEMO, "$class::$property") && str_starts_with((string) (new ReflectionClass($class))->getFileName(), $this->vendor);
     }
 
     /** @return array<string, mixed> */

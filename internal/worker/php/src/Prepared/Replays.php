@@ -179,14 +179,14 @@ final class Replays
         ];
     }
 
-    /** Each boot makes its closures and objects anew, so those are compared by what they hold. */
+    /** Each boot makes its closures and objects anew, serialised ones too, so those are compared by what they hold. */
     private function same(mixed $was, mixed $is): bool
     {
         if ($was === $is) {
             return true;
         }
         if (! is_array($was) || ! is_array($is)) {
-            return is_object($was) && is_object($is) && $this->state->fingerprint->of($was) === $this->state->fingerprint->of($is);
+            return (is_object($was) || is_string($was)) && $this->state->fingerprint->of($was) === $this->state->fingerprint->of($is);
         }
         foreach ($was as $key => $value) {
             if (! array_key_exists($key, $is) || ! $this->same($value, $is[$key])) {

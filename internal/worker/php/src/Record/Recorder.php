@@ -213,6 +213,11 @@ final class Recorder
     {
         FileStream::unseen(function (): void {
             $included = [...array_slice(get_included_files(), $this->reported), ...array_diff($this->inherited, get_included_files())];
+            // A script from a stream of its own, such as a serialised closure, is no file. One in a phar is part of that.
+            foreach (preg_grep('#^phar://.+?\.phar/#', $included) as $script) {
+                $this->footprint->look((string) preg_replace('#^phar://(.+?\.phar)/.*#s', '$1', $script), Footprint::READ);
+            }
+            $included = preg_grep('#^/#', $included);
             $this->footprint->behind = false;
             $this->channel->send('trail', ['trail' => $this->footprint->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT)),

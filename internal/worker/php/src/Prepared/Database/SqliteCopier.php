@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
+use Closure;
 use Illuminate\Database\Connection;
 use PDO;
 use RuntimeException;
@@ -21,6 +22,24 @@ final class SqliteCopier implements Copier
     ];
 
     public function __construct(private readonly Connection $connection) {}
+
+    /** A fork's SQLite file ends with the fork, so waiting for the disk after each statement buys nothing. */
+    public static function withoutSyncing(Connection $connection, Closure $work): mixed
+    {
+        $pdo = $connection->getDriverName() === 'sqlite' && ! Copiers::isInMemory($connection) ? $connection->getRawPdo() : null;
+        if (! $pdo instanceof PDO || $pdo->inTransaction()) {
+            return $work();
+        }
+        $level = (int) $pdo->query('pragma synchronous')->fetchColumn();
+        $pdo->exec('pragma synchronous = 0');
+        try {
+            return $work();
+        } finally {
+            if (! $pdo->inTransaction() && (int) $pdo->query('pragma synchronous')->fetchColumn() === 0) {
+                $pdo->exec("pragma synchronous = $level");
+            }
+        }
+    }
 
     public function connectionState(): array
     {
