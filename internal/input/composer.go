@@ -66,6 +66,20 @@ func followsRule(folders map[string][]string, class, place string) bool {
 	return false
 }
 
+// NamespaceRules is the value of Namespaces, given composer.json.
+func NamespaceRules(text []byte) string {
+	var manifest struct {
+		Autoload struct {
+			Rules json.RawMessage `json:"psr-4"`
+		}
+	}
+	var rules bytes.Buffer
+	if json.Unmarshal(text, &manifest) != nil || json.Compact(&rules, manifest.Autoload.Rules) != nil {
+		return Short(tree.HashBytes(text))
+	}
+	return Short(tree.HashBytes(rules.Bytes()))
+}
+
 // installedPackage is an entry of installed.json.
 type installedPackage struct {
 	Name, Version   string

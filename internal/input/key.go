@@ -50,6 +50,8 @@ const (
 const (
 	Runner   = "runner:"
 	Packages = "packages:"
+	// Namespaces is the PSR-4 rules in composer.json, from which Laravel takes the app's namespace.
+	Namespaces = "packages:namespaces"
 	// ClassMap is all the classes that an authoritative autoloader knows.
 	ClassMap = "packages:classes"
 	// AllVariables is the whole environment.
@@ -140,7 +142,7 @@ func Describe(key string) string {
 	if whole, known := map[string]string{
 		Runner: "the test runner", Packages: "the set of installed packages", AllVariables: "the environment",
 		Names: "the list of the project's files", Tree: "the project as a whole", Vendor: "the content of the installed packages",
-		Assets:   "the set of the project's files that are not PHP",
+		Namespaces: "autoload.psr-4 in composer.json", Assets: "the set of the project's files that are not PHP",
 		ClassMap: "Composer's class map", DataSets: "the list of Pest's data set files", Effects: "what the app runs or prints as it boots",
 		PHP + "version": "PHP", PHP + "extensions": "the set of PHP's extensions", PHP + "settings": "PHP's configuration", PHP + "probe": "Probe's version",
 		Config + "*": "the app's configuration", Route + "*": "the list of routes", Event + "*": "the list of listeners",

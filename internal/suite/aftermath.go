@@ -85,7 +85,7 @@ func (a *aftermath) findDisturbed(key string, own map[string]bool) string {
 			return file
 		}
 		delete(before, file)
-		if key == input.Names || tree.Stat(a.call.Project.Path(file)).Predates(a.recording.began) {
+		if key == input.Names || tree.Stat(a.call.Project.Path(file)).Predates(a.began) {
 			continue
 		}
 		// A test may write a file and put it back.

@@ -130,7 +130,7 @@ func (s *session) letFilesSettle(then time.Time) { time.Sleep(time.Until(then.Ad
 func (s *session) bootKey(boot *task.Boot) tree.Hash {
 	digest := tree.NewDigest()
 	digest.Add(string(s.snapshot.Names), s.setup.Packages, s.setup.Runner, s.config.Path, s.caller.PHP, s.now.environment.All,
-		s.setup.Mode, strings.Join(s.setup.Prepared, " "), strings.Join(s.snapshot.Links, "\x00"))
+		s.now.value(input.Namespaces), s.setup.Mode, strings.Join(s.setup.Prepared, " "), strings.Join(s.snapshot.Links, "\x00"))
 	unseen := []string{input.Tree}
 	if boot.Trail != nil {
 		unseen = boot.Trail.Keys()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"probe/internal/bounded"
 	"probe/internal/input"
 	"probe/internal/tree"
 )
@@ -105,6 +106,10 @@ func (p *present) readWhole(key string) string {
 		return p.setup.Runner + " " + p.config.Path
 	case input.Packages:
 		return p.disk.Value(input.File+p.packageList(), p.toolchain.Vendor)
+	case input.Namespaces:
+		// A file that cannot be read has no rules.
+		text, _ := bounded.Written.ReadFile(p.call.Project.Path("composer.json"))
+		return input.NamespaceRules(text)
 	case input.ClassMap:
 		return input.Short(p.scanner.Hash(p.call.Project.Path(p.toolchain.Vendor + "/composer/autoload_classmap.php")))
 	case input.Vendor:
@@ -120,6 +125,9 @@ func (p *present) readWhole(key string) string {
 // common lists the keys that every test depends on.
 func (p *present) common() []string {
 	keys := []string{input.Runner, input.Packages}
+	if p.toolchain.Laravel {
+		keys = append(keys, input.Namespaces)
+	}
 	if p.toolchain.Pest {
 		keys = append(keys, input.DataSets)
 	}

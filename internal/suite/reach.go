@@ -162,7 +162,7 @@ func (s *session) touching(paths []string) func(test string) string {
 		// What boot produces, what a folder holds and where a path leads can change with a file that the test never saw.
 		for _, change := range s.judge.Changes(test) {
 			kind, _ := input.Split(change.Key)
-			isIndirect := slices.Contains([]string{input.Effects, input.Names, input.DataSets}, change.Key) || kind == input.Unasked || kind == input.Link
+			isIndirect := slices.Contains([]string{input.Effects, input.Names, input.DataSets, input.Namespaces}, change.Key) || kind == input.Unasked || kind == input.Link
 			if isIndirect || input.IsOutput(change.Key) || folders[change.Key] {
 				return change.String()
 			}

@@ -47,6 +47,8 @@ func (e *execution) beginRecording(chosen choice) {
 	e.letFilesSettle(e.began)
 	e.letFilesSettle(e.lastWritten)
 	e.recording = &recording{units: map[string]recordedUnit{}, shared: map[string]record.Set{}, waiting: map[string][]task.Recorded{}, began: time.Now()}
+	// Valued before any test runs, so that an edit during the run is a change.
+	e.now.value(input.Namespaces)
 	e.recording.outset, e.recording.written = e.newPresent().takeOutset(), map[string]bool{}
 	// A project that takes over PHP's file handling as it starts cannot be watched, and may as well run in batches.
 	if e.boot.Trail != nil || len(e.boot.PHP) == 0 {

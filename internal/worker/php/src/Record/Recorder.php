@@ -109,6 +109,10 @@ final class Recorder
 
         new Views($hooks, $this->vendor);
         if ($this->job['record']['laravel']) {
+            // This takes only the autoload rules from composer.json, and the coordinator watches those.
+            $hooks->around('Illuminate\Foundation\Application', 'getNamespace', function (Closure $original, array $arguments, object $app): mixed {
+                return $app->basePath() === $this->job['root'] ? self::unseen($original, $arguments) : $original(...$arguments);
+            }, required: false);
             $fingerprint = new Fingerprint($this->job['root'], $this->vendor, dirname($this->slot['scratch']));
             $known = $this->job['task'] === 'boot' ? null : $this->job['record']['deferred'] ?? [];
             $this->outputs = new Outputs($hooks, $this->footprint, $fingerprint, new Deferral($hooks, $fingerprint, $known));
