@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -85,6 +86,8 @@ type tracing struct {
 	places places
 	vendor string
 	began  time.Time
+	// isTest is false for a primer and for a boot job.
+	isTest bool
 	trail  *task.Trail
 	also   map[string]bool
 }
@@ -95,7 +98,7 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 	if raw == nil {
 		return nil
 	}
-	tr := &tracing{Slot: j.Slot, rawTrail: raw, places: j.places, vendor: setup.Vendor, began: t.began, also: map[string]bool{}, trail: &task.Trail{
+	tr := &tracing{Slot: j.Slot, rawTrail: raw, places: j.places, vendor: setup.Vendor, began: t.began, isTest: t.planned, also: map[string]bool{}, trail: &task.Trail{
 		Facts: make(map[string]string, len(raw.Paths)), Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
 		Entries: map[string][]string{},
 	}}
@@ -192,7 +195,9 @@ func (tr *tracing) addPath(path, seen string) {
 		value, signature = tr.disk.File(tr.places.name(path), tr.vendor)
 		if signature == (tree.Signature{}) || !signature.Predates(tr.began) {
 			// Temporary files are made and removed without the recorder's knowledge.
-			if !tr.places.isTemporary(path) {
+			if tr.places.inProject(path) && tr.isTest && filepath.Ext(path) != ".php" {
+				tr.trail.Moved = append(tr.trail.Moved, tr.places.name(path))
+			} else if !tr.places.isTemporary(path) {
 				tr.trail.Unsettled = tr.places.name(path)
 			}
 			return

@@ -19,10 +19,12 @@ type outset struct {
 	// content has the value of each of them that is not disposable, and leftovers those that were as tests had left them.
 	content   map[string]string
 	leftovers map[string]bool
+	// had has every file of the project that was there, and its folders.
+	had map[string]bool
 }
 
 func (p *present) takeOutset() outset {
-	o := outset{files: map[string][]string{}, content: map[string]string{}, leftovers: map[string]bool{}}
+	o := outset{files: map[string][]string{}, content: map[string]string{}, leftovers: map[string]bool{}, had: map[string]bool{}}
 	o.files[input.Assets], o.files[input.Tree] = p.filesBehind(input.Assets), p.filesBehind(input.Tree)
 	o.files[input.Names] = o.files[input.Tree]
 	for entry := range p.call.Config.Commands {
@@ -30,6 +32,9 @@ func (p *present) takeOutset() outset {
 	}
 	isDisposable := p.disposable()
 	for _, file := range o.files[input.Tree] {
+		for name := file; !o.had[name]; name = path.Dir(name) {
+			o.had[name] = true
+		}
 		if !isDisposable(file) {
 			o.content[file] = p.value(input.File + file)
 		}
@@ -108,10 +113,39 @@ func (a *aftermath) complete(unit recordedUnit) (inputs record.Set, unsettled st
 		unsettled = cmp.Or(unsettled, a.disturbed[key]())
 		facts[key] = a.value(key)
 	}
+	for key, was := range unit.data {
+		if _, name := input.Split(key); !a.isOthersOutput(unit, name) || a.valueSince(key, was) == was {
+			facts[key] = was
+		}
+	}
+	for _, name := range unit.moved {
+		if !a.isOthersOutput(unit, name) {
+			unsettled = cmp.Or(unsettled, name)
+		}
+	}
 	for folder, entries := range unit.listed {
-		maps.Copy(facts, a.listingFacts(folder, entries))
+		isGone := func(name string) bool { return a.isOthersOutput(unit, name) && !a.exists(name) }
+		if !isGone(folder) {
+			entries = slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return isGone(path.Join(folder, entry)) })
+			maps.Copy(facts, a.listingFacts(folder, entries))
+		}
 	}
 	return record.Union(unit.inputs, a.draft.Intern(facts)), unsettled
+}
+
+// isOthersOutput reports whether a path that the unit came across was made by tests, and changed by
+// them in this run. A leftover that the unit itself went on to change is its input like any file.
+func (a *aftermath) isOthersOutput(unit recordedUnit, name string) bool {
+	if a.outset.leftovers[name] {
+		_, changed := a.written[name]
+		return changed && !unit.wrote[name]
+	}
+	for ; !a.outset.had[name] && name != path.Dir(name); name = path.Dir(name) {
+		if a.written[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // spoiled returns a judge of the draft that looks only at what tests wrote. A record that fails it is out of date already.

@@ -42,6 +42,9 @@ func wideningCause(wide, sentence string) Cause {
 		c.Fix = "Read each variable by its name, or with env()."
 	case input.Effects:
 		c.Effect = "after any edit to the files behind config, routes and listeners"
+		if file, _, _ := strings.Cut(sentence, " "); strings.Contains(file, ".php") {
+			c.Effect = "after any edit to one config or routes file"
+		}
 		c.Fix = bootFix(sentence)
 	default:
 		c.Fix = "Fake that in the tests that are not about it, or move the tests that need it into files of their own."

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"probe/internal/input"
+	"probe/internal/project"
 	"probe/internal/record"
 	"probe/internal/task"
 )
@@ -35,6 +36,10 @@ type recordedUnit struct {
 	// wide has the keys, and listed the folders' entries, that join the inputs once it is known what tests left.
 	wide   []string
 	listed map[string][]string
+	// data has the facts about the project's files that tests may have made, moved those that changed under the fork, and wrote those that it changed.
+	data  map[string]string
+	moved []string
+	wrote map[string]bool
 	// unsettled names an input that changed under the fork, if one did.
 	unsettled string
 }
@@ -72,7 +77,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if r == nil || e.awaitsReference(recorded) {
 		return
 	}
-	r.takeWrites(trail)
+	wrote := r.takeWrites(trail)
 	var shared record.Set
 	if trail != nil && trail.Shared != nil {
 		shared = r.sharedFacts(trail.Shared)
@@ -100,6 +105,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 		keys = append(keys, input.Unit+path)
 	}
 	unit := recordedUnit{backdrop: r.draft.Intern(e.now.backdrop(environment)), listed: takeListings(trail), unsettled: trail.Unsettled}
+	unit.data, unit.moved, unit.wrote = e.takeData(trail), trail.Moved, wrote
 	for _, key := range keys {
 		if isWide(key) {
 			unit.wide = append(unit.wide, key)
@@ -115,16 +121,31 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 }
 
 // takeWrites moves the paths that a fork changed out of its trail, if it has one.
-func (r *recording) takeWrites(trail *task.Trail) {
+func (r *recording) takeWrites(trail *task.Trail) map[string]bool {
+	wrote := map[string]bool{}
 	if trail == nil {
-		return
+		return wrote
 	}
 	for key, value := range trail.Facts {
 		if name, isWrite := strings.CutPrefix(key, input.Wrote); isWrite {
-			r.written[name] = r.written[name] || value == input.Created
+			wrote[name], r.written[name] = true, r.written[name] || value == input.Created
 			delete(trail.Facts, key)
 		}
 	}
+	return wrote
+}
+
+// takeData moves out of a trail the facts about paths that are neither code nor a package's.
+func (e *execution) takeData(trail *task.Trail) map[string]string {
+	data := map[string]string{}
+	for key, value := range trail.Facts {
+		_, name := input.Split(key)
+		if input.OnDisk(key) && !isCode(name) && !project.Under(name, e.toolchain.Vendor) {
+			data[key] = value
+			delete(trail.Facts, key)
+		}
+	}
+	return data
 }
 
 // takeListings moves out of a trail the listings whose entries are known.

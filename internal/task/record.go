@@ -62,6 +62,8 @@ type Trail struct {
 	Way string `json:"way,omitempty"`
 	// Commands are the processes that the fork started.
 	Commands []Command `json:"commands,omitempty"`
+	// Moved has the project's files that changed while the fork ran. They unsettle it, unless other tests made them.
+	Moved []string `json:"moved,omitempty"`
 	// Unsettled names an input that changed while the fork ran, so that it vouches for nothing.
 	Unsettled string `json:"unsettled,omitempty"`
 }

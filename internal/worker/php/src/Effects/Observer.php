@@ -40,10 +40,11 @@ final class Observer
     {
         $before = new ProcessState($this->fingerprint->vendor);
         $classes = [get_declared_classes(), get_declared_interfaces(), get_declared_traits()];
-        $watch = Watch::over($work, $this->fingerprint->root, $this->slot);
+        $watch = Watch::over(static fn (): array => Services::askedBy($work), $this->fingerprint->root, $this->slot);
         $after = new ProcessState($this->fingerprint->vendor);
 
         $conduct = new Conduct;
+        [$result, $conduct->services] = $watch->result;
         $isScript = fn (string $path): bool => $this->fingerprint->isOwn($path) && ! $this->fingerprint->source($path)->onlyDeclares();
         $included = [...$watch->included, ...array_intersect(array_column($watch->touched, 0), get_included_files())];
         $conduct->scripts = array_values(array_unique([realpath($file) ?: $file, ...array_filter($included, $isScript)]));
@@ -64,7 +65,7 @@ final class Observer
             default => $kind === 'config' ? $this->firstUse($conduct, self::UNSTEADY) : null,
         };
 
-        return [$watch->result, $conduct];
+        return [$result, $conduct];
     }
 
     /** A class that it loaded stays loaded, so that file is no input of a later run. */

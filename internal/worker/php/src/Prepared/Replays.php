@@ -10,6 +10,7 @@ use Illuminate\Support\Env;
 use Probe\Worker\Boot\Outputs;
 use Probe\Worker\Effects\Conduct;
 use Probe\Worker\Effects\Observer;
+use Probe\Worker\Effects\Services;
 use Probe\Worker\Effects\Statics;
 use ReflectionProperty;
 
@@ -28,6 +29,9 @@ final class Replays
 
     /** @var array<string, int> */
     private array $misses = [];
+
+    /** @var array<string, array<string, true>> the states of the variables that each step has met */
+    private array $met = [];
 
     private readonly Observer $observer;
 
@@ -91,10 +95,16 @@ final class Replays
 
             return [$last['result'], true];
         }
+        // A test that boots once under variables of its own is not worth watching.
+        $isPassing = isset($this->runs[$step]) && ! isset($this->met[$step][$this->variablesHash]);
+        $this->met[$step][$this->variablesHash] = true;
+        if ($isPassing) {
+            return [$run(), false];
+        }
         $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
         if ($this->misses[$step] > self::MOST_MISSES) {
-            if (! $this->hasReplayed) {
-                $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' meets other variables, config or static properties in each boot');
+            if (! $this->hasReplayed && $last !== null) {
+                $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' reads settings, services or static properties that differ in each boot');
             }
 
             return [$run(), false];
@@ -174,7 +184,7 @@ final class Replays
 
         return [
             $inputs->files([...$conduct->scripts, ...$conduct->paths]), array_map($inputs->isFolder(...), $conduct->paths), array_map($inputs->listing(...), $conduct->folders),
-            Statics::changed($statics), $conduct->readsConfig ? $this->config->all() : [],
+            Statics::changed($statics), array_map($this->state->fingerprint->of(...), Services::made($conduct->services)), $conduct->readsConfig ? $this->config->all() : [],
             $conduct->readsGlobals ? array_diff_key($GLOBALS, ['argv' => 0, 'argc' => 0, '_SERVER' => 0, '_ENV' => 0, '__composer_autoload_files' => 0]) : [],
         ];
     }

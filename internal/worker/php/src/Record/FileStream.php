@@ -45,6 +45,9 @@ final class FileStream
     /** @var (Closure(string, string): ?string)|null gives the text to compile in place of a script's, if that is to differ */
     public static ?Closure $rewrite = null;
 
+    /** @var array{string, array<int|string, int>} */
+    private static array $lastStat = ['', []];
+
     /** @var resource */
     private mixed $handle;
 
@@ -225,6 +228,8 @@ final class FileStream
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
             self::$footprint->look($path, $kindOnly ? Footprint::FOUND : Footprint::LOADED);
 
+            $stat = self::asPhpCachesIt($stat, $path, $caller);
+
             return $stat === false ? false : self::forAccessChecks($stat, $path, $caller);
         } finally {
             stream_wrapper_unregister('file');
@@ -304,6 +309,26 @@ final class FileStream
         });
     }
 
+    /**
+     * PHP keeps its last stat, so a test can still measure a temporary file that has just gone. This
+     * wrapper's own work empties that cache. It cannot tell whether the test did too, hence the doubt.
+     *
+     * @param  array<int|string, int>|false  $stat
+     * @return array<int|string, int>|false
+     */
+    private static function asPhpCachesIt(array|false $stat, string $path, string $caller): array|false
+    {
+        if ($stat !== false && $caller !== 'file_exists' && ! isset(self::ACCESS[$caller])) {
+            self::$lastStat = [$path, $stat];
+        } elseif ($stat === false && self::$lastStat[0] === $path && preg_match('/^(filesize|file[amc]time|get(Size|[AMC]Time))$/', $caller)) {
+            self::$footprint->doubt();
+
+            return self::$lastStat[1];
+        }
+
+        return $stat;
+    }
+
     /** Rewritten text must not reach other forks through opcache. */
     private function rewrite(string $script): void
     {
@@ -354,6 +379,7 @@ final class FileStream
     private static function changing(array $urls, Closure $change, bool $needsFolder = true): bool
     {
         return self::silently(static function (Footprint $footprint) use ($urls, $change, $needsFolder): bool {
+            self::$lastStat = ['', []];
             $paths = array_map(self::path(...), $urls);
             foreach ($paths as $path) {
                 $footprint->change($path, $needsFolder);

@@ -109,6 +109,10 @@ final class Footprint
         if (($path = $this->resolve($given)) === '' || $this->isOwn($path) || $entries === []) {
             return;
         }
+        // Every program writes there, so what it holds is no input. sys_get_temp_dir() would fix its answer for good.
+        if (! str_starts_with("$path/", "$this->root/") && realpath($path) === realpath(ini_get('sys_temp_dir') ?: getenv('TMPDIR') ?: '/tmp')) {
+            return;
+        }
         $this->trace($path, self::LISTED);
         if (! isset($this->listings[$path])) {
             $names = array_fill_keys(array_diff($entries, self::NEVER_LISTED), true);
