@@ -114,17 +114,17 @@ func (a *aftermath) complete(unit recordedUnit) (inputs record.Set, unsettled st
 		facts[key] = a.value(key)
 	}
 	for key, was := range unit.data {
-		if _, name := input.Split(key); !a.isOthersOutput(unit, name) || a.valueSince(key, was) == was {
+		if _, name := input.Split(key); !a.isOutput(name) || a.valueSince(key, was) == was {
 			facts[key] = was
 		}
 	}
 	for _, name := range unit.moved {
-		if !a.isOthersOutput(unit, name) {
+		if !a.isOutput(name) {
 			unsettled = cmp.Or(unsettled, name)
 		}
 	}
 	for folder, entries := range unit.listed {
-		isGone := func(name string) bool { return a.isOthersOutput(unit, name) && !a.exists(name) }
+		isGone := func(name string) bool { return a.isOutput(name) && !a.exists(name) }
 		if !isGone(folder) {
 			entries = slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return isGone(path.Join(folder, entry)) })
 			maps.Copy(facts, a.listingFacts(folder, entries))
@@ -133,12 +133,12 @@ func (a *aftermath) complete(unit recordedUnit) (inputs record.Set, unsettled st
 	return record.Union(unit.inputs, a.draft.Intern(facts)), unsettled
 }
 
-// isOthersOutput reports whether a path that the unit came across was made by tests, and changed by
-// them in this run. A leftover that the unit itself went on to change is its input like any file.
-func (a *aftermath) isOthersOutput(unit recordedUnit, name string) bool {
-	if a.outset.leftovers[name] {
-		_, changed := a.written[name]
-		return changed && !unit.wrote[name]
+// isOutput reports whether a path is one that tests make, and that they changed in this run. An ignored
+// file counts even if it was there before, once a test is seen to create it: an earlier run left that.
+func (a *aftermath) isOutput(name string) bool {
+	created, changed := a.written[name]
+	if _, isTeams := a.outset.content[name]; !isTeams && (created || (changed && a.outset.leftovers[name])) {
+		return true
 	}
 	for ; !a.outset.had[name] && name != path.Dir(name); name = path.Dir(name) {
 		if a.written[name] {

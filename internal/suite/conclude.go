@@ -26,7 +26,7 @@ func (s *session) emptyIsError(chosen choice) bool {
 // conclude stores what the run showed, and gives the verdict. interruption is what ended the run early, if anything did.
 func (e *execution) conclude(chosen choice, interruption error) (results.Result, error) {
 	summary := e.ledger.Summary()
-	if err := errors.Join(e.remember(summary, e.setup.Narrows() || chosen.exact != nil || e.Debug), e.rememberPieces(), e.commit(summary)); err != nil {
+	if err := errors.Join(e.remember(summary, e.setup.Narrows() || chosen.exact != nil || e.Debug, e.collisions.writes), e.rememberPieces(), e.commit(summary)); err != nil {
 		e.notice(err.Error())
 	}
 	chosen.untested = e.untested(chosen, summary.NotRun)

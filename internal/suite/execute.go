@@ -28,9 +28,10 @@ type execution struct {
 	meter  *meter
 	mode   string
 	// parts has the files that are split, by unit.
-	parts  map[string]*gathering
-	tally  tally
-	trials trials
+	parts      map[string]*gathering
+	tally      tally
+	trials     trials
+	collisions collisions
 	// begun has the test that each unit started last, on its last attempt.
 	begun map[string]*results.Test
 	// recording is nil unless the run records.
@@ -77,6 +78,7 @@ func (s *session) perform(chosen choice) (*execution, error) {
 	} else {
 		s.run.End()
 		e.endTries()
+		e.releaseHeld()
 	}
 	e.noticeSnapshots()
 	if errors.Is(err, errBail) {
@@ -102,16 +104,21 @@ func (e *execution) dispatch(sized []shard.Unit) error {
 		e.setup.Opcache = e.call.Config.Opcache
 	}
 	for _, batch := range batches {
-		units := make([]task.Unit, len(batch.Units))
-		for i, unit := range batch.Units {
-			units[i] = e.units[unit.ID]
+		var units []task.Unit
+		for _, planned := range batch.Units {
+			for _, member := range e.membersOf(planned) {
+				units = append(units, e.units[member.ID])
+			}
 		}
 		work = append(work, e.work(units, 1, e.accept))
 	}
 	if err := e.run.Dispatch(work); err != nil {
 		return err
 	}
-	return e.settleParts()
+	if err := e.settleParts(); err != nil {
+		return err
+	}
+	return e.settleCollisions()
 }
 
 // failClashes fails a file that could pass in a fork of its own, but that ends any plain run.
@@ -180,6 +187,9 @@ func (e *execution) accept(report results.Report) error {
 		}
 		report = e.parts[file].joined()
 	}
+	if e.holdsForCollision(report) {
+		return nil
+	}
 	report, final := e.tried(report)
 	if !final || !e.ledger.Accept(report) {
 		return nil
@@ -221,5 +231,5 @@ func (e *execution) batches(sized []shard.Unit) []shard.Batch {
 	if e.Debug && len(sized) > 0 {
 		return []shard.Batch{{Units: sized}}
 	}
-	return shard.Plan(sized, e.run.Runners())
+	return shard.Plan(e.joinColliding(sized), e.run.Runners())
 }

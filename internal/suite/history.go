@@ -33,6 +33,8 @@ type fileHistory struct {
 	Hash tree.Hash `json:"hash,omitempty"`
 	// Tests has each test's milliseconds, for a file that may be worth splitting.
 	Tests map[string]float64 `json:"tests,omitempty"`
+	// Writes has the project's paths that it wrote when it was last recorded.
+	Writes []string `json:"writes,omitempty"`
 	// Statics is the project's, when those tests last ran.
 	Statics tree.Hash `json:"statics,omitempty"`
 }
@@ -77,7 +79,8 @@ func (s *session) estimates() map[string]time.Duration {
 }
 
 // remember stores what the reports show. A file that ran only in part says nothing of its duration.
-func (s *session) remember(summary results.Summary, partial bool) error {
+// writes has the paths that each recorded unit wrote.
+func (s *session) remember(summary results.Summary, partial bool, writes map[string][]string) error {
 	if len(summary.Reports) == 0 {
 		return nil
 	}
@@ -101,6 +104,9 @@ func (s *session) remember(summary results.Summary, partial bool) error {
 				}
 				file.Red = report.Red() || (file.Red && s.setup.Narrows())
 				file.Alone = file.Alone || report.Isolate
+				if written, recorded := writes[report.Unit]; recorded {
+					file.Writes = written[:min(len(written), mostWrites)]
+				}
 				h.Files[path] = file
 			}
 		}

@@ -214,7 +214,7 @@ func (m *merger) store(summary results.Summary, whole bool) error {
 	} else if m.plan.Gates {
 		err = m.rememberSources()
 	}
-	return errors.Join(err, m.remember(summary, m.setup.Narrows()))
+	return errors.Join(err, m.remember(summary, m.setup.Narrows(), nil))
 }
 
 // hasPlannedCode reports whether none of the folder's PHP differs from the plan's.

@@ -3,6 +3,7 @@ package suite
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -36,10 +37,9 @@ type recordedUnit struct {
 	// wide has the keys, and listed the folders' entries, that join the inputs once it is known what tests left.
 	wide   []string
 	listed map[string][]string
-	// data has the facts about the project's files that tests may have made, moved those that changed under the fork, and wrote those that it changed.
+	// data has the facts about the project's files that tests may have made, and moved those that changed under the fork.
 	data  map[string]string
 	moved []string
-	wrote map[string]bool
 	// unsettled names an input that changed under the fork, if one did.
 	unsettled string
 }
@@ -54,6 +54,7 @@ func (e *execution) beginRecording(chosen choice) {
 	e.recording = &recording{units: map[string]recordedUnit{}, shared: map[string]record.Set{}, waiting: map[string][]task.Recorded{}, began: time.Now()}
 	// Valued before any test runs, so that an edit during the run is a change.
 	e.now.value(input.Namespaces)
+	e.collisions.writes = map[string][]string{}
 	e.recording.outset, e.recording.written = e.newPresent().takeOutset(), map[string]bool{}
 	// A project that takes over PHP's file handling as it starts cannot be watched, and may as well run in batches.
 	if e.boot.Trail != nil || len(e.boot.PHP) == 0 {
@@ -77,7 +78,9 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if r == nil || e.awaitsReference(recorded) {
 		return
 	}
-	wrote := r.takeWrites(trail)
+	if trail != nil {
+		e.collisions.writes[recorded.Unit] = r.takeWrites(trail)
+	}
 	var shared record.Set
 	if trail != nil && trail.Shared != nil {
 		shared = r.sharedFacts(trail.Shared)
@@ -105,7 +108,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 		keys = append(keys, input.Unit+path)
 	}
 	unit := recordedUnit{backdrop: r.draft.Intern(e.now.backdrop(environment)), listed: takeListings(trail), unsettled: trail.Unsettled}
-	unit.data, unit.moved, unit.wrote = e.takeData(trail), trail.Moved, wrote
+	unit.data, unit.moved = e.takeData(trail), trail.Moved
 	for _, key := range keys {
 		if isWide(key) {
 			unit.wide = append(unit.wide, key)
@@ -120,19 +123,17 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	r.units[recorded.Unit] = unit
 }
 
-// takeWrites moves the paths that a fork changed out of its trail, if it has one.
-func (r *recording) takeWrites(trail *task.Trail) map[string]bool {
-	wrote := map[string]bool{}
-	if trail == nil {
-		return wrote
-	}
+// takeWrites moves the paths that a fork changed out of its trail, and returns those of the project in order.
+func (r *recording) takeWrites(trail *task.Trail) (names []string) {
 	for key, value := range trail.Facts {
 		if name, isWrite := strings.CutPrefix(key, input.Wrote); isWrite {
-			wrote[name], r.written[name] = true, r.written[name] || value == input.Created
+			r.written[name] = r.written[name] || value == input.Created
 			delete(trail.Facts, key)
+			names = append(names, name)
 		}
 	}
-	return wrote
+	slices.Sort(names)
+	return slices.DeleteFunc(names, func(name string) bool { return !filepath.IsLocal(name) })
 }
 
 // takeData moves out of a trail the facts about paths that are neither code nor a package's.

@@ -1,0 +1,162 @@
+package suite
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"probe/internal/coord"
+	"probe/internal/task"
+	"probe/results"
+	"probe/shard"
+)
+
+// Two test files collide when both write the same path of the project, such as an upload with a fixed
+// name. A plain run never has them at the same time, so neither may fail because Probe does.
+
+// mostWrites bounds the paths that the history keeps for a test file.
+const mostWrites = 200
+
+// collisions is what a run knows of the paths that its units write.
+type collisions struct {
+	// writes has them for each unit that this run recorded.
+	writes map[string][]string
+	// joined has the units that run one after another, under the id of the first.
+	joined map[string][]shard.Unit
+	// held has the red reports that may be due to a collision, until no other job runs.
+	held map[string]results.Report
+}
+
+// writesOf prefers what this run saw to what an earlier one did.
+func (e *execution) writesOf(unit task.Unit) (paths []string) {
+	if paths, recorded := e.collisions.writes[unit.ID]; recorded {
+		return paths
+	}
+	for _, file := range unit.Paths() {
+		paths = append(paths, e.history.Files[file].Writes...)
+	}
+	return paths
+}
+
+// joinColliding makes one unit of the plan out of each group that is known to collide. A group that
+// would hold up the run is left apart, and its failures are then checked by settleCollisions.
+func (e *execution) joinColliding(sized []shard.Unit) []shard.Unit {
+	var total time.Duration
+	edges, firstWriter, byID := map[string][]string{}, map[string]string{}, map[string]shard.Unit{}
+	for _, size := range sized {
+		total, byID[size.ID] = total+size.Duration, size
+		for _, path := range e.writesOf(e.units[size.ID]) {
+			if first, known := firstWriter[path]; !known {
+				firstWriter[path] = size.ID
+			} else if first != size.ID {
+				edges[first], edges[size.ID] = append(edges[first], size.ID), append(edges[size.ID], first)
+			}
+		}
+	}
+	e.collisions.joined = map[string][]shard.Unit{}
+	var planned []shard.Unit
+	placed := map[string]bool{}
+	for _, size := range sized {
+		if placed[size.ID] {
+			continue
+		}
+		group := map[string]bool{size.ID: true}
+		grow(group, edges)
+		maps.Copy(placed, group)
+		whole := shard.Unit{ID: size.ID, Group: size.Group}
+		var members []shard.Unit
+		for _, id := range slices.Sorted(maps.Keys(group)) {
+			members = append(members, byID[id])
+			whole.Duration, whole.Urgent, whole.Alone = whole.Duration+byID[id].Duration, whole.Urgent || byID[id].Urgent, whole.Alone || byID[id].Alone
+		}
+		if len(members) == 1 || whole.Alone || whole.Duration > max(total/time.Duration(e.run.Runners()), time.Second) {
+			planned = append(planned, members...)
+			continue
+		}
+		planned, e.collisions.joined[whole.ID] = append(planned, whole), members
+	}
+	return planned
+}
+
+// membersOf gives the units that a unit of the plan stands for.
+func (e *execution) membersOf(planned shard.Unit) []shard.Unit {
+	if members, isJoined := e.collisions.joined[planned.ID]; isJoined {
+		return members
+	}
+	return []shard.Unit{planned}
+}
+
+// holdsForCollision keeps back the first red report of a unit that writes into the project.
+func (e *execution) holdsForCollision(report results.Report) bool {
+	_, wasHeld := e.collisions.held[report.Unit]
+	if wasHeld || !report.Red() || e.Bail || e.Debug || e.policy.Repeat > 1 || e.run.Runners() < 2 || len(e.writesOf(e.units[report.Unit])) == 0 {
+		return false
+	}
+	if e.collisions.held == nil {
+		e.collisions.held = map[string]results.Report{}
+	}
+	e.collisions.held[report.Unit] = report
+	return true
+}
+
+// settleCollisions runs each held unit that shares a path with another again, now that nothing else runs.
+func (e *execution) settleCollisions() error {
+	for _, id := range slices.Sorted(maps.Keys(e.collisions.held)) {
+		if e.ledger.Answered(id) {
+			continue
+		}
+		report := e.collisions.held[id]
+		if other, path := e.collidesWith(id); other != "" {
+			if e.recording != nil {
+				// The trail of a red run stops short.
+				delete(e.recording.units, id)
+			}
+			var again results.Report
+			keep := func(given results.Report) error { again = given; return nil }
+			if err := e.run.Dispatch([]coord.Work{e.work([]task.Unit{e.units[id]}, 1, keep)}); err != nil {
+				return err
+			}
+			if report = again; !report.Red() {
+				e.notice(fmt.Sprintf("%s failed beside other files and passes when nothing else runs. It and %s both write %s.", id, other, path))
+			}
+		}
+		if err := e.accept(report); err != nil {
+			return err
+		}
+		// The report may have asked for a retry.
+		if err := e.run.Dispatch(nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collidesWith names a unit of this run that may have run at the same time and writes one of the same paths.
+func (e *execution) collidesWith(id string) (other, path string) {
+	own, together := setOf(e.writesOf(e.units[id])), map[string]bool{id: true}
+	for _, members := range e.collisions.joined {
+		if slices.ContainsFunc(members, func(member shard.Unit) bool { return member.ID == id }) {
+			for _, member := range members {
+				together[member.ID] = true
+			}
+		}
+	}
+	for _, other := range slices.Sorted(maps.Keys(e.units)) {
+		if together[other] || e.units[other].PartOf == id {
+			continue
+		}
+		writes := e.writesOf(e.units[other])
+		if at := slices.IndexFunc(writes, func(path string) bool { return own[path] }); at >= 0 {
+			return other, writes[at]
+		}
+	}
+	return "", ""
+}
+
+// releaseHeld keeps the failures of a run that ends early.
+func (e *execution) releaseHeld() {
+	for _, report := range e.collisions.held {
+		e.ledger.Accept(report)
+	}
+}
