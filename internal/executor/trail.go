@@ -195,7 +195,7 @@ func (tr *tracing) addPath(path, seen string) {
 		value, signature = tr.disk.File(tr.places.name(path), tr.vendor)
 		if signature == (tree.Signature{}) || !signature.Predates(tr.began) {
 			// Temporary files are made and removed without the recorder's knowledge.
-			if tr.places.inProject(path) && tr.isTest && filepath.Ext(path) != ".php" {
+			if tr.places.inProject(path) && tr.isTest && (filepath.Ext(path) != ".php" || input.IsManifest(tr.places.name(path))) {
 				tr.trail.Moved = append(tr.trail.Moved, tr.places.name(path))
 			} else if !tr.places.isTemporary(path) {
 				tr.trail.Unsettled = tr.places.name(path)

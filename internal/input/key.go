@@ -92,6 +92,9 @@ func IsOutput(key string) bool {
 	return slices.Contains([]string{Config, Request, Route, URL, Action, Event, Provider}, kind)
 }
 
+// IsManifest reports whether the path is one of the PHP files that Laravel derives from others, and makes again when they are gone.
+func IsManifest(name string) bool { return strings.HasPrefix(name, "bootstrap/cache/") }
+
 // AlwaysHolds reports whether the key is a note, and no input.
 func AlwaysHolds(key string) bool {
 	return strings.HasPrefix(key, Wrote) || strings.HasPrefix(key, Why)

@@ -137,7 +137,7 @@ func (a *aftermath) complete(unit recordedUnit) (inputs record.Set, unsettled st
 // file counts even if it was there before, once a test is seen to create it: an earlier run left that.
 func (a *aftermath) isOutput(name string) bool {
 	created, changed := a.written[name]
-	if _, isTeams := a.outset.content[name]; !isTeams && (created || (changed && a.outset.leftovers[name])) {
+	if _, isTeams := a.outset.content[name]; !isTeams && (created || (changed && (a.outset.leftovers[name] || input.IsManifest(name)))) {
 		return true
 	}
 	for ; !a.outset.had[name] && name != path.Dir(name); name = path.Dir(name) {

@@ -150,6 +150,6 @@ func (s *session) outputSince(key, was string) string {
 
 func effectsOf(boot *task.Boot) string {
 	// Laravel writes its manifests in the first boot, and reads them in the others.
-	scripts := slices.DeleteFunc(slices.Clone(boot.Scripts), func(script string) bool { return strings.HasPrefix(script, "bootstrap/cache/") })
+	scripts := slices.DeleteFunc(slices.Clone(boot.Scripts), input.IsManifest)
 	return strings.Join(append(slices.Sorted(slices.Values(scripts)), "output-"+boot.Noise), " ")
 }

@@ -141,7 +141,7 @@ func (e *execution) takeData(trail *task.Trail) map[string]string {
 	data := map[string]string{}
 	for key, value := range trail.Facts {
 		_, name := input.Split(key)
-		if input.OnDisk(key) && !isCode(name) && !project.Under(name, e.toolchain.Vendor) {
+		if input.OnDisk(key) && (!isCode(name) || input.IsManifest(name)) && !project.Under(name, e.toolchain.Vendor) {
 			data[key] = value
 			delete(trail.Facts, key)
 		}

@@ -25,8 +25,8 @@ final class Isolation
     /** @var array<string, string> */
     private array $copies = [];
 
-    /** @var string|null the copy that DB_DATABASE names, if it was unset before the last boot */
-    private ?string $lent = null;
+    /** @var array{string, string|false, mixed, mixed}|null the copy that DB_DATABASE names since the last boot, and what it was in the environment, $_ENV and $_SERVER */
+    private ?array $lent = null;
 
     private function __construct(private readonly string $root, private readonly string $scratch) {}
 
@@ -57,16 +57,16 @@ final class Isolation
     }
 
     /**
-     * Another connection may read DB_DATABASE with a default of its own, so the next boot must find it unset.
+     * Another connection may read DB_DATABASE with a default of its own, so the next boot must find it as the first did.
      *
      * @param  list<mixed>  $arguments
      */
     private function takeBack(Closure $original, array $arguments): void
     {
-        if (getenv('DB_DATABASE') === $this->lent) {
-            putenv('DB_DATABASE');
-            unset($_ENV['DB_DATABASE'], $_SERVER['DB_DATABASE']);
+        if ($this->lent !== null && getenv('DB_DATABASE') === $this->lent[0]) {
+            Environment::restore('DB_DATABASE', ...array_slice($this->lent, 1));
         }
+        $this->lent = null;
         $original(...$arguments);
     }
 
@@ -107,7 +107,7 @@ final class Isolation
         }
         $config->set($key, ['url' => null, 'database' => $copy] + Connections::parse($connection));
         if (in_array(getenv('DB_DATABASE'), [false, $connection['database'] ?? null], true)) {
-            $this->lent = getenv('DB_DATABASE') === false ? $copy : null;
+            $this->lent = [$copy, getenv('DB_DATABASE'), $_ENV['DB_DATABASE'] ?? null, $_SERVER['DB_DATABASE'] ?? null];
             Environment::set('DB_DATABASE', $copy);
         }
         foreach (self::URL_VARIABLES as $name) {

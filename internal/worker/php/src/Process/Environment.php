@@ -46,6 +46,19 @@ final class Environment
         $_ENV[$name] = $_SERVER[$name] = $value;
     }
 
+    /** Puts a variable back as it was in each of its three places. False and null mean that it was not set there. */
+    public static function restore(string $name, string|false $exported, mixed $inEnv, mixed $inServer): void
+    {
+        putenv($exported === false ? $name : "$name=$exported");
+        [$_ENV[$name], $_SERVER[$name]] = [$inEnv, $inServer];
+        if ($inEnv === null) {
+            unset($_ENV[$name]);
+        }
+        if ($inServer === null) {
+            unset($_SERVER[$name]);
+        }
+    }
+
     /** @param list<string> $arguments */
     public static function setCommandLine(string $script, array $arguments): void
     {

@@ -82,8 +82,8 @@ final class Recorder
 
             return $original(...$arguments);
         });
-        // A server's own client loads a schema dump, and reads nothing else.
-        foreach (['MySqlSchemaState', 'MariaDbSchemaState', 'PostgresSchemaState'] as $class) {
+        // A database's own client loads a schema dump, and reads nothing else.
+        foreach (['SqliteSchemaState', 'MySqlSchemaState', 'MariaDbSchemaState', 'PostgresSchemaState'] as $class) {
             $hooks->around("Illuminate\\Database\\Schema\\$class", 'load', function (Closure $original, array $arguments): mixed {
                 $this->look($arguments[0], Footprint::READ);
 

@@ -122,14 +122,7 @@ final class Redirect
     private function takeBack(): void
     {
         foreach ($this->lent as $name => $before) {
-            [$exported, $_ENV[$name], $_SERVER[$name]] = $before;
-            putenv($exported === false ? $name : "$name=$exported");
-            if ($_ENV[$name] === null) {
-                unset($_ENV[$name]);
-            }
-            if ($_SERVER[$name] === null) {
-                unset($_SERVER[$name]);
-            }
+            Environment::restore($name, ...$before);
         }
         $this->lent = [];
     }

@@ -41,9 +41,12 @@ final class Reads
         $this->code = array_values(array_unique([...array_filter($source, is_file(...)), ...$this->listed]));
 
         // A service may have copied a setting as the app booted, so all that the config is made from counts.
-        $setUp = [...$state->inputs->listing($app->configPath()), ...$this->testCaseFiles($request)];
+        $configFiles = $state->inputs->listing($app->configPath());
+        $setUp = [...$configFiles, ...$this->testCaseFiles($request)];
         $words = $sources->words([...$source, ...$setUp]);
-        $globals = array_flip(preg_grep('/^[A-Z][A-Z0-9_]+$/', array_keys($words))) + $migration->variables
+        // A test case more often sets a variable than reads it, and may give each process a value of its own.
+        $variables = preg_grep('/^[A-Z][A-Z0-9_]+$/', array_keys($sources->words([...$source, ...$configFiles])));
+        $globals = array_flip($variables) + $migration->variables
             + array_filter($before->constants, static fn (string $name): bool => isset($words[class_basename($name)]), ARRAY_FILTER_USE_KEY);
 
         $this->inputs = $this->onDisk($migration, [...$this->code, ...$setUp]) + [

@@ -19,8 +19,15 @@ final class Store
     {
         foreach ($now->names() as $name) {
             $image = $this->images[$name] ??= $this->read($name);
-            if ($image !== null && $this->serves($image, $now) && $image->inputs === $now->values($image->inputs)) {
+            if ($image === null || ! $this->serves($image, $now)) {
+                continue;
+            }
+            $values = $now->values($image->inputs);
+            if ($image->inputs === $values) {
                 return $image;
+            }
+            if ($image->call === $now->call && $now->call !== '') {
+                $this->reportDifference($image->inputs, $values);
             }
         }
 
@@ -37,6 +44,20 @@ final class Store
         }
 
         return null;
+    }
+
+    /**
+     * A setting or a variable that differs within one call makes each fork migrate again.
+     *
+     * @param  array<string, array<string, mixed>>  $was
+     * @param  array<string, array<string, mixed>>  $is
+     */
+    private function reportDifference(array $was, array $is): void
+    {
+        $name = array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
+        if ($name !== null) {
+            $this->state->refuse('database', "the migrations may read $name, which differs between tests".Builder::SO.'each of those migrates: give it one value');
+        }
     }
 
     private function serves(Image $image, Surroundings $now): bool
