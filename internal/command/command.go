@@ -111,12 +111,48 @@ func (l *Line) word(word *syntax.Word) (text string, literal bool) {
 	return fields[0], true
 }
 
-// Name is a few words for a message: the first program that does more than read, or else the first.
-func (l Line) Name() string {
-	if len(l.programs) == 0 {
-		return "a shell command"
+// Account is how a line's programs are known to the settings.
+type Account struct {
+	// Entries are those of the setting that describe a program. Questions are the read-only commands beside them, each as a line of its own.
+	Entries, Questions []string
+	// Unknown names the first program that is neither, and is empty if there is none.
+	Unknown string
+}
+
+// AccountBy holds the line against a setting's entries. Each is the first words of a command, and the longest that fits a program counts.
+func (l Line) AccountBy(entries []string) (account Account) {
+	inFolder := ""
+	for _, p := range l.programs {
+		entry := p.longestOf(entries)
+		switch {
+		case p.readsOnly() && p.words[0] == "cd":
+			inFolder += p.String() + " && "
+		case p.readsOnly() && !p.piped:
+			account.Questions = append(account.Questions, inFolder+p.String())
+		case p.readsOnly():
+		case entry != "":
+			account.Entries = append(account.Entries, entry)
+		default:
+			return Account{Unknown: p.name()}
+		}
 	}
-	p := l.programs[max(0, slices.IndexFunc(l.programs, func(p program) bool { return !p.readsOnly() }))]
+	if l.opaque {
+		return Account{Unknown: "a shell command"}
+	}
+	return account
+}
+
+func (p program) longestOf(entries []string) (longest string) {
+	for _, entry := range entries {
+		if p.startsWith(strings.Fields(entry)) && len(entry) > len(longest) {
+			longest = entry
+		}
+	}
+	return longest
+}
+
+// name is a word or two for a message.
+func (p program) name() string {
 	switch name := path.Base(p.words[0]); {
 	case p.words[0] == "":
 		return "a shell command"
@@ -127,25 +163,13 @@ func (l Line) Name() string {
 	}
 }
 
-// DescribedBy returns the entries of a setting that account for the line. Each entry is the first
-// words of a command, and the longest that fits a program counts. ok is false if a program that does
-// more than read has none.
-func (l Line) DescribedBy(entries []string) (used []string, ok bool) {
-	for _, p := range l.programs {
-		best := ""
-		for _, entry := range entries {
-			if p.startsWith(strings.Fields(entry)) && len(entry) > len(best) {
-				best = entry
-			}
-		}
-		if best == "" && (!p.piped || !p.readsOnly()) {
-			return nil, false
-		}
-		if best != "" {
-			used = append(used, best)
-		}
+// String quotes the words for a shell.
+func (p program) String() string {
+	quoted := make([]string, len(p.words))
+	for i, word := range p.words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return used, !l.opaque
+	return strings.Join(quoted, " ")
 }
 
 // startsWith lets a bare name stand for the program in any folder.

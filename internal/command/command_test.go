@@ -3,7 +3,7 @@ package command
 import (
 	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"testing"
 
 	"probe/internal/environ"
@@ -13,7 +13,7 @@ func TestReadsOnly(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
 		"git describe --tags --abbrev=0 2>/dev/null", `exec 'git' 'rev-parse' '--short' 'HEAD'`, `git log --pretty="%h" -n1 HEAD | head -c 7`,
-		"which ffmpeg", "command -v node >/dev/null 2>&1 && echo yes", "/usr/bin/uname -a", "git -C /srv/app tag --points-at HEAD", "hostname",
+		"which ffmpeg", "command -v node >/dev/null 2>&1 && echo yes", "/usr/bin/uname -a", "git -C /srv/app tag --points-at HEAD", "hostname", "cd /srv && git describe",
 	} {
 		if !Parse(text).ReadsOnly() {
 			t.Errorf("%s is not taken as read-only", text)
@@ -45,30 +45,23 @@ func TestOutputRunsNothingElse(t *testing.T) {
 	}
 }
 
-func TestDescribedBy(t *testing.T) {
+func TestAccountBy(t *testing.T) {
 	t.Parallel()
-	entries := []string{"pdftotext", "node", "node scripts/chart.js"}
-	for text, want := range map[string][]string{
-		"/usr/bin/pdftotext $FILE - > /tmp/a": {"pdftotext"},
-		"node scripts/chart.js a | head -1":   {"node scripts/chart.js"},
-		"node other.js && pdftotext a":        {"node", "pdftotext"},
-		"pdftotext a | sed -f rules":          nil,
-		"pdftotext $(cat list)":               nil,
-		"pdftotext - < a.pdf":                 nil,
-		"git describe; pdftotext a":           nil,
+	entries := []string{"pdftotext", "node", "node scripts/chart.js", "git describe"}
+	for text, want := range map[string]Account{
+		"/usr/bin/pdftotext $FILE - > /tmp/a":   {Entries: []string{"pdftotext"}},
+		"node scripts/chart.js a | head -1":     {Entries: []string{"node scripts/chart.js"}},
+		"node other.js && pdftotext a":          {Entries: []string{"node", "pdftotext"}},
+		"cd web && git describe && pdftotext a": {Entries: []string{"pdftotext"}, Questions: []string{"'cd' 'web' && 'git' 'describe'"}},
+		"pdftotext a | sed -f rules":            {Unknown: "sed"},
+		"exec '/opt/bin/ffmpeg' '-i' a":         {Unknown: "ffmpeg"},
+		"cd web && git status":                  {Unknown: "git status"},
+		"$EDITOR a":                             {Unknown: "a shell command"},
+		"pdftotext $(cat list)":                 {Unknown: "a shell command"},
+		"pdftotext - < a.pdf":                   {Unknown: "a shell command"},
 	} {
-		got, ok := Parse(text).DescribedBy(entries)
-		if ok != (want != nil) || (ok && !slices.Equal(got, want)) {
-			t.Errorf("%s gives %q and %v, want %q", text, got, ok, want)
-		}
-	}
-}
-
-func TestName(t *testing.T) {
-	t.Parallel()
-	for text, want := range map[string]string{"exec '/opt/bin/ffmpeg' '-i' a": "ffmpeg", "git describe | sed s/v//": "sed", "git status": "git status", "$EDITOR a": "a shell command"} {
-		if got := Parse(text).Name(); got != want {
-			t.Errorf("%s is named %q, want %q", text, got, want)
+		if got := Parse(text).AccountBy(entries); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %+v, want %+v", text, got, want)
 		}
 	}
 }

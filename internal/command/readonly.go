@@ -22,7 +22,7 @@ const longestRun = 10 * time.Second
 
 var (
 	// questions are the programs that change nothing, whatever their arguments, and read no input.
-	questions = []string{"which", "type", "uname", "whoami", "id", "nproc", "getconf", "pwd", "echo", "true"}
+	questions = []string{"which", "type", "uname", "whoami", "id", "nproc", "getconf", "pwd", "echo", "true", "cd", "exit"}
 	// filters change nothing either. They count only after a pipe, since a test's own input cannot be given again.
 	filters = []string{"head", "tail", "cut", "tr", "wc", "grep"}
 	// systemFolders hold the programs of those names. One elsewhere could be anything.

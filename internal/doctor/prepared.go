@@ -44,7 +44,7 @@ func costAndFix(name string, piece suite.LastPiece) string {
 	case task.PreparedEvents:
 		text = "Listeners are discovered at each boot. Register them in a provider"
 	default:
-		text = "That work is repeated at each boot. Move it into a service provider"
+		text = "That file runs at each boot, as in a plain run. If it is slow, move that part into a service provider"
 	}
 	return text + ", or accept the cost with prepared." + name + ": false."
 }

@@ -51,6 +51,7 @@ type rawTrail struct {
 	Digest     *task.Digest      `json:"digest"`
 	Difference string            `json:"difference"`
 	Way        string            `json:"way"`
+	ReadsAll   string            `json:"reads_all"`
 	Providers  []string          `json:"providers"`
 	Outputs    map[string]string `json:"outputs"`
 	Commands   []struct {
@@ -136,6 +137,9 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 	if raw.Blind != "" {
 		tr.trail.Also = append(tr.trail.Also, input.Everything(raw.Blind)...)
 	}
+	if raw.ReadsAll != "" {
+		tr.trail.Also = append(tr.trail.Also, input.Why+input.Config+"* "+raw.ReadsAll+" reads the whole configuration")
+	}
 	if raw.ClassMap {
 		tr.trail.Also = append(tr.trail.Also, input.ClassMap)
 	}
@@ -146,7 +150,8 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 func (tr *tracing) addCalls() {
 	for _, started := range tr.Commands {
 		at, step := tr.place(started.Caller)
-		tr.trail.Commands = append(tr.trail.Commands, task.Command{Line: started.Line, Folder: tr.places.name(started.Folder), Steered: started.Steered, At: at, Step: step})
+		line := strings.ReplaceAll(started.Line, tr.project.Root, task.RootMark)
+		tr.trail.Commands = append(tr.trail.Commands, task.Command{Line: line, Folder: tr.places.name(started.Folder), Steered: started.Steered, At: at, Step: step})
 	}
 	for _, use := range tr.Unseen {
 		at, step := tr.place(use.Caller)

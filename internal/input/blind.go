@@ -35,6 +35,8 @@ var (
 	replacesFiles = sign{[]string{"stream_wrapper_unregister", "stream_wrapper_restore"}, regexp.MustCompile(`^\w+\s*\(\s*(?:['"](\w+)['"]\s*\))?`)}
 	// readsVariable finds literal names. The recorder sees a computed one as it is read.
 	readsVariable = sign{[]string{"getenv", "$_SERVER", "$_ENV"}, regexp.MustCompile(`^(?:getenv\s*\(|\$_\w+\s*\[)\s*['"]([^'"]+)['"]\s*[\]),]`)}
+	// readsServer finds a variable that is read from the request, which has them all in a test.
+	readsServer = regexp.MustCompile(`(?:->|::)server(?:->get)?\(\s*['"](\w+)['"]`)
 	// readsAllVariables finds the ways to read a variable that the recorder does not see.
 	readsAllVariables = regexp.MustCompile(`skipOnCI|skipLocally|INPUT_ENV|INPUT_SERVER`)
 )
@@ -51,6 +53,9 @@ func Examine(path string, source []byte, own bool) Sight {
 	}
 	for _, read := range readsVariable.in(source) {
 		sight.Keys = append(sight.Keys, Variable+read.name)
+	}
+	for _, read := range readsServer.FindAllSubmatch(source, -1) {
+		sight.Keys = append(sight.Keys, Variable+string(read[1]))
 	}
 	if found := readsAllVariables.FindIndex(source); found != nil {
 		line := 1 + bytes.Count(source[:found[0]], []byte("\n"))

@@ -15,6 +15,7 @@ func TestExamine(t *testing.T) {
 		"// getenv(a)\n/**\n * $_SERVER\n */":                                  "",
 		`getenv('CI') . $_SERVER["HOME"] . $_ENV['A']`:                         "env:CI env:HOME env:A",
 		`getenv($name); getenv(); getenv('A'.$b); foreach ($_SERVER as $a)`:    "",
+		`request()->server('GITHUB_REF')`:                                      "env:GITHUB_REF",
 		`filter_input(INPUT_ENV, $a)`:                                          AllVariables,
 		`it('a')->skipOnCI()`:                                                  AllVariables,
 	} {

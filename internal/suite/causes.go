@@ -40,6 +40,9 @@ func wideningCause(wide, sentence string) Cause {
 	case input.AllVariables:
 		c.Effect = "whenever a variable changes"
 		c.Fix = "Read each variable by its name, or with env()."
+	case input.Config + "*":
+		c.Effect = "whenever any config value changes"
+		c.Fix = "Ask for the keys that are needed, or leave that package out when testing."
 	case input.Effects:
 		c.Effect = "after any edit to the files behind config, routes and listeners"
 		if file, _, _ := strings.Cut(sentence, " "); strings.Contains(file, ".php") {
@@ -50,6 +53,8 @@ func wideningCause(wide, sentence string) Cause {
 		c.Fix = "Fake that in the tests that are not about it, or move the tests that need it into files of their own."
 	}
 	switch {
+	case strings.HasSuffix(sentence, matchesNoFile):
+		c.Fix = "Correct the pattern, which is relative to the project."
 	case strings.Contains(sentence, " runs "):
 		c.Fix = "Say what the command reads in selective.commands."
 	case strings.Contains(sentence, "under the recorder"):

@@ -2,12 +2,17 @@ package suite
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"probe/internal/command"
+	"probe/internal/ignore"
 	"probe/internal/input"
 	"probe/internal/task"
 	"probe/internal/tree"
@@ -21,27 +26,83 @@ func (s *session) addCommands(trail *task.Trail) {
 	trail.Commands = nil
 }
 
+// matchesNoFile ends the cause for a pattern that is most likely mistyped.
+const matchesNoFile = "matches no file"
+
 func (s *session) inputsOf(started task.Command) []string {
-	line := command.Parse(started.Line)
-	key := input.Command + started.Folder + "\t" + started.Line
-	if line.ReadsOnly() && !started.Steered && s.now.value(key) != "" {
-		return []string{key}
+	line := s.parseCommand(started.Line)
+	account := line.AccountBy(slices.Collect(maps.Keys(s.call.Config.Commands)))
+	if line.ReadsOnly() {
+		account.Questions = []string{started.Line}
 	}
-	entries, described := line.DescribedBy(slices.Collect(maps.Keys(s.call.Config.Commands)))
-	if !described {
-		return input.Everything(started.At + " runs " + line.Name())
+	if account.Unknown != "" {
+		return input.Everything(started.At + " runs " + account.Unknown)
 	}
-	keys := []string{input.AllVariables}
-	for _, entry := range entries {
-		keys = append(keys, input.CommandReads+entry)
+	var keys []string
+	for _, question := range account.Questions {
+		key := input.Command + started.Folder + "\t" + strings.ReplaceAll(question, s.call.Project.Root, task.RootMark)
+		if started.Steered || s.now.value(key) == "" {
+			return input.Everything(started.At + " starts a command that Probe cannot repeat, as it cannot with another PATH or GIT_DIR")
+		}
+		keys = append(keys, key)
+	}
+	for _, entry := range account.Entries {
+		if pattern := s.now.unmatchedPattern(entry); pattern != "" {
+			return input.Everything("selective.commands gives " + entry + " the pattern " + pattern + ", which " + matchesNoFile)
+		}
+		keys = append(keys, input.CommandReads+entry, input.AllVariables)
 	}
 	return keys
+}
+
+func (s *session) parseCommand(line string) command.Line {
+	return command.Parse(strings.ReplaceAll(line, task.RootMark, s.call.Project.Root))
 }
 
 // commandOutput is the value of a Command key, given its name.
 func (p *present) commandOutput(name string) string {
 	folder, line, _ := strings.Cut(name, "\t")
-	return input.Short(command.Parse(line).Output(p.ctx, p.call.Project.Path(folder), p.call.Env))
+	return input.Short(p.parseCommand(line).Output(p.ctx, p.call.Project.Path(folder), p.call.Env))
+}
+
+// filesRead lists the project's files that an entry of selective.commands names. A pattern that
+// starts with a folder is followed there, since a snapshot leaves out vendor/ and node_modules/.
+func (p *present) filesRead(entry string, files []string) []string {
+	var reads ignore.Rules
+	for _, pattern := range p.call.Config.Commands[entry] {
+		reads.Add(".", pattern)
+		start, _ := doublestar.SplitPattern(strings.Trim(pattern, "/") + "/*")
+		if start == "." {
+			continue
+		}
+		// What cannot be read here is not read by the command either.
+		_ = fs.WalkDir(os.DirFS(p.call.Project.Root), start, func(name string, found fs.DirEntry, err error) error {
+			if err == nil && !found.IsDir() {
+				files = append(files, name)
+			}
+			return nil
+		})
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return !reads.Match(file) })
+}
+
+// unmatchedPattern returns the first of an entry's patterns that matches no file.
+func (p *present) unmatchedPattern(entry string) string {
+	if pattern, known := p.unmatched[entry]; known {
+		return pattern
+	}
+	files := p.filesBehind(input.CommandReads + entry)
+	p.unmatched[entry] = ""
+	for _, pattern := range p.call.Config.Commands[entry] {
+		var one ignore.Rules
+		one.Add(".", pattern)
+		if !strings.HasPrefix(pattern, "!") && !slices.ContainsFunc(files, one.Match) {
+			p.unmatched[entry] = pattern
+			break
+		}
+	}
+	return p.unmatched[entry]
 }
 
 // checkHistory unsettles a trail that asked git, if a commit or a checkout came after the run began.
@@ -50,7 +111,7 @@ func (p *present) checkHistory(trail *task.Trail, began time.Time) {
 	for _, key := range trail.Keys() {
 		kind, name := input.Split(key)
 		folder, line, _ := strings.Cut(name, "\t")
-		if kind != input.Command || !command.Parse(line).AsksGit() {
+		if kind != input.Command || !p.parseCommand(line).AsksGit() {
 			continue
 		}
 		if _, known := p.gitFiles[folder]; !known {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/ignore"
 	"probe/internal/input"
 	"probe/internal/tree"
 )
@@ -22,7 +21,7 @@ func (p *present) filesBehind(key string) []string {
 	var files []string
 	if key == input.Assets {
 		assets, _ := p.assetPaths()
-		files = slices.Clone(assets)
+		files = slices.Concat(assets, p.stored())
 	} else {
 		for _, file := range p.snapshot.Files {
 			files = append(files, file.Path)
@@ -30,9 +29,7 @@ func (p *present) filesBehind(key string) []string {
 		files = append(files, p.stored()...)
 	}
 	if entry, isCommand := strings.CutPrefix(key, input.CommandReads); isCommand {
-		var reads ignore.Rules
-		reads.Add(".", p.call.Config.Commands[entry]...)
-		files = slices.DeleteFunc(files, func(file string) bool { return !reads.Match(file) })
+		files = p.filesRead(entry, files)
 	}
 	return slices.DeleteFunc(files, func(file string) bool { return p.isReport(file) || p.isLeftover(file) })
 }

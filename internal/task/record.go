@@ -87,9 +87,12 @@ func (t *Trail) Keys() []string {
 	return slices.Compact(keys)
 }
 
+// RootMark stands for the project's folder in a command line, so that a record serves any checkout.
+const RootMark = "<project>"
+
 // Command is a process that a fork started.
 type Command struct {
-	// Line is in the shell's syntax, and Folder is where it ran.
+	// Line is in the shell's syntax, with RootMark, and Folder is where it ran.
 	Line   string `json:"line"`
 	Folder string `json:"folder"`
 	// Steered means that it had another PATH than the caller, or other variables for git.

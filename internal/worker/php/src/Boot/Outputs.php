@@ -59,7 +59,7 @@ final class Outputs
 
     public function __construct(Hooks $hooks, private readonly Footprint $footprint, public readonly Fingerprint $fingerprint, public readonly Deferral $deferral)
     {
-        $this->reads = new Reads($hooks);
+        $this->reads = new Reads($hooks, $fingerprint);
         $this->booting = new WeakMap;
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadConfiguration', 'loadConfigurationFiles', function (Closure $original, array $arguments): void {
             $this->unfinished++;
@@ -124,7 +124,7 @@ final class Outputs
         $settings = array_map(fn (array $values): array => array_map($this->fingerprint->of(...), $values), $this->settings);
 
         return $report + [
-            'way' => $this->way, 'providers' => $this->snapshot->providers,
+            'way' => $this->way, 'reads_all' => $this->reads->readsAll, 'providers' => $this->snapshot->providers,
             'digest' => [
                 'parts' => $this->snapshot->digest(),
                 'variables' => (object) $this->variableHashes(),

@@ -29,11 +29,14 @@ final class Reads
     /** @var array<string, true> */
     public array $keys = [];
 
+    /** The first place that asked for the whole configuration. */
+    public ?string $readsAll = null;
+
     private bool $muted = false;
 
     private bool $urlsSeeRoutes = false;
 
-    public function __construct(Hooks $hooks)
+    public function __construct(Hooks $hooks, private readonly Fingerprint $fingerprint)
     {
         $this->config($hooks);
         $this->routes($hooks);
@@ -89,8 +92,11 @@ final class Reads
             }, required: false);
         }
         $hooks->around(Repository::class, 'all', function (Closure $original): array {
+            $caller = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 3)[2] ?? [];
             // Prepared state compares the whole configuration with an earlier one.
-            str_starts_with(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 3)[2]['file'] ?? '', dirname(__DIR__)) || $this->note('config:*');
+            if (! str_starts_with($caller['file'] ?? '', dirname(__DIR__))) {
+                $this->noteAll($caller['file'] ?? '', $caller['line'] ?? 0);
+            }
 
             return $original();
         }, required: false);
@@ -106,6 +112,18 @@ final class Reads
 
                 return $result;
             }, required: false);
+        }
+    }
+
+    /** Code that asks for all settings only to take one file's, as in `all()['mail']`, has read no other. */
+    private function noteAll(string $file, int $line): void
+    {
+        $code = $this->fingerprint->source($file)->lines($line, $line);
+        if (substr_count($code, '-> all (') === 1 && preg_match('/-> all \( \) \[ [\'"]([\w-]+)[\'"] \]/', $code, $found)) {
+            $this->note("config:$found[1]");
+        } elseif (! $this->muted) {
+            $this->note('config:*');
+            $this->readsAll ??= $this->fingerprint->relative($file).":$line";
         }
     }
 

@@ -36,8 +36,8 @@ final class CallSites
     ];
 
     /** A quick test that most scripts fail. */
-    private const SIGNS = '/(?<![\w$>:])(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain)\b(?:\s*\(|\s+as\s|[\'"])'
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+    private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain)\b(?:\s*\(|\s+as\s|[\'"])'
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -68,9 +68,9 @@ final class CallSites
 
     /**
      * @param  bool  $searches  whether to tap glob(), realpath() and the like
-     * @param  bool  $variables  whether to tap each read of a variable whose name is computed
+     * @param  bool  $own  whether it is the project's code, in which computed variables and callbacks count too
      */
-    private function __construct(string $source, private readonly bool $searches, private readonly bool $variables)
+    private function __construct(string $source, private readonly bool $searches, private readonly bool $own)
     {
         $all = @PhpToken::tokenize($source);
         $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
@@ -89,12 +89,12 @@ final class CallSites
     }
 
     /** Null if the script has no such call. */
-    public static function in(string $source, bool $searches, bool $variables): ?self
+    public static function in(string $source, bool $searches, bool $own): ?self
     {
         if (! self::mayBeIn($source)) {
             return null;
         }
-        $sites = new self($source, $searches, $variables);
+        $sites = new self($source, $searches, $own);
 
         return $sites->source === $source && $sites->untapped === [] ? null : $sites;
     }
@@ -112,7 +112,7 @@ final class CallSites
             $this->visitString($at);
         } elseif ($token->id === ord('`') && $this->is($at - 1, ['=', '(', ','])) {
             $this->tapBackticks($at);
-        } elseif ($this->variables && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
+        } elseif ($this->own && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
             $this->visitSuperglobal($at);
         } elseif ($token->is(self::NAME)) {
             $this->visitName($at, strtolower(substr((string) strrchr("\\$token->text", '\\'), 1)));
@@ -135,12 +135,12 @@ final class CallSites
             $this->visitStaticCall($at, $name);
         } elseif ($this->is($at - 1, T_EXTENDS) || $this->is($at + 1, T_AS)) {
             // Under another name, its calls cannot be found.
-            if (isset(self::OPENS_ANY[$name]) || in_array($name, ['sqlite3', 'phar', 'phardata'], true)) {
+            if (isset(self::OPENS_ANY[$name]) || in_array($name, ['sqlite3', 'phar', 'phardata'], true) || ($this->own && $name === 'pdo')) {
                 $this->giveUp(Calls::ASSETS, $at);
             } elseif ($this->searches && (isset(self::SEARCHES[$name]) || $name === 'globiterator')) {
                 $this->giveUp(Calls::NAMES, $at);
             }
-        } elseif ($called && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
+        } elseif ($called && $at > $this->constantUntil && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
             $this->tapFunction($at, $name);
         }
     }
@@ -171,13 +171,16 @@ final class CallSites
         }
     }
 
-    /** A glob:// address, or a function's name as a callback. */
+    /** A glob:// address, a function's name as a callback, or SQL that opens another database. */
     private function visitString(int $at): void
     {
         $text = trim($this->tokens[$at]->text, '\'"');
-        $callback = isset(self::SEARCHES[$text]) && preg_match('/^\\\\?(array_map|array_filter|call_user_func(_array)?|map|filter)$/', $this->tokens[$at - 2]->text ?? '');
+        $takesCallback = $this->own ? '/^(?!\\\\?(function_exists|is_callable)$)/' : '/^\\\\?(array_map|array_filter|call_user_func(_array)?|map|filter)$/';
+        $callback = isset(self::SEARCHES[$text]) && $this->is($at - 1, ['(', ',', '=']) && preg_match($takesCallback, $this->tokens[$at - 2]->text ?? '');
         if ($this->searches && ($callback || str_starts_with($text, 'glob://'))) {
             $this->giveUp(Calls::NAMES, $at);
+        } elseif ($this->own && preg_match('/^\s*attach\s+database\b/i', $text)) {
+            $this->untapped[] = [Calls::ASSETS, 'ATTACH', $this->tokens[$at]->line];
         }
     }
 
@@ -196,7 +199,7 @@ final class CallSites
             $this->tapWhole($at, $at, 'ended(');
         } elseif ($name === 'getenv') {
             $literal = $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING) && $this->is($at + 3, [')', ',']);
-            if ($this->variables && ! $literal && ($this->is($at + 2, ')') || ! $this->tapArguments($at, [0 => 'variable']))) {
+            if ($this->own && ! $literal && ($this->is($at + 2, ')') || ! $this->tapArguments($at, [0 => 'variable']))) {
                 $this->tapWhole($at, $at, $this->uses(Calls::VARIABLES, $at));
             }
         } elseif ($name === 'bindtextdomain') {

@@ -58,7 +58,9 @@ final class Calls
     public static function open(mixed $path): mixed
     {
         foreach (self::paths($path) as $file) {
-            self::$recorder->openNatively((string) preg_replace('#^file://#', '', $file));
+            $file = (string) preg_replace('#^file://#', '', $file);
+            // Imagick takes a format before a path, and a page after it.
+            array_map(self::$recorder->openNatively(...), array_unique([$file, (string) preg_replace('#^\w+:(?!//)|\[[^/]*\]$#', '', $file)]));
         }
 
         return $path;

@@ -27,7 +27,7 @@ final class Taps
         $searches = $own || ! preg_match(self::RUNNER, substr($file, strlen($this->vendor)));
         $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.$source);
         if (! is_file($cached)) {
-            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, variables: $own)));
+            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, $own)));
             rename("$cached.new", $cached);
         }
 
