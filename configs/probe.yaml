@@ -23,7 +23,8 @@ prepare: ""
 # Roll back what each snippet writes through Laravel's connections. PROBE_ISOLATE
 isolate: true
 
-# Keep a snippet's mail, jobs, cache, session and broadcasts inside its process. PROBE_HARMLESS
+# Keep a snippet's mail, jobs, cache, session and broadcasts inside its process. Unless the
+# database is host, also discard its changes to disks and refuse its HTTP requests. PROBE_HARMLESS
 harmless: true
 
 # Fork each snippet from a booted app. With false, or without the pcntl and posix extensions,

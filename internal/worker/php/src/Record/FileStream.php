@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Record;
 
 use Closure;
+use Probe\Worker\Confine\Gate;
 use Probe\Worker\Process\ScriptCache;
 
 /**
@@ -44,6 +45,9 @@ final class FileStream
 
     /** @var (Closure(string, string): ?string)|null gives the text to compile in place of a script's, if that is to differ */
     public static ?Closure $rewrite = null;
+
+    /** Confines what is done through this wrapper. */
+    public static ?Gate $gate = null;
 
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
@@ -126,6 +130,7 @@ final class FileStream
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
                 $footprint->change($path);
             }
+            $path = self::$gate?->open($path, $mode) ?? $path;
             if (($this->handle = fopen($path, $mode)) === false) {
                 return false;
             }
@@ -224,9 +229,10 @@ final class FileStream
         stream_wrapper_restore('file');
         try {
             clearstatcache();
+            [$asked, $path] = [$path, self::$gate?->open($path, 'r') ?? $path];
             $stat = $flags & STREAM_URL_STAT_LINK ? (is_link($path) || file_exists($path) ? lstat($path) : false) : (is_file($path) || file_exists($path) ? stat($path) : false);
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
-            self::$footprint->look($path, $kindOnly ? Footprint::FOUND : Footprint::LOADED);
+            self::$footprint->look($asked, $kindOnly ? Footprint::FOUND : Footprint::LOADED);
 
             $stat = self::asPhpCachesIt($stat, $path, $caller);
 
@@ -240,7 +246,8 @@ final class FileStream
     public function dir_opendir(string $url, int $options): bool
     {
         return self::silently(function (Footprint $footprint) use ($url): bool {
-            $entries = scandir($path = self::path($url), SCANDIR_SORT_NONE);
+            $path = self::path($url);
+            $entries = self::$gate?->entries($path) ?? scandir($path, SCANDIR_SORT_NONE);
             $footprint->list($path, $this->entries = $entries ?: []);
 
             return $entries !== false;
@@ -271,26 +278,26 @@ final class FileStream
     {
         $recursive = (bool) ($options & STREAM_MKDIR_RECURSIVE);
 
-        return self::changing([$url], static fn (string $path): bool => mkdir($path, $mode, $recursive), needsFolder: ! $recursive);
+        return self::changing('mkdir', [$url], static fn (string $path): bool => mkdir($path, $mode, $recursive), needsFolder: ! $recursive);
     }
 
     public function rmdir(string $url, int $options): bool
     {
-        return self::changing([$url], rmdir(...));
+        return self::changing('rmdir', [$url], rmdir(...));
     }
 
     public function unlink(string $url): bool
     {
         error_reporting() & E_WARNING && self::silently(static fn (Footprint $footprint): null => $footprint->look(self::path($url), Footprint::FOUND));
 
-        return self::changing([$url], unlink(...));
+        return self::changing('unlink', [$url], unlink(...));
     }
 
     public function rename(string $from, string $to): bool
     {
         self::silently(static fn (Footprint $footprint): null => $footprint->move(self::path($from)));
 
-        return self::changing([$from, $to], rename(...));
+        return self::changing('rename', [$from, $to], rename(...));
     }
 
     public function stream_metadata(string $url, int $option, mixed $value): bool
@@ -301,7 +308,7 @@ final class FileStream
             self::$footprint->doubt();
         }
 
-        return self::changing([$url], static fn (string $path): bool => match ($option) {
+        return self::changing($option === STREAM_META_TOUCH ? 'touch' : 'chmod', [$url], static fn (string $path): bool => match ($option) {
             STREAM_META_TOUCH => touch($path, ...$value),
             STREAM_META_ACCESS => chmod($path, $value),
             STREAM_META_OWNER, STREAM_META_OWNER_NAME => chown($path, $value),
@@ -376,15 +383,19 @@ final class FileStream
      *
      * @param  list<string>  $urls
      */
-    private static function changing(array $urls, Closure $change, bool $needsFolder = true): bool
+    private static function changing(string $operation, array $urls, Closure $change, bool $needsFolder = true): bool
     {
-        return self::silently(static function (Footprint $footprint) use ($urls, $change, $needsFolder): bool {
+        return self::silently(static function (Footprint $footprint) use ($operation, $urls, $change, $needsFolder): bool {
             self::$lastStat = ['', []];
             $paths = array_map(self::path(...), $urls);
             foreach ($paths as $path) {
                 $footprint->change($path, $needsFolder);
             }
-            if (! ($done = $change(...$paths)) && error_reporting() & E_WARNING) {
+            $done = match ($operation) {
+                'touch', 'chmod' => $change(self::$gate?->open($paths[0], $operation === 'touch' ? 'a' : 'c') ?? $paths[0]),
+                default => self::$gate?->change($operation, $paths) ?? $change(...$paths),
+            };
+            if (! $done && error_reporting() & E_WARNING) {
                 $footprint->doubt();
             }
 

@@ -19,6 +19,9 @@ final class Processes
     /** @var array<string, array<string, mixed>> each distinct command that was started */
     public array $commands = [];
 
+    /** @var (Closure(string): void)|null is given each command line before it starts, and may throw to prevent that */
+    public ?Closure $onStart = null;
+
     private bool $unknown = false;
 
     /** @var array<string, mixed>|null the command whose arguments are being evaluated */
@@ -61,6 +64,9 @@ final class Processes
             'steered' => self::steering(getenv()) !== $this->steering,
             'caller' => $caller,
         ];
+        if (! $this->ignoring) {
+            $this->onStart?->__invoke($this->next['line']);
+        }
     }
 
     public function startingIn(mixed $folder): void

@@ -7,6 +7,7 @@ namespace Probe\Worker\Snippet;
 use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
+use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Prepared\State;
@@ -19,6 +20,10 @@ use Probe\Worker\Servers\Slot;
 /** The Laravel app that snippets run in, booted as for an Artisan command. */
 final class App
 {
+    private const STAND_IN = 'the snippet runs on a stand-in database. Use Http::fake(), --database=host or `harmless: false`.';
+
+    public readonly Policy $policy;
+
     public readonly Rollback $rollback;
 
     public readonly ?string $migrateError;
@@ -31,12 +36,21 @@ final class App
      * @param  array<string, mixed>  $job
      * @param  array<string, mixed>  $slot
      */
-    public function __construct(Hooks $hooks, Channel $channel, array $job, array $slot, ?Recorder $recorder)
+    public function __construct(Hooks $hooks, Channel $channel, array $job, array $slot, Recorder $recorder)
     {
         $databases = Slot::of($job['root'], $slot);
         $state = new State($hooks, $channel, $job, $slot, $recorder, $databases);
-        $this->database = $database = new Database($job['database'], $state);
+        $this->policy = new Policy($hooks, $job['root'], $slot, $recorder->processes);
+        $this->database = $database = new Database($job['database'], $state, $this->policy);
         $this->rollback = new Rollback($hooks);
+        if ($job['harmless']) {
+            Harmless::holdDelayedJobs($hooks);
+        }
+        // Code that finds no rows may take every real file or remote record for an orphan.
+        $confined = $job['harmless'] && $job['database'] !== Database::HOST;
+        if ($confined) {
+            $this->policy->confineDisks();
+        }
         Views::install($hooks, $state->inputs);
         match ($job['database']) {
             Database::MEMORY => Environment::set('DB_CONNECTION', Database::CONNECTION),
@@ -56,6 +70,9 @@ final class App
 
         $this->app = require $job['root'].'/bootstrap/app.php';
         $this->app->make(Kernel::class)->bootstrap();
+        if ($confined) {
+            $this->policy->refuseHttp(self::STAND_IN);
+        }
         $this->migrateError = $database->prepare($this->app, $job['migrate']);
         $databases->markIntact();
     }

@@ -11,6 +11,7 @@ use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
 use Illuminate\Support\ConfigurationUrlParser;
 use PDO;
+use Probe\Worker\Confine\Policy;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Environment;
 use Throwable;
@@ -29,7 +30,7 @@ final class Database
 
     private const IN_MEMORY = ['driver' => 'sqlite', 'url' => null, 'database' => ':memory:'];
 
-    public function __construct(private readonly string $mode, private readonly State $state) {}
+    public function __construct(private readonly string $mode, private readonly State $state, private readonly Policy $policy) {}
 
     public static function isInMemory(Connection $connection): bool
     {
@@ -75,7 +76,8 @@ final class Database
     {
         $artisan = $app[Kernel::class];
         try {
-            $code = $this->state->database->migrate(static fn (): int => $artisan->call($command, ['--force' => true]), $command);
+            $run = static fn (): int => $artisan->call($command, ['--force' => true]);
+            $code = $this->state->database->migrate(fn (): int => $this->policy->around($app['filesystem'], $run), $command);
 
             return $code === 0 ? null : (trim($artisan->output()) ?: "$command ended with code $code");
         } catch (Throwable $error) {

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Snippet;
 
+use Closure;
 use Illuminate\Contracts\Config\Repository;
+use Probe\Worker\Hook\Hooks;
 
 /** Keeps mail, jobs, cache entries, sessions and broadcasts inside the snippet's process, whichever mailer, queue or store it names. */
 final class Harmless
@@ -16,6 +18,16 @@ final class Harmless
         'cache' => ['stores', 'driver', 'array'],
         'broadcasting' => ['connections', 'driver', 'null'],
     ];
+
+    /** The sync queue would run at once a job whose time comes after the snippet has ended. */
+    public static function holdDelayedJobs(Hooks $hooks): void
+    {
+        $hooks->around('Illuminate\Queue\SyncQueue', 'later', static function (Closure $original, array $arguments, object $queue): mixed {
+            $seconds = Closure::bind(static fn (): mixed => $queue->secondsUntil($arguments[0]), null, $queue)();
+
+            return $seconds > 0 ? null : $original(...$arguments);
+        }, required: false);
+    }
 
     public static function configure(Repository $config): void
     {

@@ -49,19 +49,25 @@ final class Session
         ini_get('memory_limit') === '-1' && ini_set('memory_limit', self::MEMORY_LIMIT);
         register_shutdown_function($this->reportFatal(...));
 
-        $recorder = isset($this->job['prime']) ? new Recorder(['record' => ['laravel' => false]] + $this->job, $this->slot, $this->channel) : null;
-        $recorder?->tapCalls();
+        // Even a boot that serves one snippet needs the taps, which keep its migrations from starting a program.
+        $recorder = new Recorder(['record' => ['laravel' => false]] + $this->job + ['tapped' => []], $this->slot, $this->channel);
+        $recorder->tapCalls();
         $this->attempt(fn (): null => $this->boot($recorder));
-        $recorder === null || $this->forkForEach($recorder);
+        if (isset($this->job['prime'])) {
+            $this->forkForEach($recorder);
+        } else {
+            FileStream::uninstall();
+        }
+        $this->app?->policy->enterFork();
         $this->attempt($this->answer(...));
         $this->end();
     }
 
-    private function boot(?Recorder $recorder): null
+    private function boot(Recorder $recorder): null
     {
         $this->composer = require (new Paths($this->job['root']))->absolute($this->job['vendor']).'/autoload.php';
         $hooks = new Hooks($this->composer, $this->slot['hooks']);
-        $recorder?->hook($hooks);
+        $recorder->hook($hooks);
         if ($this->job['laravel']) {
             $this->app = new App($hooks, $this->channel, $this->job, $this->slot, $recorder);
         }

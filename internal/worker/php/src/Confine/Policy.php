@@ -1,0 +1,145 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Confine;
+
+use Closure;
+use LogicException;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\Processes;
+use SplFileInfo;
+
+/**
+ * What code may do when Probe runs it on its own account, or against a database that is not the app's. It reads the
+ * real files, and its changes go to an Overlay. What cannot be given a stand-in is refused by name. Databases are the caller's to replace.
+ * Make it before the app boots, since it hooks classes as they load.
+ */
+final class Policy
+{
+    private const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when the database is empty.';
+
+    private readonly Overlay $overlay;
+
+    private readonly Network $network;
+
+    private readonly string $store;
+
+    private bool $confinesDisks = false;
+
+    private ?string $refusesHttp = null;
+
+    /** @param array<string, mixed> $slot the slot's folders */
+    public function __construct(Hooks $hooks, string $root, private readonly array $slot, private readonly Processes $processes)
+    {
+        $this->store = dirname($slot['scratch']).'/overlay';
+        FileStream::unseen(fn (): null => self::clear($this->store));
+        $this->overlay = new Overlay(new Places($root, $slot), $this->store);
+        $this->network = new Network($hooks);
+        $hooks->around('Illuminate\Filesystem\FilesystemManager', 'resolve', $this->resolveDisk(...), required: false);
+        foreach (['League\Flysystem\Local\LocalFilesystemAdapter', 'League\Flysystem\Adapter\Local'] as $adapter) {
+            $hooks->around($adapter, 'deleteFileInfoObject', $this->deleteEntry(...), required: false);
+        }
+    }
+
+    /**
+     * Runs work that nobody asked for, such as migrations, away from every real file, service and program.
+     *
+     * @param  object  $disks  Laravel's FilesystemManager
+     */
+    public function around(object $disks, Closure $work): mixed
+    {
+        // A disk that is already open may lead to a server.
+        $swap = fn (array $open): array => [$this->disks, $this->disks = $open][0];
+        [$open, $confinedDisks] = [$swap->call($disks, []), $this->confinesDisks];
+        $this->overlay->coversAll = $this->confinesDisks = true;
+        $this->network->refuse(self::OWN_ACCOUNT, self::OWN_ACCOUNT);
+        $this->processes->onStart = static fn (string $line): never => throw new LogicException('Probe refused to start '.strtok($line, ' ').', because '.self::OWN_ACCOUNT);
+        $this->install();
+        try {
+            return $work();
+        } finally {
+            [$this->overlay->coversAll, $this->confinesDisks, $this->processes->onStart] = [false, $confinedDisks, null];
+            $this->network->refuse($this->refusesHttp, null);
+            if (! $confinedDisks) {
+                $this->overlay->uncover();
+            }
+            $swap->call($disks, $open);
+        }
+    }
+
+    /** From now on, a local disk's changes go to the overlay, and any other disk is an empty one there. */
+    public function confineDisks(): void
+    {
+        $this->confinesDisks = true;
+    }
+
+    /** @param string $reason completes "Probe refused a request, because" */
+    public function refuseHttp(string $reason): void
+    {
+        $this->network->refuse($this->refusesHttp = $reason, null);
+    }
+
+    /** Call it in a fork, whose changes the next fork must not see. */
+    public function enterFork(): void
+    {
+        $this->overlay->storeIn($this->slot['scratch'].'/overlay');
+        $this->install();
+    }
+
+    /** The wrapper slows each file operation, so it waits until there is something to cover. */
+    private function install(): void
+    {
+        if (! $this->overlay->coversAny()) {
+            return;
+        }
+        FileStream::$gate = $this->overlay;
+        if (FileStream::footprint() === null) {
+            FileStream::install(new Footprint('/', ignored: '/^/'));
+        }
+    }
+
+    /** @param list<mixed> $arguments the disk's name, and its settings if it is made on demand */
+    private function resolveDisk(Closure $original, array $arguments, object $manager): mixed
+    {
+        $settings = $arguments[1] ?? (fn (): mixed => $this->getConfig($arguments[0]))->call($manager);
+        // These two are made of other disks, which come through here.
+        if (! $this->confinesDisks || in_array($settings['driver'] ?? null, [null, 'scoped', 'read-through'], true)) {
+            return $original(...$arguments);
+        }
+        if ($settings['driver'] !== 'local') {
+            $settings = ['driver' => 'local', 'root' => "$this->store/disks/".rawurlencode("$arguments[0]")] + $settings;
+        }
+        $this->overlay->cover((string) $settings['root']);
+        $this->install();
+
+        return $original($arguments[0], $settings);
+    }
+
+    /**
+     * Flysystem empties a folder by real paths. A file that is only in the overlay has none, and one behind a link has another.
+     *
+     * @param  array{SplFileInfo}  $arguments
+     */
+    private function deleteEntry(Closure $original, array $arguments): mixed
+    {
+        if (! $this->confinesDisks) {
+            return $original(...$arguments);
+        }
+        $path = $arguments[0]->getPathname();
+
+        return $arguments[0]->getType() === 'dir' ? @rmdir($path) : @unlink($path);
+    }
+
+    /** The overlay's folders are empty, so one level is all. */
+    private static function clear(string $store): null
+    {
+        foreach (is_dir($store) ? array_diff(scandir($store), ['.', '..']) : [] as $entry) {
+            is_dir("$store/$entry") ? @rmdir("$store/$entry") : unlink("$store/$entry");
+        }
+
+        return null;
+    }
+}
