@@ -28,7 +28,7 @@ final class App
 
     public readonly ?string $migrateError;
 
-    private readonly Container $app;
+    private Container $app;
 
     private readonly Database $database;
 
@@ -68,8 +68,11 @@ final class App
             $configure();
         });
 
-        $this->app = require $job['root'].'/bootstrap/app.php';
-        $this->app->make(Kernel::class)->bootstrap();
+        $boot = function () use ($job): void {
+            $this->app = require $job['root'].'/bootstrap/app.php';
+            $this->app->make(Kernel::class)->bootstrap();
+        };
+        $job['isolate'] ? $this->rollback->aroundBoot($boot, $database->isStandIn(...)) : $boot();
         if ($confined) {
             $this->policy->refuseHttp(self::STAND_IN);
         }

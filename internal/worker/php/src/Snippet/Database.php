@@ -40,7 +40,13 @@ final class Database
     /** Whether the connection leads to a database of the kind that snippets were told to run on. */
     public function isChosen(Connection $connection): bool
     {
-        return $this->mode === self::HOST || self::isInMemory($connection) || $this->state->databases->owns($connection->getDatabaseName());
+        return $this->mode === self::HOST || $this->isStandIn($connection);
+    }
+
+    /** Whether the connection leads to no database of the app's own. */
+    public function isStandIn(Connection $connection): bool
+    {
+        return self::isInMemory($connection) || $this->state->databases->owns($connection->getDatabaseName());
     }
 
     public function configure(Repository $config): void

@@ -27,6 +27,8 @@ final class Rollback
 
     private bool $opening = false;
 
+    private bool $booting = false;
+
     /** @var array<int, Connection> */
     private array $held = [];
 
@@ -85,6 +87,21 @@ final class Rollback
         }
     }
 
+    /**
+     * As around(), for work that makes the app.
+     *
+     * @param  Closure(Connection): bool  $spares
+     */
+    public function aroundBoot(Closure $boot, Closure $spares): void
+    {
+        $this->booting = true;
+        try {
+            $this->around($boot, $spares);
+        } finally {
+            $this->booting = false;
+        }
+    }
+
     /** A server rolls back when the process ends. An SQLite file would be left with a journal. */
     public function end(): void
     {
@@ -108,7 +125,7 @@ final class Rollback
                 return $level === 1;
             }
         };
-        array_map($this->hold(...), Container::getInstance()['db']->getConnections());
+        array_map($this->hold(...), $this->booting ? [] : Container::getInstance()['db']->getConnections());
     }
 
     private function hold(Connection $connection): Connection
@@ -117,8 +134,10 @@ final class Rollback
             return $connection;
         }
         $this->held[spl_object_id($connection)] = $connection;
-        $connection->beforeExecuting(function (string $sql) use ($connection): void {
-            if (! $this->holds($connection)) {
+        // Providers often set pragmas that SQLite refuses inside a transaction, so there it waits for a write.
+        $waits = fn (): bool => $this->booting && $connection->getDriverName() === 'sqlite';
+        $connection->beforeExecuting(function (string $sql) use ($connection, $waits): void {
+            if (! $this->holds($connection) || ($waits() && preg_match('/^(\s*+(pragma|select)\b[^;]*+;?)++\s*$/i', $sql))) {
                 return;
             }
             if (! Database::isInMemory($connection) && ($statement = Commits::firstIn($sql, $connection->getDriverName())) !== null) {
@@ -126,6 +145,9 @@ final class Rollback
             }
             $this->open($connection);
         });
+        if ($waits()) {
+            return $connection;
+        }
         try {
             $this->open($connection);
         } catch (Throwable) {
