@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/bounded"
 	"probe/internal/project"
 	"probe/internal/task"
 	"probe/internal/tree"
@@ -26,6 +27,9 @@ type substitution struct {
 	blocks                     map[int][]int
 	// inputs is nil if the fork died without saying.
 	inputs []string
+	// changed has the files that an unguarded Source changed, and refused the first that a guarded one was kept from.
+	changed []string
+	refused string
 }
 
 func (s *substitution) receive(e event, test int) {
@@ -42,6 +46,13 @@ func (s *substitution) receive(e event, test int) {
 	case "substituted":
 		s.substitutionFields, s.inputs = e.substitutionFields, append([]string{}, e.Inputs...)
 	}
+}
+
+// readGuard takes in the notes of the PHP side's Guard. A note that is not there has nothing to say.
+func (s *substitution) readGuard(scratch string) {
+	changed, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.changed"))
+	refused, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.refused"))
+	s.changed, s.refused = strings.FieldsFunc(string(changed), func(r rune) bool { return r == 0 }), string(refused)
 }
 
 func (s *substitution) loaded() bool { return s.served || s.elsewhere }
@@ -68,6 +79,7 @@ func (j job) substitute(setup task.Setup, source *task.Source, units []task.Unit
 	s := &a.substitution
 	_, absent := os.Stat(filepath.Join(j.worker.Scratch(), "substitute.served"))
 	s.elsewhere = absent == nil
+	s.readGuard(j.worker.Scratch())
 	for i, path := range s.inputs {
 		s.inputs[i] = strings.TrimPrefix(filepath.Clean(path), j.project.Root+"/")
 	}

@@ -79,7 +79,7 @@ final class Job
             $this->recorder->tapCalls();
         }
         if (isset($this->job['source'])) {
-            $this->substitute = new Substitute($paths->root, $this->slot['scratch'], $this->channel);
+            $this->substitute = new Substitute($paths->root, $this->slot, $this->channel);
             isset($this->job['prime']) || $this->substitute->assign($this->job['source']);
         }
 

@@ -7,6 +7,9 @@ namespace Probe\Worker\Mutation;
 use Closure;
 use CompileError;
 use Composer\Autoload\ClassLoader;
+use Probe\Worker\Confine\Guard;
+use Probe\Worker\Confine\GuardedStream;
+use Probe\Worker\Confine\Places;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Hook\SourceStream;
 use Probe\Worker\Process\Channel;
@@ -19,7 +22,7 @@ use Probe\Worker\Record\Footprint;
  */
 final class Substitute
 {
-    /** @var array{path: string, text: string, classes?: list<string>, by_path?: bool, mutated?: bool, memory_limit?: int}|null */
+    /** @var array{path: string, text: string, classes?: list<string>, by_path?: bool, mutated?: bool, guarded?: bool, may_change?: list<string>, memory_limit?: int}|null */
     private ?array $source = null;
 
     private string $file = '';
@@ -34,7 +37,15 @@ final class Substitute
     /** @var array<string, true> */
     private array $views = [];
 
-    public function __construct(private readonly string $root, private readonly string $scratch, private readonly Channel $channel) {}
+    private readonly string $scratch;
+
+    private Guard $guard;
+
+    /** @param array<string, mixed> $slot the slot's folders */
+    public function __construct(private readonly string $root, private readonly array $slot, private readonly Channel $channel)
+    {
+        $this->scratch = $slot['scratch'];
+    }
 
     /** @param array<string, mixed> $source */
     public function assign(array $source): void
@@ -48,9 +59,11 @@ final class Substitute
         }
         Hits::sendTo($this->channel);
         register_shutdown_function($this->report(...));
-        if ($source['by_path'] ?? false) {
+        $allowed = ($source['guarded'] ?? false) ? array_flip($source['may_change'] ?? []) : null;
+        $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed);
+        if ($this->isByPath()) {
             file_put_contents("$this->scratch/substitute.php", $this->text);
-            self::wrap($this->file, $this->scratch, $this->noteServed(...));
+            self::wrap($this->file, $this->scratch, $this->guard, $this->noteServed(...));
         } else {
             $this->classes = array_flip(array_map(strtolower(...), $source['classes'] ?? []));
         }
@@ -59,6 +72,11 @@ final class Substitute
     public function isMutant(): bool
     {
         return $this->source['mutated'] ?? false;
+    }
+
+    public function isByPath(): bool
+    {
+        return $this->source['by_path'] ?? false;
     }
 
     /** @param list<string> $files */
@@ -73,6 +91,7 @@ final class Substitute
             $isNamed = isset($this->classes[strtolower(substr((string) strrchr("\\$class", '\\'), 1))]);
             if ($isNamed && ! $this->isAmong(get_included_files()) && realpath((string) $composer->findFile($class)) === $this->file) {
                 $this->noteServed();
+                $this->guardFiles();
                 SourceStream::requireAs($this->file, $this->text);
             }
         }, prepend: true);
@@ -88,11 +107,27 @@ final class Substitute
     /** Runs in the process of an isolated test, which has no channel. */
     public static function enter(string $file, string $scratch): void
     {
-        self::wrap($file, $scratch, static fn (): bool => touch("$scratch/substitute.served"));
+        $guard = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class]]);
+        self::wrap($file, $scratch, $guard, static fn (): bool => touch("$scratch/substitute.served"));
     }
 
-    private static function wrap(string $file, string $scratch, Closure $onServing): void
+    /** The wrapper slows each file operation, so it waits until the text is loaded. Until then nothing can differ from a plain run. */
+    private function guardFiles(): void
     {
+        $wrapper = GuardedStream::projectWrapper();
+        if ($wrapper !== null) {
+            GuardedStream::install($wrapper, $this->guard);
+
+            return;
+        }
+        FileStream::$gate = $this->guard;
+        // A control may go on to build a database image, which must see what is read.
+        FileStream::install(FileStream::footprint() ?? ($this->isMutant() ? new Footprint('/', ignored: '/^/') : Footprint::of($this->root, $this->slot)));
+    }
+
+    private static function wrap(string $file, string $scratch, Guard $guard, Closure $onServing): void
+    {
+        FileStream::$gate = $guard;
         FileStream::substitute($file, static function () use ($scratch, $onServing): string {
             $onServing();
 
@@ -109,6 +144,7 @@ final class Substitute
             return $script;
         }
         file_put_contents("$this->scratch/substitute.php", $this->text);
+        file_put_contents("$this->scratch/substitute.guard", serialize($this->guard));
         $quoted = array_map(static fn (string $text): string => var_export($text, true), [dirname(__DIR__, 2).'/isolated.php', $this->file, $this->scratch]);
 
         return substr_replace($script, vsprintf('require %s; \\'.self::class.'::enter(%s, %s); ', $quoted), $at, 0);

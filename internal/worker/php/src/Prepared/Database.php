@@ -121,7 +121,7 @@ final class Database
     private function build(Container $app, Request $request, Surroundings $before): int
     {
         // A mutant that is loaded by its path has taken the file:// wrapper, so that no file would be seen.
-        $isBlind = $this->state->recorder === null && FileStream::footprint() !== null;
+        $isBlind = $this->state->substitute?->isByPath();
         if ($isBlind || $this->hasLoadedAMutant() || ! Fitness::startsClean($app['db']->connection())) {
             return $request->run();
         }

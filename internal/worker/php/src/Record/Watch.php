@@ -40,7 +40,8 @@ final class Watch
             $watch->result = $work();
         } finally {
             $watch->touched = $footprint->endTrace();
-            if ($installs) {
+            // A mutant that was loaded meanwhile needs the wrapper to stay.
+            if ($installs && FileStream::$gate === null) {
                 FileStream::uninstall();
             }
         }
