@@ -8,6 +8,7 @@ import (
 
 	"probe/internal/fault"
 	"probe/internal/ledger"
+	"probe/internal/passthrough"
 	"probe/internal/project"
 	"probe/internal/suite"
 	"probe/internal/survey"
@@ -89,8 +90,27 @@ func (s Service) Survey(ctx context.Context, call *tool.Call, in SurveyInput) (r
 		if err != nil {
 			return results.Result{}, err
 		}
+		found.Command, found.Base = in.command(call), in.Base
 		return in.write(c, found, SurveyValue{Value: value})
 	})
+}
+
+// command repeats the call from the project's root.
+func (in SurveyInput) command(call *tool.Call) string {
+	paths, _ := in.paths(call)
+	out := in.Out
+	if out != "" {
+		out = strings.TrimPrefix(project.Absolute(out, call.Cwd), call.Project.Root+"/")
+	}
+	words := []string{"probe-coord", "survey"}
+	for _, flag := range [][2]string{
+		{"paths", strings.Join(paths, ",")}, {"base", in.Base}, {"testsuite", strings.Join(in.Testsuite, ",")}, {"configuration", in.Configuration}, {"out", out},
+	} {
+		if flag[1] != "" {
+			words = append(words, "--"+flag[0]+"="+flag[1])
+		}
+	}
+	return passthrough.Quote(words)
 }
 
 func (in SurveyInput) write(c *campaign, found survey.Survey, value SurveyValue) (results.Result, error) {
@@ -105,7 +125,7 @@ func (in SurveyInput) write(c *campaign, found survey.Survey, value SurveyValue)
 		}
 	}
 	value.New, value.Untested = value.New[:min(len(value.New), mostListed)], found.Untested[:min(len(found.Untested), mostListed)]
-	if len(found.Survivors)+len(found.Others) == 0 {
+	if found.IsEmpty() {
 		value.Notice = "There is nothing to mutate in those lines, so nothing was checked."
 	}
 	value.Notice = strings.TrimSpace(strings.Join(append(c.leftOut, value.Notice), " "))

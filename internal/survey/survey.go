@@ -25,6 +25,9 @@ const version = 1
 // Survey is the file.
 type Survey struct {
 	Version int `json:"version"`
+	// Command makes this survey again, from the project's root. Base is the one that it was given, if any.
+	Command string `json:"command,omitempty"`
+	Base    string `json:"base,omitempty"`
 	Counts
 	Survivors []Survivor `json:"survivors"`
 	// Others has the mutants that did not survive.
@@ -134,6 +137,9 @@ func Read(path string) (s Survey, err error) {
 	}
 	return s, nil
 }
+
+// IsEmpty reports whether there was nothing to mutate.
+func (s Survey) IsEmpty() bool { return len(s.Survivors)+len(s.Others) == 0 }
 
 // Changed names a file that is no longer as the survey found it, if there is one.
 func (s Survey) Changed(p project.Project) string {

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 
 // ReportInput is the arguments of report.
 type ReportInput struct {
-	FailOnGaps     bool   `json:"fail_on_gaps,omitempty" help:"fail if a real gap is not waived"`
+	FailOnGaps     bool   `json:"fail_on_gaps,omitempty" help:"fail if a real gap is not waived, or a survivor has no verdict"`
 	FailOnUnjudged bool   `json:"fail_on_unjudged,omitempty" help:"fail if a survivor has no verdict"`
 	Survey         string `json:"survey,omitempty" help:"report on the survey in 'FILE' (default: the last)"`
 }
@@ -54,8 +55,17 @@ func Report(_ context.Context, call *tool.Call, in ReportInput) (results.Result,
 		return results.Result{}, err
 	}
 	value := classify(found, judged, time.Now())
-	if value.Notice = staleness(call, found); value.Notice != "" && (in.FailOnGaps || in.FailOnUnjudged) {
+	isGate := in.FailOnGaps || in.FailOnUnjudged
+	value.Notice = staleness(call, found)
+	if isGate && value.Notice != "" {
 		return results.Result{}, fault.New("stale_survey", "%s", value.Notice)
+	}
+	if found.IsEmpty() {
+		// A branch may well change no code. A survey of the uncommitted lines says nothing of the branch.
+		if isGate && (found.Base == "" || found.Base == "HEAD") {
+			return results.Result{}, fault.New("no_survey", "The survey has no mutant, so there is nothing to pass. Run `probe-coord survey` with --base=BRANCH, or with --paths.")
+		}
+		value.Notice = cmp.Or(value.Notice, "The survey has no mutant, so nothing was checked.")
 	}
 	result := results.Result{Status: results.Passed, Value: value}
 	fail := func(row Row, message string) {
@@ -65,7 +75,8 @@ func Report(_ context.Context, call *tool.Call, in ReportInput) (results.Result,
 	for i := 0; in.FailOnGaps && i < len(value.Gaps); i++ {
 		fail(value.Gaps[i], fmt.Sprintf("real gap %s: %s", value.Gaps[i].Place, value.Gaps[i].SuggestedTestIntent))
 	}
-	for i := 0; in.FailOnUnjudged && i < len(value.Unjudged); i++ {
+	// A survivor with no verdict may be a gap.
+	for i := 0; isGate && i < len(value.Unjudged); i++ {
 		fail(value.Unjudged[i], fmt.Sprintf("unjudged %s", value.Unjudged[i].Place))
 	}
 	return result, nil

@@ -36,8 +36,13 @@ func unjudged(found survey.Survey, judged ledger.Ledger) (open []survey.Survivor
 
 // staleness is a sentence if the survey no longer describes the project.
 func staleness(call *tool.Call, found survey.Survey) string {
-	if file := found.Changed(call.Project); file != "" {
-		return "The survey is out of date, because " + file + " has changed. Run `probe-coord survey` again."
+	file := found.Changed(call.Project)
+	if file == "" {
+		return ""
 	}
-	return ""
+	advice := "Run `probe-coord survey` again, with the same paths and base."
+	if found.Command != "" {
+		advice = "Run `" + found.Command + "` again."
+	}
+	return "The survey is out of date, because " + file + " has changed. " + advice
 }
