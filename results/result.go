@@ -50,6 +50,8 @@ type Result struct {
 	Rerun *bool `json:"rerun,omitempty"`
 	// Recycled names the change for which the app was booted anew before a snippet.
 	Recycled string `json:"recycled,omitempty"`
+	// MigrateError says where and why the migrations stopped, if a snippet ran on a half-made database.
+	MigrateError string `json:"migrate_error,omitempty"`
 	// Spread repeats the fields of Value, which must be an object, at the top level.
 	Spread bool `json:"-"`
 }

@@ -14,6 +14,9 @@ func (s *Screen) plainValue(result results.Result, encoded []byte) {
 	if result.Recycled != "" {
 		s.aside("The app booted anew for " + result.Recycled + ".")
 	}
+	if result.MigrateError != "" {
+		s.aside("The database is incomplete, because a migration failed: " + result.MigrateError)
+	}
 	if s.failures(result); result.Status != results.Passed {
 		return
 	}

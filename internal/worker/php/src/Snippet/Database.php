@@ -11,9 +11,11 @@ use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
 use Illuminate\Support\ConfigurationUrlParser;
 use PDO;
+use Probe\Worker\Confine\Places;
 use Probe\Worker\Confine\Policy;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Environment;
+use Probe\Worker\Suite\Paths;
 use Throwable;
 
 /** Chooses the snippets' default connection, and migrates it. No migration reaches a database of the app's own. */
@@ -87,8 +89,21 @@ final class Database
 
             return $code === 0 ? null : (trim($artisan->output()) ?: "$command ended with code $code");
         } catch (Throwable $error) {
-            return $error->getMessage();
+            return self::placeOf($error, $app).$error->getMessage();
         }
+    }
+
+    /** "path:line: " of the migration that the error came from, or '' if it came from none. */
+    private static function placeOf(Throwable $error, Container $app): string
+    {
+        $folders = array_filter(array_map(realpath(...), [$app->databasePath('migrations'), ...$app['migrator']->paths()]));
+        foreach ([['file' => $error->getFile(), 'line' => $error->getLine()], ...$error->getTrace()] as $frame) {
+            if (Places::isUnder($frame['file'] ?? '', $folders)) {
+                return (new Paths($app->basePath()))->relative($frame['file']).":{$frame['line']}: ";
+            }
+        }
+
+        return '';
     }
 
     /**
