@@ -62,9 +62,13 @@ type quietSink struct{ Sink }
 
 func (quietSink) Progress(any) {}
 
-// substitute runs units on a source until a test fails. If the file gets in another way, it sets ByPath and runs them again.
+// substitute runs units on a source, and a mutant only until a test fails. If the file gets in another way, it sets ByPath and runs them again.
 func (j job) substitute(setup task.Setup, source *task.Source, units []task.Unit) (attempt, error) {
-	j.sink, setup.Source, setup.Args = quietSink{j.sink}, source, []string{"--stop-on-failure", "--stop-on-error"}
+	j.sink, setup.Source, setup.Args = quietSink{j.sink}, source, nil
+	// A control goes on, since a later test may be the one that loads the file.
+	if source.Mutated {
+		setup.Args = []string{"--stop-on-failure", "--stop-on-error"}
+	}
 	if source.ShapesViews {
 		setup.Views = string(tree.Sum(setup.Views, string(source.Text), units[0].ID))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"probe/internal/coord"
 	"probe/internal/fault"
@@ -30,6 +31,8 @@ type campaign struct {
 	leftOut []string
 	// red has the failures of a control, if that ended the campaign.
 	red []results.Failure
+	// suiteIsRed means that some test failed in the run before the campaign.
+	suiteIsRed bool
 
 	// phase names the jobs that are being dispatched.
 	phase       string
@@ -58,6 +61,9 @@ func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err
 	}
 	if err := c.remember(targets); err != nil {
 		value.Notice = err.Error()
+	}
+	if c.suiteIsRed {
+		value.Notice = strings.TrimSpace(value.Notice + " Some tests fail without loading a mutated file, and were left out.")
 	}
 	value.Counts, value.Reused = found.Counts, c.reused
 	return found, value, nil
@@ -101,12 +107,19 @@ func (c *campaign) control(targets []*target) error {
 				w.Controlled = known.Controlled
 			} else {
 				w.fresh = true
-				work = append(work, c.controlWork(t, w, "passes as it is, and fails when Probe loads "+t.Path+" for it, so its mutants cannot be tried. Is the test flaky, or does it rewrite code?"))
+				ifRed := "passes as it is, and fails when Probe loads " + t.Path + " for it, so its mutants cannot be tried. Is the test flaky, or does it rewrite code?"
+				if c.mayBeRed(w) {
+					ifRed = "loads " + t.Path + " and fails without any mutant, so no kill would mean anything. Fix it first."
+				}
+				work = append(work, c.controlWork(t, w, ifRed))
 			}
 		}
 	}
 	return c.dispatch("Control", work)
 }
+
+// mayBeRed reports whether the witness may be one that failed in the run before the campaign.
+func (c *campaign) mayBeRed(w *witness) bool { return c.suiteIsRed && w.Fingerprint == "" }
 
 // controlAgain runs the killers once more. If a mutant or anything else has broken them, their kills mean nothing.
 func (c *campaign) controlAgain(targets []*target) error {
@@ -125,23 +138,34 @@ func (c *campaign) controlWork(t *target, w *witness, ifRed string) coord.Work {
 	setup := c.stage.Setup()
 	setup.Source = t.source(t.Instrument(task.HitFunction))
 	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
-		if w.Controlled = answer; len(answer.Failures) == 0 {
+		w.Controlled = answer
+		// A unit that does not load the file is on no jury, so it need not pass.
+		isUnrelated := c.mayBeRed(w) && !answer.Loaded && len(w.kills) == 0
+		if len(answer.Failures) == 0 || isUnrelated {
 			return nil
 		}
-		c.red = answer.Failures
-		for i := range c.red {
-			c.red[i].ID = strconv.Itoa(i + 1)
-		}
-		return errors.New(w.ID + " " + ifRed)
+		return c.endRed(w, ifRed)
 	})
+}
+
+// endRed ends the campaign with the failures of a witness's control.
+func (c *campaign) endRed(w *witness, why string) error {
+	c.red = w.Failures
+	for i := range c.red {
+		c.red[i].ID = strconv.Itoa(i + 1)
+	}
+	return errors.New(w.ID + " " + why)
 }
 
 // vetReach refuses a score for a named file that no test loads, and for a choice in which there is no other.
 func (c *campaign) vetReach(targets []*target) error {
 	anyLoaded := slices.ContainsFunc(targets, (*target).isLoaded)
 	for _, t := range targets {
+		red := slices.IndexFunc(t.witnesses, func(w *witness) bool { return len(w.Failures) > 0 })
 		switch {
 		case t.isLoaded() || (anyLoaded && !t.named):
+		case red >= 0:
+			return c.endRed(t.witnesses[red], "fails without any mutant, and no passing test loads "+t.Path+". Fix it, or write one that does.")
 		case len(t.witnesses) > 0:
 			return fault.New(fault.NoTests, "No test loads %s in its own process, so its mutants would all be uncovered. Write one that does.", t.Path)
 		default:

@@ -62,7 +62,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in CheckInput) (res
 	if err := VetCheck(call, in); err != nil {
 		return results.Result{}, err
 	}
-	return s.onGreenSuite(ctx, call, in.asRun(), func(c *campaign) (results.Result, error) {
+	return s.afterSuite(ctx, call, in.asRun(), func(c *campaign) (results.Result, error) {
 		file, err := in.load(call)
 		if err != nil {
 			return results.Result{}, err
@@ -73,7 +73,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in CheckInput) (res
 			return results.Result{}, err
 		}
 		if len(picked) == 0 {
-			value.Notice = file.Path + " has nothing to mutate, so nothing was checked."
+			value.Notice = strings.TrimSpace(value.Notice + " " + file.Path + " has nothing to mutate, so nothing was checked.")
 		}
 		result := results.Result{Status: results.Passed, Value: CheckValue{Value: value, Untried: len(file.Mutants) - len(picked)}}
 		for i, survivor := range found.Survivors {

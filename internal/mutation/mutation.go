@@ -1,7 +1,7 @@
 // Package mutation is mutate_check and survey: it runs mutants on the runners, and says which the tests do not notice.
 //
-// A mutant lives only in its fork. None is run, and none is counted, unless the whole suite is green
-// and the same tests pass on the unmutated file, loaded in the same way.
+// A mutant lives only in its fork. None is run, and none is counted, unless every test file that
+// loads its file passes on the unmutated text, loaded in the same way.
 package mutation
 
 import (
@@ -38,25 +38,28 @@ type Value struct {
 // Service runs one project's mutants.
 type Service struct{ Suite *suite.Service }
 
-// onGreenSuite first runs what is not known to be green, which also records what each test reaches.
-func (s Service) onGreenSuite(ctx context.Context, call *tool.Call, in suite.Input, play func(*campaign) (results.Result, error)) (results.Result, error) {
+// afterSuite first runs what is not known to be green, which also records what each test reaches.
+func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input, play func(*campaign) (results.Result, error)) (results.Result, error) {
 	inner := *call
 	inner.RunID = runs.NewID()
 	result, err := s.Suite.Run(ctx, &inner, in)
-	if err == nil && result.Status == results.Failed {
-		return redSuite("The suite fails without any mutant, so no kill would mean anything. Fix it first, or choose a green part with --testsuite.", result.Failures), nil
-	}
-	if result.Value = nil; err != nil || result.Status != results.Passed {
+	if result.Value = nil; err != nil || (result.Status != results.Passed && result.Status != results.Failed) {
 		return result, err
 	}
-	return s.Suite.OnStage(ctx, call, in, func(stage *suite.Stage) (results.Result, error) {
-		c := &campaign{stage: stage, call: call}
+	isRed, played := result.Status == results.Failed, false
+	result, err = s.Suite.OnStage(ctx, call, in, func(stage *suite.Stage) (results.Result, error) {
+		played = true
+		c := &campaign{stage: stage, call: call, suiteIsRed: isRed}
 		result, err := play(c)
 		if c.red != nil {
 			return redSuite(err.Error(), c.red), nil
 		}
 		return result, err
 	})
+	if err == nil && !played && result.Status == results.Failed {
+		return redSuite("The suite fails before any test, so no kill would mean anything. Fix it first.", result.Failures), nil
+	}
+	return result, err
 }
 
 func redSuite(message string, failures []results.Failure) results.Result {

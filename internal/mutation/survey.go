@@ -80,7 +80,7 @@ func (s Service) Survey(ctx context.Context, call *tool.Call, in SurveyInput) (r
 	if err != nil {
 		return results.Result{}, err
 	}
-	return s.onGreenSuite(ctx, call, in.asRun(), func(c *campaign) (results.Result, error) {
+	return s.afterSuite(ctx, call, in.asRun(), func(c *campaign) (results.Result, error) {
 		// The lines are read only now, since they may have moved while the suite ran.
 		targets, err := scope.targets(c)
 		if err != nil {

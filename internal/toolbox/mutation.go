@@ -13,7 +13,7 @@ func (h *Host) mutationTools() tool.Registry {
 			Name: "mutate_check", Place: tool.Coordinator, Recorded: true,
 			Summary: "Put a few small faults in one source file, and see whether the tests notice",
 			Guide: "Use it after writing tests, to learn whether they verify anything. Each failure is a fault that every test let through: " +
-				"get_failures shows its diff. Add a test that fails with it, unless it changes nothing. The file itself is never written, and the suite must be green.",
+				"get_failures shows its diff. Add a test that fails with it, unless it changes nothing. The file itself is never written, and the tests that load it must be green.",
 		}, mutation.VetCheck, mutants.Check),
 		tool.Declare(tool.Tool{
 			Name: "survey", Place: tool.Coordinator, Recorded: true,
