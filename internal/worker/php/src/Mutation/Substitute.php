@@ -91,8 +91,10 @@ final class Substitute
             $isNamed = isset($this->classes[strtolower(substr((string) strrchr("\\$class", '\\'), 1))]);
             if ($isNamed && ! $this->isAmong(get_included_files()) && realpath((string) $composer->findFile($class)) === $this->file) {
                 $this->noteServed();
+                $wrapper = GuardedStream::projectWrapper();
+                $text = $wrapper === null ? $this->text : Rewriter::apply($wrapper, $this->text, "$this->scratch/rewritten$this->file");
                 $this->guardFiles();
-                SourceStream::requireAs($this->file, $this->text);
+                SourceStream::requireAs($this->file, $text);
             }
         }, prepend: true);
 

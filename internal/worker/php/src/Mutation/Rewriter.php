@@ -1,0 +1,37 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Mutation;
+
+/** Passes a mutant through the project's own file:// wrapper, which may rewrite code as it loads, as those that strip `final` do. */
+final class Rewriter
+{
+    private const FOR_INCLUDE = 128;
+
+    /**
+     * It leaves the wrapper registered, or not, as an include would.
+     *
+     * @param  class-string  $wrapper
+     * @param  string  $copy  where to put the text. Wrappers choose by path, so this should end with the real one
+     */
+    public static function apply(string $wrapper, string $text, string $copy): string
+    {
+        stream_wrapper_unregister('file');
+        stream_wrapper_restore('file');
+        is_dir(dirname($copy)) || mkdir(dirname($copy), 0700, true);
+        file_put_contents($copy, $text);
+        stream_wrapper_unregister('file');
+        stream_wrapper_register('file', $wrapper);
+
+        [$stream, $opened, $rewritten] = [new $wrapper, null, ''];
+        if (! $stream->stream_open($copy, 'rb', self::FOR_INCLUDE, $opened)) {
+            return $text;
+        }
+        while (($piece = (string) $stream->stream_read(8192)) !== '') {
+            $rewritten .= $piece;
+        }
+
+        return $rewritten;
+    }
+}
