@@ -252,3 +252,39 @@ func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
 		p.wantFresh("migrated")
 	})
 }
+
+func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, driver string) {
+		d, audit, legacy := newDatabase(t, driver, ""), newDatabase(t, driver, ""), newDatabase(t, driver, "")
+		d.guard()
+		audit.guard()
+		legacy.guard()
+		p := d.project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'second' =>`,
+			`'audit' => ['database' => '`+audit.name+`'] + $connection, 'legacy' => ['database' => '`+legacy.name+`'] + $connection, 'second' =>`, 1))
+		before := p.read(tagsMigration)
+		p.write(tagsMigration, strings.Replace(before, `->delete();`, `->delete();
+			Schema::connection('audit')->dropIfExists('notes');
+			Schema::connection('audit')->create('notes', fn ($table) => $table->string('body'));
+			DB::connection('audit')->table('notes')->insert(['body' => 'from '.DB::connection('legacy')->table('notes')->value('body')]);`, 1))
+		reads := func(want string) string {
+			return `$this->assertSame(['` + want + `'], DB::connection('audit')->table('notes')->pluck('body')->all());
+				$this->assertSame('precious', DB::connection('legacy')->table('notes')->value('body'));`
+		}
+
+		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", `DB::table('tags')->count();`+reads("from precious")))
+		p.probe("passed", "run_affected", p.databaseTest("Kept", `use Illuminate\Foundation\Testing\DatabaseTransactions;`, reads("from precious")))
+		p.probe("failed", "run_affected", p.databaseTest("Killed", "", `DB::connection('audit')->table('notes')->delete(); posix_kill(getmypid(), SIGKILL);`))
+		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", reads("from precious")))
+		p.probe("passed", "prune", "--all")
+		if left := audit.others(); len(left) > 0 {
+			t.Errorf("prune --all left %q", left)
+		}
+
+		// Once no migration writes there, tests read the configured one again.
+		p.write(tagsMigration, before)
+		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", reads("precious")))
+	})
+}

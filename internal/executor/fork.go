@@ -46,13 +46,16 @@ func testsJob(setup task.Setup) phpJob {
 	return phpJob{Setup: setup, Task: task.KindTests, Files: map[string]phpFile{}, Listings: map[string][]int{}}
 }
 
+// mostRestarts allows for a restart for each database that the migrations write to.
+const mostRestarts = 20
+
 // fork starts the project's runner once, and returns all that happened.
 func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, error) {
 	request.Root, request.Announce = j.project.Root, j.announced != ""
 	if err := j.refreshViews(request.Setup); err != nil {
 		return nil, viewsError(err)
 	}
-	for deaths := 0; ; {
+	for deaths, restarts := 0, 0; ; {
 		t := newTranscript(frames{root: j.project.Root, vendor: request.Vendor}, request.Timeout, finished)
 		if request.Announce {
 			t.starting = func(test results.Test) { j.sink.Progress(task.Progress{Unit: j.announced, Begun: &test}) }
@@ -64,6 +67,12 @@ func (j job) fork(request phpJob, finished func(results.Test)) (*transcript, err
 		})
 		if err == nil && request.Task == task.KindTests {
 			j.sink.Progress(task.Progress{Cost: t.costSince(began)})
+		}
+		if errors.As(err, new(worker.Restart)) {
+			if restarts++; restarts < mostRestarts {
+				continue
+			}
+			exit, err = worker.Exit{Code: 2, Output: "Probe kept starting it again, because " + err.Error() + "."}, nil
 		}
 		if errors.Is(err, worker.ErrAgain) {
 			if deaths++; deaths < workerTries {

@@ -75,6 +75,12 @@ type Exit struct {
 // died under it, or it rewrote code as it loaded, which a shared cache gets wrong.
 var ErrAgain = errors.New("the PHP worker had to be replaced")
 
+// Restart is the error of a job that found itself wrongly set up, and has seen to it that the next
+// try will not be. Its events must be thrown away.
+type Restart struct{ Reason string }
+
+func (r Restart) Error() string { return r.Reason }
+
 // Worker is one slot's PHP.
 type Worker struct {
 	root, dir string
@@ -146,6 +152,9 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	}
 	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
 		err = ErrAgain
+	}
+	if reason, unasked := os.ReadFile(filepath.Join(w.Scratch(), "restart")); err == nil && unasked == nil {
+		err = Restart{Reason: string(reason)}
 	}
 	if errors.Is(err, ErrAgain) || bounded.IsRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()

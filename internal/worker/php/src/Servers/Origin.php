@@ -53,12 +53,14 @@ final class Origin
 
         // A database of the same name on another server has a past of its own.
         $server = array_intersect_key($config, array_flip(['driver', 'host', 'port', 'unix_socket', 'write']));
-        if ($this->slot->expect($name, hash('xxh128', json_encode($server).serialize($this->inputs->files($this->files($name)))))) {
-            return;
+        $origin = hash('xxh128', json_encode($server).serialize($this->inputs->files($this->files($name))));
+        if (! $this->slot->companions->confirm($this->slot->server($config)->configured, $origin)) {
+            $this->slot->restart->because('the migrations that wrote to another database have changed');
         }
+        $outdated = $this->slot->expect($name, $origin);
         // A provider may have connected as it booted.
         foreach ($app['db']->getConnections() as $key => $connection) {
-            $connection->getDatabaseName() === $name && $app['db']->purge($key);
+            in_array($connection->getDatabaseName(), $outdated, true) && $app['db']->purge($key);
         }
     }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Servers;
 
+use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Process\Channel;
@@ -35,18 +36,29 @@ final class Prune
         $app = require $this->slot->owner->root.'/bootstrap/app.php';
         $app->make(Kernel::class)->bootstrap();
         $answer = ['dropped' => [], 'kept' => []];
-        if (($config = Redirect::defaultOf($app)) === null || ! $this->slot->owns($config['database'])) {
-            return $answer;
-        }
-        $server = $this->slot->server($config);
-        // A note may have come along with a renamed or restored database.
-        $made = array_filter($server->made(), static fn (Owner $owner, string $name): bool => Names::isFor($server->configured, $owner->image, $name), ARRAY_FILTER_USE_BOTH);
-        ksort($made);
-        foreach ($made as $name => $owner) {
-            $answer[$this->isNeeded($name, $owner) || ! $this->drop($server, $name, $owner) ? 'kept' : 'dropped'][] = $name;
+        foreach ($this->servers($app) as $server) {
+            // A note may have come along with a renamed or restored database.
+            $made = array_filter($server->made(), static fn (Owner $owner, string $name): bool => Names::isFor($server->configured, $owner->image, $name), ARRAY_FILTER_USE_BOTH);
+            ksort($made);
+            foreach ($made as $name => $owner) {
+                $answer[$this->isNeeded($name, $owner) || ! $this->drop($server, $name, $owner) ? 'kept' : 'dropped'][] = $name;
+            }
         }
 
         return $answer;
+    }
+
+    /** @return array<string, Server> the server of the default database, and that of each companion */
+    private function servers(Container $app): array
+    {
+        $servers = [];
+        foreach ([Redirect::defaultOf($app), ...array_values((array) $app['config']->get('database.connections'))] as $config) {
+            if (is_array($config) && $this->slot->owns($config['database'] ?? null)) {
+                $servers[$config['database']] ??= $this->slot->server($config);
+            }
+        }
+
+        return $servers;
     }
 
     private function isNeeded(string $name, Owner $owner): bool

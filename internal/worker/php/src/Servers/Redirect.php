@@ -11,13 +11,18 @@ use Probe\Worker\Laravel\Connections;
 use Probe\Worker\Process\Environment;
 
 /**
- * Points the default connection, and every other that names the same database, at the slot's
- * database, before any provider runs. Processes that a test starts learn of it through Laravel's usual variables.
+ * Points the default connection, and every other that names the same database or one of its companions, at the slot's
+ * databases, before any provider runs. Processes that a test starts learn of it through Laravel's usual variables.
  */
 final class Redirect
 {
     /** @var array<string, array{string|false, mixed, mixed}> what each variable was in the environment, $_ENV and $_SERVER */
     private array $lent = [];
+
+    /** @var array<string, true> the databases that the app's configuration names, and that the slot has none in place of */
+    private array $shared = [];
+
+    private string $default = '';
 
     public function __construct(Hooks $hooks, private readonly Slot $slot)
     {
@@ -61,14 +66,36 @@ final class Redirect
         if (! empty($_SERVER['LARAVEL_PARALLEL_TESTING_WITHOUT_DATABASES']) || ($default = self::defaultOf($app)) === null) {
             return;
         }
-        $this->slot->adopt((string) $default['database']);
-        foreach ((array) $app['config']->get('database.connections') as $name => $connection) {
-            if (is_array($connection) && ($redirected = $this->redirected($parsed = Connections::parse($connection))) !== $parsed) {
+        $this->default = $this->slot->adopt((string) $default['database']);
+        foreach (array_filter((array) $app['config']->get('database.connections'), is_array(...)) as $name => $connection) {
+            $parsed = Connections::parse($connection);
+            $redirected = $this->redirected($parsed);
+            $this->noteShared($redirected['write']['database'] ?? $redirected['database'] ?? null);
+            if ($redirected !== $parsed) {
                 $app['config']->set("database.connections.$name", (isset($connection['url']) ? ['url' => null] : []) + $redirected);
                 $app->resolved('db') && $app['db']->purge($name);
             }
         }
         $this->lendVariables((string) $default['database']);
+    }
+
+    /** The name that the app gives its default database. */
+    public function configuredDefault(): string
+    {
+        return $this->default;
+    }
+
+    /** False for a database that a test names as it goes, such as a new tenant's. */
+    public function isShared(mixed $database): bool
+    {
+        return is_scalar($database) && isset($this->shared["$database"]);
+    }
+
+    private function noteShared(mixed $database): void
+    {
+        if (is_scalar($database) && ! str_contains("$database", $this->slot->token)) {
+            $this->shared["$database"] = true;
+        }
     }
 
     /**

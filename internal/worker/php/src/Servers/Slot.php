@@ -7,6 +7,7 @@ namespace Probe\Worker\Servers;
 use Closure;
 use PDO;
 use PDOException;
+use Probe\Worker\Process\Restart;
 use Probe\Worker\Record\FileStream;
 use RuntimeException;
 
@@ -22,24 +23,43 @@ final class Slot
     /** @var array<string, string> the origin that each must have */
     private array $origins = [];
 
+    /** @var array<string, list<string>> the slot's companions of each of its default databases */
+    private array $beside = [];
+
     private ?Lease $lease = null;
+
+    public readonly Companions $companions;
 
     /**
      * @param  string  $prepared  the folder of stored prepared state
      * @param  bool  $underAFork  whether this is a process that a fork has started, and that may hold the lease
      */
-    private function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, private readonly bool $underAFork) {}
+    private function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, public readonly Restart $restart, private readonly bool $underAFork)
+    {
+        $this->companions = new Companions($prepared);
+    }
 
     /** @param array<string, mixed> $slot the slot's folders */
     public static function of(string $root, array $slot, bool $underAFork = false): self
     {
-        return new self(Owner::of($root, $slot), (string) getenv('TEST_TOKEN'), $slot['prepared'], $underAFork);
+        return new self(Owner::of($root, $slot), (string) getenv('TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $underAFork);
     }
 
-    /** Gives the slot a database in place of a configured one. */
-    public function adopt(string $configured): void
+    /** Gives the slot a database in place of a default one, and of each of its companions. Returns the configured name. */
+    public function adopt(string $default): string
     {
-        $this->owns($configured) || $this->configured[Names::slot($configured, $this->token)] = $configured;
+        if ($this->owns($default)) {
+            return $this->configured[$default];
+        }
+        $name = Names::slot($default, $this->token);
+        $this->configured[$name] = $default;
+        $this->beside[$name] = [];
+        foreach ($this->companions->of($default) as $companion) {
+            $this->beside[$name][] = $own = Names::slot($companion, $this->token);
+            $this->configured[$own] = $companion;
+        }
+
+        return $default;
     }
 
     public function owns(mixed $database): bool
@@ -59,21 +79,34 @@ final class Slot
         return Server::of($config, $this->configured[$config['database']]);
     }
 
-    /** Says what a database must have been made from, and whether it was. If not, the next connection creates it anew. */
-    public function expect(string $name, string $origin): bool
+    /**
+     * Says what a default database and its companions must have been made from.
+     *
+     * @return list<string> those that were not, which the next connection creates anew
+     */
+    public function expect(string $name, string $origin): array
     {
-        $this->origins[$name] = $origin;
-        if ($outdated = $this->isOutdated($name)) {
-            unset($this->opened[$name]);
-        }
+        $companions = $this->beside[$name] ?? [];
+        $this->origins = array_fill_keys([$name, ...$companions], $origin.implode(' ', $companions)) + $this->origins;
+        $outdated = array_values(array_filter([$name, ...$companions], $this->isOutdated(...)));
+        $this->opened = array_diff_key($this->opened, array_flip($outdated));
 
-        return ! $outdated;
+        return $outdated;
     }
 
-    /** Has the next fork create a database anew. */
+    /** The default database that one of the slot's is a companion of, or else that one itself. */
+    public function defaultFor(string $name): string
+    {
+        return (string) (array_key_first(array_filter($this->beside, static fn (array $companions): bool => in_array($name, $companions, true))) ?? $name);
+    }
+
+    /** Has the next fork create a database anew, along with the others that the same migrations fill. */
     public function spoil(string $name): void
     {
-        $this->noteOrigin($name, '');
+        $default = $this->defaultFor($name);
+        foreach ([$default, ...$this->beside[$default] ?? []] as $database) {
+            $this->noteOrigin($database, '');
+        }
     }
 
     public function hasOpened(string $name): bool
@@ -88,7 +121,11 @@ final class Slot
     public function open(array $config, Closure $connect): PDO
     {
         $name = $config['database'];
-        $this->lease ??= Lease::take($this->owner, wait: ! $this->underAFork);
+        if ($this->lease === null) {
+            $this->lease = Lease::take($this->owner, wait: ! $this->underAFork);
+            // This fork may open only some of them, and the next will not hear of the kill.
+            $this->lease->wasKilled && $this->spoil($name);
+        }
         try {
             $pdo = $connect();
         } catch (PDOException $error) {
@@ -140,7 +177,8 @@ final class Slot
             is_dir($this->prepared) || @mkdir($this->prepared, 0700, true);
             touch($this->newMark($name));
         });
-        $this->spoil($name);
+        $this->noteOrigin($name, '');
+        $this->emptyCompanions($name);
         try {
             $server->drop($name);
             $server->create($name, $this->owner);
@@ -148,6 +186,19 @@ final class Slot
             throw new RuntimeException("Probe cannot create the test database $name. Let the user create databases whose names start with $server->configured. {$error->getMessage()}");
         }
         $this->noteOrigin($name, $this->origins[$name] ?? '');
+    }
+
+    /** The migrations are about to run from the first, and an image of the default database alone cannot stand for them. */
+    private function emptyCompanions(string $name): void
+    {
+        foreach ($this->beside[$name] ?? [] as $companion) {
+            $this->noteOrigin($companion, '');
+            unset($this->opened[$companion]);
+            FileStream::unseen(fn (): array => array_map(
+                fn (string $image): bool => @unlink("$this->prepared/$image"),
+                preg_grep("/^database-slot-$this->token-/", scandir($this->prepared)),
+            ));
+        }
     }
 
     private function noteOrigin(string $name, string $origin): void

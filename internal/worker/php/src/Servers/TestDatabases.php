@@ -20,6 +20,7 @@ final class TestDatabases
         $redirect = new Redirect($hooks, $slot);
         new Traitless($hooks, $slot);
         new Origin($hooks, $slot, $recorder);
+        new ForeignWrites($hooks, $slot, $redirect);
         Leaks::install($hooks, $slot);
         // A test case may have chosen another default connection as it made the app.
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', static function (Closure $original, array $arguments) use ($redirect): void {

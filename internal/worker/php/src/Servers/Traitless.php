@@ -46,7 +46,14 @@ final class Traitless
     private function migrateIfNew(Connection $connection): null
     {
         [$first, $this->waiting] = [$this->waiting, false];
-        if ($first && ! $connection->pretending() && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
+        if (! $first || $connection->pretending()) {
+            return null;
+        }
+        // A companion is filled by the default database's migrations.
+        if ($this->slot->defaultFor($connection->getDatabaseName()) !== $connection->getDatabaseName()) {
+            $connection = Container::getInstance()['db']->connection();
+        }
+        if ($this->slot->owns($connection->getDatabaseName()) && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
             Container::getInstance()[Kernel::class]->call('migrate', ['--force' => true]);
         }
 
