@@ -12,9 +12,11 @@ use Probe\Worker\Events\Clues;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\AppPaths;
 use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
 use Probe\Worker\Laravel\Routes;
+use Probe\Worker\Laravel\SqliteCopies;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
@@ -112,8 +114,12 @@ final class Job
         $reporter->clues->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $this->job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->prime($loader));
-        Isolation::install($hooks, $loader, $paths->root, $this->slot['scratch']);
         $databases = Slot::of($paths->root, $this->slot);
+        $appPaths = new AppPaths($hooks);
+        // What a mutant leaves in a database must not reach later tests.
+        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant();
+        $copies = new SqliteCopies($paths->root, $this->slot['scratch'], "$databases->prepared/sqlite-$databases->token-", $lasts);
+        Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, $this->recorder);
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);

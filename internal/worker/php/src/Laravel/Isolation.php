@@ -19,22 +19,26 @@ final class Isolation
 {
     private const URL_VARIABLES = ['DB_URL', 'DATABASE_URL'];
 
-    /** @var array<string, true> */
+    /** @var array<string, true> the files that the configuration names, by their absolute paths */
     private array $configured = [];
-
-    /** @var array<string, string> */
-    private array $copies = [];
 
     /** @var array{string, string|false, mixed, mixed}|null the copy that DB_DATABASE names since the last boot, and what it was in the environment, $_ENV and $_SERVER */
     private ?array $lent = null;
 
-    private function __construct(private readonly string $root, private readonly string $scratch) {}
+    private function __construct(private readonly string $root, private readonly SqliteCopies $copies) {}
 
-    public static function install(Hooks $hooks, Loader $loader, string $root, string $scratch): void
+    public static function install(Hooks $hooks, Loader $loader, AppPaths $paths, string $root, SqliteCopies $copies): void
     {
-        $isolation = new self($root, $scratch);
+        $isolation = new self($root, $copies);
+        $paths->moves[] = $isolation->moved(...);
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', $isolation->boot(...));
+        $hooks->around('Illuminate\Foundation\Bootstrap\BootProviders', 'bootstrap', $isolation->noteLateFiles(...), required: false);
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', $isolation->connect(...));
+        $hooks->around('Illuminate\Database\Connectors\SQLiteConnector', 'connect', static function (Closure $original, array $arguments) use ($copies): mixed {
+            $copies->catchUp((string) ($arguments[0]['database'] ?? ''));
+
+            return $original(...$arguments);
+        });
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadEnvironmentVariables', 'bootstrap', $isolation->takeBack(...));
         if (is_file("$root/artisan")) {
             $loader->beforeLoading[] = $isolation->redirectVariables(...);
@@ -74,6 +78,7 @@ final class Isolation
     private function boot(Closure $original, array $arguments): void
     {
         $app = $arguments[0];
+        $this->copies->beginApp();
         $this->noteFiles($app['config']);
         $this->redirectDefault($app['config']);
         $original(...$arguments);
@@ -87,11 +92,29 @@ final class Isolation
         });
     }
 
+    /**
+     * Testbench calls a test's `defineEnvironment()` between registering the providers and booting them.
+     * A file outside the project that is named there is most likely a temporary one, and the test's own.
+     *
+     * @param  list<mixed>  $arguments
+     */
+    private function noteLateFiles(Closure $original, array $arguments): void
+    {
+        $config = $arguments[0]['config'];
+        foreach (array_diff($this->filesIn($config), array_keys($this->configured)) as $file) {
+            if (str_starts_with($file, "$this->root/")) {
+                $this->configured[$file] = true;
+                $this->copies->expectResets($file);
+            }
+        }
+        $original(...$arguments);
+    }
+
     /** @param list<mixed> $arguments */
     private function connect(Closure $original, array $arguments): mixed
     {
         if (($arguments[0]['driver'] ?? null) === 'sqlite') {
-            $arguments[0] = self::mapFiles($arguments[0], fn (string $file): ?string => isset($this->configured[$file]) ? $this->copyOf($file) : null);
+            $arguments[0] = self::mapFiles($arguments[0], fn (string $file): ?string => isset($this->configured[$this->copies->absolute($file)]) ? $this->copies->of($file) : null);
         }
 
         return $original(...$arguments);
@@ -119,15 +142,24 @@ final class Isolation
 
     private function noteFiles(object $config): void
     {
+        $this->configured += array_fill_keys($this->filesIn($config), true);
+    }
+
+    /** @return list<string> the absolute path of each SQLite file that the configuration names */
+    private function filesIn(object $config): array
+    {
+        $files = [];
         foreach ((array) $config->get('database.connections') as $connection) {
             if (is_array($connection) && (($connection = Connections::parse($connection))['driver'] ?? null) === 'sqlite') {
-                self::mapFiles($connection, function (string $file): null {
-                    $this->configured[$file] = true;
+                self::mapFiles($connection, function (string $file) use (&$files): null {
+                    $files[] = $this->copies->absolute($file);
 
                     return null;
                 });
             }
         }
+
+        return $files;
     }
 
     /** @param array<string, mixed> $connection */
@@ -135,26 +167,20 @@ final class Isolation
     {
         $connection = Connections::parse($connection);
         $file = ($connection['driver'] ?? null) === 'sqlite' ? Connections::sqliteFile($connection['database'] ?? null) : null;
-
-        return $file !== null && is_file($copy = $this->copyOf($file)) ? $copy : null;
-    }
-
-    private function copyOf(string $file): string
-    {
-        if (str_starts_with($file, "$this->scratch/")) {
-            return $file;
+        if ($file === null || ! is_file($copy = $this->copies->of($file))) {
+            return null;
         }
-        $source = str_starts_with($file, '/') ? $file : "$this->root/$file";
-        $source = realpath($source) ?: $source;
-        $copy = $this->copies[$source] ?? $this->scratch.'/'.hash('xxh32', $source).'-'.basename($source);
-        if (! isset($this->copies[$source]) && is_file($source) && ! is_file($copy)) {
-            foreach (['', '-wal'] as $suffix) {
-                is_file($source.$suffix) && copy($source.$suffix, $copy.$suffix);
-            }
-            $this->copies[$source] = $copy;
-        }
+        // Once a variable names the copy, the configuration no longer names the original.
+        $this->configured[$this->copies->absolute($file)] = true;
 
         return $copy;
+    }
+
+    /** The copy of a configured file, for a test that resets or inspects it by its path. */
+    private function moved(string $path): ?string
+    {
+        // Where DB_DATABASE names a server's database, the unused SQLite connection takes that for a file.
+        return isset($this->configured[$path]) && str_contains(basename($path), '.') ? $this->copies->of($path) : null;
     }
 
     /**

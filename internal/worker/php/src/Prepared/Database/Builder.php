@@ -144,7 +144,7 @@ final class Builder
     }
 
     /**
-     * Another SQLite database does not outlive the fork, so it is copied too. One on a server stays as the migration left it.
+     * Another SQLite database may not outlive the fork, so it is copied too. One on a server stays as the migration left it.
      *
      * @return array<string, array<string, mixed>>
      */

@@ -23,7 +23,7 @@ final class SqliteCopier implements Copier
 
     public function __construct(private readonly Connection $connection) {}
 
-    /** A fork's SQLite file ends with the fork, so waiting for the disk after each statement buys nothing. */
+    /** A fork works on a scratch copy of its SQLite file, so waiting for the disk after each statement buys nothing. */
     public static function withoutSyncing(Connection $connection, Closure $work): mixed
     {
         $pdo = $connection->getDriverName() === 'sqlite' && ! Copiers::isInMemory($connection) ? $connection->getRawPdo() : null;
