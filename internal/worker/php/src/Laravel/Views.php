@@ -19,6 +19,8 @@ final class Views
             $original(...$arguments);
         });
 
+        LivewireComponents::install($hooks, $folder);
+
         $compiledFrom = [];
         $hooks->around('Illuminate\View\Compilers\Compiler', 'isExpired', static function (Closure $original, array $arguments, object $compiler) use ($inputs, $folder, &$compiledFrom): bool {
             $compiled = $compiler->getCompiledPath($arguments[0]);
