@@ -11,9 +11,9 @@ func meeting(p *project) (tokens, numbers []string) {
 	g := p.closeGate()
 	run := p.start("run_affected", "--all", "--runners=2")
 	for _, note := range g.meet(run, 2) {
-		parts := regexp.MustCompile(`^(\d+) (?:1|true) (\d+)$`).FindStringSubmatch(note)
+		parts := regexp.MustCompile(`^([1-9]\d{0,2}) (?:1|true) (\d+)$`).FindStringSubmatch(note)
 		if parts == nil {
-			p.t.Fatalf("want a numeric TEST_TOKEN, LARAVEL_PARALLEL_TESTING and a number, got %q", note)
+			p.t.Fatalf("want a small TEST_TOKEN, LARAVEL_PARALLEL_TESTING and a number, got %q", note)
 		}
 		tokens, numbers = append(tokens, parts[1]), append(numbers, parts[2])
 	}

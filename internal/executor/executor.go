@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"probe/internal/fault"
 	"probe/internal/input"
@@ -29,8 +30,10 @@ type Sink interface {
 type Slot struct {
 	project project.Project
 	dir     string
-	token   string
-	worker  *worker.Worker
+	// token is its UNIQUE_TEST_TOKEN, and number its TEST_TOKEN.
+	token  string
+	number string
+	worker *worker.Worker
 	// viewsOf identifies what the slot's compiled views were made from.
 	viewsOf string
 	// shared is the length of the slot's list of scripts, as last written.
@@ -46,9 +49,9 @@ type Slot struct {
 	console *worker.Console
 }
 
-// NewSlot prepares a slot in dir.
-func NewSlot(p project.Project, dir, token string) *Slot {
-	return &Slot{project: p, dir: dir, token: token, worker: worker.New(p.Root, dir), disk: input.NewDisk(p), examined: map[string]examined{}}
+// NewSlot prepares a slot in dir. No other slot has its token, and no other that is running on this machine has its number.
+func NewSlot(p project.Project, dir, token string, number int) *Slot {
+	return &Slot{project: p, dir: dir, token: token, number: strconv.Itoa(number), worker: worker.New(p.Root, dir), disk: input.NewDisk(p), examined: map[string]examined{}}
 }
 
 // Close ends the slot's PHP and removes its files.
@@ -133,5 +136,5 @@ func (s *Slot) appVariables() []string {
 }
 
 func (s *Slot) testVariables() []string {
-	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.token, "UNIQUE_TEST_TOKEN=" + s.token}
+	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.number, "UNIQUE_TEST_TOKEN=" + s.token}
 }

@@ -19,7 +19,7 @@ func (s *Slot) refreshViews(setup task.Setup) error {
 		}
 		s.viewsOf = setup.Views
 	}
-	return os.MkdirAll(filepath.Join(s.views(), "test_"+s.token), 0o700)
+	return os.MkdirAll(filepath.Join(s.views(), "test_"+s.number), 0o700)
 }
 
 func viewsError(err error) error {

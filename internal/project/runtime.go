@@ -22,8 +22,8 @@ func (p Project) Key() string {
 // host share Home, each under a root and with a PHP of its own.
 func (p Project) ViewFile(name string) string { return filepath.Join(p.Home, "roots", p.Key(), name) }
 
-// Token is a slot's TEST_TOKEN. It differs between machines, users, checkouts and slots, and is
-// a number because Laravel's hooks may declare it as an int.
+// Token is a slot's UNIQUE_TEST_TOKEN, and the number in its databases' names. It differs between
+// machines, users, checkouts and slots.
 func (p Project) Token(slot int) string {
 	host, _ := os.Hostname()
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%s", host, os.Getuid(), p.Key()))

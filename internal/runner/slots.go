@@ -9,6 +9,7 @@ import (
 	"probe/internal/executor"
 	"probe/internal/lockfile"
 	"probe/internal/project"
+	"probe/internal/seats"
 	"probe/jobs"
 )
 
@@ -51,9 +52,15 @@ func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error
 		if err != nil {
 			return nil, nil, err
 		}
-		slot := executor.NewSlot(p, name, p.Token(number))
+		onMachine, releaseNumber, err := seats.Number(filepath.Dir(dir))
+		if err != nil {
+			lock.Release()
+			return nil, nil, err
+		}
+		slot := executor.NewSlot(p, name, p.Token(number), onMachine)
 		return slot, func() {
 			slot.Close()
+			releaseNumber()
 			lock.Release()
 		}, nil
 	}

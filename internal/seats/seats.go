@@ -50,3 +50,17 @@ func await(ctx context.Context, paths []string) *lockfile.Lock {
 		}
 	}
 }
+
+// Number takes the lowest number, from 1, that no other holder in dir has, and keeps it until release is called.
+func Number(dir string) (number int, release func(), err error) {
+	for number = 1; ; number++ {
+		lock, err := lockfile.Try(filepath.Join(dir, fmt.Sprintf("number-%d.lock", number)))
+		if errors.Is(err, lockfile.ErrHeld) {
+			continue
+		}
+		if err != nil {
+			return 0, nil, err
+		}
+		return number, lock.Release, nil
+	}
+}

@@ -47,3 +47,20 @@ func TestWaitingEndsWithoutTakingAnothersSeat(t *testing.T) {
 		t.Error("the seat was not given up")
 	}
 }
+
+func TestNumbersAreTheLowestFreeOnes(t *testing.T) {
+	dir := t.TempDir()
+	take := func(want int) func() {
+		t.Helper()
+		got, release, err := Number(dir)
+		if err != nil || got != want {
+			t.Fatalf("got the number %d and %v, want %d", got, err, want)
+		}
+		return release
+	}
+	first := take(1)
+	defer take(2)()
+	first()
+	defer take(1)()
+	take(3)()
+}

@@ -24,7 +24,7 @@ final class Fingerprint
 
     public function __construct(public readonly string $root, public readonly string $vendor, string $slot)
     {
-        $this->local = array_diff_key([$slot => '<slot>', $vendor => '<vendor>/', $root => '<root>', (string) getenv('TEST_TOKEN') => '<token>'], ['' => 0]);
+        $this->local = array_diff_key([$slot => '<slot>', $vendor => '<vendor>/', $root => '<root>', (string) getenv('UNIQUE_TEST_TOKEN') => '<token>'], ['' => 0]);
     }
 
     public function of(mixed $value): string

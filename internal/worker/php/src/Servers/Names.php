@@ -10,7 +10,7 @@ final class Names
     /** PostgreSQL's limit in bytes. MySQL allows one more. */
     private const LONGEST = 63;
 
-    /** A name that fits is the one that Laravel's parallel testing would choose. */
+    /** A name that fits has the form that Laravel's parallel testing gives. */
     public static function slot(string $configured, string $token): string
     {
         return self::fit($configured, "_test_$token");

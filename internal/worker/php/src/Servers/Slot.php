@@ -42,7 +42,7 @@ final class Slot
     /** @param array<string, mixed> $slot the slot's folders */
     public static function of(string $root, array $slot, bool $underAFork = false): self
     {
-        return new self(Owner::of($root, $slot), (string) getenv('TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $underAFork);
+        return new self(Owner::of($root, $slot), (string) getenv('UNIQUE_TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $underAFork);
     }
 
     /** Gives the slot a database in place of a default one, and of each of its companions. Returns the configured name. */

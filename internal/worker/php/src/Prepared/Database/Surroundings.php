@@ -131,6 +131,8 @@ final class Surroundings
     private function hash(mixed $value): string
     {
         $text = (string) json_encode($value, JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_SLASHES | JSON_INVALID_UTF8_SUBSTITUTE);
+        // Laravel puts TEST_TOKEN into the cache's prefix, the compiled views' folder and the fake disks' roots.
+        $text = (string) preg_replace('#(?<=[_/"]test_)'.(int) getenv('TEST_TOKEN').'(?=[_/"])#', '', $text);
 
         return hash('xxh128', str_replace([dirname($this->state->slot['scratch']), $this->state->databases->token], '', $text));
     }
