@@ -28,13 +28,17 @@ type slotPaths struct {
 type running struct {
 	parent  *process
 	request Request
+	// uncached keeps the job from the shared cache.
+	uncached bool
 
 	began, step time.Time
 	pid         int
 	doomed      bool
 	exit        Exit
 	// loaded has the job's scripts that were not in the cache before.
-	loaded    []string
+	loaded []string
+	// replaced has the job's scripts that may have been swapped for others of the same mtime.
+	replaced  []string
 	cacheFull bool
 	// unheard is the worst compiler warning that the job's error handlers did not get.
 	unheard string
@@ -54,7 +58,7 @@ func (r *running) run(ctx context.Context, slot slotPaths) (Exit, error) {
 		requests, forget = r.parent.requests, r.parent.scripts.takeChanged()
 	}
 	line, err := json.Marshal(map[string]any{
-		"job": r.request.Job, "slot": slot, "forget": forget,
+		"job": r.request.Job, "slot": slot, "forget": forget, "uncached": r.uncached,
 		// File times lag the clock a little.
 		"settled": r.began.Add(-watchEvery).Unix(),
 	})
@@ -114,7 +118,7 @@ func (r *running) receive(line []byte) bool {
 	name, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(`{"event":"`)), []byte(`"`))
 	var event struct {
 		PID, Code, Signal int
-		Scripts           []string
+		Scripts, Replaced []string
 		Full, Primed      bool
 		Unheard           string
 	}
@@ -136,7 +140,7 @@ func (r *running) receive(line []byte) bool {
 			r.kill()
 		}
 	case "included":
-		r.loaded = event.Scripts
+		r.loaded, r.replaced = event.Scripts, event.Replaced
 	case "primed":
 		r.primed, r.unheard = true, event.Unheard
 		r.parent.scripts.note(event.Scripts, r.began)

@@ -89,6 +89,8 @@ type Worker struct {
 	// loadOpcache has the PHP binaries that ship opcache without loading it.
 	loadOpcache map[string]bool
 	traits      traits
+	// uncached keeps the next job from the shared cache.
+	uncached bool
 }
 
 // New returns a worker for the project in root. dir is its own, and is emptied.
@@ -142,7 +144,8 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 		w.parent.endPrimer()
 	}
 	fromPrimer := w.parent.primer != nil
-	job := &running{parent: w.parent, request: request}
+	job := &running{parent: w.parent, request: request, uncached: w.uncached}
+	w.uncached = false
 	exit, err := job.run(ctx, slotPaths{
 		Env: request.Spec.Env, Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
@@ -152,6 +155,11 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	}
 	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
 		err = ErrAgain
+	}
+	// A test that passes by removing one of the project's own scripts could not do so a second time.
+	goneCounts := func(path string) bool { return exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
+	if err == nil && w.parent.scripts.anyReplaced(job.replaced, job.began, goneCounts) {
+		w.uncached, err = true, Restart{Reason: "a test replaces a script and keeps its mtime"}
 	}
 	if reason, unasked := os.ReadFile(filepath.Join(w.Scratch(), "restart")); err == nil && unasked == nil {
 		err = Restart{Reason: string(reason)}

@@ -27,6 +27,7 @@ use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\Primer;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\WarmUp;
+use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
@@ -163,8 +164,15 @@ final class Job
             $this->channel->send('fatal', ['detail' => $detail]);
         }
         $this->prepared?->report();
-        $this->primer?->report(realpath((new Paths($this->job['root']))->absolute($this->job['vendor'])).'/');
-        $this->channel->send('included', ['scripts' => $this->cache->unwatched(get_included_files())]);
+        $vendor = realpath((new Paths($this->job['root']))->absolute($this->job['vendor'])).'/';
+        $this->primer?->report($vendor);
+        // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
+        $others = [$vendor, __DIR__.'/', dirname($this->slot['scratch']).'/views/'];
+        $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files());
+        $this->channel->send('included', [
+            'scripts' => $this->cache->unwatched(get_included_files()),
+            'replaced' => FileStream::unseen(fn (): array => $this->cache->replaced($own)),
+        ]);
         // This puts it after the project's own shutdown functions.
         $this->recorder === null || register_shutdown_function(function (): void {
             ini_set('memory_limit', '-1');

@@ -22,6 +22,9 @@ final class ScriptCache
 
     private int $startedAt;
 
+    /** Files last written before this time may be cached. Null means that none is. */
+    private ?int $settled = null;
+
     public function __construct()
     {
         $this->startedAt = $_SERVER['REQUEST_TIME'];
@@ -52,8 +55,30 @@ final class ScriptCache
     public function admitFilesOlderThan(int $time): void
     {
         if (self::isOn()) {
+            $this->settled = $time;
             ini_set('opcache.file_update_protection', (string) ($this->startedAt - $time + 1 ?: 1));
         }
+    }
+
+    /** Has this process compile every script for itself. */
+    public function bypass(): void
+    {
+        $this->settled = null;
+        ini_set('opcache.enable', '0');
+    }
+
+    /**
+     * Opcache takes a script for the one that it has cached if the mtime is the same, as after `rename()` or `touch()`.
+     *
+     * @param  list<string>  $scripts
+     * @return list<string> those that have gone, or have been replaced without a new mtime, since this process was admitted
+     */
+    public function replaced(array $scripts): array
+    {
+        clearstatcache();
+
+        return array_values(array_filter($this->settled === null ? [] : $scripts, fn (string $script): bool => ! is_file($script)
+            || (filectime($script) >= $this->settled && filemtime($script) < $this->settled)));
     }
 
     /** @return list<string> the scripts cached since the last call */

@@ -50,7 +50,7 @@ final class Server
             }
             if (! $fork || $this->forkAndWait(isset($request['job']['prime']))) {
                 fclose($this->requests);
-                $this->cache->admitFilesOlderThan($request['settled']);
+                $request['uncached'] ? $this->cache->bypass() : $this->cache->admitFilesOlderThan($request['settled']);
 
                 return $request;
             }
