@@ -33,6 +33,8 @@ type Runtime struct {
 	Opcache         bool     `json:"opcache"`
 	OpcacheLoadable bool     `json:"opcache_loadable"`
 	Drivers         Drivers  `json:"drivers"`
+	// PlainJIT means that PHP's own settings turn opcache on for the command line, and set up its JIT.
+	PlainJIT bool `json:"plain_jit"`
 	// Files are the binary and its ini files and folders.
 	Files []string `json:"files"`
 }
@@ -103,6 +105,9 @@ func (w *Worker) iniFlags(spec Spec) []string {
 			// A warning or deprecation from compiling must reach every test that a plain run shows it to.
 			"opcache.record_warnings=1", "opcache.save_comments=1", "opcache.enable_file_override=0",
 			"opcache.preload=", "opcache.file_cache=", "opcache.file_cache_only=0", "opcache.restrict_api=",
+		}
+		if !spec.jit {
+			settings = append(settings, "opcache.jit=disable", "opcache.jit_buffer_size=0")
 		}
 		if w.loadOpcache[spec.PHP] {
 			settings = append(settings, "zend_extension=opcache")

@@ -34,6 +34,8 @@ type Spec struct {
 	// Coverage asks for a driver, which settings may switch on.
 	Coverage bool
 	settings []string
+	// jit leaves the JIT to PHP's own settings.
+	jit bool
 }
 
 // Request is one job for PHP.
@@ -120,6 +122,8 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 			spec.Fork, spec.Opcache = false, false
 		case spec.Opcache && parent.runtime.OpcacheLoadable && !w.loadOpcache[spec.PHP]:
 			w.loadOpcache[spec.PHP] = true
+		case spec.Opcache && parent.runtime.PlainJIT && !w.loadOpcache[spec.PHP] && !spec.jit:
+			spec.jit = true
 		case spec.Coverage:
 			spec, err = w.withDriver(spec, parent.runtime.Drivers)
 		default:

@@ -41,10 +41,24 @@ final class Runtime
             'can_fork' => array_filter(self::FORK_FUNCTIONS, function_exists(...)) === self::FORK_FUNCTIONS,
             'opcache' => ScriptCache::isOn(),
             'opcache_loadable' => ! extension_loaded('Zend OPcache') && is_file(ini_get('extension_dir').'/opcache.so'),
+            'plain_jit' => self::plainRunHasJit([(string) php_ini_loaded_file(), ...$scanned]),
             'drivers' => Driver::describe(),
             'files' => array_values(array_filter([
                 PHP_BINARY, php_ini_loaded_file(), getenv('PHPRC'), ...$iniCandidates, ...$scanned, ...$scanDirs,
             ])),
         ];
+    }
+
+    /**
+     * Settings for the JIT are inert while opcache is off, as it is by default on the command line. Probe's own flags hide that, so this reads the files.
+     *
+     * @param  list<string>  $iniFiles
+     */
+    private static function plainRunHasJit(array $iniFiles): bool
+    {
+        $settings = array_merge(...array_map(static fn (string $file): array => is_file($file) ? (@parse_ini_file($file) ?: []) : [], $iniFiles));
+
+        return ! empty($settings['opcache.enable_cli']) && ! empty($settings['opcache.enable'] ?? true)
+            && (! empty($settings['opcache.jit']) || ! empty($settings['opcache.jit_buffer_size']));
     }
 }
