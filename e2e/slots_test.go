@@ -87,3 +87,25 @@ func TestCoordinatorsOfOneCheckoutDoNotShareADatabase(t *testing.T) {
 	first.result("passed")
 	second.result("passed")
 }
+
+func TestSlotsHaveTheirOwnFrameworkStorage(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel", "gate")
+	test := func(name, down string) {
+		p.databaseTest(name, "", `$disk = Illuminate\Support\Facades\Storage::persistentFake('local');
+			$disk->put('owner', '`+name+`');
+			cache()->store('file')->put('owner', '`+name+`');
+			`+down+` && $this->artisan('down');
+			Tests\Gate::pass('');
+			$this->assertSame(`+down+`, $this->app->isDownForMaintenance());
+			$this->assertSame('`+name+`', cache()->store('file')->get('owner'));
+			$this->assertSame('`+name+`', file_get_contents(storage_path('framework/testing/disks/local/owner')));`)
+	}
+	test("Down", "true")
+	test("Up", "false")
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").wantAbsent("value.notice")
+}

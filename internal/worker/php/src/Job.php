@@ -13,6 +13,7 @@ use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\AppPaths;
+use Probe\Worker\Laravel\FrameworkStorage;
 use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
 use Probe\Worker\Laravel\Routes;
@@ -121,6 +122,7 @@ final class Job
         $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant();
         $copies = new SqliteCopies($paths->root, $this->slot['scratch'], "$databases->prepared/sqlite-$databases->token-", $lasts);
         Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
+        FrameworkStorage::install($hooks, $appPaths, $this->slot['scratch']);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, $this->recorder);
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
