@@ -54,6 +54,9 @@ func (t *transcript) death() results.Fault {
 		return *t.fatal
 	case t.exit.Signal != 0:
 		cause = results.Fault{Type: "Crash", Message: fmt.Sprintf("PHP was killed by signal %d (%s).", t.exit.Signal, unix.SignalName(syscall.Signal(t.exit.Signal)))}
+		if t.exit.Forked && slices.Contains([]syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGILL, syscall.SIGTRAP}, syscall.Signal(t.exit.Signal)) {
+			cause.Message += " If a plain run does not crash, an extension may not survive a fork: set PROBE_SELECTIVE_MODE=process."
+		}
 	}
 	cause.Message += t.lastWords()
 	return cause

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +37,13 @@ type Spec struct {
 	settings []string
 	// jit leaves the JIT to PHP's own settings.
 	jit bool
+}
+
+func (s Spec) guardedEnv() environ.Env {
+	if !s.Fork {
+		return s.Env
+	}
+	return withForkGuards(s.Env, runtime.GOOS)
 }
 
 // Request is one job for PHP.
@@ -71,6 +79,8 @@ type Exit struct {
 	// Primed means that the process has not ended, but waits as the primer that the request named.
 	// FromPrimer means that such a one forked it.
 	Primed, FromPrimer bool
+	// Forked means that the process was a fork of the warm parent.
+	Forked bool
 }
 
 // ErrAgain means that a job's events must be thrown away and the job run again: the warm parent
@@ -107,6 +117,7 @@ func (w *Worker) Scratch() string { return filepath.Join(w.dir, "scratch") }
 // Start makes sure that a PHP that fits the spec is waiting for a job, and describes it.
 func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	spec.Opcache = spec.Opcache && spec.Fork && !w.traits.rewrites()
+	spec.Env = spec.guardedEnv()
 	key := w.key(spec)
 	if w.parent != nil && w.parent.key == key && w.parent.healthy() {
 		return w.parent.runtime, nil
@@ -151,9 +162,10 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	job := &running{parent: w.parent, request: request, uncached: w.uncached}
 	w.uncached = false
 	exit, err := job.run(ctx, slotPaths{
-		Env: request.Spec.Env, Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
+		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
 	exit.Unheard, exit.Primed, exit.FromPrimer = job.unheard, job.primed, fromPrimer
+	exit.Forked = w.parent.forks
 	if job.primed {
 		w.parent.primer = &primer{key: request.Primer, pid: job.pid, began: job.began}
 	}
@@ -232,7 +244,7 @@ func (w *Worker) key(spec Spec) tree.Hash {
 func readAtStartup(name string) bool {
 	return slices.ContainsFunc([]string{
 		"PHP", "XDEBUG", "ZEND_", "USE_ZEND", "LD_", "DYLD_", "LC_", "LANG", "TZ", "TMPDIR", "ICU_", "OPENSSL_", "SSL_CERT",
-		"ASDF_", "MISE_", "HERD_",
+		"OBJC_", "ASDF_", "MISE_", "HERD_",
 	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
