@@ -88,16 +88,18 @@ func TestCoordinatorsOfOneCheckoutDoNotShareADatabase(t *testing.T) {
 	second.result("passed")
 }
 
-func TestSlotsHaveTheirOwnFrameworkStorage(t *testing.T) {
+func TestSlotsHaveTheirOwnFrameworkStorageAndTemporaryFolder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "laravel", "gate")
 	test := func(name, down string) {
 		p.databaseTest(name, "", `$disk = Illuminate\Support\Facades\Storage::persistentFake('local');
 			$disk->put('owner', '`+name+`');
+			file_put_contents(sys_get_temp_dir().'/owner', '`+name+`');
 			cache()->store('file')->put('owner', '`+name+`');
 			`+down+` && $this->artisan('down');
 			Tests\Gate::pass('');
 			$this->assertSame(`+down+`, $this->app->isDownForMaintenance());
+			$this->assertSame('`+name+`', file_get_contents(sys_get_temp_dir().'/owner'));
 			$this->assertSame('`+name+`', cache()->store('file')->get('owner'));
 			$this->assertSame('`+name+`', file_get_contents(storage_path('framework/testing/disks/local/owner')));`)
 	}

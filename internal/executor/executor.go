@@ -136,5 +136,5 @@ func (s *Slot) appVariables() []string {
 }
 
 func (s *Slot) testVariables() []string {
-	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.number, "UNIQUE_TEST_TOKEN=" + s.token}
+	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.number, "UNIQUE_TEST_TOKEN=" + s.token, "TMPDIR=" + s.worker.Temporary()}
 }

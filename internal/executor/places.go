@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,14 +14,17 @@ var temporaryName = regexp.MustCompile(`[A-Za-z0-9]{6}$`)
 
 // places gives this machine's paths the names that they have in any checkout.
 type places struct {
-	root, vendor, temporary string
+	root, vendor string
+	temporary    []string
 	// linked has the folders outside the project that vendor/ or a package links to, each with the link.
 	linked [][2]string
 }
 
 func (j job) placesOf(vendor string) places {
 	p := places{root: j.project.Root + "/", vendor: j.project.Path(vendor) + "/"}
-	p.temporary, _ = filepath.EvalSymlinks(cmp.Or(j.caller.Env.Get("TMPDIR"), "/tmp"))
+	// A test may go back to the caller's folder, or name /tmp itself.
+	shared, _ := filepath.EvalSymlinks(cmp.Or(j.caller.Env.Get("TMPDIR"), "/tmp"))
+	p.temporary = []string{j.worker.Temporary(), shared}
 	if real, err := filepath.EvalSymlinks(p.vendor); err == nil && real+"/" != p.vendor {
 		p.vendor, p.linked = real+"/", [][2]string{{real + "/", vendor + "/"}}
 	}
@@ -75,5 +79,6 @@ func (p places) names(path string) []string {
 
 // isTemporary reports whether a file that changed under a fork was most likely the fork's own.
 func (p places) isTemporary(path string) bool {
-	return !p.inProject(path) && strings.HasPrefix(path, p.temporary) && temporaryName.MatchString(filepath.Base(path))
+	inTemporary := slices.ContainsFunc(p.temporary, func(folder string) bool { return strings.HasPrefix(path, folder) })
+	return !p.inProject(path) && inTemporary && temporaryName.MatchString(filepath.Base(path))
 }

@@ -114,6 +114,9 @@ func New(root, dir string) *Worker {
 // Scratch is a folder that is empty when a job starts.
 func (w *Worker) Scratch() string { return filepath.Join(w.dir, "scratch") }
 
+// Temporary is the slot's own temporary folder. It lasts from job to job.
+func (w *Worker) Temporary() string { return filepath.Join(w.dir, "tmp") }
+
 // Start makes sure that a PHP that fits the spec is waiting for a job, and describes it.
 func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	spec.Opcache = spec.Opcache && spec.Fork && !w.traits.rewrites()
@@ -152,7 +155,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if _, err := w.Start(ctx, request.Spec); err != nil {
 		return Exit{}, err
 	}
-	if err := emptyDir(w.Scratch()); err != nil {
+	if err := errors.Join(emptyDir(w.Scratch()), os.MkdirAll(w.Temporary(), 0o700)); err != nil {
 		return Exit{}, stateError(err)
 	}
 	if !w.HasPrimer(request.Primer) || (!request.Unchanging && w.parent.outdatesPrimer()) {

@@ -77,7 +77,7 @@ final class Footprint
         $quote = static fn (string $path): string => preg_quote($path, '#');
 
         return new self($root, sprintf(
-            '#^(/dev(?!/shm/)|/proc|/sys|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
+            '#^(/dev(?!/shm/)|/proc|/sys|%s(?!/tmp/)|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
             $quote(dirname($slot['scratch'])), $quote(dirname($slot['prepared'])), $quote($root), self::SCRATCH,
         ));
     }
