@@ -111,3 +111,18 @@ func TestSlotsHaveTheirOwnFrameworkStorageAndTemporaryFolder(t *testing.T) {
 	g.meet(run, 2)
 	run.result("passed").wantAbsent("value.notice")
 }
+
+func TestUnrecordedFilesThatCollideOnADiskRunAgainAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel", "gate")
+	for _, name := range []string{"Cat", "Dog"} {
+		p.databaseTest(name, "", `Illuminate\Support\Facades\Storage::put('owner', '`+name+`');
+			if (! is_file($met = getenv('SCRATCH').'/`+name+`')) { touch($met); Tests\Gate::pass(''); }
+			$this->assertSame('`+name+`', Illuminate\Support\Facades\Storage::get('owner'));`)
+	}
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").want("value.notice", "~", "passes when nothing else runs.*both write storage/app/.*owner")
+}

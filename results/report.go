@@ -87,6 +87,8 @@ type Report struct {
 	Forgiven *Report `json:"forgiven,omitempty"`
 	// Isolate means that the unit passes whole and alone, and fails in its batch or when split.
 	Isolate bool `json:"isolate,omitempty"`
+	// Writes has paths of the project that the unit was seen to write, in a run that did not record.
+	Writes []string `json:"writes,omitempty"`
 	// Coverage has opaque pieces, from the run that gave these verdicts. An empty piece was lost.
 	Coverage [][]byte `json:"coverage,omitempty"`
 }

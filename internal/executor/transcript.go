@@ -2,6 +2,7 @@ package executor
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"probe/internal/task"
@@ -42,6 +43,9 @@ type issue struct {
 	weak bool
 }
 
+// mostWrites bounds the written paths that are kept for a test file.
+const mostWrites = 200
+
 // transcript is the account of one fork, built from its events.
 type transcript struct {
 	frames  frames
@@ -60,6 +64,8 @@ type transcript struct {
 	// millis has each file that was loaded, and entered those whose tests were begun.
 	millis  map[string]float64
 	entered []string
+	// wrote has, for each test file, the project's paths that it wrote through a local disk.
+	wrote map[string][]string
 	// file and test are what is running now; test is -1 between tests.
 	file  string
 	test  int
@@ -80,7 +86,7 @@ type transcript struct {
 }
 
 func newTranscript(frames frames, timeout time.Duration, finished func(results.Test)) *transcript {
-	return &transcript{frames: frames, timeout: timeout, finished: finished, millis: map[string]float64{}, test: -1}
+	return &transcript{frames: frames, timeout: timeout, finished: finished, millis: map[string]float64{}, wrote: map[string][]string{}, test: -1}
 }
 
 // receive takes one event, and reports whether the runner moved to another file.
@@ -136,6 +142,10 @@ func (t *transcript) runEvent(e event) {
 		t.images = append(t.images, image{e.File, e.Inputs})
 	case "trail":
 		t.raw = e.Trail
+	case "wrote":
+		if paths := t.wrote[t.file]; len(paths) < mostWrites && !slices.Contains(paths, e.File) {
+			t.wrote[t.file] = append(paths, e.File)
+		}
 	case "declared":
 		t.declared = e.Classes
 	case "coverage":

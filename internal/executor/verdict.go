@@ -69,6 +69,9 @@ func (j job) tryOnce(setup task.Setup, units []task.Unit) (attempt, error) {
 	a := attempt{transcript: t}
 	for _, unit := range units {
 		report := t.report(unit)
+		for _, file := range unit.Paths() {
+			report.Writes = append(report.Writes, t.wrote[file]...)
+		}
 		if setup.Coverage {
 			report.Coverage = t.coverageOf(report, unit)
 		}

@@ -22,6 +22,8 @@ const mostWrites = 200
 type collisions struct {
 	// writes has them for each unit that this run recorded.
 	writes map[string][]string
+	// glimpsed has those that an unrecorded unit wrote through a local disk.
+	glimpsed map[string][]string
 	// joined has the units that run one after another, under the id of the first.
 	joined map[string][]shard.Unit
 	// held has the red reports that may be due to a collision, until no other job runs.
@@ -36,7 +38,7 @@ func (e *execution) writesOf(unit task.Unit) (paths []string) {
 	for _, file := range unit.Paths() {
 		paths = append(paths, e.history.Files[file].Writes...)
 	}
-	return paths
+	return append(paths, e.collisions.glimpsed[unit.ID]...)
 }
 
 // joinColliding makes one unit of the plan out of each group that is known to collide. A group that
@@ -89,6 +91,10 @@ func (e *execution) membersOf(planned shard.Unit) []shard.Unit {
 
 // holdsForCollision keeps back the first red report of a unit that writes into the project.
 func (e *execution) holdsForCollision(report results.Report) bool {
+	if e.collisions.glimpsed == nil {
+		e.collisions.glimpsed = map[string][]string{}
+	}
+	e.collisions.glimpsed[report.Unit] = append(e.collisions.glimpsed[report.Unit], report.Writes...)
 	_, wasHeld := e.collisions.held[report.Unit]
 	if wasHeld || !report.Red() || e.Bail || e.Debug || e.policy.Repeat > 1 || e.run.Runners() < 2 || len(e.writesOf(e.units[report.Unit])) == 0 {
 		return false

@@ -13,6 +13,7 @@ use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\AppPaths;
+use Probe\Worker\Laravel\DiskWrites;
 use Probe\Worker\Laravel\FrameworkStorage;
 use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
@@ -128,7 +129,7 @@ final class Job
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
         $this->prepared = new State($hooks, $this->channel, $this->job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $this->prepared->inputs);
-        $this->recorder?->hook($hooks);
+        $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);
         if ($this->job['pest']) {
             Adapter::install($hooks, $reporter);
         }
