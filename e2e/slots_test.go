@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -125,4 +126,21 @@ func TestUnrecordedFilesThatCollideOnADiskRunAgainAlone(t *testing.T) {
 	run := p.start("run_affected", "--all", "--runners=2")
 	g.meet(run, 2)
 	run.result("passed").want("value.notice", "~", "passes when nothing else runs.*both write storage/app/.*owner")
+}
+
+func TestFilesThatCollideThroughTheBootstrapRunAgainAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "gate")
+	p.write("phpunit.xml", strings.Replace(p.read("phpunit.xml"), "vendor/autoload.php", "tests/bootstrap.php", 1))
+	p.write("tests/bootstrap.php", `<?php require __DIR__.'/../vendor/autoload.php'; file_put_contents('owner', getmypid());`)
+	for _, name := range []string{"Cat", "Dog"} {
+		p.write("tests/"+name+"Test.php", `<?php class `+name+`Test extends PHPUnit\Framework\TestCase { function test_it() {
+			if (! is_file($met = getenv('SCRATCH').'/`+name+`')) { touch($met); Tests\Gate::pass(''); }
+			$this->assertEquals(getmypid(), file_get_contents('owner')); } }`)
+	}
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").want("value.notice", "~", "passes when nothing else runs.*both write owner")
 }

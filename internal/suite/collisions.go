@@ -1,12 +1,17 @@
 package suite
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"probe/internal/coord"
+	"probe/internal/input"
 	"probe/internal/task"
 	"probe/results"
 	"probe/shard"
@@ -18,12 +23,16 @@ import (
 // mostWrites bounds the paths that the history keeps for a test file.
 const mostWrites = 200
 
+var bootstrapAttribute = regexp.MustCompile(`\sbootstrap\s*=\s*["']([^"']+)`)
+
 // collisions is what a run knows of the paths that its units write.
 type collisions struct {
 	// writes has them for each unit that this run recorded.
 	writes map[string][]string
 	// glimpsed has those that an unrecorded unit wrote through a local disk.
 	glimpsed map[string][]string
+	// bootstrap has those that the project's bootstrap script writes, if a run that does not record has had to ask.
+	bootstrap []string
 	// joined has the units that run one after another, under the id of the first.
 	joined map[string][]shard.Unit
 	// held has the red reports that may be due to a collision, until no other job runs.
@@ -38,7 +47,7 @@ func (e *execution) writesOf(unit task.Unit) (paths []string) {
 	for _, file := range unit.Paths() {
 		paths = append(paths, e.history.Files[file].Writes...)
 	}
-	return append(paths, e.collisions.glimpsed[unit.ID]...)
+	return slices.Concat(paths, e.collisions.glimpsed[unit.ID], e.collisions.bootstrap)
 }
 
 // joinColliding makes one unit of the plan out of each group that is known to collide. A group that
@@ -96,7 +105,10 @@ func (e *execution) holdsForCollision(report results.Report) bool {
 	}
 	e.collisions.glimpsed[report.Unit] = append(e.collisions.glimpsed[report.Unit], report.Writes...)
 	_, wasHeld := e.collisions.held[report.Unit]
-	if wasHeld || !report.Red() || e.Bail || e.Debug || e.policy.Repeat > 1 || e.run.Runners() < 2 || len(e.writesOf(e.units[report.Unit])) == 0 {
+	if wasHeld || !report.Red() || e.Bail || e.Debug || e.policy.Repeat > 1 || e.run.Runners() < 2 {
+		return false
+	}
+	if len(e.writesOf(e.units[report.Unit])) == 0 && !e.bootstrapIsUnwatched() {
 		return false
 	}
 	if e.collisions.held == nil {
@@ -108,6 +120,11 @@ func (e *execution) holdsForCollision(report results.Report) bool {
 
 // settleCollisions runs each held unit that shares a path with another again, now that nothing else runs.
 func (e *execution) settleCollisions() error {
+	if len(e.collisions.held) > 0 && e.bootstrapIsUnwatched() {
+		if err := e.learnBootstrapWrites(); err != nil {
+			return err
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(e.collisions.held)) {
 		if e.ledger.Answered(id) {
 			continue
@@ -136,6 +153,29 @@ func (e *execution) settleCollisions() error {
 		}
 	}
 	return nil
+}
+
+// bootstrapIsUnwatched reports whether several forks run a bootstrap script of the project's own, with no recorder to see what it writes.
+func (e *execution) bootstrapIsUnwatched() bool {
+	script := bootstrapAttribute.FindSubmatch(e.config.Text)
+	return e.recording == nil && len(e.units) > 1 && script != nil && !bytes.HasSuffix(script[1], []byte(e.toolchain.Vendor+"/autoload.php"))
+}
+
+// learnBootstrapWrites runs the bootstrap script alone under the recorder.
+func (e *execution) learnBootstrapWrites() error {
+	query := task.BootQuery{Setup: e.setup}
+	query.Record, query.Filters, query.Coverage = &task.Record{}, task.Filters{}, false
+	return e.run.Dispatch([]coord.Work{coord.Inquiry(e.run, coord.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
+		if boot.Trail == nil {
+			return nil
+		}
+		for _, key := range slices.Sorted(maps.Keys(boot.Trail.Facts)) {
+			if name, isWrite := strings.CutPrefix(key, input.Wrote); isWrite && filepath.IsLocal(name) {
+				e.collisions.bootstrap = append(e.collisions.bootstrap, name)
+			}
+		}
+		return nil
+	})})
 }
 
 // collidesWith names a unit of this run that may have run at the same time and writes one of the same paths.
