@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -11,9 +12,9 @@ func meeting(p *project) (tokens, numbers []string) {
 	g := p.closeGate()
 	run := p.start("run_affected", "--all", "--runners=2")
 	for _, note := range g.meet(run, 2) {
-		parts := regexp.MustCompile(`^(\d+) (?:1|true) (\d+)$`).FindStringSubmatch(note)
+		parts := regexp.MustCompile(`^([1-9]\d{0,2}) (?:1|true) (\d+)$`).FindStringSubmatch(note)
 		if parts == nil {
-			p.t.Fatalf("want a numeric TEST_TOKEN, LARAVEL_PARALLEL_TESTING and a number, got %q", note)
+			p.t.Fatalf("want a small TEST_TOKEN, LARAVEL_PARALLEL_TESTING and a number, got %q", note)
 		}
 		tokens, numbers = append(tokens, parts[1]), append(numbers, parts[2])
 	}
@@ -86,4 +87,60 @@ func TestCoordinatorsOfOneCheckoutDoNotShareADatabase(t *testing.T) {
 	other.release()
 	first.result("passed")
 	second.result("passed")
+}
+
+func TestSlotsHaveTheirOwnFrameworkStorageAndTemporaryFolder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel", "gate")
+	test := func(name, down string) {
+		p.databaseTest(name, "", `$disk = Illuminate\Support\Facades\Storage::persistentFake('local');
+			$disk->put('owner', '`+name+`');
+			file_put_contents(sys_get_temp_dir().'/owner', '`+name+`');
+			cache()->store('file')->put('owner', '`+name+`');
+			`+down+` && $this->artisan('down');
+			Tests\Gate::pass('');
+			$this->assertSame(`+down+`, $this->app->isDownForMaintenance());
+			$this->assertSame('`+name+`', file_get_contents(sys_get_temp_dir().'/owner'));
+			$this->assertSame('`+name+`', cache()->store('file')->get('owner'));
+			$this->assertSame('`+name+`', file_get_contents(storage_path('framework/testing/disks/local/owner')));`)
+	}
+	test("Down", "true")
+	test("Up", "false")
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").wantAbsent("value.notice")
+}
+
+func TestUnrecordedFilesThatCollideOnADiskRunAgainAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel", "gate")
+	for _, name := range []string{"Cat", "Dog"} {
+		p.databaseTest(name, "", `Illuminate\Support\Facades\Storage::put('owner', '`+name+`');
+			if (! is_file($met = getenv('SCRATCH').'/`+name+`')) { touch($met); Tests\Gate::pass(''); }
+			$this->assertSame('`+name+`', Illuminate\Support\Facades\Storage::get('owner'));`)
+	}
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").want("value.notice", "~", "passes when nothing else runs.*both write storage/app/.*owner")
+}
+
+func TestFilesThatCollideThroughTheBootstrapRunAgainAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "gate")
+	p.write("phpunit.xml", strings.Replace(p.read("phpunit.xml"), "vendor/autoload.php", "tests/bootstrap.php", 1))
+	p.write("tests/bootstrap.php", `<?php require __DIR__.'/../vendor/autoload.php'; file_put_contents('owner', getmypid());`)
+	for _, name := range []string{"Cat", "Dog"} {
+		p.write("tests/"+name+"Test.php", `<?php class `+name+`Test extends PHPUnit\Framework\TestCase { function test_it() {
+			if (! is_file($met = getenv('SCRATCH').'/`+name+`')) { touch($met); Tests\Gate::pass(''); }
+			$this->assertEquals(getmypid(), file_get_contents('owner')); } }`)
+	}
+
+	g := p.closeGate()
+	run := p.start("run_affected", "--all", "--runners=2")
+	g.meet(run, 2)
+	run.result("passed").want("value.notice", "~", "passes when nothing else runs.*both write owner")
 }

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,15 @@ type Spec struct {
 	// Coverage asks for a driver, which settings may switch on.
 	Coverage bool
 	settings []string
+	// jit leaves the JIT to PHP's own settings.
+	jit bool
+}
+
+func (s Spec) guardedEnv() environ.Env {
+	if !s.Fork {
+		return s.Env
+	}
+	return withForkGuards(s.Env, runtime.GOOS)
 }
 
 // Request is one job for PHP.
@@ -69,11 +79,19 @@ type Exit struct {
 	// Primed means that the process has not ended, but waits as the primer that the request named.
 	// FromPrimer means that such a one forked it.
 	Primed, FromPrimer bool
+	// Forked means that the process was a fork of the warm parent.
+	Forked bool
 }
 
 // ErrAgain means that a job's events must be thrown away and the job run again: the warm parent
 // died under it, or it rewrote code as it loaded, which a shared cache gets wrong.
 var ErrAgain = errors.New("the PHP worker had to be replaced")
+
+// Restart is the error of a job that found itself wrongly set up, and has seen to it that the next
+// try will not be. Its events must be thrown away.
+type Restart struct{ Reason string }
+
+func (r Restart) Error() string { return r.Reason }
 
 // Worker is one slot's PHP.
 type Worker struct {
@@ -83,6 +101,8 @@ type Worker struct {
 	// loadOpcache has the PHP binaries that ship opcache without loading it.
 	loadOpcache map[string]bool
 	traits      traits
+	// uncached keeps the next job from the shared cache.
+	uncached bool
 }
 
 // New returns a worker for the project in root. dir is its own, and is emptied.
@@ -94,9 +114,13 @@ func New(root, dir string) *Worker {
 // Scratch is a folder that is empty when a job starts.
 func (w *Worker) Scratch() string { return filepath.Join(w.dir, "scratch") }
 
+// Temporary is the slot's own temporary folder. It lasts from job to job.
+func (w *Worker) Temporary() string { return filepath.Join(w.dir, "tmp") }
+
 // Start makes sure that a PHP that fits the spec is waiting for a job, and describes it.
 func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	spec.Opcache = spec.Opcache && spec.Fork && !w.traits.rewrites()
+	spec.Env = spec.guardedEnv()
 	key := w.key(spec)
 	if w.parent != nil && w.parent.key == key && w.parent.healthy() {
 		return w.parent.runtime, nil
@@ -112,6 +136,8 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 			spec.Fork, spec.Opcache = false, false
 		case spec.Opcache && parent.runtime.OpcacheLoadable && !w.loadOpcache[spec.PHP]:
 			w.loadOpcache[spec.PHP] = true
+		case spec.Opcache && parent.runtime.PlainJIT && !w.loadOpcache[spec.PHP] && !spec.jit:
+			spec.jit = true
 		case spec.Coverage:
 			spec, err = w.withDriver(spec, parent.runtime.Drivers)
 		default:
@@ -129,23 +155,33 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if _, err := w.Start(ctx, request.Spec); err != nil {
 		return Exit{}, err
 	}
-	if err := emptyDir(w.Scratch()); err != nil {
+	if err := errors.Join(emptyDir(w.Scratch()), os.MkdirAll(w.Temporary(), 0o700)); err != nil {
 		return Exit{}, stateError(err)
 	}
 	if !w.HasPrimer(request.Primer) || (!request.Unchanging && w.parent.outdatesPrimer()) {
 		w.parent.endPrimer()
 	}
 	fromPrimer := w.parent.primer != nil
-	job := &running{parent: w.parent, request: request}
+	job := &running{parent: w.parent, request: request, uncached: w.uncached}
+	w.uncached = false
 	exit, err := job.run(ctx, slotPaths{
-		Env: request.Spec.Env, Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
+		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
 	exit.Unheard, exit.Primed, exit.FromPrimer = job.unheard, job.primed, fromPrimer
+	exit.Forked = w.parent.forks
 	if job.primed {
 		w.parent.primer = &primer{key: request.Primer, pid: job.pid, began: job.began}
 	}
 	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
 		err = ErrAgain
+	}
+	// A test that passes by removing one of the project's own scripts could not do so a second time.
+	goneCounts := func(path string) bool { return exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
+	if err == nil && w.parent.scripts.anyReplaced(job.replaced, job.began, goneCounts) {
+		w.uncached, err = true, Restart{Reason: "a test replaces a script and keeps its mtime"}
+	}
+	if reason, unasked := os.ReadFile(filepath.Join(w.Scratch(), "restart")); err == nil && unasked == nil {
+		err = Restart{Reason: string(reason)}
 	}
 	if errors.Is(err, ErrAgain) || bounded.IsRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()
@@ -211,7 +247,7 @@ func (w *Worker) key(spec Spec) tree.Hash {
 func readAtStartup(name string) bool {
 	return slices.ContainsFunc([]string{
 		"PHP", "XDEBUG", "ZEND_", "USE_ZEND", "LD_", "DYLD_", "LC_", "LANG", "TZ", "TMPDIR", "ICU_", "OPENSSL_", "SSL_CERT",
-		"ASDF_", "MISE_", "HERD_",
+		"OBJC_", "ASDF_", "MISE_", "HERD_",
 	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

@@ -12,9 +12,13 @@ use Probe\Worker\Events\Clues;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\AppPaths;
+use Probe\Worker\Laravel\DiskWrites;
+use Probe\Worker\Laravel\FrameworkStorage;
 use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
 use Probe\Worker\Laravel\Routes;
+use Probe\Worker\Laravel\SqliteCopies;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
@@ -25,6 +29,7 @@ use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\Primer;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\WarmUp;
+use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
@@ -112,14 +117,19 @@ final class Job
         $reporter->clues->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $this->job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->prime($loader));
-        Isolation::install($hooks, $loader, $paths->root, $this->slot['scratch']);
         $databases = Slot::of($paths->root, $this->slot);
+        $appPaths = new AppPaths($hooks);
+        // What a mutant leaves in a database must not reach later tests.
+        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant();
+        $copies = new SqliteCopies($paths->root, $this->slot['scratch'], "$databases->prepared/sqlite-$databases->token-", $lasts);
+        Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
+        FrameworkStorage::install($hooks, $appPaths, $this->slot['scratch']);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, $this->recorder);
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
         $this->prepared = new State($hooks, $this->channel, $this->job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $this->prepared->inputs);
-        $this->recorder?->hook($hooks);
+        $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);
         if ($this->job['pest']) {
             Adapter::install($hooks, $reporter);
         }
@@ -157,8 +167,15 @@ final class Job
             $this->channel->send('fatal', ['detail' => $detail]);
         }
         $this->prepared?->report();
-        $this->primer?->report(realpath((new Paths($this->job['root']))->absolute($this->job['vendor'])).'/');
-        $this->channel->send('included', ['scripts' => $this->cache->unwatched(get_included_files())]);
+        $vendor = realpath((new Paths($this->job['root']))->absolute($this->job['vendor'])).'/';
+        $this->primer?->report($vendor);
+        // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
+        $others = [$vendor, __DIR__.'/', dirname($this->slot['scratch']).'/views/'];
+        $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files());
+        $this->channel->send('included', [
+            'scripts' => $this->cache->unwatched(get_included_files()),
+            'replaced' => FileStream::unseen(fn (): array => $this->cache->replaced($own)),
+        ]);
         // This puts it after the project's own shutdown functions.
         $this->recorder === null || register_shutdown_function(function (): void {
             ini_set('memory_limit', '-1');
