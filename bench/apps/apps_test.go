@@ -104,6 +104,7 @@ type scriptedProbe struct {
 	always  []string
 	selects map[string][]string
 	reading []string
+	skips   []string
 }
 
 func (p scriptedProbe) selected(context.Context, ...string) ([]string, error) {
@@ -117,6 +118,16 @@ func (p scriptedProbe) selected(context.Context, ...string) ([]string, error) {
 }
 
 func (p scriptedProbe) readers(context.Context, string) ([]string, error) { return p.reading, nil }
+
+func (p scriptedProbe) retriedSkips(context.Context) ([]string, error) { return p.skips, nil }
+
+func TestRetriedSkipIsCountedApart(t *testing.T) {
+	probe := scriptedProbe{always: []string{"Skips"}, skips: []string{"Skips"}}
+	got, err := editor{root: writeApp(t, map[string]string{"README.md": "text"}), files: 2, probe: probe}.measure(t.Context(), 1, 1)
+	if want := "0 (+1 for skips)"; err != nil || got.secondCell() != want {
+		t.Errorf("the second call's cell is %q (%v), want %q", got.secondCell(), err, want)
+	}
+}
 
 func TestSelectionExcusesOnlyWhatIsRedOrReadsTheFile(t *testing.T) {
 	app := map[string]string{

@@ -52,6 +52,15 @@ func (s subject) selected(ctx context.Context, flags ...string) ([]string, error
 	return value.Selected, err
 }
 
+// retriedSkips is the test files that run_affected would run only to try a skipped test again.
+func (s subject) retriedSkips(ctx context.Context) ([]string, error) {
+	var value struct {
+		RetriedSkips []string `json:"retried_skips"`
+	}
+	err := s.Ask(ctx, &value, "run_affected", "--dry-run")
+	return value.RetriedSkips, err
+}
+
 // readers is the test files that were seen to read a file. It leaves out those that only might.
 func (s subject) readers(ctx context.Context, path string) ([]string, error) {
 	var value struct{ Tests []struct{ Path, How string } }

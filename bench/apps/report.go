@@ -80,7 +80,7 @@ func (r row) cells() []string {
 	s := r.selection
 	return []string{
 		r.name, r.commit, fmt.Sprint(r.tests), fmt.Sprint(r.files), r.verdicts.cell(), r.first.cell(),
-		s.second.cell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(), s.pages.cell(), warm,
+		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(), s.pages.cell(), warm,
 	}
 }
 
@@ -93,6 +93,13 @@ func (v verdicts) cell() string {
 		return fmt.Sprintf("%d differ", len(v.different)) + missed
 	}
 	return "equal"
+}
+
+func (s selection) secondCell() string {
+	if len(s.retriedSkips) == 0 {
+		return s.second.cell()
+	}
+	return fmt.Sprintf("%s (+%d for skips)", s.second.cell(), len(s.retriedSkips))
 }
 
 func (r rerun) cell() string {
@@ -129,6 +136,7 @@ func (r row) notes() string {
 		files []string
 	}{
 		{"a second call runs", s.second.files},
+		{"not counted, as they try a skipped test again", s.retriedSkips},
 		{"an edit to " + s.readme.after + " also runs", without(s.readme.files, s.second.files)},
 		{"an edit to " + s.frontEnd.after + " also runs", without(s.frontEnd.files, s.second.files)},
 		{"not counted, as they read controllers' source", s.controllers.sourceReaders},

@@ -13,10 +13,12 @@ import (
 	"probe/bench/internal/harness"
 )
 
-// selection is what Probe would run after its first call. Files that were red in that call are left out everywhere.
+// selection is what Probe would run after its first call. Files that were red in that call are left out everywhere,
+// and so are those that run each time to try a skipped test again.
 type selection struct {
 	second, readme, frontEnd rerun
 	controllers, pages       sample
+	retriedSkips             []string
 }
 
 // A rerun is the test files that a call would run for no reason.
@@ -44,10 +46,12 @@ type editor struct {
 	probe interface {
 		selected(ctx context.Context, flags ...string) ([]string, error)
 		readers(ctx context.Context, path string) ([]string, error)
+		retriedSkips(ctx context.Context) ([]string, error)
 	}
-	root  string
-	red   []string
-	files int // how many test files the app has
+	root    string
+	red     []string
+	retried []string
+	files   int // how many test files the app has
 }
 
 func (e editor) measure(ctx context.Context, size int, seed uint64) (s selection, err error) {
@@ -55,6 +59,10 @@ func (e editor) measure(ctx context.Context, size int, seed uint64) (s selection
 	if err != nil {
 		return s, err
 	}
+	if s.retriedSkips, err = e.probe.retriedSkips(ctx); err != nil {
+		return s, err
+	}
+	e.retried = s.retriedSkips
 	if s.second.files, err = e.selected(ctx); err != nil {
 		return s, err
 	}
@@ -73,7 +81,7 @@ func (e editor) measure(ctx context.Context, size int, seed uint64) (s selection
 
 func (e editor) selected(ctx context.Context) ([]string, error) {
 	files, err := e.probe.selected(ctx)
-	return without(files, e.red), err
+	return without(without(files, e.red), e.retried), err
 }
 
 // rerunAfter edits the first of the files.

@@ -64,6 +64,10 @@ type rawTrail struct {
 		Reach, Name string
 		Caller      rawCaller
 	} `json:"unseen"`
+	Skips struct {
+		Seen        int
+		Conditional *rawCaller
+	} `json:"skips"`
 }
 
 // rawCaller is where a call came from. Step is the config or routes file that it served, if it served only that.
@@ -134,6 +138,10 @@ func (j job) trailOf(t *transcript, setup task.Setup) *task.Trail {
 	}
 	tr.trail.Also = slices.Sorted(maps.Keys(tr.also))
 	tr.addCalls()
+	tr.trail.SkipsSeen = raw.Skips.Seen
+	if raw.Skips.Conditional != nil {
+		tr.trail.ConditionalSkip, _ = tr.place(*raw.Skips.Conditional)
+	}
 	if raw.Blind != "" {
 		tr.trail.Also = append(tr.trail.Also, input.Everything(raw.Blind)...)
 	}

@@ -55,6 +55,9 @@ type Record struct {
 	Inputs Set    `json:"inputs,omitempty"`
 	// Backdrop has the links and the variables that might matter to the test unseen. See the type Backdrop.
 	Backdrop Set `json:"backdrop,omitempty"`
+	// Skipped counts the file's skipped tests. ConditionalSkip, if set, is where one was skipped for a reason that the inputs may not hold.
+	Skipped         int    `json:"skipped,omitempty"`
+	ConditionalSkip string `json:"conditional_skip,omitempty"`
 }
 
 // Intern adds facts to the book, and returns them as a set.

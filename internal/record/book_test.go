@@ -24,7 +24,8 @@ func revoke(b *Book, file string, at int64) {
 }
 
 func isGreen(b *Book, file string, now map[string]string) bool {
-	return b.Judge(func(key, _ string) string { return now[key] }, Backdrop{}).Green(file)
+	_, holds := b.Judge(func(key, _ string) string { return now[key] }, Backdrop{}).Holding(file)
+	return holds
 }
 
 func always(string) bool { return true }

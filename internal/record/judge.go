@@ -44,8 +44,13 @@ func (b *Book) Knows(file string) bool {
 // Revoked reports whether the file was last seen red or flaky.
 func (b *Book) Revoked(file string) bool { return len(b.Files[file]) > 0 && !b.Files[file][0].Green }
 
-// Green reports whether one of the file's green records holds.
-func (j *Judge) Green(file string) bool { return j.valid(file) >= 0 }
+// Holding returns the newest of the file's green records that holds, if one does.
+func (j *Judge) Holding(file string) (Record, bool) {
+	if at := j.valid(file); at >= 0 {
+		return j.book.Files[file][at], true
+	}
+	return Record{}, false
+}
 
 func (j *Judge) valid(file string) int {
 	return slices.IndexFunc(j.book.Files[file], func(r Record) bool {

@@ -56,6 +56,7 @@ func (e *execution) drafted(summary results.Summary) *recording {
 			if wasted != "" {
 				r.draft.NoteWasted(path, wasted)
 			} else {
+				made.Skipped, made.ConditionalSkip = skippedIn(report, path), unit.conditionalSkip
 				r.draft.Add(path, made)
 			}
 		}

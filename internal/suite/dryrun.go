@@ -21,7 +21,8 @@ func (s *session) dryRun(chosen choice) (results.Result, error) {
 		return results.Result{}, s.noTests()
 	}
 	slices.Sort(files)
-	value := Value{Reused: s.reused(chosen), Selection: chosen.selection, Selected: append([]string{}, files...), Notice: s.noticeText()}
+	value := Value{Spared: s.spared(chosen), Selection: chosen.selection, Selected: append([]string{}, files...), Notice: s.noticeText()}
+	value.RetriedSkips = s.retriedSkips(chosen)
 	value.Untested, value.UntestedTotal = listed(s.untested(chosen, slices.DeleteFunc(files, func(path string) bool { return s.green[path] })))
 	return results.Result{Status: results.Passed, Value: value}, nil
 }

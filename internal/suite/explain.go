@@ -95,6 +95,8 @@ func (s *session) explainTest(value *Explanation) {
 // whyDue says why a call with no flags runs the test file, and lists its changed inputs if they are why.
 func (s *session) whyDue(test string) (reason string, changes []string) {
 	switch file := s.catalog.find(test); {
+	case s.green[test] && !s.isReusable(test):
+		return "A test was skipped for a reason that no record holds (" + s.holding[test].ConditionalSkip + "), so it is tried again.", nil
 	case s.green[test]:
 		return "Its last green result holds, but it shares a dependency between tests with a file that runs.", nil
 	case file.Broken || file.Clash != nil:

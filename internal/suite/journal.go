@@ -7,7 +7,7 @@ import (
 )
 
 func (s *session) beginJournal(chosen choice) {
-	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.reused(chosen)}, Notice: s.noticeText()}
+	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.spared(chosen).Reused}, Notice: s.noticeText()}
 	for _, path := range chosen.files {
 		run.Files = append(run.Files, journal.File{Path: path, Why: s.whyChosen(chosen, path)})
 	}

@@ -91,10 +91,10 @@ func newMerger(ctx context.Context, call *tool.Call, in MergeInput) (*merger, er
 		return nil, err
 	}
 	s := &session{Service: NewService(call.Project, nil), request: r, ctx: ctx, call: call, began: time.Now(), catalog: plannedCatalog(plan)}
-	s.green = map[string]bool{}
+	s.green, s.holding = map[string]bool{}, map[string]record.Record{}
 	for _, file := range plan.Files {
 		if file.Green {
-			s.green[file.Path] = true
+			s.green[file.Path], s.holding[file.Path] = true, record.Record{Skipped: file.Skipped}
 		}
 	}
 	return &merger{

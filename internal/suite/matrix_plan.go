@@ -43,10 +43,10 @@ type PlanInput struct {
 // PlanValue is the value of a result of plan.
 type PlanValue struct {
 	// Matrix has the shards' numbers, and EstimatesMS the time of each on one slot.
-	Matrix        []int    `json:"matrix"`
-	EstimatesMS   []int64  `json:"estimates_ms"`
-	Files         int      `json:"files"`
-	Reused        int      `json:"reused"`
+	Matrix      []int   `json:"matrix"`
+	EstimatesMS []int64 `json:"estimates_ms"`
+	Files       int     `json:"files"`
+	Spared
 	Selection     string   `json:"selection"`
 	Selected      []string `json:"selected,omitzero"`
 	SelectedTotal int      `json:"selected_total,omitempty"`
@@ -122,7 +122,7 @@ func (s *session) plan(chosen choice) (results.Result, error) {
 	}
 
 	value := PlanValue{
-		Matrix: []int{}, EstimatesMS: []int64{}, Files: len(preview.Selected), Reused: preview.Reused, Selection: preview.Selection,
+		Matrix: []int{}, EstimatesMS: []int64{}, Files: len(preview.Selected), Spared: preview.Spared, Selection: preview.Selection,
 		Untested: preview.Untested, UntestedTotal: preview.UntestedTotal, Notice: s.noticeText(),
 	}
 	for i, share := range plan.Shards {
@@ -202,7 +202,7 @@ func (s *session) portableCatalog() []matrix.File {
 	for i, file := range s.catalog.Files {
 		files[i] = matrix.File{
 			TestFile: file.TestFile, Green: s.green[file.Path], Millis: float64(estimates[file.Path].Microseconds()) / 1000,
-			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path),
+			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path), Skipped: s.holding[file.Path].Skipped,
 		}
 		files[i].Sources, files[i].Declares = nil, slices.DeleteFunc(slices.Clone(file.Declares), func(name string) bool { return !needed[name] })
 	}

@@ -41,7 +41,8 @@ type recordedUnit struct {
 	data  map[string]string
 	moved []string
 	// unsettled names an input that changed under the fork, if one did.
-	unsettled string
+	unsettled       string
+	conditionalSkip string
 }
 
 // beginRecording has the runners record, if the call does and there is anything to run.
@@ -109,6 +110,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	}
 	unit := recordedUnit{backdrop: r.draft.Intern(e.now.backdrop(environment)), listed: takeListings(trail), unsettled: trail.Unsettled}
 	unit.data, unit.moved = e.takeData(trail), trail.Moved
+	unit.conditionalSkip = e.conditionalSkip(recorded.Report, trail)
 	for _, key := range keys {
 		if isWide(key) {
 			unit.wide = append(unit.wide, key)

@@ -78,14 +78,14 @@ func (s *session) judgeRecords() error {
 		_, known := s.now.values[key]
 		return !known && input.OnDisk(key)
 	}))
-	s.judge, s.green = s.newJudge(), map[string]bool{}
+	s.judge, s.green, s.holding = s.newJudge(), map[string]bool{}, map[string]record.Record{}
 	// Without a test, there is nothing that could be green.
 	if !slices.ContainsFunc(s.catalog.Files, func(file entry) bool { return file.Tests > 0 }) {
 		return nil
 	}
 	for _, file := range s.catalog.Files {
-		if !file.Broken && file.Clash == nil && s.judge.Green(file.Path) {
-			s.green[file.Path] = true
+		if held, holds := s.judge.Holding(file.Path); holds && !file.Broken && file.Clash == nil {
+			s.green[file.Path], s.holding[file.Path] = true, held
 		}
 	}
 	return nil
@@ -94,7 +94,7 @@ func (s *session) judgeRecords() error {
 // chooseNotGreen is the choice with no flags.
 func (s *session) chooseNotGreen() choice {
 	wanted := setOf(s.catalog.paths())
-	maps.DeleteFunc(wanted, func(path string, _ bool) bool { return s.green[path] })
+	maps.DeleteFunc(wanted, func(path string, _ bool) bool { return s.isReusable(path) })
 	s.nameTheCause(wanted)
 	s.addDependents(wanted)
 	if files := s.withDependencies(wanted); len(files) < len(s.catalog.Files) {
@@ -181,13 +181,20 @@ func rank(change input.Change) int {
 	return 4
 }
 
-// reused counts the test files that are left out because they are known to be green.
-func (s *session) reused(chosen choice) int {
-	count, running := 0, setOf(chosen.files)
+// Spared is what a call did not run.
+type Spared struct {
+	// Reused counts test files, and ReusedSkipped the tests in them that were skipped.
+	Reused        int `json:"reused"`
+	ReusedSkipped int `json:"reused_skipped,omitempty"`
+}
+
+func (s *session) spared(chosen choice) (spared Spared) {
+	running := setOf(chosen.files)
 	for path := range s.green {
 		if !running[path] && s.catalog.find(path).Tests > 0 {
-			count++
+			spared.Reused++
+			spared.ReusedSkipped += s.holding[path].Skipped
 		}
 	}
-	return count
+	return spared
 }

@@ -50,8 +50,9 @@ type evidence struct {
 	now  *present
 	references
 	judge *record.Judge
-	// green has the test files whose green record holds.
+	// green has the test files whose green record holds, and holding those records.
 	green   map[string]bool
+	holding map[string]record.Record
 	changed []string
 }
 

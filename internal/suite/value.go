@@ -11,9 +11,9 @@ const mostListed = 20
 
 // Value is the value of a result of run_affected.
 type Value struct {
-	Ran       int    `json:"ran"`
-	Files     int    `json:"files"`
-	Reused    int    `json:"reused"`
+	Ran   int `json:"ran"`
+	Files int `json:"files"`
+	Spared
 	Failed    int    `json:"failed,omitempty"`
 	Skipped   int    `json:"skipped,omitempty"`
 	Selection string `json:"selection"`
@@ -23,6 +23,8 @@ type Value struct {
 	NotRun        []string `json:"not_run,omitempty"`
 	NotRunTotal   int      `json:"not_run_total,omitempty"`
 	Flaky         []string `json:"flaky,omitempty"`
+	// RetriedSkips has the test files that run only to try a skipped test again. Only a dry run's list is not cut.
+	RetriedSkips  []string `json:"retried_skips,omitempty"`
 	Repeat        int      `json:"repeat,omitempty"`
 	Untested      []string `json:"untested,omitempty"`
 	UntestedTotal int      `json:"untested_total,omitempty"`
@@ -42,7 +44,7 @@ type Value struct {
 func (e *execution) value(chosen choice, summary results.Summary) Value {
 	value := Value{
 		Ran: summary.Ran, Files: len(summary.Files), Failed: summary.Failed, Skipped: summary.Skipped, Selection: chosen.selection,
-		Reused: e.reused(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: e.noticeText(),
+		Spared: e.spared(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: e.noticeText(),
 	}
 	value.Repeat, value.Coverage = e.repeated(), e.covered
 	value.account = func() *Account { return e.account(chosen, summary) }
@@ -50,6 +52,7 @@ func (e *execution) value(chosen choice, summary results.Summary) Value {
 	if chosen.audited != nil {
 		value.Missed, value.WouldRun = e.missed(chosen.audited.files, summary), new(len(chosen.audited.files))
 	}
+	value.RetriedSkips, _ = listed(e.retriedSkips(chosen))
 	value.NotRun, value.NotRunTotal = listed(summary.NotRun)
 	if chosen.selection != selectionAll {
 		selected := slices.Concat(summary.Files, summary.NotRun)

@@ -64,6 +64,9 @@ type Trail struct {
 	Commands []Command `json:"commands,omitempty"`
 	// Moved has the project's files that changed while the fork ran. They unsettle it, unless other tests made them.
 	Moved []string `json:"moved,omitempty"`
+	// SkipsSeen counts the skips whose cause the recorder saw. ConditionalSkip is the file and line of one that may rest on more than these inputs.
+	SkipsSeen       int    `json:"skips_seen,omitempty"`
+	ConditionalSkip string `json:"conditional_skip,omitempty"`
 	// Unsettled names an input that changed while the fork ran, so that it vouches for nothing.
 	Unsettled string `json:"unsettled,omitempty"`
 }

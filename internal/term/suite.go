@@ -24,7 +24,7 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 	}
 
 	if v.Files == 0 && v.Reused > 0 && result.Status == results.Passed {
-		s.printf("%s  Nothing to run: %s known to be green\n", s.paint(bold+";"+green, "PASSED"), count(v.Reused, "test file"))
+		s.printf("%s  Nothing to run: %s known to be green%s\n", s.paint(bold+";"+green, "PASSED"), count(v.Reused, "test file"), aboutReused(v.Spared))
 		return
 	}
 	parts := []string{fmt.Sprintf("%d passed", v.Ran-v.Skipped-v.Failed)}
@@ -39,7 +39,7 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 	}
 	files := count(v.Files, "file")
 	if v.Reused > 0 {
-		files += fmt.Sprintf(", %d more reused", v.Reused)
+		files += fmt.Sprintf(", %d more reused%s", v.Reused, aboutReused(v.Spared))
 	}
 	if len(v.Flaky) > 0 {
 		files += fmt.Sprintf(", %d flaky", len(v.Flaky))
@@ -61,6 +61,14 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 	} else if result.Status == results.Passed && len(v.Flaky) > 0 {
 		s.aside("Next: probe-coord get_failures shows how a flaky test failed")
 	}
+}
+
+// aboutReused follows the count of reused files.
+func aboutReused(v suite.Spared) (text string) {
+	if v.ReusedSkipped > 0 {
+		text += " with " + count(v.ReusedSkipped, "skipped test")
+	}
+	return text
 }
 
 func lines(items []string) string {

@@ -39,6 +39,8 @@ final class Recorder
 
     private readonly string $vendor;
 
+    private readonly Skips $skips;
+
     /** How many of the included files a primed parent has reported. */
     private int $reported = 0;
 
@@ -54,6 +56,7 @@ final class Recorder
         $this->php = Runtime::identity();
         $this->processes = new Processes;
         $this->vendor = realpath($job['vendor']).'/';
+        $this->skips = new Skips($this->vendor);
         FileStream::watchIncludes(array_map(static fn (string $file): string => "{$job['root']}/$file", $job['record']['scripts'] ?? []));
         FileStream::install($this->footprint);
     }
@@ -107,6 +110,7 @@ final class Recorder
             return $hidden ? self::unseen($original, $arguments) : $original(...$arguments);
         });
 
+        $this->skips->hook($hooks, $this->readVariable(...));
         new Views($hooks, $this->vendor);
         if ($this->job['record']['laravel']) {
             // This takes only the autoload rules from composer.json, and the coordinator watches those.
@@ -230,6 +234,7 @@ final class Recorder
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
+                'skips' => $this->skips->report(($this->job['pest'] ?? false) ? $this->testSources() : []),
                 'class_map' => array_filter(spl_autoload_functions(), self::trustsItsMap(...)) !== [],
                 'php' => $this->php + ['probe' => $this->slot['build']],
             ] + ($this->outputs?->report() ?? [])]);
@@ -288,6 +293,14 @@ final class Recorder
     private function harmlessChild(Closure $original, array $arguments): mixed
     {
         return $this->processes->ignore(static fn (): mixed => self::unseen($original, $arguments));
+    }
+
+    /** @return list<string> the loaded scripts in the project's folders of tests */
+    private function testSources(): array
+    {
+        $own = array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, "{$this->job['root']}/") && ! str_starts_with($file, $this->vendor));
+
+        return array_values(array_filter($own, fn (string $file): bool => (bool) preg_match('#/tests?/|Test\.php$#i', substr($file, strlen($this->job['root'])))));
     }
 
     private function blind(): ?string
