@@ -201,6 +201,10 @@ selective:
   # runs whole. 0 turns the guard off. PROBE_FULL_SUITE_UNDER_MS
   full_suite_under_ms: 15000
 
+  # How long a green result may be reused, since the clock and outside services change unseen.
+  # 0 means for ever. PROBE_SELECTIVE_MAX_AGE
+  max_age: 24h
+
   # How long one test file may take, as --timeout. 0 means no limit. PROBE_SELECTIVE_TIMEOUT_MS
   timeout_ms: 300000
 

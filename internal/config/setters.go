@@ -141,4 +141,15 @@ func millis(field *time.Duration) value {
 	}
 }
 
+func duration(field *time.Duration) value {
+	return func(given any) error {
+		parsed, err := time.ParseDuration(word(given))
+		if err != nil || parsed < 0 {
+			return errors.New("a duration such as 30m or 24h, or 0")
+		}
+		*field = parsed
+		return nil
+	}
+}
+
 func word(given any) string { return strings.ToLower(strings.TrimSpace(fmt.Sprint(given))) }

@@ -32,6 +32,8 @@ type Config struct {
 	Depth        int
 	// FullSuiteUnder is 0 when the cheap-suite guard is off.
 	FullSuiteUnder time.Duration
+	// MaxAge is 0 when a record lasts for ever.
+	MaxAge time.Duration
 	// Timeout is 0 when a test file may take any time.
 	Timeout time.Duration
 	// Idle is 0 when the daemon never idles out.
@@ -145,6 +147,7 @@ func (c *Config) settings() []Setting {
 		{"selective.mode", "PROBE_SELECTIVE_MODE", "fork", choice(&c.Mode, "fork", "process")},
 		{"selective.depth", "PROBE_SELECTIVE_DEPTH", 4, number(&c.Depth, 0, 1000)},
 		{"selective.full_suite_under_ms", "PROBE_FULL_SUITE_UNDER_MS", 15000, millis(&c.FullSuiteUnder)},
+		{"selective.max_age", "PROBE_SELECTIVE_MAX_AGE", "24h", duration(&c.MaxAge)},
 		{"selective.timeout_ms", "PROBE_SELECTIVE_TIMEOUT_MS", 300000, millis(&c.Timeout)},
 		{"selective.split", "PROBE_SELECTIVE_SPLIT", true, toggle(&c.Split)},
 		{"selective.inert", "PROBE_SELECTIVE_INERT", []any{}, patterns(&c.Inert)},

@@ -72,8 +72,9 @@ type File struct {
 	Millis float64 `json:"ms,omitempty"`
 	Alone  bool    `json:"alone,omitempty"`
 	Urgent bool    `json:"urgent,omitempty"`
-	// Skipped is that of the green record.
-	Skipped int `json:"skipped,omitempty"`
+	// Skipped and At are those of the green record.
+	Skipped int   `json:"skipped,omitempty"`
+	At      int64 `json:"at,omitempty"`
 }
 
 // ReadPlan reads the plan at path, which the user calls name.

@@ -104,3 +104,14 @@ func TestBookIsBounded(t *testing.T) {
 		t.Error("the oldest files must go first")
 	}
 }
+
+func TestRecordExpires(t *testing.T) {
+	var b Book
+	made := time.UnixMilli(1_800_000_000_000)
+	b.Add("a", Record{Green: true, At: made.UnixMilli()})
+	for age, want := range map[time.Duration]bool{23 * time.Hour: true, 25 * time.Hour: false, -time.Minute: true, -25 * time.Hour: false} {
+		if _, holds := b.Judge(nil, Backdrop{}).Expiring(made.Add(age), 24*time.Hour).Holding("a"); holds != want {
+			t.Errorf("after %s the record holds: %v, want %v", age, holds, want)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"probe/internal/input"
 )
@@ -12,6 +13,9 @@ type Judge struct {
 	book     *Book
 	value    func(key, was string) string
 	backdrop Backdrop
+	// now and maxAge are zero unless records expire.
+	now    time.Time
+	maxAge time.Duration
 
 	// holds has, for each fact, 0 until it is known, then 1 or -1.
 	holds  []int8
@@ -22,6 +26,23 @@ type Judge struct {
 // compares each record's backdrop with the given one.
 func (b *Book) Judge(value func(key, was string) string, backdrop Backdrop) *Judge {
 	return &Judge{book: b, value: value, backdrop: backdrop, holds: make([]int8, len(b.Facts)), drifts: map[string]*drift{}}
+}
+
+// Expiring makes a record hold only for maxAge after its run began. Zero means for ever.
+func (j *Judge) Expiring(now time.Time, maxAge time.Duration) *Judge {
+	j.now, j.maxAge = now, maxAge
+	return j
+}
+
+// isExpired also holds for a record from far in the future, which a wrong clock would otherwise keep.
+func (j *Judge) isExpired(r Record) bool {
+	return j.maxAge > 0 && j.now.Sub(time.UnixMilli(r.At)).Abs() > j.maxAge
+}
+
+// Expired reports whether the file's newest record is green, but too old.
+func (j *Judge) Expired(file string) bool {
+	records := j.book.Files[file]
+	return len(records) > 0 && records[0].Green && j.isExpired(records[0])
 }
 
 // Keys lists the keys of the book's facts that pass the test, each once.
@@ -54,6 +75,9 @@ func (j *Judge) Holding(file string) (Record, bool) {
 
 func (j *Judge) valid(file string) int {
 	return slices.IndexFunc(j.book.Files[file], func(r Record) bool {
+		if j.isExpired(r) {
+			return false
+		}
 		for number := range r.Inputs.all() {
 			if !j.factHolds(number) {
 				return false
@@ -98,7 +122,7 @@ func (j *Judge) Changes(file string) (changes []input.Change) {
 				broken = append(broken, input.Change{Key: f[0], Was: f[1], Is: j.value(f[0], f[1])})
 			}
 		}
-		if i == 0 || len(broken) < len(changes) {
+		if i == 0 || (len(broken) < len(changes) && !j.isExpired(r)) {
 			changes = broken
 		}
 	}

@@ -31,7 +31,8 @@ func (s *session) linkTargets() map[string]string {
 
 // newJudge holds the book against the present.
 func (s *session) newJudge() *record.Judge {
-	return s.book.Judge(s.now.valueSince, record.Backdrop{Facts: s.now.backdrop(s.now.environment), Reachable: s.now.reachable})
+	backdrop := record.Backdrop{Facts: s.now.backdrop(s.now.environment), Reachable: s.now.reachable}
+	return s.book.Judge(s.now.valueSince, backdrop).Expiring(s.began, s.call.Config.MaxAge)
 }
 
 // reachable returns those of the variables that a test with this input may have read unseen.

@@ -94,7 +94,7 @@ func newMerger(ctx context.Context, call *tool.Call, in MergeInput) (*merger, er
 	s.green, s.holding = map[string]bool{}, map[string]record.Record{}
 	for _, file := range plan.Files {
 		if file.Green {
-			s.green[file.Path], s.holding[file.Path] = true, record.Record{Skipped: file.Skipped}
+			s.green[file.Path], s.holding[file.Path] = true, record.Record{Skipped: file.Skipped, At: file.At}
 		}
 	}
 	return &merger{

@@ -202,7 +202,8 @@ func (s *session) portableCatalog() []matrix.File {
 	for i, file := range s.catalog.Files {
 		files[i] = matrix.File{
 			TestFile: file.TestFile, Green: s.green[file.Path], Millis: float64(estimates[file.Path].Microseconds()) / 1000,
-			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path), Skipped: s.holding[file.Path].Skipped,
+			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path),
+			Skipped: s.holding[file.Path].Skipped, At: s.holding[file.Path].At,
 		}
 		files[i].Sources, files[i].Declares = nil, slices.DeleteFunc(slices.Clone(file.Declares), func(name string) bool { return !needed[name] })
 	}

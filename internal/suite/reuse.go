@@ -152,6 +152,9 @@ func (s *session) reasons(path string) []string {
 			reasons = append(reasons, change.String())
 		}
 	}
+	if s.judge.Expired(path) {
+		vague = append(vague, "the last green result is older than selective.max_age")
+	}
 	return slices.Compact(append(reasons, vague...))
 }
 
@@ -186,15 +189,21 @@ type Spared struct {
 	// Reused counts test files, and ReusedSkipped the tests in them that were skipped.
 	Reused        int `json:"reused"`
 	ReusedSkipped int `json:"reused_skipped,omitempty"`
+	// ReusedAge is that of the oldest reused result, in whole minutes.
+	ReusedAge *int `json:"reused_age_minutes,omitempty"`
 }
 
 func (s *session) spared(chosen choice) (spared Spared) {
-	running := setOf(chosen.files)
+	running, oldest := setOf(chosen.files), s.began.UnixMilli()
 	for path := range s.green {
 		if !running[path] && s.catalog.find(path).Tests > 0 {
 			spared.Reused++
 			spared.ReusedSkipped += s.holding[path].Skipped
+			oldest = min(oldest, cmp.Or(s.holding[path].At, oldest))
 		}
+	}
+	if spared.Reused > 0 {
+		spared.ReusedAge = new(int(s.began.Sub(time.UnixMilli(oldest)).Minutes()))
 	}
 	return spared
 }

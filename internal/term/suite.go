@@ -68,6 +68,9 @@ func aboutReused(v suite.Spared) (text string) {
 	if v.ReusedSkipped > 0 {
 		text += " with " + count(v.ReusedSkipped, "skipped test")
 	}
+	if v.ReusedAge != nil && *v.ReusedAge >= 60 {
+		text += ", up to " + count(*v.ReusedAge/60, "hour") + " old"
+	}
 	return text
 }
 
