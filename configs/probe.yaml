@@ -194,8 +194,8 @@ selective:
   # it is always process. PROBE_SELECTIVE_MODE
   mode: fork
 
-  # Hops of static references that a change follows; 0 means one. PROBE_SELECTIVE_DEPTH
-  depth: 4
+  # Hops of static references that a change follows; 0 means one, and -1 no limit. PROBE_SELECTIVE_DEPTH
+  depth: -1
 
   # Where a choice would rest on the static graph alone, a suite that is estimated under this
   # runs whole. 0 turns the guard off. PROBE_FULL_SUITE_UNDER_MS

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -55,8 +56,12 @@ func (s *script) refused(_ *testscript.TestScript, args []string) {
 }
 
 func (s *script) selects(_ *testscript.TestScript, args []string) {
-	s.last = s.p.probe("passed", "run_affected", "--dry-run", args[0])
-	s.last.wantList("value.selected", args[1:]...)
+	flags := 1
+	for flags < len(args) && strings.HasPrefix(args[flags], "--") {
+		flags++
+	}
+	s.last = s.p.probe("passed", append([]string{"run_affected", "--dry-run"}, args[:flags]...)...)
+	s.last.wantList("value.selected", args[flags:]...)
 }
 
 func (s *script) due(_ *testscript.TestScript, names []string) { s.last = s.p.wantDue(names...) }

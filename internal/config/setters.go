@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -126,6 +127,19 @@ func number(field *int, least, most int) value {
 			return fmt.Errorf("a whole number from %d to %d", least, most)
 		}
 		*field = n
+		return nil
+	}
+}
+
+// limit takes -1 for none, which it stores as the largest number.
+func limit(field *int, most int) value {
+	return func(given any) error {
+		if number(field, -1, most)(given) != nil {
+			return fmt.Errorf("a whole number from 0 to %d, or -1 for no limit", most)
+		}
+		if *field < 0 {
+			*field = math.MaxInt
+		}
 		return nil
 	}
 }

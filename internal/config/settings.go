@@ -29,7 +29,8 @@ type Config struct {
 	// MachineSlots is 0 for the default cap on the busy slots of all checkouts.
 	MachineSlots int
 	Mode         string
-	Depth        int
+	// Depth is math.MaxInt when there is no limit.
+	Depth int
 	// FullSuiteUnder is 0 when the cheap-suite guard is off.
 	FullSuiteUnder time.Duration
 	// MaxAge is 0 when a record lasts for ever.
@@ -145,7 +146,7 @@ func (c *Config) settings() []Setting {
 		{"selective.machine_slots", "PROBE_SELECTIVE_MACHINE_SLOTS", 0, number(&c.MachineSlots, 0, MostRunners)},
 		{"selective.stagger_ms", "PROBE_SELECTIVE_STAGGER_MS", 0, millis(new(time.Duration))},
 		{"selective.mode", "PROBE_SELECTIVE_MODE", "fork", choice(&c.Mode, "fork", "process")},
-		{"selective.depth", "PROBE_SELECTIVE_DEPTH", 4, number(&c.Depth, 0, 1000)},
+		{"selective.depth", "PROBE_SELECTIVE_DEPTH", -1, limit(&c.Depth, 1000)},
 		{"selective.full_suite_under_ms", "PROBE_FULL_SUITE_UNDER_MS", 15000, millis(&c.FullSuiteUnder)},
 		{"selective.max_age", "PROBE_SELECTIVE_MAX_AGE", "24h", duration(&c.MaxAge)},
 		{"selective.timeout_ms", "PROBE_SELECTIVE_TIMEOUT_MS", 300000, millis(&c.Timeout)},

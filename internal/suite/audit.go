@@ -12,6 +12,7 @@ import (
 type AuditInput struct {
 	Paths         tool.List `json:"paths,omitempty" help:"audit the selection for these 'PATHS', not that of a call with no flags"`
 	Base          string    `json:"base,omitempty" help:"audit the selection for what differs from the merge base with 'REF'"`
+	TrustGraph    bool      `json:"trust_graph,omitempty" help:"with --base, let the static graph leave out test files that have no green record"`
 	Runners       *int      `json:"runners,omitempty" help:"use 'N' local runners (default: one for each usable CPU)"`
 	JUnit         string    `json:"junit,omitempty" help:"write a JUnit report to 'FILE'"`
 	Testsuite     tool.List `json:"testsuite,omitempty" help:"run the test suites with these 'NAMES'"`
@@ -21,7 +22,7 @@ type AuditInput struct {
 
 func (in AuditInput) asRun() Input {
 	return Input{
-		Paths: in.Paths, Base: in.Base, Runners: in.Runners, JUnit: in.JUnit, Testsuite: in.Testsuite, Configuration: in.Configuration, Timeout: in.Timeout,
+		Paths: in.Paths, Base: in.Base, TrustGraph: in.TrustGraph, Runners: in.Runners, JUnit: in.JUnit, Testsuite: in.Testsuite, Configuration: in.Configuration, Timeout: in.Timeout,
 		audited: true,
 	}
 }

@@ -24,6 +24,8 @@ type choice struct {
 	how map[string]string
 	// audited is the choice that an audit holds against the failures.
 	audited *choice
+	// isShard means that other shards run the rest of the choice.
+	isShard bool
 	// exact narrows some of the files to certain tests.
 	exact map[string]task.File
 }

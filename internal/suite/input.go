@@ -17,6 +17,7 @@ const Name = "run_affected"
 type Input struct {
 	Paths         tool.List `json:"paths,omitempty" help:"run the test files that these 'PATHS' reach, changed or not"`
 	Base          string    `json:"base,omitempty" help:"run what differs from the merge base with 'REF', working tree included"`
+	TrustGraph    bool      `json:"trust_graph,omitempty" help:"with --base, let the static graph leave out test files that have no green record"`
 	Tests         tool.List `json:"tests,omitempty" help:"run these test files or folders ('PATHS')"`
 	All           bool      `json:"all,omitempty" help:"run everything"`
 	DryRun        bool      `json:"dry_run,omitempty" help:"list the test files that would run, and run nothing"`

@@ -24,6 +24,7 @@ type PlanInput struct {
 	Out           string    `json:"out,omitempty" help:"write the plan to 'FILE'"`
 	Paths         tool.List `json:"paths,omitempty" help:"plan the test files that these 'PATHS' reach, changed or not"`
 	Base          string    `json:"base,omitempty" help:"plan what differs from the merge base with 'REF', working tree included"`
+	TrustGraph    bool      `json:"trust_graph,omitempty" help:"with --base, let the static graph leave out test files that have no green record"`
 	Tests         tool.List `json:"tests,omitempty" help:"plan these test files or folders ('PATHS')"`
 	All           bool      `json:"all,omitempty" help:"plan everything"`
 	Filter        string    `json:"filter,omitempty" help:"run the tests that match PHPUnit's 'PATTERN'"`
@@ -57,7 +58,7 @@ type PlanValue struct {
 
 func (in PlanInput) asRun() Input {
 	return Input{
-		Paths: in.Paths, Base: in.Base, Tests: in.Tests, All: in.All, DryRun: true,
+		Paths: in.Paths, Base: in.Base, TrustGraph: in.TrustGraph, Tests: in.Tests, All: in.All, DryRun: true,
 		Filter: in.Filter, Group: in.Group, ExcludeGroup: in.ExcludeGroup, Testsuite: in.Testsuite, Configuration: in.Configuration,
 		Bail: in.Bail, Retries: in.Retries, Repeat: in.Repeat, FailOnFlaky: in.FailOnFlaky, Timeout: in.Timeout, Args: in.Args, planned: &in,
 		collects: in.Coverage,

@@ -48,7 +48,7 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 	}
 
 	own := setOf(plan.Shards[in.Shard-1].Files())
-	chosen := choice{selection: plan.Selection, files: slices.DeleteFunc(s.catalog.paths(), func(path string) bool { return !own[path] })}
+	chosen := choice{selection: plan.Selection, isShard: true, files: slices.DeleteFunc(s.catalog.paths(), func(path string) bool { return !own[path] })}
 	e, interruption := s.perform(chosen)
 	summary := e.ledger.Summary()
 	draft := e.drafted(summary).draft

@@ -46,6 +46,9 @@ func (s *session) chooseAffected() (choice, error) {
 	if len(changed) == 0 {
 		return choice{selection: selectionAffected}, nil
 	}
+	if s.Base != "" && !s.TrustGraph {
+		return s.chooseAsGate(changed), nil
+	}
 	reached, err := s.reach(changed, s.call.Config.FullSuiteUnder)
 	if err != nil {
 		return choice{}, err
@@ -62,6 +65,30 @@ func (s *session) chooseAffected() (choice, error) {
 		s.notice(strings.Replace(reached.doubt, "Everything runs", "Every test file without a green record runs", 1))
 	}
 	return choice{selection: selectionAffected, files: s.withDependencies(wanted), changed: changed, untested: reached.untested, how: reached.how}, nil
+}
+
+// chooseAsGate leaves a test file out only on a green record that holds and has none of the changed files.
+func (s *session) chooseAsGate(changed []string) choice {
+	chosen, wanted := choice{selection: selectionAffected, changed: changed, how: map[string]string{}}, map[string]bool{}
+	touched, unproven := s.touching(changed), 0
+	for _, test := range s.catalog.paths() {
+		how := touched(test)
+		if how == "" && !s.isReusable(test) {
+			how = "no record rules it out"
+			if !s.green[test] && s.catalog.find(test).Tests > 0 {
+				unproven++
+			}
+		}
+		if how != "" {
+			wanted[test], chosen.how[test] = true, how
+		}
+	}
+	if unproven > 0 {
+		s.notice(fmt.Sprintf("Every test file without a green record runs (%d); --trust-graph would ask the static graph about them.", unproven))
+	}
+	s.addDependents(wanted)
+	chosen.files = s.withDependencies(wanted)
+	return chosen
 }
 
 // reach asks the records, and the static graph about the test files that have no green one that holds.

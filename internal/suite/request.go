@@ -59,6 +59,9 @@ func (r *request) resolveChoice(call *tool.Call) (err error) {
 	if (r.All && (byChange || len(r.tests) > 0)) || (byChange && len(r.tests) > 0) {
 		return fault.New(fault.Usage, "--all, --tests and --paths or --base each choose the tests. Give one of them.")
 	}
+	if r.TrustGraph && r.Base == "" {
+		return fault.New(fault.Usage, "--trust-graph goes with --base. Give both, or neither.")
+	}
 	for _, path := range r.tests {
 		if _, err := os.Stat(call.Project.Path(path)); err != nil {
 			return fault.New(fault.Usage, "--tests: %s does not exist. Give test files or folders.", path)

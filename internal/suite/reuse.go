@@ -191,6 +191,8 @@ type Spared struct {
 	ReusedSkipped int `json:"reused_skipped,omitempty"`
 	// ReusedAge is that of the oldest reused result, in whole minutes.
 	ReusedAge *int `json:"reused_age_minutes,omitempty"`
+	// LeftOut counts the test files that did not run although no green record holds for them.
+	LeftOut int `json:"left_out,omitempty"`
 }
 
 func (s *session) spared(chosen choice) (spared Spared) {
@@ -200,6 +202,11 @@ func (s *session) spared(chosen choice) (spared Spared) {
 			spared.Reused++
 			spared.ReusedSkipped += s.holding[path].Skipped
 			oldest = min(oldest, cmp.Or(s.holding[path].At, oldest))
+		}
+	}
+	for _, file := range s.catalog.Files {
+		if chosen.selection == selectionAffected && !chosen.isShard && !running[file.Path] && !s.green[file.Path] && file.Tests > 0 {
+			spared.LeftOut++
 		}
 	}
 	if spared.Reused > 0 {

@@ -13,6 +13,7 @@ func (s *Screen) plan(v suite.PlanValue) {
 		s.printf("  shard %d  %s\n", number, s.paint(faint, fmt.Sprintf("about %s on one slot", estimate)))
 	}
 	s.list("No test reaches", v.Untested, v.UntestedTotal)
+	s.leftOut(v.Spared)
 	s.notice(v.Notice)
 	work, next := count(v.Files, "test file")+" in "+count(len(v.Matrix), "shard"), "probe-runner --plan for each shard, then probe-coord merge"
 	if len(v.Matrix) == 0 {

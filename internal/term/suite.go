@@ -16,6 +16,7 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 	s.list("Not run", v.NotRun, v.NotRunTotal)
 	s.list("Flaky", v.Flaky, 0)
 	s.list("No test reaches", v.Untested, v.UntestedTotal)
+	s.leftOut(v.Spared)
 	s.audit(v)
 	s.notice(v.Notice)
 	if v.Mode == "" && result.Status == results.Passed {
@@ -60,6 +61,12 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 		s.aside("Next: probe-coord rerun_failed, or probe-coord get_failures for the details")
 	} else if result.Status == results.Passed && len(v.Flaky) > 0 {
 		s.aside("Next: probe-coord get_failures shows how a flaky test failed")
+	}
+}
+
+func (s *Screen) leftOut(v suite.Spared) {
+	if v.LeftOut > 0 {
+		s.printf("Left out without a green record: %s\n", count(v.LeftOut, "test file"))
 	}
 }
 
