@@ -65,6 +65,8 @@ func (s *Slot) Execute(ctx context.Context, kind string, payload []byte, caller 
 		return decodeAnd(payload, j.discover)
 	case task.KindRoutes:
 		return decodeAnd(payload, j.routes)
+	case task.KindParse:
+		return decodeAnd(payload, j.parse)
 	case task.KindBoot:
 		return decodeAnd(payload, j.boot)
 	case task.KindTests:

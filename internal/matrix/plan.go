@@ -10,6 +10,7 @@ import (
 	"probe/internal/checkout"
 	"probe/internal/task"
 	"probe/internal/tree"
+	"probe/results"
 )
 
 // Plan says which test files each shard runs, and how.
@@ -30,6 +31,8 @@ type Plan struct {
 	// Unreached those of them that the static graph finds no test for either.
 	Untested  []string `json:"untested,omitempty"`
 	Unreached []string `json:"unreached,omitempty"`
+	// Unparsed has the syntax errors in changed files that no record had.
+	Unparsed []results.Problem `json:"unparsed,omitempty"`
 	// Outputs are reports that Probe has written into the project.
 	Outputs []string `json:"outputs,omitempty"`
 

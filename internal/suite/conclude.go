@@ -33,17 +33,30 @@ func (e *execution) conclude(chosen choice, interruption error) (results.Result,
 	if err := e.reportReuse(summary); err != nil {
 		e.notice(err.Error())
 	}
-	if e.usesRecords() && e.asked() == selectionAll && interruption == nil {
-		if err := e.rememberSources(); err != nil {
-			e.notice(err.Error())
-		}
-	}
 	if interruption == nil {
 		interruption = e.cover(&summary)
+	}
+	if bailed := e.Bail && summary.Status == results.Failed; interruption == nil && !bailed {
+		interruption = e.checkSources(chosen, &summary)
 	}
 	result, err := e.verdict(chosen, summary, interruption, e.emptyIsError)
 	e.journal.End(result, err, summary.Flaky, summary.Reports)
 	return result, err
+}
+
+// checkSources fails the changed files that do not parse, and stores what the next call is to count as changed.
+func (e *execution) checkSources(chosen choice, summary *results.Summary) error {
+	problems, err := e.unparsed(chosen)
+	if err != nil {
+		return err
+	}
+	broken := failUnparsed(summary, problems)
+	if e.usesRecords() && e.asked() == selectionAll {
+		if err := e.rememberSources(slices.Concat(chosen.untested, broken)); err != nil {
+			e.notice(err.Error())
+		}
+	}
+	return nil
 }
 
 // verdict writes the report and makes the result.

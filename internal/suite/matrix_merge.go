@@ -60,12 +60,18 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 	}
 	flaw := cmp.Or(m.readShards(in.Shards), m.attempts.Check(m.plan))
 	chosen, summary := m.account()
-	if err := m.store(summary, flaw == nil); err != nil {
+	unparsed := m.stillUnparsed()
+	untested := slices.Clone(chosen.untested)
+	for _, problem := range unparsed {
+		untested = append(untested, problem.File)
+	}
+	if err := m.store(summary, untested, flaw == nil); err != nil {
 		m.notice(err.Error())
 	}
 	if flaw == nil {
 		flaw = m.cover(&summary)
 	}
+	failUnparsed(&summary, unparsed)
 	return m.verdict(chosen, summary, flaw, func(choice) bool { return m.plan.NeedsTests })
 }
 
@@ -170,14 +176,25 @@ func (m *merger) drafts() (drafts []*record.Book) {
 	return drafts
 }
 
-// stillUntested drops the files that a shard's tests turned out to use. Where their records cannot
-// tell, after a red run or a subprocess, the static graph must agree.
-func (m *merger) stillUntested(summary results.Summary) []string {
+// used has the keys of the files that the shards' tests used.
+func (m *merger) used() map[string]bool {
 	used := map[string]bool{}
 	for _, draft := range m.drafts() {
 		maps.Copy(used, setOf(draft.Keys(func(key string) bool { return key == input.Tree || strings.HasPrefix(key, input.File) })))
 	}
-	untested := m.plan.Untested
+	return used
+}
+
+// stillUnparsed drops the files that a shard's tests turned out to use, since those tests judge them.
+func (m *merger) stillUnparsed() []results.Problem {
+	used := m.used()
+	return slices.DeleteFunc(slices.Clone(m.plan.Unparsed), func(problem results.Problem) bool { return used[input.File+problem.File] })
+}
+
+// stillUntested drops the files that a shard's tests turned out to use. Where their records cannot
+// tell, after a red run or a subprocess, the static graph must agree.
+func (m *merger) stillUntested(summary results.Summary) []string {
+	used, untested := m.used(), m.plan.Untested
 	if summary.Status != results.Passed || len(summary.Flaky) > 0 || used[input.Tree] {
 		untested = m.plan.Unreached
 	}
@@ -186,7 +203,7 @@ func (m *merger) stillUntested(summary results.Summary) []string {
 
 // store updates the cache. Unless the shards are whole it only revokes, since a file that could
 // not be read may hold a failure.
-func (m *merger) store(summary results.Summary, whole bool) error {
+func (m *merger) store(summary results.Summary, untested []string, whole bool) error {
 	err := m.bookDocument().Update(func(book *record.Book) {
 		// A draft has a revocation for each red or flaky file, which comes after any attempt's green record or shuts it out.
 		for _, revokes := range []bool{false, true} {
@@ -212,7 +229,7 @@ func (m *merger) store(summary results.Summary, whole bool) error {
 	if !m.hasPlannedCode() {
 		m.notice("The verdict is that of the plan's code, and this checkout's PHP files differ from it.")
 	} else if m.plan.Gates {
-		err = m.rememberSources()
+		err = m.rememberSources(untested)
 	}
 	return errors.Join(err, m.remember(summary, m.setup.Narrows(), nil))
 }

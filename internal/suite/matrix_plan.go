@@ -112,6 +112,9 @@ func (s *session) plan(chosen choice) (results.Result, error) {
 		chosen.files = nil
 	}
 	plan := s.describe(chosen, out)
+	if plan.Unparsed, err = s.unparsed(chosen); err != nil {
+		return results.Result{}, err
+	}
 	plan.Shards = s.deal(chosen, setOf(preview.Selected))
 	if err := plan.Write(out); err != nil {
 		return results.Result{}, err

@@ -53,7 +53,8 @@ type evidence struct {
 	// green has the test files whose green record holds, and holding those records.
 	green   map[string]bool
 	holding map[string]record.Record
-	changed []string
+	// changed and wasUntested are set by changedSources.
+	changed, wasUntested []string
 }
 
 func (s *session) answer() (results.Result, error) {

@@ -5,6 +5,7 @@ package suite
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"probe/internal/coord"
@@ -28,6 +29,8 @@ type Service struct {
 	boots       bootCache
 	assets      assetCache
 	sources     sourcesCache
+	// parsed identifies the last files that were all found to parse.
+	parsed      atomic.Pointer[tree.Hash]
 	matrixFiles matrixFileCache
 	// foreground is nil unless the service is for --debug.
 	foreground Foreground

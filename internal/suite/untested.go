@@ -16,27 +16,42 @@ const sourcesVersion = 1
 // counts as changed in a result, and never what runs.
 type sources struct {
 	Files map[string]string `json:"files"`
+	// Untested are those that it found untested or broken. They count as changed until a test uses them.
+	Untested []string `json:"untested,omitempty"`
 }
 
-// sourcesCache has the Code that the stored sources are known to match.
-type sourcesCache = atomic.Pointer[tree.Hash]
+// sourcesCache has the Code that the stored sources are known to match, and their Untested.
+type sourcesCache = atomic.Pointer[knownSources]
+
+type knownSources struct {
+	code     tree.Hash
+	untested []string
+}
 
 func (s *session) sourcesDocument() store.Document[sources] {
 	return store.Document[sources]{Path: s.cacheFile("sources.json"), Version: sourcesVersion}
 }
 
-func (s *session) sourcesAreKnown() bool {
-	known := s.sources.Load()
-	return known != nil && *known == s.snapshot.Code
+// knownSources is nil unless the stored sources are known to be the snapshot's.
+func (s *session) knownSources() *knownSources {
+	if known := s.sources.Load(); known != nil && known.code == s.snapshot.Code {
+		return known
+	}
+	return nil
 }
 
-// changedSources lists the PHP files that are new or edited.
+// changedSources lists the PHP files that are new or edited. It also sets wasUntested.
 func (s *session) changedSources() []string {
-	if s.changed != nil || s.sourcesAreKnown() {
+	if s.changed != nil {
 		return s.changed
 	}
 	s.changed = []string{}
+	if known := s.knownSources(); known != nil {
+		s.wasUntested = known.untested
+		return s.changed
+	}
 	old, _ := s.sourcesDocument().Read()
+	s.wasUntested = old.Untested
 	for _, file := range s.snapshot.Files {
 		if len(old.Files) > 0 && file.IsPHP() && old.Files[file.Path] != input.Short(file.Hash) {
 			s.changed = append(s.changed, file.Path)
@@ -53,18 +68,28 @@ func (s *session) someChange() string {
 	return "a file of the project"
 }
 
-func (s *session) rememberSources() error {
-	if s.sourcesAreKnown() {
+func (s *session) rememberSources(untested []string) error {
+	untested = slices.Compact(slices.Sorted(slices.Values(untested)))
+	if known := s.knownSources(); known != nil && slices.Equal(known.untested, untested) {
 		return nil
 	}
-	now := sources{Files: map[string]string{}}
+	now := sources{Files: map[string]string{}, Untested: untested}
 	for _, file := range s.snapshot.Files {
 		if file.IsPHP() {
 			now.Files[file.Path] = input.Short(file.Hash)
 		}
 	}
-	s.sources.Store(&s.snapshot.Code)
+	s.sources.Store(&knownSources{s.snapshot.Code, untested})
 	return s.sourcesDocument().Write(now)
+}
+
+// changedBy lists the files that the call counts as changed.
+func (s *session) changedBy(chosen choice) []string {
+	if s.asked() != selectionAll {
+		return chosen.changed
+	}
+	changed := s.changedSources()
+	return slices.Concat(changed, s.wasUntested)
 }
 
 // untested lists the changed source files that no test reaches. pending are the test files whose
@@ -73,13 +98,9 @@ func (s *session) untested(chosen choice, pending []string) []string {
 	if s.judge == nil {
 		return chosen.untested
 	}
-	changed := chosen.changed
-	if s.asked() == selectionAll {
-		changed = s.changedSources()
-	}
 	// The run may have added to the book.
 	s.judge = s.newJudge()
-	candidates := s.unrecorded(changed)
+	candidates := s.unrecorded(s.changedBy(chosen))
 	// A red run stops short, and what a subprocess loads is not seen.
 	isUnclear := func(test entry) bool {
 		return !s.book.Knows(test.Path) || s.book.Revoked(test.Path) || s.whyWide(test.Path, input.Tree) != ""
@@ -89,7 +110,13 @@ func (s *session) untested(chosen choice, pending []string) []string {
 	}
 	if s.asked() == selectionAll || len(chosen.untested) == 0 {
 		return slices.DeleteFunc(candidates, func(file string) bool {
-			return len(s.staticGraph().Select(graph.Change{Paths: []string{file}, Depth: s.call.Config.Depth}).Untested) == 0
+			// A file that was listed before stays until some test is shown to reach it.
+			wasListed := slices.Contains(s.wasUntested, file)
+			if wasListed && len(s.changed) == 0 {
+				return false
+			}
+			selection := s.staticGraph().Select(graph.Change{Paths: []string{file}, Depth: s.call.Config.Depth})
+			return len(selection.Untested) == 0 && (!wasListed || selection.Everything == "")
 		})
 	}
 	return slices.DeleteFunc(candidates, func(file string) bool { return !slices.Contains(chosen.untested, file) })

@@ -55,3 +55,14 @@ type Routes struct {
 	// Failure says why the app did not boot.
 	Failure string `json:"failure,omitempty"`
 }
+
+// Parse asks PHP to parse files without running them.
+type Parse struct {
+	Setup
+	Files []string `json:"files"`
+}
+
+// Parsed answers a Parse, with a problem for each file that does not parse.
+type Parsed struct {
+	Problems []results.Problem `json:"problems,omitempty"`
+}

@@ -14,6 +14,8 @@ const (
 	KindDiscover = "discover"
 	// KindRoutes takes a Setup and answers with one Routes.
 	KindRoutes = "routes"
+	// KindParse takes a Parse and answers with one Parsed.
+	KindParse = "parse"
 	// KindBoot takes a BootQuery and answers with one Boot.
 	KindBoot = "boot"
 	// KindTests takes a Tests, sends Progress, and answers with a Recorded for each unit.

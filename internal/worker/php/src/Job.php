@@ -36,6 +36,7 @@ use Probe\Worker\Suite\Discovery;
 use Probe\Worker\Suite\Execution;
 use Probe\Worker\Suite\Loader;
 use Probe\Worker\Suite\Paths;
+use Probe\Worker\Suite\Syntax;
 use Throwable;
 
 /**
@@ -73,6 +74,10 @@ final class Job
         Environment::replace($this->slot['env']);
         Environment::setCommandLine($script, []);
         $this->channel->announces = $this->job['announce'] ?? false;
+        if ($this->job['task'] === 'parse') {
+            $this->channel->send('answer', ['answer' => Syntax::problems($paths, $this->job['scripts'])]);
+            exit(0);
+        }
         register_shutdown_function($this->reportEnd(...));
         if (isset($this->job['record'])) {
             $this->recorder = new Recorder($this->job, $this->slot, $this->channel);
