@@ -15,18 +15,11 @@ type habit struct {
 	pattern *regexp.Regexp
 }
 
-var (
-	// holdsState finds what outlives a test in its process.
-	holdsState = habit{
-		[]string{"static", "::$", "$GLOBALS", "$_", "global", "putenv", "ini_set", "define(", "timezone_set", "setlocale", "chdir", "setTestNow"},
-		regexp.MustCompile(`^(static\s+([?\w\\|]+\s+)?\$|::\$|\$GLOBALS|\$_(ENV|SERVER)|global\s+\$|putenv|ini_set|define\(|timezone_set|setlocale|chdir|setTestNow)`),
-	}
-	// extendsBlade finds code that runs as a view compiles, and may call any class.
-	extendsBlade = habit{
-		[]string{"directive", "precompiler", "prepareStringsForCompilationUsing", "Blade::extend"},
-		regexp.MustCompile(`^[\w:]+\s*\(`),
-	}
-)
+// extendsBlade finds code that runs as a view compiles, and may call any class.
+var extendsBlade = habit{
+	[]string{"directive", "precompiler", "prepareStringsForCompilationUsing", "Blade::extend"},
+	regexp.MustCompile(`^[\w:]+\s*\(`),
+}
 
 func (h habit) in(source []byte) bool {
 	const longestMatch = 200
@@ -46,20 +39,15 @@ func (h habit) in(source []byte) bool {
 
 // habits is what a project's code does, as far as it decides what may be reused.
 type habits struct {
-	// statics identifies the code through which one test could affect the next. A file's tests are
-	// known to pass together only while this holds.
-	statics      tree.Hash
 	extendsBlade bool
 }
-
-type fileHabits struct{ holdsState, extendsBlade bool }
 
 // habitsCache reads each content once.
 type habitsCache struct {
 	mu    sync.Mutex
 	code  string
 	all   habits
-	files map[tree.Hash]fileHabits
+	files map[tree.Hash]habits
 }
 
 func (s *session) habits() habits {
@@ -70,21 +58,17 @@ func (s *session) habits() habits {
 		return c.all
 	}
 	var all habits
-	files, statics := make(map[tree.Hash]fileHabits, len(c.files)), tree.NewDigest()
-	statics.Add(string(s.packages))
+	files := make(map[tree.Hash]habits, len(c.files))
 	for _, file := range s.snapshot.Files {
 		found, known := c.files[file.Hash]
 		if !known && file.Hash != "" {
 			source, err := bounded.Source.ReadFile(s.call.Project.Path(file.Path))
 			unknown := err != nil || tree.HashBytes(source) != file.Hash
-			found = fileHabits{unknown || holdsState.in(source), unknown || extendsBlade.in(source)}
+			found = habits{extendsBlade: unknown || extendsBlade.in(source)}
 		}
-		if files[file.Hash] = found; found.holdsState {
-			statics.Add(file.Path, string(file.Hash))
-		}
+		files[file.Hash] = found
 		all.extendsBlade = all.extendsBlade || found.extendsBlade
 	}
-	all.statics = statics.Sum()
 	c.code, c.all, c.files = s.setup.Code, all, files
 	return all
 }

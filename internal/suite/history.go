@@ -35,8 +35,8 @@ type fileHistory struct {
 	Tests map[string]float64 `json:"tests,omitempty"`
 	// Writes has the project's paths that it wrote when it was last recorded.
 	Writes []string `json:"writes,omitempty"`
-	// Statics is the project's, when those tests last ran.
-	Statics tree.Hash `json:"statics,omitempty"`
+	// Code is the project's, when those tests last ran. Any edit may lead them to state that they share.
+	Code string `json:"code,omitempty"`
 }
 
 // The tests of a file are timed one by one if it takes this long, in up to this many files.
@@ -94,13 +94,13 @@ func (s *session) remember(summary results.Summary, partial bool, writes map[str
 				file := h.Files[path]
 				if !partial && !notRun[path] {
 					file.Millis, file.Hash = blend(file.Millis, millis), s.snapshot.Hash(path)
-					if file.Tests, file.Statics = timings(report, file), ""; file.Tests != nil {
-						file.Statics = s.habits().statics
+					if file.Tests, file.Code = timings(report, file), ""; file.Tests != nil {
+						file.Code = s.setup.Code
 					}
 				}
 				// Only a whole green run shows that the tests pass together, and a rerun of some does not.
 				if report.Red() || report.Flaky {
-					file.Tests, file.Statics = nil, ""
+					file.Tests, file.Code = nil, ""
 				}
 				file.Red = report.Red() || (file.Red && s.setup.Narrows())
 				file.Alone = file.Alone || report.Isolate
@@ -140,7 +140,7 @@ func (h *history) trimTimings() {
 	slices.SortFunc(timed, func(a, b string) int { return cmp.Compare(h.Files[b].Millis, h.Files[a].Millis) })
 	for _, path := range timed[min(len(timed), mostTimedFiles):] {
 		file := h.Files[path]
-		file.Tests, file.Statics = nil, ""
+		file.Tests, file.Code = nil, ""
 		h.Files[path] = file
 	}
 }

@@ -46,7 +46,7 @@ func (e *execution) splittable(unit task.Unit) bool {
 	path := unit.Files[0].Path
 	past := e.history.Files[path]
 	return len(unit.Files) == 1 && !e.catalog.find(path).Whole && len(past.Tests) > 1 && !past.Alone && !past.Red &&
-		!e.edited(path) && past.Statics == e.habits().statics && !e.clashes(unit) && len(past.Writes) == 0
+		!e.edited(path) && past.Code == e.setup.Code && !e.clashes(unit) && len(past.Writes) == 0
 }
 
 func (e *execution) divide(size shard.Unit, count int) []shard.Unit {
