@@ -57,3 +57,16 @@ func TestFailureThatDoesNotRepeatIsFlaky(t *testing.T) {
 	r.want("value.flaky.length", "=", "1")
 	r.want("value.flaky.0", "~", unlucky)
 }
+
+func TestFileThatPassesOnlyAfterAnotherStaysRed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.write("tests/ATest.php", `<?php class ATest extends PHPUnit\Framework\TestCase { function test_it() { $this->assertTrue(define('READY', true)); } }`)
+	p.write("tests/BTest.php", `<?php class BTest extends PHPUnit\Framework\TestCase { function test_it() { $this->assertTrue(defined('READY')); } }`)
+	p.probe("passed", "run_affected", "--all", "--runners=1")
+
+	p.probe("failed", "run_affected").want("value.notice", "~", `tests/BTest\.php passes only after other`)
+	// An edited file runs first, as a red one does, and would share its fork.
+	p.write("tests/ATest.php", p.read("tests/ATest.php")+" ")
+	p.probe("failed", "run_affected", "--all", "--runners=1").want("value.notice", "~", `tests/BTest\.php passes only after other`)
+}

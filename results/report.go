@@ -87,6 +87,8 @@ type Report struct {
 	Forgiven *Report `json:"forgiven,omitempty"`
 	// Isolate means that the unit passes whole and alone, and fails in its batch or when split.
 	Isolate bool `json:"isolate,omitempty"`
+	// After is the unit that ran before it in the same fork, if it passed there.
+	After string `json:"after,omitempty"`
 	// Coverage has opaque pieces, from the run that gave these verdicts. An empty piece was lost.
 	Coverage [][]byte `json:"coverage,omitempty"`
 }

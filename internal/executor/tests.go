@@ -76,6 +76,9 @@ func (j job) together(setup task.Setup, units []task.Unit) ([]task.Unit, error) 
 		switch {
 		case report.Red():
 		case trusted && whole(units[i], report):
+			if i > 0 {
+				report.After = units[i-1].ID
+			}
 			if err := j.send(report); err != nil {
 				return nil, err
 			}

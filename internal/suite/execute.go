@@ -65,6 +65,7 @@ func (s *session) perform(chosen choice) (*execution, error) {
 		if size.Alone {
 			e.noticeAlone(unit)
 		}
+		size.Alone = size.Alone || s.failedLast(unit)
 		e.units[unit.ID], planned[unit.ID], sized = unit, unit.Paths(), append(sized, size)
 	}
 	sized = e.split(sized)
@@ -118,7 +119,10 @@ func (e *execution) dispatch(sized []shard.Unit) error {
 	if err := e.settleParts(); err != nil {
 		return err
 	}
-	return e.settleCollisions()
+	if err := e.settleCollisions(); err != nil {
+		return err
+	}
+	return e.explainOrder()
 }
 
 // failClashes fails a file that could pass in a fork of its own, but that ends any plain run.

@@ -35,7 +35,10 @@ type fileHistory struct {
 	Tests map[string]float64 `json:"tests,omitempty"`
 	// Writes has the project's paths that it wrote when it was last recorded.
 	Writes []string `json:"writes,omitempty"`
-	// Code is the project's, when those tests last ran. Any edit may lead them to state that they share.
+	// After is the unit that came before it in its fork, when it last passed. NeedsOthers means that it was then seen to fail alone.
+	After       string `json:"after,omitempty"`
+	NeedsOthers bool   `json:"needs_others,omitempty"`
+	// Code is the project's, when Tests and After were learned. Any edit may lead tests to state that they share.
 	Code string `json:"code,omitempty"`
 }
 
@@ -94,15 +97,17 @@ func (s *session) remember(summary results.Summary, partial bool, writes map[str
 				file := h.Files[path]
 				if !partial && !notRun[path] {
 					file.Millis, file.Hash = blend(file.Millis, millis), s.snapshot.Hash(path)
-					if file.Tests, file.Code = timings(report, file), ""; file.Tests != nil {
+					file.Tests, file.After, file.Code = timings(report, file), report.After, ""
+					if file.Tests != nil || file.After != "" {
 						file.Code = s.setup.Code
 					}
 				}
 				// Only a whole green run shows that the tests pass together, and a rerun of some does not.
 				if report.Red() || report.Flaky {
-					file.Tests, file.Code = nil, ""
+					file.Tests, file.After, file.Code = nil, "", ""
 				}
 				file.Red = report.Red() || (file.Red && s.setup.Narrows())
+				file.NeedsOthers = file.Red && (file.NeedsOthers || s.needsOthers[report.Unit])
 				file.Alone = file.Alone || report.Isolate
 				if written, recorded := writes[report.Unit]; recorded {
 					file.Writes = written[:min(len(written), mostWrites)]
@@ -140,7 +145,7 @@ func (h *history) trimTimings() {
 	slices.SortFunc(timed, func(a, b string) int { return cmp.Compare(h.Files[b].Millis, h.Files[a].Millis) })
 	for _, path := range timed[min(len(timed), mostTimedFiles):] {
 		file := h.Files[path]
-		file.Tests, file.Code = nil, ""
+		file.Tests = nil
 		h.Files[path] = file
 	}
 }

@@ -38,7 +38,9 @@ type session struct {
 	// graphGap, if set, completes "because …" with a file that graph lacks.
 	graphGap string
 	history  history
-	notices  []string
+	// needsOthers has the units that this call found to pass only after others.
+	needsOthers map[string]bool
+	notices     []string
 	// journal is nil until tests are about to run, and in a shard of a plan.
 	journal *journal.Writer
 	evidence
