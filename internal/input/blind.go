@@ -38,7 +38,7 @@ var (
 	// readsServer finds a variable that is read from the request, which has them all in a test.
 	readsServer = regexp.MustCompile(`(?:->|::)server(?:->get)?\(\s*['"](\w+)['"]`)
 	// readsAllVariables finds the ways to read a variable that the recorder does not see.
-	readsAllVariables = regexp.MustCompile(`skipOnCI|skipLocally|INPUT_ENV|INPUT_SERVER`)
+	readsAllVariables = regexp.MustCompile(`skipOnCI|skipLocally|INPUT_ENV|INPUT_SERVER|\$GLOBALS\s*\[\s*['"]_(?:SERVER|ENV)['"]\s*\]|[=(,]\s*['"]getenv['"]\s*[,;]`)
 )
 
 // Examine reads a source file that a test ran, given its path from the project. A package's variables

@@ -121,8 +121,8 @@ func HashEntries(entries []string) string {
 	return Short(tree.HashBytes([]byte(strings.Join(entries, "/"))))
 }
 
-// Packages is the value of Vendor: every file of every package, also of one that is linked. It
-// comes with the signature of the file that was written last.
+// Packages is the value of Vendor: every file of every package, also of one that is linked, and of the
+// project's node_modules. It comes with the signature of the file that was written last.
 func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 	const deepestLink = 3
 	digest := tree.NewDigest()
@@ -131,7 +131,7 @@ func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 		entries, _ := os.ReadDir(d.project.Path(folder))
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
-			if slices.Contains([]string{".git", ".temp", "node_modules"}, entry.Name()) {
+			if isScratch(folder, entry.Name()) {
 				continue
 			}
 			if value, signature := d.File(name, vendor); value != Folder {
@@ -144,5 +144,16 @@ func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 		}
 	}
 	walk(vendor, 1)
+	walk(nodeModules, 1)
 	return Short(digest.Sum()), newest
+}
+
+const nodeModules = "node_modules"
+
+// isScratch reports whether an entry among packages is one that tools write as they run, or a PHP package's own front-end tools.
+func isScratch(folder, entry string) bool {
+	if project.Under(folder, nodeModules) {
+		return entry == ".git" || entry == ".cache" || entry == ".tmp" || strings.HasPrefix(entry, ".vite")
+	}
+	return entry == ".git" || entry == ".temp" || entry == nodeModules
 }

@@ -25,6 +25,9 @@ final class CallSites
     /** Functions that open a file which one of their arguments names. OpenSSL's do so only for a file:// address. */
     private const OPENS = '/^(dba_p?open|image(ttf|ft)\w+|openssl_\w+)$/';
 
+    /** The functions that give curl an address, each with the number of that argument. */
+    private const FETCHES = ['curl_init' => 0, 'curl_setopt' => 2, 'curl_setopt_array' => 1];
+
     /** Classes that open just the file which their first argument names, each with the tap for that. */
     private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'open', 'phar' => 'open', 'phardata' => 'open', 'globiterator' => 'search'];
 
@@ -36,7 +39,7 @@ final class CallSites
     ];
 
     /** A quick test that most scripts fail. */
-    private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain)\b(?:\s*\(|\s+as\s|[\'"])'
+    private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
         .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
@@ -201,6 +204,10 @@ final class CallSites
             $literal = $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING) && $this->is($at + 3, [')', ',']);
             if ($this->own && ! $literal && ($this->is($at + 2, ')') || ! $this->tapArguments($at, [0 => 'variable']))) {
                 $this->tapWhole($at, $at, $this->uses(Calls::VARIABLES, $at));
+            }
+        } elseif (isset(self::FETCHES[$name])) {
+            if (! $this->tapArguments($at, [self::FETCHES[$name] => 'fetch']) && $this->namesFileAddress) {
+                $this->giveUp(Calls::TREE, $at);
             }
         } elseif ($name === 'bindtextdomain') {
             $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));

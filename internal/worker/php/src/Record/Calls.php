@@ -66,6 +66,18 @@ final class Calls
         return $path;
     }
 
+    /** A value or the options for curl, which opens a file:// address by itself. */
+    public static function fetch(mixed $value): mixed
+    {
+        foreach (array_filter(is_array($value) ? $value : [$value], is_string(...)) as $text) {
+            if (preg_match('#^file:(?://[^/]*)?(/[^?\#]*)#i', $text, $parts)) {
+                self::open(rawurldecode($parts[1]));
+            }
+        }
+
+        return $value;
+    }
+
     public static function connect(mixed $dsn): mixed
     {
         if (is_string($dsn) && str_starts_with($dsn, 'sqlite:')) {

@@ -65,6 +65,7 @@ final class Recorder
     public function tapCalls(): void
     {
         Calls::$recorder = $this;
+        ZipStream::install();
         $taps = new Taps($this->job['root'], $this->vendor, $this->slot['hooks']);
         FileStream::watchIncludes($this->job['tapped']);
         FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
