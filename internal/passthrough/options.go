@@ -44,6 +44,8 @@ func refusals() []refusal {
 		{"--testsuite --exclude-testsuite --all", choosesFiles, "Probe's --testsuite"},
 		{"--test-files-file", choosesFiles, "Probe's --tests"},
 		{"--dirty", choosesFiles, "Probe's --base=HEAD"},
+		{"--tia --fresh --refetch --filtered --locally --baselined --baseline", "Pest's impact analysis would replay old results, and every fork would rewrite its graph",
+			"Probe with no flags"},
 		{"--shard", choosesFiles, "`probe-coord plan --shards=N`"},
 		{"--bail --stop-on-*", "it would stop only one fork", "Probe's --bail"},
 		{"--retry", ownTries, "Probe's --retries or `probe-coord rerun_failed`"},

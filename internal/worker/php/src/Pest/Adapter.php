@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Pest;
 
 use Closure;
+use Pest\Plugins\Environment;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
@@ -18,10 +19,18 @@ final class Adapter
         $only = 'Pest\Plugins\Only';
         $hooks->around($only, 'isEnabled', static fn (): bool => false);
         $hooks->around($only, 'terminate', static function (): void {});
-        $hooks->around($only, 'enable', static function () use ($reporter): void {
+        $hooks->around($only, 'enable', static function (Closure $original, array $arguments) use ($reporter): void {
+            // Under --ci, Pest writes no lock and runs every test.
+            if (Environment::name() === Environment::CI) {
+                $original(...$arguments);
+
+                return;
+            }
             $detail = Detail::of(new \LogicException('->only() makes Pest leave out every other test. Remove it, or use --filter.'));
             $reporter->problem(['type' => ''] + $detail);
         });
+
+        self::turnOffImpactAnalysis($hooks);
 
         $hooks->around('Pest\Panic', 'with', static function (Closure $original, array $arguments) use ($reporter): never {
             if ($reporter->isLoading()) {
@@ -30,5 +39,18 @@ final class Adapter
             $reporter->problem(Detail::of($arguments[0]));
             exit(1);
         });
+    }
+
+    /**
+     * Pest's test impact analysis replays old passes, restarts PHP without these hooks, and has each fork
+     * rewrite its graph. Even under --no-tia it stores results as it ends.
+     */
+    private static function turnOffImpactAnalysis(Hooks $hooks): void
+    {
+        $plugin = 'Pest\Plugins\Tia';
+        $hooks->around($plugin, 'isEnabledForRun', static fn (): bool => false);
+        $hooks->around($plugin, 'handleArguments', static fn (Closure $original, array $arguments): array => array_values(array_diff($arguments[0], ['--no-tia'])));
+        $hooks->around($plugin, 'addOutput', static fn (Closure $original, array $arguments): int => $arguments[0]);
+        $hooks->around($plugin, 'terminate', static function (): void {});
     }
 }
