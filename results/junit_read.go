@@ -18,6 +18,9 @@ var forbiddenReference = regexp.MustCompile(`&#(x0*1?[0-9a-fA-F]|0*([0-9]|[12][0
 
 var allowedReference = regexp.MustCompile(`^&#(x0*[9aAdD]|0*(9|10|13));$`)
 
+// PHPUnit names the last attempt of a test with #[Retry] by its number.
+var attemptSuffix = regexp.MustCompile(` \(attempt \d+ of \d+\)$`)
+
 type junitFault struct {
 	Type string `xml:"type,attr"`
 	Text string `xml:",chardata"`
@@ -59,7 +62,7 @@ func Reconcile(tests []Test, junit []byte) (unplanned []Test, err error) {
 	}
 	for _, c := range cases {
 		reported := c.test()
-		key := [2]string{c.Class, printable(c.Name)}
+		key := [2]string{c.Class, printable(attemptSuffix.ReplaceAllString(c.Name, ""))}
 		if len(places[key]) == 0 {
 			if reported.Outcome.Red() {
 				unplanned = append(unplanned, reported)

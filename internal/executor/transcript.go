@@ -53,8 +53,10 @@ type transcript struct {
 	runner      string
 	inBootstrap bool
 	// tests is the plan that the runner announced, filled in as it goes.
-	tests    []results.Test
-	planned  bool
+	tests   []results.Test
+	planned bool
+	// attempts has, by its place in tests, the first failure of each that the runner itself tried again.
+	attempts map[int]results.Test
 	problems []results.Problem
 	issues   []issue
 	// millis has each file that was loaded, and entered those whose tests were begun.
@@ -80,7 +82,7 @@ type transcript struct {
 }
 
 func newTranscript(frames frames, timeout time.Duration, finished func(results.Test)) *transcript {
-	return &transcript{frames: frames, timeout: timeout, finished: finished, millis: map[string]float64{}, test: -1}
+	return &transcript{frames: frames, timeout: timeout, finished: finished, millis: map[string]float64{}, attempts: map[int]results.Test{}, test: -1}
 }
 
 // receive takes one event, and reports whether the runner moved to another file.
@@ -180,6 +182,12 @@ func (t *transcript) testEvent(e event, test *results.Test) {
 	case "start":
 		if t.test = *e.Test; t.starting != nil {
 			t.starting(*test)
+		}
+	case "attempt":
+		if _, known := t.attempts[*e.Test]; !known {
+			failed := *test
+			failed.Outcome, failed.Fault = e.Status, e.Detail
+			t.attempts[*e.Test] = failed
 		}
 	case "outcome":
 		if !test.Outcome.Red() {

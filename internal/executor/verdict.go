@@ -140,9 +140,14 @@ func (t *transcript) repeatsVerdict(issue issue) bool {
 func (t *transcript) report(unit task.Unit) results.Report {
 	report := results.Report{Unit: unit.ID, Millis: map[string]float64{}}
 	paths := unit.Paths()
-	for _, test := range t.tests {
-		if slices.Contains(paths, test.File) {
-			report.Tests = append(report.Tests, test)
+	var retried results.Report
+	for i, test := range t.tests {
+		if !slices.Contains(paths, test.File) {
+			continue
+		}
+		report.Tests = append(report.Tests, test)
+		if failed, was := t.attempts[i]; was && test.Outcome == results.TestPassed {
+			retried.Tests = append(retried.Tests, failed)
 		}
 	}
 	for _, problem := range t.problems {
@@ -155,6 +160,9 @@ func (t *transcript) report(unit task.Unit) results.Report {
 		if millis, loaded := t.millis[path]; loaded && (t.planned || t.file == path) {
 			report.Millis[path] = millis
 		}
+	}
+	if retried.Red() && !report.Red() {
+		report.Flaky, report.Forgiven = true, &retried
 	}
 	return report
 }

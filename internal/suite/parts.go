@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -36,6 +37,10 @@ func (g *gathering) joined() results.Report {
 	for _, part := range g.parts {
 		report := g.reports[part.ID]
 		joined.Tests, joined.Problems = append(joined.Tests, report.Tests...), append(joined.Problems, report.Problems...)
+		if report.Forgiven != nil {
+			joined.Flaky, joined.Forgiven = true, cmp.Or(joined.Forgiven, &results.Report{})
+			joined.Forgiven.Tests = append(joined.Forgiven.Tests, report.Forgiven.Tests...)
+		}
 		for path, millis := range report.Millis {
 			joined.Millis[path] += millis
 		}

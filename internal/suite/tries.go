@@ -58,6 +58,9 @@ func (e *execution) apart(sized []shard.Unit) []shard.Unit {
 // A unit's tries never overlap, since a file need not be safe to run beside itself.
 func (e *execution) tried(report results.Report) (_ results.Report, final bool) {
 	unit, series := e.units[report.Unit], e.trials.open[report.Unit]
+	if e.policy.FailOnFlaky || e.policy.Repeat > 1 {
+		report = tries.Unforgiven(report)
+	}
 	if series == nil {
 		// A file that clashes with another would pass any try of its own.
 		if (e.policy.Repeat == 1 && !report.Red()) || e.clashes(unit) {

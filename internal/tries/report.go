@@ -35,6 +35,19 @@ func (s *Series) Report(sameInputs bool) results.Report {
 	return report
 }
 
+// Unforgiven makes red again the tests that passed only when the runner itself tried them again.
+func Unforgiven(report results.Report) results.Report {
+	if report.Forgiven == nil {
+		return report
+	}
+	report.Tests = slices.Clone(report.Tests)
+	for _, test := range report.Forgiven.Tests {
+		put(&report, test)
+	}
+	report.Forgiven = nil
+	return report
+}
+
 func put(report *results.Report, test results.Test) {
 	if at := slices.IndexFunc(report.Tests, func(other results.Test) bool { return keyOf(other) == keyOf(test) }); at >= 0 {
 		report.Tests[at] = test

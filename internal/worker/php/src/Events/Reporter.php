@@ -94,6 +94,19 @@ final class Reporter
         }
     }
 
+    /**
+     * A failure after which the runner itself tries the test again. It comes before the test's start.
+     *
+     * @param  'failed'|'errored'  $status
+     * @param  array<string, mixed>  $detail
+     */
+    public function attempt(string $id, string $status, array $detail): void
+    {
+        if (($place = $this->places[$id][0] ?? null) !== null) {
+            $this->channel->send('attempt', ['test' => $place, 'status' => $status, 'detail' => $detail]);
+        }
+    }
+
     public function finish(string $id, int $assertions): void
     {
         if (($place = $this->place($id)) !== null) {

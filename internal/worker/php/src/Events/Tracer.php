@@ -28,13 +28,18 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
     public function trace(Event $event): void
     {
         match ($event::class) {
-            Test\PreparationStarted::class => $this->reporter->start($event->test()->id()),
-            Test\Finished::class => $this->reporter->finish($event->test()->id(), $event->numberOfAssertionsPerformed()),
-            Test\Failed::class => $this->reporter->outcome($event->test()->id(), 'failed', self::detail(
+            Test\PreparationStarted::class => $this->reporter->start(self::id($event->test())),
+            Test\Finished::class => $this->reporter->finish(self::id($event->test()), $event->numberOfAssertionsPerformed()),
+            Test\Failed::class => $this->reporter->outcome(self::id($event->test()), 'failed', self::detail(
                 $event->throwable(),
                 $event->hasComparisonFailure() ? $event->comparisonFailure()->diff() : '',
             )),
-            Test\Errored::class => $this->reporter->outcome($event->test()->id(), 'errored', self::detail($event->throwable())),
+            Test\Errored::class => $this->reporter->outcome(self::id($event->test()), 'errored', self::detail($event->throwable())),
+            Test\AttemptFailed::class, Test\AttemptErrored::class => $this->reporter->attempt(
+                self::id($event->test()),
+                $event instanceof Test\AttemptFailed ? 'failed' : 'errored',
+                self::detail($event->throwable()),
+            ),
             Test\PrintedUnexpectedOutput::class => $this->reporter->clues->echoed($event->output()),
             Test\Skipped::class => $this->skip($event->test(), 'Skipped', $event->message()),
             Test\MarkedIncomplete::class => $this->skip($event->test(), 'Incomplete', $event->throwable()->message()),
@@ -81,7 +86,7 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
         // The trace of a data provider's exception is the end of the message.
         preg_match_all('/^\/.+:\d+$/m', $message, $lines);
         $message = trim(str_replace($lines[0], '', $message));
-        $this->reporter->issue($test?->id(), Detail::make("PHPUnit $kind", $message, [...$lines[0], ...self::place($test)]));
+        $this->reporter->issue(self::id($test), Detail::make("PHPUnit $kind", $message, [...$lines[0], ...self::place($test)]));
     }
 
     /** @param list<string> $frames */
@@ -89,13 +94,13 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
     {
         $pattern = "/^failOn(AllIssues|(Self|Direct|Indirect)?$kind)$/";
         if (($options = preg_grep($pattern, $this->failOn)) !== []) {
-            $this->reporter->issue($test?->id(), Detail::make(reset($options), $message, [...$frames, ...self::place($test)]), $weak);
+            $this->reporter->issue(self::id($test), Detail::make(reset($options), $message, [...$frames, ...self::place($test)]), $weak);
         }
     }
 
     private function skip(object $test, string $kind, string $message): void
     {
-        $this->reporter->outcome($test->id(), 'skipped');
+        $this->reporter->outcome(self::id($test), 'skipped');
         $this->issueIfSet($kind, $test, rtrim("$kind: $message", ': '));
     }
 
@@ -112,6 +117,14 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
             preg_grep('/^failOn/', get_class_methods($configuration)),
             static fn (string $option): bool => $configuration->$option() === true,
         ));
+    }
+
+    /** Each attempt of a test with #[Retry] has an id of its own, and the plan has the first. */
+    private static function id(?object $test): ?string
+    {
+        $isRetry = $test !== null && method_exists($test, 'attempt') && $test->attempt() > 1;
+
+        return $isRetry ? preg_replace('/ \(attempt \d+ of \d+\)$/', '', $test->id()) : $test?->id();
     }
 
     private static function isIgnored(Event $event): bool
