@@ -89,6 +89,8 @@ type Report struct {
 	Isolate bool `json:"isolate,omitempty"`
 	// Writes has paths of the project that the unit was seen to write, in a run that did not record.
 	Writes []string `json:"writes,omitempty"`
+	// After is the unit that ran before it in the same fork, if it passed there.
+	After string `json:"after,omitempty"`
 	// Coverage has opaque pieces, from the run that gave these verdicts. An empty piece was lost.
 	Coverage [][]byte `json:"coverage,omitempty"`
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -130,6 +131,19 @@ func number(field *int, least, most int) value {
 	}
 }
 
+// limit takes -1 for none, which it stores as the largest number.
+func limit(field *int, most int) value {
+	return func(given any) error {
+		if number(field, -1, most)(given) != nil {
+			return fmt.Errorf("a whole number from 0 to %d, or -1 for no limit", most)
+		}
+		if *field < 0 {
+			*field = math.MaxInt
+		}
+		return nil
+	}
+}
+
 func millis(field *time.Duration) value {
 	return func(given any) error {
 		var n int
@@ -137,6 +151,17 @@ func millis(field *time.Duration) value {
 			return errors.New("a whole number of milliseconds, 0 or more")
 		}
 		*field = time.Duration(n) * time.Millisecond
+		return nil
+	}
+}
+
+func duration(field *time.Duration) value {
+	return func(given any) error {
+		parsed, err := time.ParseDuration(word(given))
+		if err != nil || parsed < 0 {
+			return errors.New("a duration such as 30m or 24h, or 0")
+		}
+		*field = parsed
 		return nil
 	}
 }

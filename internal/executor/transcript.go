@@ -57,8 +57,10 @@ type transcript struct {
 	runner      string
 	inBootstrap bool
 	// tests is the plan that the runner announced, filled in as it goes.
-	tests    []results.Test
-	planned  bool
+	tests   []results.Test
+	planned bool
+	// attempts has, by its place in tests, the first failure of each that the runner itself tried again.
+	attempts map[int]results.Test
 	problems []results.Problem
 	issues   []issue
 	// millis has each file that was loaded, and entered those whose tests were begun.
@@ -86,7 +88,10 @@ type transcript struct {
 }
 
 func newTranscript(frames frames, timeout time.Duration, finished func(results.Test)) *transcript {
-	return &transcript{frames: frames, timeout: timeout, finished: finished, millis: map[string]float64{}, wrote: map[string][]string{}, test: -1}
+	return &transcript{
+		frames: frames, timeout: timeout, finished: finished, test: -1,
+		millis: map[string]float64{}, wrote: map[string][]string{}, attempts: map[int]results.Test{},
+	}
 }
 
 // receive takes one event, and reports whether the runner moved to another file.
@@ -190,6 +195,12 @@ func (t *transcript) testEvent(e event, test *results.Test) {
 	case "start":
 		if t.test = *e.Test; t.starting != nil {
 			t.starting(*test)
+		}
+	case "attempt":
+		if _, known := t.attempts[*e.Test]; !known {
+			failed := *test
+			failed.Outcome, failed.Fault = e.Status, e.Detail
+			t.attempts[*e.Test] = failed
 		}
 	case "outcome":
 		if !test.Outcome.Red() {

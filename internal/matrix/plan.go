@@ -10,6 +10,7 @@ import (
 	"probe/internal/checkout"
 	"probe/internal/task"
 	"probe/internal/tree"
+	"probe/results"
 )
 
 // Plan says which test files each shard runs, and how.
@@ -30,6 +31,8 @@ type Plan struct {
 	// Unreached those of them that the static graph finds no test for either.
 	Untested  []string `json:"untested,omitempty"`
 	Unreached []string `json:"unreached,omitempty"`
+	// Unparsed has the syntax errors in changed files that no record had.
+	Unparsed []results.Problem `json:"unparsed,omitempty"`
 	// Outputs are reports that Probe has written into the project.
 	Outputs []string `json:"outputs,omitempty"`
 
@@ -72,6 +75,9 @@ type File struct {
 	Millis float64 `json:"ms,omitempty"`
 	Alone  bool    `json:"alone,omitempty"`
 	Urgent bool    `json:"urgent,omitempty"`
+	// Skipped and At are those of the green record.
+	Skipped int   `json:"skipped,omitempty"`
+	At      int64 `json:"at,omitempty"`
 }
 
 // ReadPlan reads the plan at path, which the user calls name.

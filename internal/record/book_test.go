@@ -24,7 +24,8 @@ func revoke(b *Book, file string, at int64) {
 }
 
 func isGreen(b *Book, file string, now map[string]string) bool {
-	return b.Judge(func(key, _ string) string { return now[key] }, Backdrop{}).Green(file)
+	_, holds := b.Judge(func(key, _ string) string { return now[key] }, Backdrop{}).Holding(file)
+	return holds
 }
 
 func always(string) bool { return true }
@@ -101,5 +102,16 @@ func TestBookIsBounded(t *testing.T) {
 	}
 	if book.Files["Gone0"] != nil || book.Files[fmt.Sprint("Gone", mostRetired)] == nil {
 		t.Error("the oldest files must go first")
+	}
+}
+
+func TestRecordExpires(t *testing.T) {
+	var b Book
+	made := time.UnixMilli(1_800_000_000_000)
+	b.Add("a", Record{Green: true, At: made.UnixMilli()})
+	for age, want := range map[time.Duration]bool{23 * time.Hour: true, 25 * time.Hour: false, -time.Minute: true, -25 * time.Hour: false} {
+		if _, holds := b.Judge(nil, Backdrop{}).Expiring(made.Add(age), 24*time.Hour).Holding("a"); holds != want {
+			t.Errorf("after %s the record holds: %v, want %v", age, holds, want)
+		}
 	}
 }

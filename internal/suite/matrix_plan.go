@@ -24,6 +24,7 @@ type PlanInput struct {
 	Out           string    `json:"out,omitempty" help:"write the plan to 'FILE'"`
 	Paths         tool.List `json:"paths,omitempty" help:"plan the test files that these 'PATHS' reach, changed or not"`
 	Base          string    `json:"base,omitempty" help:"plan what differs from the merge base with 'REF', working tree included"`
+	TrustGraph    bool      `json:"trust_graph,omitempty" help:"with --base, let the static graph leave out test files that have no green record"`
 	Tests         tool.List `json:"tests,omitempty" help:"plan these test files or folders ('PATHS')"`
 	All           bool      `json:"all,omitempty" help:"plan everything"`
 	Filter        string    `json:"filter,omitempty" help:"run the tests that match PHPUnit's 'PATTERN'"`
@@ -43,10 +44,10 @@ type PlanInput struct {
 // PlanValue is the value of a result of plan.
 type PlanValue struct {
 	// Matrix has the shards' numbers, and EstimatesMS the time of each on one slot.
-	Matrix        []int    `json:"matrix"`
-	EstimatesMS   []int64  `json:"estimates_ms"`
-	Files         int      `json:"files"`
-	Reused        int      `json:"reused"`
+	Matrix      []int   `json:"matrix"`
+	EstimatesMS []int64 `json:"estimates_ms"`
+	Files       int     `json:"files"`
+	Spared
 	Selection     string   `json:"selection"`
 	Selected      []string `json:"selected,omitzero"`
 	SelectedTotal int      `json:"selected_total,omitempty"`
@@ -57,7 +58,7 @@ type PlanValue struct {
 
 func (in PlanInput) asRun() Input {
 	return Input{
-		Paths: in.Paths, Base: in.Base, Tests: in.Tests, All: in.All, DryRun: true,
+		Paths: in.Paths, Base: in.Base, TrustGraph: in.TrustGraph, Tests: in.Tests, All: in.All, DryRun: true,
 		Filter: in.Filter, Group: in.Group, ExcludeGroup: in.ExcludeGroup, Testsuite: in.Testsuite, Configuration: in.Configuration,
 		Bail: in.Bail, Retries: in.Retries, Repeat: in.Repeat, FailOnFlaky: in.FailOnFlaky, Timeout: in.Timeout, Args: in.Args, planned: &in,
 		collects: in.Coverage,
@@ -111,6 +112,9 @@ func (s *session) plan(chosen choice) (results.Result, error) {
 		chosen.files = nil
 	}
 	plan := s.describe(chosen, out)
+	if plan.Unparsed, err = s.unparsed(chosen); err != nil {
+		return results.Result{}, err
+	}
 	plan.Shards = s.deal(chosen, setOf(preview.Selected))
 	if err := plan.Write(out); err != nil {
 		return results.Result{}, err
@@ -122,7 +126,7 @@ func (s *session) plan(chosen choice) (results.Result, error) {
 	}
 
 	value := PlanValue{
-		Matrix: []int{}, EstimatesMS: []int64{}, Files: len(preview.Selected), Reused: preview.Reused, Selection: preview.Selection,
+		Matrix: []int{}, EstimatesMS: []int64{}, Files: len(preview.Selected), Spared: preview.Spared, Selection: preview.Selection,
 		Untested: preview.Untested, UntestedTotal: preview.UntestedTotal, Notice: s.noticeText(),
 	}
 	for i, share := range plan.Shards {
@@ -203,6 +207,7 @@ func (s *session) portableCatalog() []matrix.File {
 		files[i] = matrix.File{
 			TestFile: file.TestFile, Green: s.green[file.Path], Millis: float64(estimates[file.Path].Microseconds()) / 1000,
 			Alone: s.history.Files[file.Path].Alone, Urgent: s.isUrgent(file.Path),
+			Skipped: s.holding[file.Path].Skipped, At: s.holding[file.Path].At,
 		}
 		files[i].Sources, files[i].Declares = nil, slices.DeleteFunc(slices.Clone(file.Declares), func(name string) bool { return !needed[name] })
 	}

@@ -38,7 +38,9 @@ type session struct {
 	// graphGap, if set, completes "because …" with a file that graph lacks.
 	graphGap string
 	history  history
-	notices  []string
+	// needsOthers has the units that this call found to pass only after others.
+	needsOthers map[string]bool
+	notices     []string
 	// journal is nil until tests are about to run, and in a shard of a plan.
 	journal *journal.Writer
 	evidence
@@ -50,9 +52,11 @@ type evidence struct {
 	now  *present
 	references
 	judge *record.Judge
-	// green has the test files whose green record holds.
+	// green has the test files whose green record holds, and holding those records.
 	green   map[string]bool
-	changed []string
+	holding map[string]record.Record
+	// changed and wasUntested are set by changedSources.
+	changed, wasUntested []string
 }
 
 func (s *session) answer() (results.Result, error) {
