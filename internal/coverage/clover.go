@@ -2,7 +2,6 @@ package coverage
 
 import (
 	"bytes"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,19 +21,14 @@ func (c Clover) Check() error {
 	if tree.CannotHoldReport(string(c)) {
 		return fault.New(fault.Usage, "--coverage-clover is %s. Name a file; stdout carries the result.", c)
 	}
-	if info, err := os.Stat(string(c)); err == nil && info.Size() > 0 && !c.isReport() {
+	if tree.HasContent(string(c)) && !c.isReport() {
 		return fault.New(fault.Usage, "--coverage-clover is %s, which holds something other than a coverage report. Name another file.", c)
 	}
 	return nil
 }
 
 func (c Clover) isReport() bool {
-	file, err := os.Open(string(c))
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	head := tree.Head(string(c), 512)
 	return bytes.Contains(head, []byte("<coverage ")) && bytes.Contains(head, []byte(" generated="))
 }
 

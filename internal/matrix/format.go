@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,21 +115,13 @@ func (f format) starts(head string) bool {
 	return strings.HasPrefix(head, `{"probe":"`+f.kind+`","version":`)
 }
 
-func headOf(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(file, 32))
-	return string(head)
-}
+func headOf(path string) string { return string(tree.Head(path, 32)) }
 
 // IsPlan reports whether the file starts as a plan does.
 func IsPlan(path string) bool { return planFormat.starts(headOf(path)) }
+
+// IsShard reports whether the file starts as a shard does.
+func IsShard(path string) bool { return shardFormat.starts(headOf(path)) }
 
 // IsOutput reports whether the file starts as a plan or a shard does.
 func IsOutput(path string) bool {

@@ -7,6 +7,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/task"
 	"probe/internal/tool"
+	"probe/internal/tree"
 	"probe/results"
 )
 
@@ -63,7 +64,7 @@ type Input struct {
 func (in Input) ClearOutputs(cwd string) {
 	in.clearCoverage(cwd)
 	path := project.Absolute(in.JUnit, cwd)
-	if info, err := os.Lstat(path); in.JUnit != "" && !in.DryRun && err == nil && info.Mode().IsRegular() {
+	if in.JUnit != "" && !in.DryRun && !tree.CannotHoldReport(path) && isJUnit(path) {
 		_ = os.Truncate(path, 0)
 	}
 }

@@ -1,13 +1,35 @@
 package suite
 
 import (
+	"bytes"
+	"encoding/xml"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"probe/internal/fault"
+	"probe/internal/tree"
 	"probe/results"
 )
+
+// isJUnit goes by the root element, since phpunit.xml has a <testsuites> too.
+func isJUnit(path string) bool {
+	decoder := xml.NewDecoder(bytes.NewReader(tree.Head(path, 4096)))
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			return token.Name.Local == "testsuites"
+		case xml.CharData:
+			if len(bytes.TrimSpace(token)) > 0 {
+				return false
+			}
+		}
+	}
+}
 
 func (s *session) writeJUnit(reports []results.Report) error {
 	if s.junit == "" || s.DryRun {

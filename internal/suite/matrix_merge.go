@@ -38,9 +38,7 @@ type MergeInput struct {
 // ClearOutputs empties an earlier report, as for run_affected.
 func (in MergeInput) ClearOutputs(cwd string) {
 	in.withCoverage(Input{}).clearCoverage(cwd)
-	if !matrix.IsOutput(project.Absolute(in.JUnit, cwd)) {
-		Input{JUnit: in.JUnit}.ClearOutputs(cwd)
-	}
+	Input{JUnit: in.JUnit}.ClearOutputs(cwd)
 }
 
 // merger is an execution whose reports come from files.

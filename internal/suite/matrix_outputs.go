@@ -38,14 +38,17 @@ func (s *session) isMatrixFile(file string) bool {
 	return isOutput
 }
 
-// resolveOut checks the file that a plan or a shard is to be written to.
-func resolveOut(call *tool.Call, out string) (string, error) {
+// resolveOut checks the file that a plan or a shard is to be written to. It may replace only a file of the same kind.
+func resolveOut(call *tool.Call, out, kind string, isOfKind func(path string) bool) (string, error) {
 	if out == "" {
 		return "", fault.New(fault.Usage, "--out is missing. Name the file to write.")
 	}
 	path := project.Absolute(out, call.Cwd)
 	if tree.CannotHoldReport(path) {
 		return "", fault.New(fault.Usage, "--out is %s. Name a file; stdout carries the result.", out)
+	}
+	if tree.HasContent(path) && !isOfKind(path) {
+		return "", fault.New(fault.Usage, "--out is %s, which holds something other than a %s. Name another file, or remove it.", out, kind)
 	}
 	return path, nil
 }

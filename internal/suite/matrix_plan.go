@@ -80,7 +80,7 @@ func CheckPlan(call *tool.Call, in PlanInput) error {
 	if in.Shards == nil || *in.Shards < 1 || *in.Shards > mostShards {
 		return fault.New(fault.Usage, "plan needs --shards, a number from 1 to %d, as in `probe-coord plan --shards=4 --out=plan.json`.", mostShards)
 	}
-	path, err := resolveOut(call, in.Out)
+	path, err := resolveOut(call, in.Out, "plan", matrix.IsPlan)
 	if err != nil {
 		return err
 	}

@@ -79,9 +79,10 @@ func (in ShardInput) resolve(call *tool.Call) (plan matrix.Plan, out string, err
 	case in.Shard < 1 || in.Shard > count:
 		return plan, "", fault.New(fault.Usage, "--shard must be a number from 1 to %d for %s. Take it from the plan's value.matrix.", count, in.Plan)
 	}
-	if out, err = resolveOut(call, in.Out); err == nil && matrix.IsPlan(out) {
-		err = fault.New(fault.Usage, "--out is %s, which is a plan. Name another file, such as shard-%d.json.", in.Out, in.Shard)
+	if matrix.IsPlan(project.Absolute(in.Out, call.Cwd)) {
+		return plan, "", fault.New(fault.Usage, "--out is %s, which is a plan. Name another file, such as shard-%d.json.", in.Out, in.Shard)
 	}
+	out, err = resolveOut(call, in.Out, "shard's results", matrix.IsShard)
 	return plan, out, err
 }
 

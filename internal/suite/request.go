@@ -69,6 +69,9 @@ func (r *request) resolveChoice(call *tool.Call) (err error) {
 		if tree.CannotHoldReport(r.junit) {
 			return fault.New(fault.Usage, "--junit is %s. Name a file; stdout carries the result.", r.JUnit)
 		}
+		if tree.HasContent(r.junit) && !isJUnit(r.junit) {
+			return fault.New(fault.Usage, "--junit is %s, which holds something other than a JUnit report. Name another file, or remove it.", r.JUnit)
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,4 +19,24 @@ func CannotHoldReport(path string) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && !info.Mode().IsRegular()
+}
+
+// HasContent reports whether writing to the path would replace something.
+func HasContent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
+}
+
+// Head returns the first bytes of a regular file, from which its kind can be told. It is empty for any other path.
+func Head(path string, size int64) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return head
 }

@@ -78,8 +78,8 @@ func (in Input) request(call *tool.Call) (request task.Browse, err error) {
 	if slices.ContainsFunc(slices.Concat(in.Contains, in.Absent), func(text string) bool { return strings.TrimSpace(text) == "" }) {
 		return request, fault.New(fault.Usage, "--contains or --absent is blank, which any page has. Give it text.")
 	}
-	if in.Screenshot != "" && !strings.HasSuffix(strings.ToLower(in.Screenshot), ".png") {
-		return request, fault.New(fault.Usage, "--screenshot is %s. Name a .png file.", in.Screenshot)
+	if err := checkScreenshot(in.Screenshot, call.Cwd); err != nil {
+		return request, err
 	}
 	if request.Steps, err = in.Steps.after(in.URL); err != nil {
 		return request, err
@@ -122,7 +122,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	}
 	if browsed.Screenshot != nil {
 		path := project.Absolute(in.Screenshot, call.Cwd)
-		if err := store.Replace(path, browsed.Screenshot); err != nil {
+		if err := store.Replace(path, marked(browsed.Screenshot)); err != nil {
 			failures = append(failures, results.Failure{ID: fault.Usage, Message: "--screenshot cannot be written: " + err.Error() + ". Name a file in a folder that you can write to."})
 		} else {
 			value.Screenshot = strings.TrimPrefix(path, call.Project.Root+"/")
