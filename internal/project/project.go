@@ -3,7 +3,6 @@ package project
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,17 +28,13 @@ func Find(dir, cwd string, env environ.Env) (Project, error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return Project{}, fmt.Errorf("resolve the project's root: %w", err)
 	}
-	p := Project{Root: root, Home: filepath.Join(root, ".probe")}
+	p := Project{Root: root, Home: filepath.Join(root, defaultHome)}
 	if home := env.Get("PROBE_HOME"); home != "" {
 		p.Home = Absolute(home, root)
 	}
 	p.Home = withoutLinks(p.Home)
-	if rel, err := filepath.Rel(p.Home, root); err == nil && filepath.IsLocal(rel) {
-		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds the project. Name a folder that is Probe's alone.", p.Home)
-	}
-	// Probe does not look for changes in its own folder.
-	if env.Get("PROBE_HOME") != "" && Under(p.Home, root) && holdsPHP(p.Home) {
-		return Project{}, fault.New("config", "PROBE_HOME is %s, which holds PHP files of the project. Name a folder that is Probe's alone.", p.Home)
+	if err := p.checkHome(); err != nil {
+		return Project{}, err
 	}
 	return p, nil
 }
@@ -53,16 +48,6 @@ func withoutLinks(path string) string {
 		return filepath.Join(withoutLinks(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func holdsPHP(dir string) (found bool) {
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		if found = strings.HasSuffix(path, ".php"); found {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
 }
 
 func findRoot(dir, cwd string) (string, error) {
@@ -126,25 +111,6 @@ func (p Project) within(path string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// HomeInside is Home relative to the root, if it lies there.
-func (p Project) HomeInside() string { return strings.TrimPrefix(p.Home, p.Root+"/") }
-
-// EnsureHome creates the state folder, which ignores itself in git.
-func (p Project) EnsureHome() error {
-	ignore := filepath.Join(p.Home, ".gitignore")
-	if isFile(ignore) {
-		return nil
-	}
-	err := os.MkdirAll(p.Home, 0o755)
-	if err == nil {
-		err = os.WriteFile(ignore, []byte("*\n"), 0o644)
-	}
-	if err != nil {
-		return fault.New("state", "Probe cannot write its state: %v. Set PROBE_HOME to a folder that you can write to.", err)
-	}
-	return nil
 }
 
 // Under reports whether path is dir or lies in it. Both are relative, and "." is the root.

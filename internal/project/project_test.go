@@ -47,6 +47,15 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestHomeHoldsNobodyElsesFiles(t *testing.T) {
+	p := newProject(t, "docs/guide.md", "var/cache/app.bin", "../notes/todo.txt", "restored/cache/records.json", ".probe/bin/probe-coord")
+	for home, allowed := range map[string]bool{"docs": false, "var": false, "../notes": false, "restored": true, "new": true, ".probe": true} {
+		if _, err := Find("", p.Root, environ.Env{"PROBE_HOME=" + home}); (err == nil) != allowed {
+			t.Errorf("PROBE_HOME=%s: %v", home, err)
+		}
+	}
+}
+
 func TestRelative(t *testing.T) {
 	p := newProject(t, "a.php", "b.php", "tests/a.php", "../app2/c.php")
 	check(t, os.Symlink(p.Root, p.Root+"-link"))
