@@ -46,6 +46,29 @@ func TestIdleDaemonCompilesAnEditedClass(t *testing.T) {
 	}
 }
 
+func TestIdleDaemonRunsNothingOfAnotherBranch(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "trace", "cache-witness")
+	p.write("app/helpers.php", "<?php\n")
+	p.write("composer.json", strings.Replace(p.read("composer.json"), `"autoload": {`, `"autoload": {"files": ["app/helpers.php"],`, 1))
+	p.composer("dump-autoload")
+	p.probe("passed", "run_affected", "--all")
+	p.takeTrace()
+	log := p.probe("passed", "status").text("value.log")
+	count := p.awaitWarmUp(log, 0)
+
+	p.write("app/helpers.php", `<?php Tests\Trace::add('helpers');`)
+	p.write("app/Greeter.php", p.read("app/Greeter.php")+`\Tests\Trace::add('beside a class');`)
+	p.awaitWarmUp(log, count)
+	if ran := p.takeTrace(); len(ran) > 0 {
+		t.Errorf("warming up ran %v", ran)
+	}
+	p.probe("passed", "run_affected", "--all")
+	if ran := p.takeTrace(); !slices.Contains(ran, "helpers") || !slices.Contains(ran, "beside a class") {
+		t.Errorf("a call ran only %v", ran)
+	}
+}
+
 // A second project, which starts later and does warm up, shows that the first had time to.
 func TestWarmUpCanBeSwitchedOff(t *testing.T) {
 	t.Parallel()

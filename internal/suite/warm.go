@@ -68,6 +68,7 @@ func (w *warmer) resume(last *session) {
 // watch warms up the runners at once, and again when the code has been the same for a moment after an edit.
 func (s *session) watch() {
 	s.warmUp()
+	packages := s.setup.Packages
 	seen, warmed, pause := s.setup.Code, s.setup.Code, settle
 	for {
 		select {
@@ -86,7 +87,10 @@ func (s *session) watch() {
 		case seen != warmed:
 			warmed, s.graph = seen, nil
 			s.staticGraph()
-			s.warmUp()
+			// Loading a package's class can run its code, so new packages wait for a call.
+			if s.setup.Packages == packages {
+				s.warmUp()
+			}
 		}
 	}
 }

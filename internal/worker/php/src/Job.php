@@ -83,7 +83,8 @@ final class Job
             isset($this->job['prime']) || $this->substitute->assign($this->job['source']);
         }
 
-        $composer = require $paths->absolute($this->job['vendor']).'/autoload.php';
+        $vendor = $paths->absolute($this->job['vendor']);
+        $composer = $this->job['task'] === 'warm' ? WarmUp::autoloader($vendor) : require "$vendor/autoload.php";
         $hooks = new Hooks($composer, $this->slot['hooks']);
         $this->substitute?->hook($composer, $hooks);
         if ($this->job['task'] === 'warm') {

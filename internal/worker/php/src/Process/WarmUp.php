@@ -9,10 +9,30 @@ use Throwable;
 
 /**
  * Fills the shared cache by loading classes, without the runner, the bootstrap or the app.
+ * No call has asked for this, and the checkout may be of any branch, so no statement of the project's may run.
  * opcache_compile_file() would do for any script, but compiles one differently from an include.
  */
 final class WarmUp
 {
+    /** Returns Composer's autoloader without the scripts of `autoload.files`, and for no class of the project whose file does more than declare it. */
+    public static function autoloader(string $vendor): ClassLoader
+    {
+        $files = "$vendor/composer/autoload_files.php";
+        // Composer passes over the scripts that are named here.
+        $GLOBALS['__composer_autoload_files'] = is_file($files) ? require $files : [];
+        $composer = require "$vendor/autoload.php";
+        $packages = realpath($vendor).'/';
+        spl_autoload_unregister([$composer, 'loadClass']);
+        spl_autoload_register(static function (string $class) use ($composer, $packages): void {
+            $file = $composer->findFile($class);
+            if ($file !== false && (str_starts_with((string) realpath($file), $packages) || Declarations::areAllOf((string) file_get_contents($file)))) {
+                $composer->loadClass($class);
+            }
+        });
+
+        return $composer;
+    }
+
     /** @param list<string> $scripts those that hold no class of their own name are passed over */
     public static function load(ClassLoader $composer, array $scripts): void
     {

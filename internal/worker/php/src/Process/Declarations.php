@@ -1,0 +1,54 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Process;
+
+use PhpToken;
+
+/** Tells whether including a script would do no more than declare classes. */
+final class Declarations
+{
+    private const HEADERS = [T_DECLARE, T_NAMESPACE, T_USE];
+
+    private const TYPES = [T_ATTRIBUTE, T_ABSTRACT, T_FINAL, T_READONLY, T_CLASS, T_INTERFACE, T_TRAIT, T_ENUM];
+
+    /** False in doubt, as for a namespace in braces. */
+    public static function areAllOf(string $source): bool
+    {
+        // The first token of the top-level statement that is being read.
+        $first = null;
+        $previous = null;
+        $depth = 0;
+        foreach (PhpToken::tokenize($source) as $token) {
+            if ($token->isIgnorable()) {
+                continue;
+            }
+            $first ??= $token;
+            $isType = $first->is(self::TYPES);
+            if (! $isType && ! $first->is(self::HEADERS)) {
+                return false;
+            }
+            if ($token->is([ord('{'), T_CURLY_OPEN, T_DOLLAR_OPEN_CURLY_BRACES])) {
+                if ($first->is([T_DECLARE, T_NAMESPACE])) {
+                    return false;
+                }
+                $depth++;
+            } elseif ($token->is(ord('}'))) {
+                $depth--;
+                $first = $isType && $depth === 0 ? null : $first;
+            } elseif ($depth === 0 && $token->is([ord(';'), T_CLOSE_TAG])) {
+                if ($isType) {
+                    return false;
+                }
+                $first = null;
+            } elseif ($first->is(T_DECLARE) && $token !== $first && $previous?->is(ord(')'))) {
+                // A declare can govern a statement of its own.
+                return false;
+            }
+            $previous = $token;
+        }
+
+        return true;
+    }
+}
