@@ -27,6 +27,7 @@ func testPath() refusal {
 func refusals() []refusal {
 	return []refusal{
 		{"--update-snapshots", "on part of a suite it deletes the snapshots of every other file", ""},
+		{"--update-shards", "each fork would replace shards.json with the times of its own files", ""},
 		{"--generate-baseline", "on part of a suite it drops every other file's issues from the baseline", ""},
 		{"--parallel -p --processes --runner --functional --max-batch-size --passthru-php --recreate-databases --drop-databases --without-databases",
 			"Probe runs the files in parallel itself", "Probe's --runners"},

@@ -19,6 +19,7 @@ func TestCheckPasses(t *testing.T) {
 func TestCheckRefuses(t *testing.T) {
 	for args, want := range map[string]string{
 		"--update-snapshots":          "Run `pest --update-snapshots`",
+		"--update-shards":             "replace shards.json",
 		"--filter --update-snapshots": "deletes the snapshots",
 		"--generate-base=x.xml":       "baseline",
 		"-p":                          "--runners",

@@ -23,6 +23,9 @@ final class Adapter
             $reporter->problem(['type' => ''] + $detail);
         });
 
+        // The browser plugin empties its folder as Pest starts, which would remove the other forks' screenshots.
+        $hooks->around('Pest\Browser\Support\Screenshot', 'cleanup', static function (): void {});
+
         $hooks->around('Pest\Panic', 'with', static function (Closure $original, array $arguments) use ($reporter): never {
             if ($reporter->isLoading()) {
                 throw $arguments[0];
