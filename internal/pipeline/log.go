@@ -45,7 +45,7 @@ type log struct {
 }
 
 func openLog(path string) (*log, error) {
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	l := &log{}
 	if err == nil {
 		_ = os.Remove(path)

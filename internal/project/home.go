@@ -61,13 +61,17 @@ func firstFile(dir string, fits func(name string) bool) (found string) {
 // HomeInside is Home relative to the root, if it lies there.
 func (p Project) HomeInside() string { return strings.TrimPrefix(p.Home, p.Root+"/") }
 
-// EnsureHome creates the state folder, which ignores itself in git.
+// EnsureHome creates the state folder, which ignores itself in git. It holds what tests and steps printed, so it is its owner's alone.
 func (p Project) EnsureHome() error {
+	// CI makes the folder when it restores a cache. On a mount that has no modes, this fails and nothing can be done.
+	if info, err := os.Stat(p.Home); err == nil && info.IsDir() && info.Mode().Perm()&0o077 != 0 {
+		_ = os.Chmod(p.Home, info.Mode()&^0o077)
+	}
 	ignore := filepath.Join(p.Home, ".gitignore")
 	if isFile(ignore) {
 		return nil
 	}
-	err := os.MkdirAll(p.Home, 0o755)
+	err := os.MkdirAll(p.Home, 0o700)
 	if err == nil {
 		err = os.WriteFile(ignore, []byte(ignoreAll), 0o644)
 	}

@@ -2,7 +2,7 @@
 //
 // A document is replaced by a rename, so a reader never sees half of one, even after kill -9. The
 // lock is held only within Update. A damaged document is set aside, and one from a newer Probe is
-// refused and left untouched.
+// refused and left untouched. Only its owner can read a document, since it may hold what a test printed.
 package store
 
 import (
@@ -93,7 +93,7 @@ func (d Document[T]) Update(change func(*T)) error {
 }
 
 func (d Document[T]) locked(action func() error) error {
-	if err := os.MkdirAll(filepath.Dir(d.Path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(d.Path), 0o700); err != nil {
 		return failed(err)
 	}
 	// Where the file system has no locks, the worst is a lost update to a cache.
@@ -114,7 +114,7 @@ func (d Document[T]) write(value T) error {
 	// host's own, because a lock may not reach from a container in a virtual machine to its host.
 	host, _ := os.Hostname()
 	draft := d.Path + "." + url.PathEscape(host) + ".new"
-	if err = os.WriteFile(draft, text, 0o644); err == nil {
+	if err = os.WriteFile(draft, text, 0o600); err == nil {
 		err = os.Rename(draft, d.Path)
 	}
 	if err != nil {
