@@ -28,6 +28,9 @@ const (
 // ErrRefused means that the broker answers and will not have this client: its token, credentials or TLS are wrong.
 var ErrRefused = errors.New("the broker refused the connection")
 
+// ErrNoTLS comes with ErrRefused when TLS is required and the broker has none.
+var ErrNoTLS = nats.ErrSecureConnWanted
+
 // Options says which queue to join.
 type Options struct {
 	// URL may list several servers, with commas between them.
@@ -37,8 +40,9 @@ type Options struct {
 	CurrentToken func() string
 	// Credentials names a NATS credentials file.
 	Credentials string
-	// TLS, if set, is required.
-	TLS *tls.Config
+	// TLS, if set, is required, unless AllowPlain leaves the choice to the broker.
+	TLS        *tls.Config
+	AllowPlain bool
 	// Project keeps projects that share a broker apart. It may hold letters, digits, - and _.
 	Project string
 }
@@ -56,6 +60,19 @@ type Queue struct {
 
 // Connect joins the project's queue. The connection heals by itself, unless the broker refuses it.
 func Connect(_ context.Context, options Options) (*Queue, error) {
+	if options.AllowPlain {
+		plain := options
+		plain.TLS = nil
+		// A broker that wants TLS gets it all the same, but only with a certificate that the system trusts.
+		queue, err := connect(plain)
+		if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), "x509:") {
+			return queue, err
+		}
+	}
+	return connect(options)
+}
+
+func connect(options Options) (*Queue, error) {
 	if err := checkToken("project", options.Project); err != nil {
 		return nil, err
 	}

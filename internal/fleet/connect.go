@@ -26,9 +26,12 @@ func (n Network) Host(p project.Project, dir string) (*jobs.Broker, Network, err
 	}
 	var err error
 	if n.Listen != "" && n.Cert != "" {
-		if options.TLS, err = n.ownCertificate(); err != nil {
-			return nil, n, err
-		}
+		options.TLS, err = n.ownCertificate()
+	} else if n.Listen != "" && !isLoopback(options.Host) {
+		options.TLS, err = n.tokenCertificate()
+	}
+	if err != nil {
+		return nil, n, err
 	}
 	broker, err := jobs.StartBroker(options)
 	if err != nil && n.Listen != "" {
@@ -37,7 +40,7 @@ func (n Network) Host(p project.Project, dir string) (*jobs.Broker, Network, err
 		return nil, n, err
 	}
 	inside := Network{NATS: broker.URL(), token: broker.Token()}
-	if options.TLS != nil {
+	if n.Listen != "" {
 		inside.pinned = n.Cert
 	}
 	if n.Listen != "" && n.token == "" {
@@ -81,6 +84,10 @@ func (n Network) Options(p project.Project, name string) (jobs.Options, error) {
 		}
 	}
 	if n.Cert == "" && n.Authority == "" && n.pinned == "" {
+		if n.token != "" {
+			// An impostor could otherwise get the token by saying that it has no TLS.
+			options.TLS, options.AllowPlain = n.tokenTrust(), !n.sendsTokenAway()
+		}
 		return options, nil
 	}
 	var err error
@@ -138,6 +145,9 @@ func (n Network) Explain(err error) error {
 		if server.User != nil {
 			reason = strings.ReplaceAll(reason, server.User.String(), "")
 		}
+	}
+	if errors.Is(err, jobs.ErrNoTLS) {
+		return fault.New("refused", "The broker at %s has no TLS. Turn it on, or on a network that you trust leave out the TLS flags and set %s=nats://TOKEN@HOST:PORT.", n.Shown(), NATSVariable)
 	}
 	if errors.Is(err, jobs.ErrRefused) {
 		return fault.New("refused", "At %s, %s. Check %s, --creds and the TLS flags.", n.Shown(), reason, TokenVariable)
