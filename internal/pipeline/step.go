@@ -58,12 +58,8 @@ func (a attempt) perform(ctx context.Context, e *Entry) (err error) {
 }
 
 func (a attempt) shell(ctx context.Context, command string, stdout, stderr io.Writer) (int, error) {
-	// Otherwise only the last line's exit code would count.
-	if strings.Contains(command, "\n") {
-		command = "set -e; " + command
-	}
 	return subprocess.Command{
-		Path: "/bin/sh", Args: []string{"-c", fmt.Sprintf(`umask %03o; exec /bin/sh -c "$1" sh`, a.call.Umask), "sh", command},
+		Path: "/bin/sh", Args: shellArgs(command, a.call.Umask),
 		Dir: a.call.Project.Root, Env: fleet.WithoutSecrets(a.env), Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
 }
