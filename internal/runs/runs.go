@@ -32,6 +32,8 @@ type Record struct {
 	// Failures are all of them, forgiven ones too, in the detailed form.
 	Failures []results.Failure `json:"failures,omitempty"`
 	Retry    Retry             `json:"retry,omitzero"`
+	// Tool is the one that ran. A run takes the place of that tool's failures only.
+	Tool string `json:"-"`
 	// Aside keeps the record from becoming the last run.
 	Aside bool `json:"-"`
 	// Throwaway keeps a green record from hiding the last run that was not one.
@@ -87,13 +89,29 @@ type cursor struct {
 	Last    string `json:"last"`
 	// Beneath is the run that is the last again once a throwaway one has passed. It is nil unless Last is a throwaway one.
 	Beneath *string `json:"beneath,omitempty"`
+	// Red has each tool's latest run if that was not green, oldest first.
+	Red []redRun `json:"red,omitempty"`
+}
+
+// redRun stands until the tool that made it, or the one that retries it, runs again.
+type redRun struct {
+	ID    string `json:"id"`
+	Tool  string `json:"tool"`
+	Retry string `json:"retry"`
 }
 
 func (c *cursor) move(record Record) {
 	switch {
 	case record.Aside:
 	case !record.Throwaway:
+		c.Red = slices.DeleteFunc(c.Red, func(red redRun) bool { return red.Tool == record.Tool || red.Retry == record.Tool })
+		if record.Status != results.Passed {
+			c.Red = append(c.Red, redRun{record.ID, record.Tool, record.Retry.Tool})
+		}
 		c.Last, c.Beneath = record.ID, nil
+		if len(c.Red) > 0 {
+			c.Last = c.Red[len(c.Red)-1].ID
+		}
 	case record.Status != results.Passed:
 		c.Last, c.Beneath = record.ID, cmp.Or(c.Beneath, new(c.Last))
 	case c.Beneath != nil:
@@ -101,7 +119,9 @@ func (c *cursor) move(record Record) {
 	}
 }
 
-func (c cursor) names(id string) bool { return c.Last == id || (c.Beneath != nil && *c.Beneath == id) }
+func (c cursor) names(id string) bool {
+	return c.Last == id || (c.Beneath != nil && *c.Beneath == id) || slices.ContainsFunc(c.Red, func(red redRun) bool { return red.ID == id })
+}
 
 // cursorOf is nil if the session has had no run, other than throwaway ones that have passed since.
 func (i *index) cursorOf(session string) *cursor {
@@ -119,7 +139,7 @@ func (b Book) record(id string) store.Document[Record] {
 	return store.Document[Record]{Path: filepath.Join(b.dir, "run-"+id+".json"), Version: formatVersion}
 }
 
-// Add makes the record the project's last run.
+// Add makes the record the project's last run, unless it is green and another tool's failures stand.
 func (b Book) Add(record Record) error {
 	kept := record.Status != results.Passed || len(record.Failures) > 0
 	if kept {

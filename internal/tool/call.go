@@ -42,6 +42,7 @@ type Call struct {
 	// RunID is set by Invoke.
 	RunID string
 
+	tool                 string
 	retry                runs.Retry
 	forgotten, throwaway bool
 }
@@ -65,6 +66,12 @@ func (c *Call) RetryWith(tool string, input any) {
 	// Inputs are plain data.
 	encoded, _ := json.Marshal(input)
 	c.retry = runs.Retry{Tool: tool, Input: encoded, Cwd: c.Cwd, Root: c.Project.Root}
+}
+
+// RunAs says which tool this call runs. Its result takes the place of that tool's earlier failures.
+func (c *Call) RunAs(tool string, input any) {
+	c.tool = tool
+	c.RetryWith(tool, input)
 }
 
 // Forget keeps this call from becoming the project's last run, because it ran nothing.

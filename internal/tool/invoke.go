@@ -25,7 +25,7 @@ func (t Tool) Prepare(call *Call) (err error) {
 func (t Tool) Invoke(ctx context.Context, call *Call, input any) results.Result {
 	began := time.Now()
 	call.RunID = runs.NewID()
-	call.RetryWith(t.Name, input)
+	call.RunAs(t.Name, input)
 	result, err := t.run(ctx, call, input)
 	if err != nil {
 		result = fault.Result(err)
@@ -46,7 +46,8 @@ func record(call *Call, result results.Result, last bool) results.Result {
 	err := call.Project.EnsureHome()
 	if err == nil {
 		err = call.Runs().Add(runs.Record{
-			ID: call.RunID, Status: result.Status, Failures: slices.Concat(result.Failures, result.Forgiven), Retry: call.retry, Aside: !last, Throwaway: call.throwaway,
+			ID: call.RunID, Tool: call.tool, Status: result.Status, Failures: slices.Concat(result.Failures, result.Forgiven),
+			Retry: call.retry, Aside: !last, Throwaway: call.throwaway,
 		})
 	}
 	switch {

@@ -66,6 +66,6 @@ func (h *Host) rerunFailed(ctx context.Context, call *tool.Call, input rerunInpu
 		return results.Result{}, fault.New(fault.Usage, "That run has no failed test, and %s takes neither --debug nor arguments for the runner. Use run_affected.", again.Name)
 	}
 	call.Cwd = record.Retry.Cwd
-	call.RetryWith(again.Name, arguments)
+	call.RunAs(again.Name, arguments)
 	return again.Run(ctx, call, arguments)
 }
