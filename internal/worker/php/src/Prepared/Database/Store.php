@@ -9,6 +9,8 @@ use Probe\Worker\Prepared\State;
 /** Finds and saves images. A new one is left in the scratch folder, and the runner moves it to the project's state as the fork ends. */
 final class Store
 {
+    private const SUM_LENGTH = 32;
+
     /** @var array<string, Image|null> by name */
     private array $images = [];
 
@@ -38,7 +40,7 @@ final class Store
     {
         $this->images[$image->name] = $image;
         $isOfUse = $image->limit === null || $image->call !== '';
-        if ($isOfUse && @file_put_contents("{$this->state->slot['scratch']}/$image->name", serialize($image)) !== false) {
+        if ($isOfUse && @file_put_contents("{$this->state->slot['scratch']}/$image->name", self::seal(serialize($image))) !== false) {
             $paths = $image->inputs['files'] + $image->inputs['packages'] + $image->inputs['folders'] + $image->inputs['trees'];
             $this->state->channel->send('image', ['file' => $image->name, 'inputs' => array_keys($paths)]);
         }
@@ -70,8 +72,20 @@ final class Store
     private function read(string $name): ?Image
     {
         $file = "{$this->state->slot['prepared']}/$name";
-        $image = is_file($file) ? @unserialize((string) @file_get_contents($file), ['allowed_classes' => [Image::class]]) : null;
+        $stored = is_file($file) ? (string) @file_get_contents($file) : '';
+        $text = substr($stored, self::SUM_LENGTH);
+        // A damaged image counts as none, and the next migration replaces it.
+        if (! str_starts_with($stored, hash('xxh128', $text))) {
+            return null;
+        }
+        $image = @unserialize($text, ['allowed_classes' => [Image::class]]);
 
         return $image instanceof Image ? $image : null;
+    }
+
+    /** Puts a checksum in front, since a changed byte in a row would still unserialize. */
+    private static function seal(string $text): string
+    {
+        return hash('xxh128', $text).$text;
     }
 }
