@@ -123,6 +123,25 @@ func TestPage(t *testing.T) {
 	v.shows("#offline:not([hidden])", "The daemon has stopped")
 }
 
+func TestPageShowsSkipsAndEarlyErrors(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.write("tests/SkipTest.php", `<?php class SkipTest extends PHPUnit\Framework\TestCase { function test_it() { $this->markTestSkipped(); } }`)
+	v := p.view(p.probe("passed", "ui").text("value.url"))
+	p.probe("passed", "run_affected")
+	v.shows("#tests .headline", "1 test, 1 skipped")
+	v.shows("#tests .badge", "skipped")
+
+	p.probe("error", "run_affected", "--filter=nothing")
+	v.shows("#tests", "error", "No test matches")
+	p.write("phpunit.xml", "<phpunit")
+	p.probe("error", "run_affected")
+	v.shows("#tests", "error", "No test ran", "phpunit.xml")
+	p.write("probe.yaml", "unheard_of: 1")
+	p.probe("error", "run_affected")
+	v.shows("#tests", "unheard_of")
+}
+
 func TestPageIsGuarded(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit")

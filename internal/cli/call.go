@@ -29,13 +29,21 @@ func (in *invocation) call(t tool.Tool, input any) (call *tool.Call, err error) 
 		}
 	}
 	if err := t.Prepare(call); err != nil {
-		return nil, err
+		return nil, endedEarly(call, input, err)
 	}
 	// What a call needs, such as PHP, depends on how it is served.
 	if _, served := in.placeOf(call.Project); served && t.Place == tool.Coordinator {
 		return call, nil
 	}
-	return call, t.Check(call, input)
+	return call, endedEarly(call, input, t.Check(call, input))
+}
+
+// endedEarly returns err, once it has told a tool that keeps an account of its runs.
+func endedEarly(call *tool.Call, input any, err error) error {
+	if journaled, ok := input.(interface{ NoteEarlyError(*tool.Call, error) }); ok && err != nil {
+		journaled.NoteEarlyError(call, err)
+	}
+	return err
 }
 
 // runHere hosts a coordinator in this process, for one call.
@@ -50,7 +58,7 @@ func (in *invocation) runHere(ctx context.Context, call *tool.Call, t tool.Tool,
 	}
 	host, err := toolbox.Start(ctx, call.Project, install, options)
 	if err != nil {
-		return results.Result{}, err
+		return results.Result{}, endedEarly(call, input, err)
 	}
 	defer host.Stop()
 	if t, err = host.Tools().Find(t.Name); err != nil {

@@ -41,6 +41,8 @@ type Summary struct {
 	Total  int `json:"total"`
 	Failed int `json:"failed"`
 	Reused int `json:"reused"`
+	// Skipped counts tests too, once the run has ended. Done includes them.
+	Skipped int `json:"skipped,omitempty"`
 	// Flaky has the names of tests.
 	Flaky []string `json:"flaky,omitempty"`
 	// PID is the coordinator's.

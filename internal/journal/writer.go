@@ -139,12 +139,24 @@ func (w *Writer) End(result results.Result, err error, flaky []string, reports [
 		failures := slices.Concat(result.Failures, result.Forgiven)
 		w.run.Status, w.run.Millis, w.run.Flaky = result.Status, w.now(), flaky
 		w.run.Failures, w.run.Failed, w.run.Slowest = failures[:min(len(failures), mostFailures)], len(result.Failures), slowest(reports)
+		w.run.Skipped = skipped(reports)
 		for _, job := range w.run.Jobs {
 			job.End = cmp.Or(job.End, w.run.Millis)
 		}
 		_ = document(w.path).Write(w.run)
 		store.KeepNewest(filepath.Dir(w.path), "*.json", mostRuns)
 	})
+}
+
+func skipped(reports []results.Report) (count int) {
+	for _, report := range reports {
+		for _, test := range report.Tests {
+			if test.Outcome == results.TestSkipped {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 func slowest(reports []results.Report) (tests []Test) {

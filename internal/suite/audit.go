@@ -26,6 +26,9 @@ func (in AuditInput) asRun() Input {
 	}
 }
 
+// NoteEarlyError tells the page, as for run_affected.
+func (in AuditInput) NoteEarlyError(call *tool.Call, err error) { in.asRun().NoteEarlyError(call, err) }
+
 // ClearOutputs empties an earlier report, as for run_affected.
 func (in AuditInput) ClearOutputs(cwd string) { in.asRun().ClearOutputs(cwd) }
 

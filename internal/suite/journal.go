@@ -2,9 +2,25 @@ package suite
 
 import (
 	"cmp"
+	"time"
 
+	"probe/internal/fault"
 	"probe/internal/journal"
+	"probe/internal/runs"
+	"probe/internal/tool"
+	"probe/results"
 )
+
+// NoteEarlyError puts a run that ended before any test began in the journal, so that the page does not go on showing the run before it.
+// A mistyped command is no run, nor is a call that was not going to run the tests.
+func (in Input) NoteEarlyError(call *tool.Call, err error) {
+	runsTests := !in.DryRun && in.explained == "" && in.planned == nil && in.staged == nil
+	if !runsTests || fault.From(err).ID == fault.Usage || call.Project.EnsureHome() != nil {
+		return
+	}
+	run := journal.Run{Summary: journal.Summary{ID: cmp.Or(call.RunID, runs.NewID()), Began: time.Now()}}
+	journal.Begin(call.Project, run).End(results.Result{}, err, nil, nil)
+}
 
 func (s *session) beginJournal(chosen choice) {
 	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.reused(chosen)}, Notice: s.noticeText()}

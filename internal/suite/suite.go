@@ -39,10 +39,16 @@ func NewService(p project.Project, coordinator *coord.Coordinator) *Service {
 }
 
 // Run answers one call of run_affected.
-func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
+func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (_ results.Result, err error) {
 	if in.Debug || s.foreground != nil {
 		return s.debug(ctx, call, in)
 	}
+	var current *session
+	defer func() {
+		if err != nil && (current == nil || current.journal == nil) {
+			in.NoteEarlyError(call, err)
+		}
+	}()
 	if in.Runners == nil {
 		in.Runners = s.coordinator.DefaultRunners()
 	}
@@ -56,7 +62,7 @@ func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.R
 	if err := call.Project.EnsureHome(); err != nil {
 		return results.Result{}, err
 	}
-	current := &session{Service: s, request: request, ctx: ctx, call: call, began: time.Now()}
+	current = &session{Service: s, request: request, ctx: ctx, call: call, began: time.Now()}
 	// Filling opcache costs more than compiling once, so without a daemon it is on only for a long plan.
 	request.setup.Opcache = call.Config.Opcache && (s.warmer.enabled || s.coordinator.IsOpen())
 	s.warmer.pause()

@@ -6,9 +6,9 @@ function showHistory({ run: shown, history }) {
       'tr',
       { 'data-key': run.id, 'aria-current': run.id === shown.id && 'true' },
       h('td', {}, h('button', { 'data-run': run.id }, clock(run.began))),
-      h('td', {}, badge(run.status)),
+      h('td', {}, badge(verdict(run))),
       h('td', {}, outcome(run)),
-      h('td', { class: 'wide' }, `${run.selection}, ${count(run.reused, 'file')} reused`),
+      h('td', { class: 'wide' }, run.selection && `${run.selection}, ${count(run.reused, 'file')} reused`),
       h('td', { class: 'number' }, run.ms > 0 && duration(run.ms)),
     );
   const head = h('tr', {}, ['Started', 'Verdict', 'Tests'].map((title) => h('th', {}, title)), h('th', { class: 'wide' }, 'Selection'), h('th', { class: 'number' }, 'Time'));

@@ -19,10 +19,15 @@ function showTests({ run, history }, pinned) {
   );
 }
 
+// A run in which every test was skipped passes, but showed nothing, so it is not drawn green.
+const verdict = (run) => (run.status === 'passed' && run.skipped >= run.done ? 'skipped' : run.status);
+
 function outcome(run) {
   if (run.status === 'running') return `${run.done} of ${count(run.total, 'test')}${run.failed ? `, ${run.failed} failed` : ''}`;
   if (run.status === 'passed' && run.total === 0) return 'Nothing to run';
-  return `${count(run.done, 'test')}${run.failed ? `, ${count(run.failed, 'failure')}` : ''}${run.flaky ? `, ${run.flaky.length} flaky` : ''}`;
+  if (run.status !== 'passed' && run.total === 0) return 'No test ran';
+  const parts = [count(run.done, 'test'), run.failed && count(run.failed, 'failure'), run.skipped && `${run.skipped} skipped`, run.flaky && `${run.flaky.length} flaky`];
+  return parts.filter(Boolean).join(', ');
 }
 
 function overview(run, elapsed, pinned) {
@@ -34,13 +39,13 @@ function overview(run, elapsed, pinned) {
     h(
       'div',
       { class: 'row' },
-      badge(run.status),
+      badge(verdict(run)),
       h('span', { class: 'headline' }, outcome(run)),
-      soft(`${count(run.files?.length ?? 0, 'file')} selected (${run.selection}), ${run.reused} reused, ${duration(elapsed)}`),
+      soft(`${count(run.files?.length ?? 0, 'file')} selected${run.selection && ` (${run.selection})`}, ${run.reused} reused, ${duration(elapsed)}`),
       h('span', { class: 'soft last' }, `${clock(run.began)} · ${run.id}`),
       pinned && h('button', { 'data-run': '' }, 'Follow the newest'),
     ),
-    h('div', { class: `meter ${run.status}`, role: 'progressbar', 'aria-label': 'Tests done', 'aria-valuenow': percent }, h('div', { style: `width: ${percent}%` })),
+    h('div', { class: `meter ${verdict(run)}`, role: 'progressbar', 'aria-label': 'Tests done', 'aria-valuenow': percent }, h('div', { style: `width: ${percent}%` })),
     notice(run.notice),
   );
 }
