@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -126,36 +125,10 @@ func (q *Queue) Close() {
 	q.group.Wait()
 }
 
-// Declare creates the project's stream if it is missing. A run does that by itself; this finds out early whether it can.
-func (q *Queue) Declare(ctx context.Context) error {
-	if _, err := q.js.Stream(ctx, q.stream()); !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return err
-	}
-	replicas := []int{1}
-	if q.conn.ConnectedClusterName() != "" {
-		replicas = []int{3, 1}
-	}
-	var first error
-	for _, count := range replicas {
-		// An account may be allowed only one kind of storage.
-		for _, storage := range []jetstream.StorageType{jetstream.MemoryStorage, jetstream.FileStorage} {
-			_, err := q.js.CreateStream(ctx, jetstream.StreamConfig{
-				Name: q.stream(), Subjects: []string{q.jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy,
-				Storage: storage, Replicas: count, MaxAge: time.Hour,
-			})
-			if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-				return nil
-			}
-			first = cmp.Or(first, err)
-		}
-	}
-	return first
-}
-
 // pieceSize leaves room for headers.
 func (q *Queue) pieceSize() int { return int(min(q.conn.MaxPayload(), largestMessage) / 2) }
 
-func (q *Queue) stream() string { return "PROBE_" + q.project }
+func (q *Queue) stream() string { return streamPrefix + q.project }
 
 func consumerName(lane Lane, run string) string { return string(lane) + "_" + run }
 

@@ -135,6 +135,9 @@ func (c *Coordinator) Stop() {
 	}
 	stopping.Wait()
 	if c.queue != nil {
+		if c.broker == nil && c.queue.Connected() {
+			c.queue.Retire()
+		}
 		c.queue.Close()
 	}
 	if c.broker != nil {

@@ -152,5 +152,8 @@ func (n Network) Explain(err error) error {
 	if errors.Is(err, jobs.ErrRefused) {
 		return fault.New("refused", "At %s, %s. Check %s, --creds and the TLS flags.", n.Shown(), reason, TokenVariable)
 	}
+	if errors.Is(err, jobs.ErrNoStream) {
+		return fault.New("broker", "At %s, %s. Check the account's JetStream limits.", n.Shown(), reason)
+	}
 	return fault.New("broker", "Probe cannot use the broker at %s: %s. Check that it is up, with JetStream enabled for this account.", n.Shown(), reason)
 }
