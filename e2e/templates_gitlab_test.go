@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,9 +22,11 @@ type gitlabJob struct {
 	AllowFailure bool     `yaml:"allow_failure"`
 	BeforeScript []string `yaml:"before_script"`
 	Script       []string
-	Cache        struct {
-		Paths        []string
-		Policy, When string
+	Cache        []struct {
+		Paths             []string
+		Key, Policy, When string
+		Unprotect         bool
+		Fallbacks         []string `yaml:"fallback_keys"`
 	}
 	Artifacts struct {
 		Paths   []string
@@ -91,8 +94,12 @@ func (run *gitlabRun) play(name string, job gitlabJob, index int) (passed bool) 
 	}
 	dir, script := run.p.copySources(), strings.Join(slices.Concat(job.BeforeScript, job.Script), "\n")
 	defer run.installFor(script, dir)()
-	for _, path := range job.Cache.Paths {
-		run.restoreCache(dir, path)
+	for _, cache := range job.Cache {
+		for _, path := range cache.Paths {
+			if cache.Policy != "push" {
+				run.restoreCache(dir, path)
+			}
+		}
 	}
 	for _, need := range job.Needs {
 		run.transfer(filepath.Join(run.artifacts, need), "*", dir)
@@ -105,9 +112,11 @@ func (run *gitlabRun) play(name string, job gitlabJob, index int) (passed bool) 
 
 	run.state.Lock()
 	defer run.state.Unlock()
-	if job.Cache.Policy != "pull" && (passed || job.Cache.When == "always") {
-		for _, path := range job.Cache.Paths {
-			run.saveCache(dir, path)
+	for _, cache := range job.Cache {
+		for _, path := range cache.Paths {
+			if cache.Policy != "pull" && (passed || cache.When == "always") {
+				run.saveCache(dir, path)
+			}
 		}
 	}
 	if passed || job.Artifacts.When == "always" {
@@ -119,4 +128,25 @@ func (run *gitlabRun) play(name string, job gitlabJob, index int) (passed bool) 
 		run.junit = filepath.Join(dir, job.Artifacts.Reports.JUnit)
 	}
 	return passed
+}
+
+// GitLab adds -protected to a protected branch's keys, fallbacks included, unless the cache says unprotect.
+func TestGitLabBranchesFindTheDefaultBranchsRecords(t *testing.T) {
+	t.Parallel()
+	for _, template := range []string{"deploy/gitlab/matrix.yml", "deploy/gitlab/queue.yml"} {
+		var file map[string]gitlabJob
+		readYAML(t, template, &file)
+		fallback, isShared := file["tests"].Cache[0].Fallbacks[0], false
+		for name, job := range file {
+			for _, cache := range job.Cache {
+				isShared = isShared || (cache.Unprotect && cache.Key == fallback)
+				if cache.Unprotect && cache.Policy != "push" {
+					t.Errorf("%s: %s restores what any branch can write", template, name)
+				}
+			}
+		}
+		if !isShared {
+			t.Errorf("%s saves %s only for protected branches", template, fallback)
+		}
+	}
 }

@@ -46,8 +46,8 @@ plan:
   script:
     - probe-coord plan --shards="$PROBE_SHARDS" --out=.probe/ci/plan.json | tee .probe/ci/planned.json
   cache:
-    <<: *cache
-    policy: pull
+    - <<: *cache
+      policy: pull
   artifacts:
     paths: [.probe/ci]
     expire_in: 1 day
@@ -77,9 +77,27 @@ tests:
     - .probe/bin/probe-coord merge --plan=.probe/ci/plan.json --junit=.probe/ci/junit.xml .probe/ci/shard-*.json
   # Also after a red run, which revokes records.
   cache:
-    <<: *cache
-    when: always
+    - <<: *cache
+      when: always
   artifacts:
     when: always
     reports:
       junit: .probe/ci/junit.xml
+
+# GitLab keeps the caches of protected branches apart, so a new branch would not find the default branch's records.
+# This copies them to where it looks. Nothing comes back, so a branch cannot make a test count as passed on a protected one.
+share-records:
+  stage: test
+  image: debian:trixie
+  needs: [tests]
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - echo "Sharing the records with other branches."
+  cache:
+    - <<: *cache
+      policy: pull
+    - key: probe-$CI_DEFAULT_BRANCH
+      paths: [.probe/cache]
+      unprotect: true
+      policy: push

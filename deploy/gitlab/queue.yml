@@ -50,8 +50,8 @@ tests:
     - probe-coord run_affected --junit=.probe/ci/junit.xml
   # Also after a red run, which revokes records.
   cache:
-    <<: *cache
-    when: always
+    - <<: *cache
+      when: always
   artifacts:
     when: always
     reports:
@@ -65,3 +65,21 @@ runner:
   allow_failure: true
   script:
     - probe-runner --project=. --slots="$(nproc)" --exit-when-done --wait=2m
+
+# GitLab keeps the caches of protected branches apart, so a new branch would not find the default branch's records.
+# This copies them to where it looks. Nothing comes back, so a branch cannot make a test count as passed on a protected one.
+share-records:
+  stage: test
+  image: debian:trixie
+  needs: [tests]
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - echo "Sharing the records with other branches."
+  cache:
+    - <<: *cache
+      policy: pull
+    - key: probe-$CI_DEFAULT_BRANCH
+      paths: [.probe/cache]
+      unprotect: true
+      policy: push
