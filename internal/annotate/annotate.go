@@ -10,6 +10,27 @@ import (
 	"probe/results"
 )
 
+// mostShown is how many errors, and how many warnings, GitHub shows for a step.
+const mostShown = 10
+
+// Lines has a command for each failure that GitHub would show. If there are more errors or warnings than that, the last counts the rest.
+func Lines(failures []results.Failure, root, workspace string) (lines []string) {
+	for _, level := range []string{"error", "warning"} {
+		var own []string
+		for _, failure := range failures {
+			if failure.Forgiven == (level == "warning") {
+				own = append(own, Line(failure, root, workspace))
+			}
+		}
+		if len(own) > mostShown {
+			rest := len(own) - mostShown + 1
+			own = append(own[:mostShown-1], "::"+level+" title=Probe::"+strconv.Itoa(rest)+" more are not shown here. See the step's output or the JUnit report.")
+		}
+		lines = append(lines, own...)
+	}
+	return lines
+}
+
 // Line is one failure's command, without a line break. root is the project's folder and workspace
 // the repository's. A forgiven failure is a warning.
 func Line(failure results.Failure, root, workspace string) string {

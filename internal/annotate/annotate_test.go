@@ -1,6 +1,7 @@
 package annotate
 
 import (
+	"strings"
 	"testing"
 
 	"probe/results"
@@ -19,5 +20,13 @@ func TestLine(t *testing.T) {
 		if got := Line(failure, "/repo/api", "/repo"); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestNoMoreAreWrittenThanGitHubShows(t *testing.T) {
+	failures := append(make([]results.Failure, 25), results.Failure{Forgiven: true})
+	lines := Lines(failures, "/app", "/app")
+	if len(lines) != 11 || !strings.HasPrefix(lines[9], "::error title=Probe::16 more") || !strings.HasPrefix(lines[10], "::warning") {
+		t.Errorf("got %q", lines)
 	}
 }

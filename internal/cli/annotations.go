@@ -26,14 +26,11 @@ func (in *invocation) annotate(result results.Result) {
 			failures = record.Failures
 		}
 	}
-	if result.FailuresTotal > 0 {
-		failures = failures[:min(len(failures), len(result.Failures))]
-	}
 	workspace := p.Root
 	if resolved, err := filepath.EvalSymlinks(in.env.Get("GITHUB_WORKSPACE")); err == nil && filepath.IsAbs(resolved) {
 		workspace = resolved
 	}
-	for _, failure := range failures {
-		fmt.Fprintln(os.Stderr, annotate.Line(failure, p.Root, workspace))
+	for _, line := range annotate.Lines(failures, p.Root, workspace) {
+		fmt.Fprintln(os.Stderr, line)
 	}
 }
