@@ -15,16 +15,24 @@ RUN make build VERSION="$VERSION"
 FROM php:${PHP_VERSION}-cli
 
 # The base image has the rest of what Laravel needs. Whether it has opcache depends on its version.
+# gd draws fake images, and the database clients dump and load schemas. pcov stays off until Probe measures coverage.
 RUN set -eu; \
     apt-get update; \
-    apt-get install -y --no-install-recommends git libicu-dev libpq-dev libzip-dev tini unzip; \
+    apt-get install -y --no-install-recommends git libfreetype-dev libicu-dev libjpeg-dev libpng-dev libpq-dev libwebp-dev libzip-dev \
+        default-mysql-client postgresql-client sqlite3 tini unzip; \
     rm -rf /var/lib/apt/lists/*; \
-    docker-php-ext-install -j"$(nproc)" bcmath intl pcntl pdo_mysql pdo_pgsql zip; \
+    docker-php-ext-configure gd --with-freetype --with-jpeg --with-webp; \
+    docker-php-ext-install -j"$(nproc)" bcmath gd intl pcntl pdo_mysql pdo_pgsql zip; \
+    pecl install pcov; \
+    docker-php-ext-enable pcov; \
     php --ri 'Zend OPcache' >/dev/null || docker-php-ext-install opcache; \
-    for extension in 'Zend OPcache' dom fileinfo mbstring openssl pcntl pdo_sqlite posix session tokenizer xmlwriter; do \
+    for extension in 'Zend OPcache' dom fileinfo gd mbstring openssl pcntl pcov pdo_sqlite posix session tokenizer xmlwriter; do \
         php --ri "$extension" >/dev/null; \
     done; \
-    echo 'memory_limit=-1' >"$PHP_INI_DIR/conf.d/probe.ini"
+    for client in mysql mysqldump pg_dump psql sqlite3; do \
+        command -v "$client" >/dev/null; \
+    done; \
+    printf 'memory_limit=-1\npcov.enabled=0\n' >"$PHP_INI_DIR/conf.d/probe.ini"
 
 COPY --from=composer:2 /usr/bin/composer /usr/local/bin/
 COPY --from=build /src/bin/probe-coord /src/bin/probe-runner /usr/local/bin/
