@@ -19,6 +19,8 @@ type neon struct {
 	paths, excluded []string
 	unknown         bool
 	read            []string
+	// opaque means that it includes a file of the project that cannot be read here, such as PHP.
+	opaque bool
 }
 
 // findNeon looks in PHPStan's own order.
@@ -80,12 +82,18 @@ func (n *neon) add(p project.Project, under, dir, item string) {
 	switch {
 	case under == "/includes" && known && !strings.HasSuffix(file, ".php"):
 		n.include(p, file)
+	case under == "/includes":
+		listsNoPaths := strings.Contains(item, "vendor/") || strings.Contains(item, "baseline") || strings.HasPrefix(item, "phar://")
+		n.opaque = n.opaque || !listsNoPaths
 	case under == "/parameters/paths":
 		n.paths, n.unknown = append(n.paths, file), n.unknown || !known
 	case strings.HasPrefix(under, "/parameters/excludePaths") && known:
 		n.excluded = append(n.excluded, file)
 	}
 }
+
+// mayListPaths is false where PHPStan would have nothing to analyse unless files are named.
+func (n neon) mayListPaths() bool { return len(n.paths) > 0 || n.opaque }
 
 // analyses is true in doubt, since all that the report has on a selected file is shown either way.
 func (n neon) analyses(file string) bool {

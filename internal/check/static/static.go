@@ -1,6 +1,6 @@
 // Package static is static_check: PHPStan's report on the files that a change can break.
 //
-// With a configuration file PHPStan always analyses its own paths, because naming files would turn its
+// Where its configuration lists paths, PHPStan always analyses its own paths, because naming files would turn its
 // result cache off, and the scope only filters the report.
 package static
 
@@ -51,9 +51,10 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	if err != nil {
 		return results.Result{}, err
 	}
-	// Only without a configuration file does PHPStan have to wait for the graph.
+	// Only without paths of its own does PHPStan have to wait for the graph.
 	var widening sync.WaitGroup
-	if widening.Go(func() { selected.widen(ctx, call) }); neon.path == "" {
+	widening.Go(func() { selected.widen(ctx, call) })
+	if !neon.mayListPaths() {
 		widening.Wait()
 		program.Command = append(append(program.Command, "--"), selected.arguments()...)
 	}
