@@ -130,7 +130,7 @@ func (a *aftermath) complete(unit recordedUnit) (inputs record.Set, unsettled st
 			maps.Copy(facts, a.listingFacts(folder, entries))
 		}
 	}
-	return record.Union(unit.inputs, a.draft.Intern(facts)), unsettled
+	return record.Union(unit.inputs, a.draft.Intern(a.storedFacts(facts))), unsettled
 }
 
 // isOutput reports whether a path is one that tests make, and that they changed in this run. An ignored
@@ -152,7 +152,7 @@ func (a *aftermath) isOutput(name string) bool {
 func (a *aftermath) spoiled() *record.Judge {
 	value := func(key, was string) string {
 		if _, name := input.Split(key); input.OnDisk(key) && a.touched[name] {
-			return a.valueSince(key, was)
+			return a.storedSince(key, was)
 		}
 		return was
 	}

@@ -16,7 +16,7 @@ func (p *present) backdrop(environment input.Environment) map[string]string {
 	for _, name := range environment.Counted {
 		facts[input.Variable+name], _ = environment.Value(input.Variable + name)
 	}
-	return facts
+	return p.storedFacts(facts)
 }
 
 // linkTargets has a fact for each symbolic link that is neither inert nor ignored.
@@ -31,7 +31,7 @@ func (s *session) linkTargets() map[string]string {
 
 // newJudge holds the book against the present.
 func (s *session) newJudge() *record.Judge {
-	return s.book.Judge(s.now.valueSince, record.Backdrop{Facts: s.now.backdrop(s.now.environment), Reachable: s.now.reachable})
+	return s.book.Judge(s.now.storedSince, record.Backdrop{Facts: s.now.backdrop(s.now.environment), Reachable: s.now.reachable})
 }
 
 // reachable returns those of the variables that a test with this input may have read unseen.

@@ -83,7 +83,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	}
 	var shared record.Set
 	if trail != nil && trail.Shared != nil {
-		shared = r.sharedFacts(trail.Shared)
+		shared = e.sharedFacts(trail.Shared)
 		if trail.Also = append(trail.Also, trail.Shared.Also...); shared == nil {
 			trail.Unsettled = "its runner"
 		}
@@ -119,7 +119,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	if slices.Contains(keys, input.Vendor) && !e.now.lastWrite.Predates(r.began) {
 		unit.unsettled = "a package's file"
 	}
-	unit.inputs = record.Union(shared, r.draft.Intern(trail.Facts))
+	unit.inputs = record.Union(shared, r.draft.Intern(e.now.storedFacts(trail.Facts)))
 	r.units[recorded.Unit] = unit
 }
 
@@ -170,7 +170,7 @@ func (e *execution) awaitsReference(recorded task.Recorded) bool {
 	}
 	if trail.Shared != nil {
 		// A job sends these once, and its later trails may not have to wait.
-		r.sharedFacts(trail.Shared)
+		e.sharedFacts(trail.Shared)
 	}
 	if r.waiting[trail.Way] == nil {
 		e.run.Add(e.bootWork(trail.Way, append(e.book.Keys(input.IsOutput), allListeners), func() {
@@ -184,10 +184,11 @@ func (e *execution) awaitsReference(recorded task.Recorded) bool {
 }
 
 // sharedFacts is nil if they cannot be read.
-func (r *recording) sharedFacts(shared *task.Shared) record.Set {
+func (e *execution) sharedFacts(shared *task.Shared) record.Set {
+	r := e.recording
 	var facts map[string]string
 	if r.shared[shared.ID] == nil && json.Unmarshal(shared.Facts, &facts) == nil {
-		r.shared[shared.ID] = r.draft.Intern(facts)
+		r.shared[shared.ID] = r.draft.Intern(e.now.storedFacts(facts))
 	}
 	return r.shared[shared.ID]
 }

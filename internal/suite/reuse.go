@@ -132,6 +132,10 @@ func (s *session) nameTheCause(stale map[string]bool) {
 // reasons says why no green record of the file holds, the likeliest root cause first.
 func (s *session) reasons(path string) []string {
 	changes := s.judge.Changes(path)
+	// The packages salt these, so they only seem to have changed with them.
+	if slices.ContainsFunc(changes, func(change input.Change) bool { return change.Key == input.Packages }) {
+		changes = slices.DeleteFunc(changes, func(change input.Change) bool { return input.MayHoldSecret(change.Key) })
+	}
 	slices.SortFunc(changes, func(a, b input.Change) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Key, b.Key)) })
 	var reasons, vague []string
 	for _, change := range changes {

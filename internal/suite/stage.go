@@ -82,7 +82,7 @@ func (st *Stage) fingerprint(test string) tree.Hash {
 		digest := tree.NewDigest()
 		for _, key := range slices.Sorted(st.s.judge.Inputs(test)) {
 			if !input.AlwaysHolds(key) {
-				digest.Add(key, st.s.now.value(key))
+				digest.Add(key, st.s.now.storedValue(key, st.s.now.value(key)))
 			}
 		}
 		st.fingerprints[test] = digest.Sum()

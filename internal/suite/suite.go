@@ -24,6 +24,7 @@ type Service struct {
 	habitsCache habitsCache
 	warmer      warmer
 	disk        *input.Disk
+	stretcher   input.Stretcher
 	books       bookCache
 	boots       bootCache
 	assets      assetCache
