@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -28,6 +27,9 @@ const (
 // ErrRefused means that the broker answers and will not have this client: its token, credentials or TLS are wrong.
 var ErrRefused = errors.New("the broker refused the connection")
 
+// ErrNoTLS comes with ErrRefused when TLS is required and the broker has none.
+var ErrNoTLS = nats.ErrSecureConnWanted
+
 // Options says which queue to join.
 type Options struct {
 	// URL may list several servers, with commas between them.
@@ -37,8 +39,9 @@ type Options struct {
 	CurrentToken func() string
 	// Credentials names a NATS credentials file.
 	Credentials string
-	// TLS, if set, is required.
-	TLS *tls.Config
+	// TLS, if set, is required, unless AllowPlain leaves the choice to the broker.
+	TLS        *tls.Config
+	AllowPlain bool
 	// Project keeps projects that share a broker apart. It may hold letters, digits, - and _.
 	Project string
 }
@@ -56,6 +59,19 @@ type Queue struct {
 
 // Connect joins the project's queue. The connection heals by itself, unless the broker refuses it.
 func Connect(_ context.Context, options Options) (*Queue, error) {
+	if options.AllowPlain {
+		plain := options
+		plain.TLS = nil
+		// A broker that wants TLS gets it all the same, but only with a certificate that the system trusts.
+		queue, err := connect(plain)
+		if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), "x509:") {
+			return queue, err
+		}
+	}
+	return connect(options)
+}
+
+func connect(options Options) (*Queue, error) {
 	if err := checkToken("project", options.Project); err != nil {
 		return nil, err
 	}
@@ -109,36 +125,10 @@ func (q *Queue) Close() {
 	q.group.Wait()
 }
 
-// Declare creates the project's stream if it is missing. A run does that by itself; this finds out early whether it can.
-func (q *Queue) Declare(ctx context.Context) error {
-	if _, err := q.js.Stream(ctx, q.stream()); !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return err
-	}
-	replicas := []int{1}
-	if q.conn.ConnectedClusterName() != "" {
-		replicas = []int{3, 1}
-	}
-	var first error
-	for _, count := range replicas {
-		// An account may be allowed only one kind of storage.
-		for _, storage := range []jetstream.StorageType{jetstream.MemoryStorage, jetstream.FileStorage} {
-			_, err := q.js.CreateStream(ctx, jetstream.StreamConfig{
-				Name: q.stream(), Subjects: []string{q.jobSubject("*", "*")}, Retention: jetstream.WorkQueuePolicy,
-				Storage: storage, Replicas: count, MaxAge: time.Hour,
-			})
-			if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-				return nil
-			}
-			first = cmp.Or(first, err)
-		}
-	}
-	return first
-}
-
 // pieceSize leaves room for headers.
 func (q *Queue) pieceSize() int { return int(min(q.conn.MaxPayload(), largestMessage) / 2) }
 
-func (q *Queue) stream() string { return "PROBE_" + q.project }
+func (q *Queue) stream() string { return streamPrefix + q.project }
 
 func consumerName(lane Lane, run string) string { return string(lane) + "_" + run }
 
