@@ -104,7 +104,7 @@ func (l *Line) word(word *syntax.Word) (text string, literal bool) {
 	if !literal {
 		return "", false
 	}
-	fields, err := expand.Fields(nil, word)
+	fields, err := expand.Fields(&expand.Config{}, word)
 	if err != nil || len(fields) != 1 {
 		return "", false
 	}
