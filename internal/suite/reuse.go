@@ -208,9 +208,12 @@ func (s *session) spared(chosen choice) (spared Spared) {
 			oldest = min(oldest, cmp.Or(s.holding[path].At, oldest))
 		}
 	}
-	for _, file := range s.catalog.Files {
-		if chosen.selection == selectionAffected && !chosen.isShard && !running[file.Path] && !s.green[file.Path] && file.Tests > 0 {
-			spared.LeftOut++
+	// There is no catalog when the project's bootstrap fails.
+	if s.catalog != nil && chosen.selection == selectionAffected && !chosen.isShard {
+		for _, file := range s.catalog.Files {
+			if !running[file.Path] && !s.green[file.Path] && file.Tests > 0 {
+				spared.LeftOut++
+			}
 		}
 	}
 	if spared.Reused > 0 {
