@@ -135,12 +135,12 @@ func (e *execution) settleCollisions() error {
 				// The trail of a red run stops short.
 				delete(e.recording.units, id)
 			}
-			var again results.Report
-			keep := func(given results.Report) error { again = given; return nil }
-			if err := e.run.Dispatch([]coord.Work{e.work([]task.Unit{e.units[id]}, 1, keep)}); err != nil {
+			var err error
+			report, err = e.runWhole(id)
+			if err != nil {
 				return err
 			}
-			if report = again; !report.Red() {
+			if !report.Red() {
 				e.notice(fmt.Sprintf("%s failed beside other files and passes when nothing else runs. It and %s both write %s.", id, other, path))
 			}
 		}
