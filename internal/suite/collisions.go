@@ -137,6 +137,10 @@ func (e *execution) settleCollisions() error {
 			}
 			var err error
 			report, err = e.runWhole(id)
+			// Twice more, so that a test which fails every other time is not taken for a collision.
+			for i := 0; i < 2 && err == nil && !report.Red(); i++ {
+				report, err = e.runWhole(id)
+			}
 			if err != nil {
 				return err
 			}
