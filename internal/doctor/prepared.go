@@ -44,7 +44,8 @@ func costAndFix(name string, piece suite.LastPiece) string {
 	case task.PreparedEvents:
 		text = "Listeners are discovered at each boot. Register them in a provider"
 	default:
-		text = "That file runs at each boot, as in a plain run. If it is slow, move that part into a service provider"
+		text = fmt.Sprintf("Files that run at each boot took %s, %d%% of the suite's time. Move that part into a service provider",
+			time.Duration(piece.MS)*time.Millisecond, piece.Percent)
 	}
 	return text + ", or accept the cost with prepared." + name + ": false."
 }

@@ -11,8 +11,8 @@ import (
 
 const piecesVersion = 1
 
-// noticedMigration is the least time spent on migrations that is worth a notice, however small the suite.
-const noticedMigration = time.Second
+// noticedCost is the least time lost by giving way that is worth a notice, however small the suite.
+const noticedCost = time.Second
 
 // LastPiece is how a piece of prepared state fared in the last run that met it.
 type LastPiece struct {
@@ -29,16 +29,19 @@ func piecesDocument(p project.Project) store.Document[map[string]LastPiece] {
 // LastPieces has each piece that a run has met, by name.
 func LastPieces(p project.Project) (map[string]LastPiece, error) { return piecesDocument(p).Read() }
 
-// rememberPieces stores how the pieces fared, and says so if the lack of a database image is dear.
+// rememberPieces stores how the pieces fared, and says so where giving way is dear.
 func (e *execution) rememberPieces() error {
 	pieces := map[string]LastPiece{}
 	for name, piece := range e.tally.Pieces {
 		last := LastPiece{Piece: piece}
-		if name == task.PreparedDatabase && piece.Refused != "" {
-			spent := e.tally.Migration
+		if piece.Refused != "" {
+			work, spent := "Running "+name+" files", duration(piece.GivenWayMS)
+			if name == task.PreparedDatabase {
+				work, spent = "Migrating", e.tally.Migration
+			}
 			last.MS, last.Percent = spent.Milliseconds(), percent(spent, max(e.tally.Files, e.estimateOf(e.catalog.paths())))
-			if last.Percent > noticedPercent && spent >= noticedMigration {
-				e.notice(fmt.Sprintf("Migrating took %d%% of the suite's time, because %s; see `probe-coord doctor`.", last.Percent, piece.Reasons()[0]))
+			if last.Percent > noticedPercent && spent >= noticedCost {
+				e.notice(fmt.Sprintf("%s took %d%% of the suite's time, because %s; see `probe-coord doctor`.", work, last.Percent, piece.Reasons()[0]))
 			}
 		}
 		pieces[name] = last

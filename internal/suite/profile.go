@@ -44,7 +44,7 @@ func (t *tally) add(cost task.Cost) {
 	}
 	for name, piece := range cost.Pieces {
 		sum := t.Pieces[name]
-		t.Pieces[name] = task.Piece{Used: sum.Used + piece.Used, Built: sum.Built + piece.Built, Refused: sum.RefusedWith(piece)}
+		t.Pieces[name] = task.Piece{Used: sum.Used + piece.Used, Built: sum.Built + piece.Built, Refused: sum.RefusedWith(piece), GivenWayMS: sum.GivenWayMS + piece.GivenWayMS}
 	}
 }
 

@@ -22,6 +22,8 @@ type Piece struct {
 	Built int `json:"built"`
 	// Refused has each distinct reason for which it gave way, one to a line.
 	Refused string `json:"refused,omitempty"`
+	// GivenWayMS is the time of the config or routes files that ran for those reasons.
+	GivenWayMS float64 `json:"given_way_ms,omitempty"`
 }
 
 // mostReasons bounds Refused, since a reason may quote a value that differs in each fork.

@@ -25,6 +25,14 @@ final class Boot
         new Listings($hooks);
         new Closures($hooks);
 
+        // At each boot Carbon gives its translator the same messages again, and the first date in words then
+        // merges every copy so far. A copy of the last one changes nothing.
+        $hooks->replaceShared(
+            'Symfony\Component\Translation\Translator',
+            '/\$this->resources\[\$locale\]\[\] = (\[\$format, \$resource, \$domain\]);/',
+            'if ($format !== "array" || array_slice($this->resources[$locale] ?? [], -1) !== [$1]) { $0 }',
+        );
+
         self::$modelMethods = [];
         $hooks->replaceShared(
             'Illuminate\Database\Eloquent\Model',

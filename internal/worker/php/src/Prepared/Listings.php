@@ -18,7 +18,7 @@ final class Listings
 {
     private const FILESYSTEM = 'Illuminate\Filesystem\Filesystem';
 
-    /** @var array<string, array{stamps: array<string, list<int>>, files: list<SplFileInfo>}> by call */
+    /** @var array<string, array{stamps: array<string, list<int>>, result: array<mixed>}> by call */
     private array $kept = [];
 
     public function __construct(Hooks $hooks)
@@ -26,31 +26,68 @@ final class Listings
         foreach (['files' => false, 'allFiles' => true] as $method => $recursive) {
             $hooks->around(self::FILESYSTEM, $method, fn (Closure $original, array $arguments, object $filesystem): mixed => $this->list($original, $arguments, $filesystem, $recursive), required: false);
         }
+        $hooks->around('BladeUI\Icons\IconsManifest', 'build', $this->nameIcons(...), required: false);
     }
 
     /** @param list<mixed> $arguments */
     private function list(Closure $original, array $arguments, object $filesystem, bool $recursive): mixed
     {
-        // A subclass or a mock may answer otherwise, and a trace must hold every path that its work touches.
-        $footprint = FileStream::footprint();
-        if ($filesystem::class !== self::FILESYSTEM || ! self::isPlainCall($arguments) || $footprint?->isTracing()) {
+        // A subclass or a mock may answer otherwise.
+        if ($filesystem::class !== self::FILESYSTEM || ! self::isPlainCall($arguments)) {
             return $original(...$arguments);
         }
+
+        return self::copies($this->keep([$arguments, $recursive], [$arguments[0]], $recursive, static fn (): array => $original(...$arguments)));
+    }
+
+    /**
+     * Blade Icons, which Filament uses, derives a name from each of thousands of paths.
+     *
+     * @param  list<mixed>  $arguments
+     */
+    private function nameIcons(Closure $original, array $arguments, object $manifest): mixed
+    {
+        $sets = $arguments[0];
+        $folders = array_merge(...array_map(array_values(...), array_column($sets, 'paths')));
+        $filesystem = (fn (): ?object => $this->filesystem ?? null)->call($manifest);
+        $isPlain = array_filter($folders, static fn (mixed $folder): bool => self::isPlainCall([$folder])) === $folders;
+        if (! $isPlain || get_debug_type($filesystem) !== self::FILESYSTEM || array_filter(array_column($sets, 'disk')) !== []) {
+            return $original($sets);
+        }
+
+        return $this->keep([array_keys($sets), array_column($sets, 'paths')], $folders, true, static fn (): array => $original($sets));
+    }
+
+    /**
+     * Runs work that depends only on the entries of these folders, unless it has run since they last changed.
+     *
+     * @param  list<mixed>  $arguments  tell one call from another
+     * @param  list<string>  $folders
+     * @param  Closure(): array<mixed>  $work
+     * @return array<mixed>
+     */
+    private function keep(array $arguments, array $folders, bool $recursive, Closure $work): array
+    {
+        // A trace must hold every path that its work touches.
+        $footprint = FileStream::footprint();
+        if ($footprint?->isTracing()) {
+            return $work();
+        }
         // The recorder needs only its first sight of a folder, but one while it is off or `behind` does not count for later.
-        $call = serialize([$arguments, $recursive, $footprint?->behind]);
+        $call = serialize([$arguments, $footprint?->behind]);
         $kept = $this->kept[$call] ?? null;
         if ($kept !== null && FileStream::unseen(static fn (): bool => self::unchanged($kept['stamps']))) {
-            return self::copies($kept['files']);
+            return $kept['result'];
         }
 
         // The stamps come first, so that a change during the listing voids it.
-        $stamps = FileStream::unseen(static fn (): ?array => self::stamps($arguments[0], $recursive));
-        $files = $original(...$arguments);
-        if ($stamps !== null) {
-            $this->kept[$call] = ['stamps' => $stamps, 'files' => self::copies($files)];
+        $stamps = FileStream::unseen(static fn (): array => array_map(static fn (string $folder): ?array => self::stamps($folder, $recursive), $folders));
+        $result = $work();
+        if (! in_array(null, $stamps, true)) {
+            $this->kept[$call] = ['stamps' => array_merge(...$stamps), 'result' => $result];
         }
 
-        return $files;
+        return $result;
     }
 
     /**

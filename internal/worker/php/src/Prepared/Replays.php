@@ -24,13 +24,16 @@ final class Replays
     /** Watching costs more than running. After this many runs in a row with new inputs, a file is left alone. */
     private const MOST_MISSES = 4;
 
+    /** Watching a file late in a fork, when much is in memory, costs as much as running it dozens of times. */
+    private const BOOTS_WORTH_WATCHING = 25;
+
     /** @var array<string, array<string, array{id: string, conduct: Conduct, given: list<mixed>, read: list<mixed>, result: mixed}>> each step's last run under each state of the variables */
     private array $runs = [];
 
     /** @var array<string, int> */
     private array $misses = [];
 
-    /** @var array<string, array<string, true>> the states of the variables that each step has met */
+    /** @var array<string, array<string, int>> how often each step has met each state of the variables */
     private array $met = [];
 
     private readonly Observer $observer;
@@ -42,7 +45,8 @@ final class Replays
 
     private object $config;
 
-    private bool $hasReplayed = false;
+    /** @var array<string, true> the steps that have been replayed */
+    private array $replayed = [];
 
     /** @var array<string, true> */
     private array $counted = [];
@@ -83,31 +87,32 @@ final class Replays
     {
         $last = $this->runs[$step][$this->variablesHash] ?? null;
         if (class_exists(Carbon::class, false) && Carbon::hasTestNow()) {
-            return [$run(), false];
+            $this->state->refuse($this->piece, "a test sets Carbon's clock before the app boots");
+
+            return [$this->state->timeGivenWay($this->piece, $run), false];
         }
         if ($last !== null && $this->same($last['given'], $given) && $this->same($last['read'], $this->read($last['conduct']))) {
             $this->misses[$step] = 0;
             if (! $last['conduct']->repeats) {
                 return [$this->repeat($file, $last, $run), false];
             }
-            $this->hasReplayed = true;
+            $this->replayed[$step] = true;
             $this->count('used');
 
             return [$last['result'], true];
         }
-        // A test that boots once under variables of its own is not worth watching.
-        $isPassing = isset($this->runs[$step]) && ! isset($this->met[$step][$this->variablesHash]);
-        $this->met[$step][$this->variablesHash] = true;
-        if ($isPassing) {
+        // A few tests that boot under variables of their own are not worth watching.
+        $this->met[$step][$this->variablesHash] = ($this->met[$step][$this->variablesHash] ?? 0) + 1;
+        if ($last === null && isset($this->runs[$step]) && $this->met[$step][$this->variablesHash] < self::BOOTS_WORTH_WATCHING) {
             return [$run(), false];
         }
         $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
         if ($this->misses[$step] > self::MOST_MISSES) {
-            if (! $this->hasReplayed && $last !== null) {
+            if (! isset($this->replayed[$step]) && $last !== null) {
                 $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' reads settings, services or static properties that differ in each boot');
             }
 
-            return [$run(), false];
+            return [$this->state->timeGivenWay($this->piece, $run), false];
         }
 
         return [$this->runFirst($file, $step, $given, $run, $objection), false];
@@ -138,7 +143,8 @@ final class Replays
     /** @param array{id: string, conduct: Conduct, read: list<mixed>, result: mixed} $last */
     private function repeat(string $file, array $last, Closure $run): mixed
     {
-        [$conduct, $result] = [$last['conduct'], $run()];
+        $conduct = $last['conduct'];
+        $result = ($conduct->effect ?? $conduct->variation) ? $this->state->timeGivenWay($this->piece, $run) : $run();
         if ($conduct->effect === null && $conduct->variation === null) {
             $conduct->repeats = $this->same($last['result'], $result);
             $conduct->variation = $conduct->repeats ? null : $this->state->fingerprint->relative($file).' gives something else in each boot';

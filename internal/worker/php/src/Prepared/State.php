@@ -26,7 +26,7 @@ final class State
 
     public readonly Database $database;
 
-    /** @var array<string, array{used?: int, built?: int, refused?: string}> */
+    /** @var array<string, array{used?: int, built?: int, refused?: string, given_way_ms?: float}> */
     private array $pieces = [];
 
     /** @var array<string, int> nanoseconds */
@@ -67,6 +67,16 @@ final class State
     {
         $reasons = array_filter(explode("\n", $this->pieces[$piece]['refused'] ?? ''));
         $this->pieces[$piece]['refused'] = implode("\n", array_unique([...$reasons, strtr($reason, "\n", ' ')]));
+    }
+
+    /** Runs real work that a piece could not stand in for, and counts its time as the piece's cost. */
+    public function timeGivenWay(string $piece, Closure $work): mixed
+    {
+        $start = hrtime(true);
+        $result = $work();
+        $this->pieces[$piece]['given_way_ms'] = ($this->pieces[$piece]['given_way_ms'] ?? 0.0) + (hrtime(true) - $start) / 1e6;
+
+        return $result;
     }
 
     /** @param 'boot'|'migration' $phase */
