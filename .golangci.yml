@@ -28,15 +28,15 @@ linters:
           deny:
             - {pkg: github.com/nats-io, desc: only jobs knows NATS}
         settings:
-          files: ["${base-path}/internal/**", "!**/internal/config/**"]
+          files: ["${base-path}/internal/**", "!**/internal/project/config/**"]
           deny:
             - {pkg: github.com/spf13/viper, desc: only config reads settings}
         edges:
-          files: ["${base-path}/internal/**", "!**/internal/cli/**", "!**/internal/daemon/**", "!$test"]
+          files: ["${base-path}/internal/**", "!**/internal/app/cli/**", "!**/internal/app/daemon/**", "!$test"]
           deny:
-            - {pkg: probe/internal/cli, desc: only cmd imports the command line}
-            - {pkg: probe/internal/toolbox, desc: a tool does not know the registry}
-            - {pkg: probe/internal/desk, desc: only probe-runner links the browser and OpenAPI libraries}
+            - {pkg: probe/internal/app/cli, desc: only cmd imports the command line}
+            - {pkg: probe/internal/app/registry, desc: a tool does not know the registry}
+            - {pkg: probe/internal/runner/gojobs, desc: only probe-runner links the browser and OpenAPI libraries}
     nolintlint:
       require-explanation: true
       require-specific: true

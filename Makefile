@@ -12,7 +12,7 @@ SHOP_PHP := $(PROBE_DEV_CACHE)/shop-php
 .PHONY: build install dist setup shop demo test test-all lint bench audit faults clean help
 
 build: ## Build bin/probe-coord and bin/probe-runner
-	CGO_ENABLED=0 go build -trimpath -ldflags "-X probe/internal/buildinfo.version=$(VERSION)" -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X probe/internal/base/buildinfo.version=$(VERSION)" -o bin/ ./cmd/...
 
 install: build ## Install both binaries in PREFIX/bin (DESTDIR is honoured)
 	install -d "$(DESTDIR)$(PREFIX)/bin"

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"probe/bench/internal/harness"
-	"probe/internal/dbserver"
+	"probe/internal/testkit/dbserver"
 )
 
 // An app is the PHP project under measurement, and the programs that run its tests.

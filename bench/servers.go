@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"probe/internal/dbserver"
+	"probe/internal/testkit/dbserver"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"probe/internal/input"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 )
 
 func TestPortableFilesHaveNoFastHashOfASecret(t *testing.T) {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"probe/internal/testenv"
+	"probe/internal/testkit/stacks"
 )
 
 func (s *script) needs(ts *testscript.TestScript, args []string) {
-	cache := testenv.Cache(s.t)
+	cache := stacks.Cache(s.t)
 	switch program := args[0]; program {
 	case "typescript":
 		node, err := exec.LookPath("node")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"probe/internal/dbserver"
+	"probe/internal/testkit/dbserver"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"probe/internal/config"
-	"probe/internal/environ"
+	"probe/internal/base/environ"
+	"probe/internal/project/config"
 )
 
 // require installs the package as docs/install.md says, and returns vendor/bin/probe.

@@ -47,7 +47,7 @@ func sourceText(t *testing.T) string {
 	t.Helper()
 	var text strings.Builder
 	must(t, fs.WalkDir(os.DirFS(".."), "internal", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.HasPrefix(path, "internal/testenv/") {
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.HasPrefix(path, "internal/testkit/stacks/") {
 			text.WriteString(repoFile(t, path))
 		}
 		return err
@@ -96,7 +96,7 @@ func TestManualHasEachCommandAndFlag(t *testing.T) {
 	}
 }
 
-// The tests of internal/config hold configs/probe.yaml to the settings.
+// The tests of internal/project/config hold configs/probe.yaml to the settings.
 func TestManualHasEachSettingAndVariable(t *testing.T) {
 	t.Parallel()
 	const variable = `\b(PROBE_[A-Z_]*[A-Z])\b`

@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"probe/internal/toolbox"
+	"probe/internal/app/registry"
 )
 
 // An agent is the SDK's client, on a server of its own.
@@ -66,7 +66,7 @@ func TestMCPOffersEveryToolWithItsArguments(t *testing.T) {
 	must(t, err)
 	schemas := &result{t: t, object: map[string]any{}}
 	var want, got []string
-	for _, declared := range new(toolbox.Host).Tools() {
+	for _, declared := range new(registry.Host).Tools() {
 		if declared.OnlyPrompt {
 			continue
 		}

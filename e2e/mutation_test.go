@@ -11,9 +11,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"probe/internal/ledger"
-	"probe/internal/survey"
-	"probe/internal/triage"
+	"probe/internal/tools/mutation/survey"
+	"probe/internal/tools/mutation/triage"
+	"probe/internal/tools/mutation/verdicts"
 )
 
 func (p *project) survey() survey.Survey {
@@ -39,7 +39,7 @@ func (s *script) outcomes(ts *testscript.TestScript, want []string) {
 func TestCriticOverMCPOnTheGoldenCases(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit")
-	must(t, os.CopyFS(p.root, os.DirFS("../internal/triage/golden")))
+	must(t, os.CopyFS(p.root, os.DirFS("../internal/tools/mutation/triage/golden")))
 	a := p.connectAgent()
 	prompt := func(arguments map[string]string) string {
 		answer, err := a.session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "critic", Arguments: arguments})
@@ -65,7 +65,7 @@ func TestCriticOverMCPOnTheGoldenCases(t *testing.T) {
 			t.Errorf("a prompt lacks %s, or gives its label away", c.Place)
 		}
 		right = append(right, triage.Verdict{ID: c.ID, Verdict: c.Label, Rationale: c.Because, SuggestedTestIntent: "Pin it."})
-		lazy = append(lazy, triage.Verdict{ID: c.ID, Verdict: ledger.Equivalent, Rationale: "The tests pass."})
+		lazy = append(lazy, triage.Verdict{ID: c.ID, Verdict: verdicts.Equivalent, Rationale: "The tests pass."})
 	}
 	arguments := func(verdicts []triage.Verdict) string {
 		text, _ := json.Marshal(map[string]any{"verdicts": verdicts})

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"probe/internal/browser"
+	"probe/internal/runner/browser"
 )
 
 const hostileTest = `<?php class HostileTest extends PHPUnit\Framework\TestCase {

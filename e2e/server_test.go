@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"probe/internal/dbserver"
+	"probe/internal/testkit/dbserver"
 )
 
 // serverPool has one database server of each kind, started when a test first needs it.

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"probe/internal/dbserver"
+	"probe/internal/testkit/dbserver"
 )
 
 const (

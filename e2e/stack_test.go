@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"probe/internal/testenv"
+	"probe/internal/testkit/stacks"
 )
 
 // A stack is one PHP binary and the packages that projects install for it.
@@ -23,9 +23,9 @@ type stack struct {
 
 func debianStack(t testing.TB, suite string) stack {
 	t.Helper()
-	cache := testenv.Cache(t)
+	cache := stacks.Cache(t)
 	return stack{
-		php: testenv.PHP(t, suite),
+		php: stacks.PHP(t, suite),
 		vendors: map[string]string{
 			"phpunit": filepath.Join(cache, "vendors", suite+"-phpunit", "vendor"),
 			"laravel": filepath.Join(cache, "vendors", suite, "vendor"),
@@ -44,7 +44,7 @@ func defaultStack(t testing.TB) stack {
 func php85Stack(t testing.TB) stack {
 	t.Helper()
 	s := defaultStack(t)
-	s.php = filepath.Join(testenv.Cache(t), "php85", "bin", "php")
+	s.php = filepath.Join(stacks.Cache(t), "php85", "bin", "php")
 	if _, err := os.Stat(s.php); err != nil {
 		skipLoudly(t, "PHP 8.5 is not installed; `make setup` gets it where it can: %v", err)
 	}

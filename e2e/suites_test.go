@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"probe/internal/testenv"
+	"probe/internal/testkit/stacks"
 )
 
 // copyProject copies a real project without the state of earlier runs, and gives it a vendor folder.
@@ -53,7 +53,7 @@ func TestShop(t *testing.T) {
 
 func TestThirdPartySuites(t *testing.T) {
 	t.Parallel()
-	manifests, _ := filepath.Glob(filepath.Join(testenv.Cache(t), "suites", "*", "composer.json"))
+	manifests, _ := filepath.Glob(filepath.Join(stacks.Cache(t), "suites", "*", "composer.json"))
 	if len(manifests) < 2 {
 		t.Fatalf("want two suites, found %v; run `make setup`", manifests)
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"probe/graph"
-	"probe/internal/testenv"
+	"probe/internal/testkit/stacks"
 )
 
 // largeProject gives generate 20,000 source files and 3,000 tests.
@@ -81,7 +81,7 @@ func benchmarkScan(b *testing.B, sources map[string][]byte) {
 
 func BenchmarkScanLaravel(b *testing.B) {
 	sources := map[string][]byte{}
-	root := os.DirFS(filepath.Join(testenv.Cache(b), "stacks/forky/packages/laravel/src"))
+	root := os.DirFS(filepath.Join(stacks.Cache(b), "stacks/forky/packages/laravel/src"))
 	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err == nil && graph.Wants(path) {
 			sources[path], err = fs.ReadFile(root, path)

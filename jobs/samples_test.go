@@ -3,7 +3,7 @@ package jobs
 import (
 	"testing"
 
-	"probe/internal/samples"
+	"probe/internal/testkit/samples"
 )
 
 func TestSamples(t *testing.T) {

@@ -15,7 +15,7 @@ builds:
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X probe/internal/buildinfo.version={{ .Version }}"]
+    ldflags: ["-s -w -X probe/internal/base/buildinfo.version={{ .Version }}"]
   - <<: *binary
     id: probe-runner
     main: ./cmd/probe-runner

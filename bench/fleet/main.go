@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"probe/bench/internal/harness"
-	"probe/internal/buildinfo"
-	"probe/internal/checkout"
+	"probe/internal/base/buildinfo"
+	"probe/internal/base/environ"
 	"probe/internal/coord"
-	"probe/internal/environ"
-	"probe/internal/fleet"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
 	"probe/jobs"
 )
 

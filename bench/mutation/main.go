@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"probe/bench/internal/harness"
-	"probe/internal/mutant"
-	"probe/internal/survey"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/tools/mutation/mutant"
+	"probe/internal/tools/mutation/survey"
 )
 
 const (

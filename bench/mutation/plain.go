@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"probe/bench/internal/harness"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 // likeliestFirst gives the baseline a good order: the tests named after the file, then unit tests.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"probe/internal/cli"
+	"probe/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"probe/internal/desk"
 	"probe/internal/runner"
+	"probe/internal/runner/gojobs"
 )
 
-func main() { os.Exit(runner.Main(os.Args[1:], new(desk.Desk))) }
+func main() { os.Exit(runner.Main(os.Args[1:], new(gojobs.Desk))) }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"probe/internal/testenv"
+	"probe/internal/testkit/stacks"
 )
 
 func corners() []string {
@@ -61,7 +61,7 @@ func describe(tokens []Token) []string {
 
 func compareWithPHP(t *testing.T, paths []string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), testenv.PHP(t, "forky"),
+	cmd := exec.CommandContext(t.Context(), stacks.PHP(t, "forky"),
 		"-d", "short_open_tag=0", "-d", "memory_limit=-1", "testdata/tokenize.php")
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\n") + "\n")
 	out, err := cmd.Output()
@@ -92,7 +92,7 @@ func compareWithPHP(t *testing.T, paths []string) {
 
 func TestMatchesPHPOnLaravel(t *testing.T) {
 	var paths []string
-	root := filepath.Join(testenv.Cache(t), "stacks/forky/packages/laravel/src")
+	root := filepath.Join(stacks.Cache(t), "stacks/forky/packages/laravel/src")
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, ".php") {
 			paths = append(paths, path)

@@ -9,10 +9,10 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/checkout"
-	"probe/internal/fault"
-	"probe/internal/fleet"
-	"probe/internal/tree"
+	"probe/internal/base/fault"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/fleet"
 )
 
 const (

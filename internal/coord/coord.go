@@ -15,14 +15,14 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/buildinfo"
-	"probe/internal/fault"
-	"probe/internal/fleet"
-	"probe/internal/logging"
-	"probe/internal/pool"
+	"probe/internal/base/buildinfo"
+	"probe/internal/base/fault"
+	"probe/internal/base/logging"
+	"probe/internal/coord/pool"
 	"probe/internal/project"
-	"probe/internal/runs"
-	"probe/internal/task"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
+	"probe/internal/tool/lastrun"
 	"probe/jobs"
 )
 
@@ -73,7 +73,7 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 		return nil, err
 	}
 	options.Wait = max(options.Wait, time.Second)
-	c = &Coordinator{id: runs.NewID(), project: p, options: options, inside: options.Network, install: install, runs: map[string]*Run{}}
+	c = &Coordinator{id: lastrun.NewID(), project: p, options: options, inside: options.Network, install: install, runs: map[string]*Run{}}
 	if c.logFile, err = logging.Open(runtimeDir); err != nil {
 		return nil, fmt.Errorf("open the log: %w", err)
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/pool"
-	"probe/internal/runs"
-	"probe/internal/task"
+	"probe/internal/coord/pool"
+	"probe/internal/protocol/task"
+	"probe/internal/tool/lastrun"
 	"probe/jobs"
 )
 
@@ -45,7 +45,7 @@ func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, desks in
 	}
 	defer c.free(d)
 	if d.run == nil {
-		if d.run, err = c.open(ctx, &Run{id: runs.NewID(), runners: 1, lane: jobs.Interactive, pool: d.pool}, d.id); err != nil {
+		if d.run, err = c.open(ctx, &Run{id: lastrun.NewID(), runners: 1, lane: jobs.Interactive, pool: d.pool}, d.id); err != nil {
 			return err
 		}
 	}

@@ -12,10 +12,10 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/fault"
-	"probe/internal/fleet"
-	"probe/internal/pool"
-	"probe/internal/task"
+	"probe/internal/base/fault"
+	"probe/internal/coord/pool"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
 	"probe/jobs"
 )
 

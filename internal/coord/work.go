@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"probe/internal/fault"
+	"probe/internal/base/fault"
 )
 
 // Dispatcher gets one call's work done, through the queue or without one. It is for one goroutine.

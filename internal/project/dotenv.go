@@ -3,7 +3,7 @@ package project
 import (
 	"regexp"
 
-	"probe/internal/bounded"
+	"probe/internal/base/bounded"
 )
 
 var dotenvKey = regexp.MustCompile(`(?m)^(?:\x{FEFF})?[ \t]*(?:export[ \t]+)?["']?([\w.]+)["']?[ \t]*=`)

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"probe/internal/fault"
-	"probe/internal/tree"
+	"probe/internal/base/fault"
+	"probe/internal/project/tree"
 )
 
 const (

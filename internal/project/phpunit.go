@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"probe/internal/bounded"
-	"probe/internal/fault"
+	"probe/internal/base/bounded"
+	"probe/internal/base/fault"
 )
 
 // RunnerConfig is PHPUnit's configuration file. Only PHPUnit interprets it.

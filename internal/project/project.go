@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"probe/internal/environ"
-	"probe/internal/fault"
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
 )
 
 // Project is a project's place on this machine.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"probe/internal/environ"
-	"probe/internal/fault"
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
 )
 
 func check(t *testing.T, err error) {

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"probe/internal/fault"
+	"probe/internal/base/fault"
 )
 
 // Key names the project on this machine, in letters and digits.

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"probe/internal/bounded"
-	"probe/internal/config"
-	"probe/internal/environ"
-	"probe/internal/fault"
+	"probe/internal/base/bounded"
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
+	"probe/internal/project/config"
 )
 
 // Packages is what Composer has installed. Paths are relative to the root where they lie in it.

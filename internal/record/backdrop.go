@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/input"
+	"probe/internal/record/input"
 )
 
 // Backdrop is the present state of what a test can depend on without the recorder's knowledge.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/tree"
+	"probe/internal/project/tree"
 )
 
 // The bounds of a book.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/input"
+	"probe/internal/record/input"
 )
 
 // Judge holds a book against the present. It is not for concurrent use.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"probe/internal/buildinfo"
-	"probe/internal/config"
-	"probe/internal/environ"
-	"probe/internal/logging"
+	"probe/internal/base/buildinfo"
+	"probe/internal/base/environ"
+	"probe/internal/base/logging"
 	"probe/internal/project"
+	"probe/internal/project/config"
 	"probe/jobs"
 )
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"probe/internal/coord"
-	"probe/internal/executor"
 	"probe/internal/project"
-	"probe/internal/task"
-	"probe/internal/worker"
+	"probe/internal/protocol/task"
+	"probe/internal/runner/executor"
+	"probe/internal/runner/worker"
 	"probe/jobs"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"probe/internal/coord"
 	"probe/internal/project"
+	"probe/internal/protocol/task"
+	"probe/internal/runner/worker"
 	"probe/internal/suite"
-	"probe/internal/task"
-	"probe/internal/worker"
 )
 
 // Foreground runs a call's jobs on one slot of this process, and its tests on the console.

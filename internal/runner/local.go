@@ -8,8 +8,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/fleet"
-	"probe/internal/task"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
 	"probe/jobs"
 )
 

@@ -13,15 +13,15 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/checkout"
-	"probe/internal/config"
-	"probe/internal/environ"
-	"probe/internal/fault"
-	"probe/internal/fleet"
-	"probe/internal/input"
-	"probe/internal/task"
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
+	"probe/internal/project/config"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/jobs"
 )
 

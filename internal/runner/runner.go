@@ -12,11 +12,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/executor"
-	"probe/internal/fault"
-	"probe/internal/fleet"
+	"probe/internal/base/fault"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
+	"probe/internal/runner/executor"
 	"probe/jobs"
 )
 

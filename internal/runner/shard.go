@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"probe/internal/config"
+	"probe/internal/app/term"
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/fault"
 	"probe/internal/project"
-	"probe/internal/runs"
+	"probe/internal/project/config"
+	"probe/internal/protocol/task"
 	"probe/internal/suite"
-	"probe/internal/task"
-	"probe/internal/term"
 	"probe/internal/tool"
+	"probe/internal/tool/lastrun"
 	"probe/results"
 )
 
@@ -52,7 +52,7 @@ func addShardFlags(flags *pflag.FlagSet, args []string) *shardCommand {
 
 // run runs the shard in the project at dir, or else the nearest. finish shows the outcome.
 func (c *shardCommand) run(ctx context.Context, dir string, slots int) error {
-	call := &tool.Call{Env: os.Environ(), Umask: tool.Umask(), RunID: runs.NewID()}
+	call := &tool.Call{Env: os.Environ(), Umask: tool.Umask(), RunID: lastrun.NewID()}
 	result, err := c.execute(ctx, call, dir, slots)
 	if err != nil {
 		result = fault.Result(err)

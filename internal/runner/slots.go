@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"probe/internal/config"
-	"probe/internal/executor"
-	"probe/internal/lockfile"
+	"probe/internal/base/lockfile"
 	"probe/internal/project"
-	"probe/internal/seats"
+	"probe/internal/project/config"
+	"probe/internal/runner/executor"
+	"probe/internal/runner/machineslots"
 	"probe/jobs"
 )
 
@@ -52,7 +52,7 @@ func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error
 		if err != nil {
 			return nil, nil, err
 		}
-		onMachine, releaseNumber, err := seats.Number(filepath.Dir(dir))
+		onMachine, releaseNumber, err := machineslots.Number(filepath.Dir(dir))
 		if err != nil {
 			lock.Release()
 			return nil, nil, err

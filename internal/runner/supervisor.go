@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 // supervisor is the coordinator that started this runner, at the other end of two pipes.

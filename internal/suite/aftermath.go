@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"probe/internal/input"
+	"probe/internal/project/tree"
 	"probe/internal/record"
-	"probe/internal/tree"
+	"probe/internal/record/input"
 )
 
 // outset is the project as a recording run found it.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"probe/internal/ignore"
 	"probe/internal/project"
-	"probe/internal/tree"
+	"probe/internal/project/ignore"
+	"probe/internal/project/tree"
 )
 
 // inert files matter only to a test that is seen to read them, or that may read any file at all.

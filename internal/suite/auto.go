@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"probe/graph"
-	"probe/internal/advisor"
-	"probe/internal/fault"
-	"probe/internal/gitdiff"
+	"probe/internal/base/fault"
+	"probe/internal/project/git"
+	"probe/internal/suite/advisor"
 	"probe/internal/tool"
 	"probe/results"
 )
@@ -98,8 +98,8 @@ func (s *session) sampledChange() ([]string, error) {
 	if len(s.paths) > 0 {
 		return s.filesUnder(s.paths), nil
 	}
-	differing, err := gitdiff.Since(s.ctx, s.call.Project.Root, "HEAD", s.call.Env)
-	if unanswerable := gitdiff.Unanswerable(""); errors.As(err, &unanswerable) {
+	differing, err := git.Since(s.ctx, s.call.Project.Root, "HEAD", s.call.Env)
+	if unanswerable := git.Unanswerable(""); errors.As(err, &unanswerable) {
 		return nil, fault.New("git", "auto_probe cannot tell what changed, because %s. Name the files in --paths.", unanswerable)
 	}
 	if differing = s.withoutOutputs(differing); err == nil && len(differing) == 0 {

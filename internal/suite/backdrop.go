@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"probe/internal/input"
 	"probe/internal/record"
+	"probe/internal/record/input"
 )
 
 // backdrop has what the tests of a runner with these variables could depend on without the

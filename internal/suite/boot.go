@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"probe/internal/coord"
-	"probe/internal/input"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
 )
 
 // allListeners is asked of every boot, for the tests that depend on the files behind it.

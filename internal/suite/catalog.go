@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"probe/internal/project"
-	"probe/internal/store"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/project/store"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 )
 
 const catalogVersion = 1

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/input"
+	"probe/internal/record/input"
 )
 
 // Cause is something that makes a test file run more often than what it is seen to use would.

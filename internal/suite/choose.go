@@ -1,9 +1,9 @@
 package suite
 
 import (
-	"probe/internal/fault"
+	"probe/internal/base/fault"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 // How the test files were chosen.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"probe/internal/coord"
-	"probe/internal/input"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
 	"probe/results"
 	"probe/shard"
 )

@@ -11,11 +11,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"probe/internal/command"
-	"probe/internal/ignore"
-	"probe/internal/input"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/project/ignore"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/record/command"
+	"probe/internal/record/input"
 )
 
 // addCommands gives a trail the inputs that stand for the processes that its fork started.

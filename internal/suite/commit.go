@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/gitdiff"
-	"probe/internal/input"
+	"probe/internal/project/git"
 	"probe/internal/record"
+	"probe/internal/record/input"
 	"probe/results"
 )
 
@@ -28,7 +28,7 @@ func (e *execution) drafted(summary results.Summary) *recording {
 	var branch string
 	if e.recording != nil {
 		after, err = e.newAftermath(r)
-		branch = gitdiff.Branch(context.WithoutCancel(e.ctx), e.call.Project.Root, e.call.Env)
+		branch = git.Branch(context.WithoutCancel(e.ctx), e.call.Project.Root, e.call.Env)
 	}
 	notRun := setOf(summary.NotRun)
 	for _, report := range summary.Reports {

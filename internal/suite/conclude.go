@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/fault"
-	"probe/internal/task"
+	"probe/internal/base/fault"
+	"probe/internal/protocol/task"
 	"probe/results"
 )
 

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/coverage"
-	"probe/internal/fault"
 	"probe/internal/project"
+	"probe/internal/protocol/task"
 	"probe/internal/record"
-	"probe/internal/task"
+	"probe/internal/suite/coverage"
 	"probe/internal/tool"
 	"probe/results"
 )

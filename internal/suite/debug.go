@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/fault"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/results"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"probe/internal/coord"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 	"probe/results"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"probe/internal/coord"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/results"
 	"probe/shard"
 )

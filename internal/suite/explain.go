@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/fault"
-	"probe/internal/input"
+	"probe/internal/base/fault"
+	"probe/internal/record/input"
 	"probe/internal/tool"
 	"probe/results"
 )

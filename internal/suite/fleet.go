@@ -1,6 +1,6 @@
 package suite
 
-import "probe/internal/checkout"
+import "probe/internal/protocol/checkout"
 
 // admitRunners says what code a runner on another machine must have.
 func (s *session) admitRunners() error {

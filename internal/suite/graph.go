@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 
 	"probe/graph"
-	"probe/internal/bounded"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/base/bounded"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 )
 
 // graphCache keeps each file's facts while its content holds, the graph while all facts do, and the

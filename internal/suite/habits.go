@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"sync"
 
-	"probe/internal/bounded"
-	"probe/internal/tree"
+	"probe/internal/base/bounded"
+	"probe/internal/project/tree"
 )
 
 // habit is something that source may do, told by words that are quick to find and a pattern to try at each.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/store"
-	"probe/internal/tree"
+	"probe/internal/project/store"
+	"probe/internal/project/tree"
 	"probe/results"
 	"probe/shard"
 )

@@ -3,11 +3,11 @@ package suite
 import (
 	"os"
 
-	"probe/internal/coverage"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/suite/coverage"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/results"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"probe/internal/fault"
-	"probe/internal/journal"
-	"probe/internal/runs"
+	"probe/internal/base/fault"
+	"probe/internal/suite/journal"
 	"probe/internal/tool"
+	"probe/internal/tool/lastrun"
 	"probe/results"
 )
 
@@ -18,7 +18,7 @@ func (in Input) NoteEarlyError(call *tool.Call, err error) {
 	if !runsTests || fault.From(err).ID == fault.Usage || call.Project.EnsureHome() != nil {
 		return
 	}
-	run := journal.Run{Summary: journal.Summary{ID: cmp.Or(call.RunID, runs.NewID()), Began: time.Now()}}
+	run := journal.Run{Summary: journal.Summary{ID: cmp.Or(call.RunID, lastrun.NewID()), Began: time.Now()}}
 	journal.Begin(call.Project, run).End(results.Result{}, err, nil, nil)
 }
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"probe/internal/fault"
-	"probe/internal/tree"
+	"probe/internal/base/fault"
+	"probe/internal/project/tree"
 	"probe/results"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/input"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 )
 
 // A leftover is a file or folder that a test made and did not remove, such as an upload. While it is

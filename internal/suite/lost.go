@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"probe/internal/coord"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/results"
 )
 

@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"probe/internal/buildinfo"
-	"probe/internal/checkout"
+	"probe/internal/base/buildinfo"
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/fault"
+	"probe/internal/protocol/checkout"
 	"probe/results"
 )
 

@@ -12,15 +12,15 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/config"
-	"probe/internal/coverage"
-	"probe/internal/fault"
-	"probe/internal/input"
-	"probe/internal/matrix"
+	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/config"
+	"probe/internal/project/tree"
 	"probe/internal/record"
+	"probe/internal/record/input"
+	"probe/internal/suite/coverage"
+	"probe/internal/suite/matrix"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/results"
 )
 

@@ -5,11 +5,11 @@ import (
 	"sync"
 	"time"
 
-	"probe/internal/fault"
-	"probe/internal/matrix"
+	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/tree"
+	"probe/internal/suite/matrix"
 	"probe/internal/tool"
-	"probe/internal/tree"
 )
 
 // matrixFileCache has a sniffed for each path, while the file's signature holds.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/fault"
-	"probe/internal/matrix"
+	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/record"
+	"probe/internal/suite/matrix"
 	"probe/internal/tool"
 	"probe/results"
 	"probe/shard"

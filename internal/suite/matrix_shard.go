@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/checkout"
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/fault"
-	"probe/internal/matrix"
 	"probe/internal/project"
+	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/task"
 	"probe/internal/record"
-	"probe/internal/task"
+	"probe/internal/suite/matrix"
 	"probe/internal/tool"
 	"probe/results"
 )

@@ -3,8 +3,8 @@ package suite
 import (
 	"time"
 
-	"probe/internal/journal"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/suite/journal"
 	"probe/internal/tool"
 	"probe/results"
 	"probe/shard"

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"probe/internal/input"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
 )
 
 // narrow replaces the files behind a test's boots by the outputs that it used, if a reference boot

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"probe/internal/coord"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 // A file may pass in a batch only because of what another left in the process. Its verdict is that of

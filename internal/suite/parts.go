@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"probe/internal/coord"
-	"probe/internal/task"
-	"probe/internal/tries"
+	"probe/internal/protocol/retry"
+	"probe/internal/protocol/task"
 	"probe/results"
 )
 
@@ -28,7 +28,7 @@ func (g *gathering) add(report results.Report) bool {
 func (g *gathering) green() bool {
 	return !slices.ContainsFunc(g.parts, func(part task.Unit) bool {
 		report := g.reports[part.ID]
-		return report.Red() || !tries.Complete(report)
+		return report.Red() || !retry.Complete(report)
 	})
 }
 
@@ -75,7 +75,7 @@ func (e *execution) settle(id string) (results.Report, error) {
 	split := e.parts[id].joined()
 	whole, err := e.runWhole(id)
 	if err != nil || whole.Red() || !split.Red() {
-		return tries.Confirmed(whole, split), err
+		return retry.Confirmed(whole, split), err
 	}
 	repeats, err := e.partsFailAgain(e.parts[id].parts)
 	if err == nil && repeats {

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"probe/internal/project"
-	"probe/internal/store"
-	"probe/internal/task"
+	"probe/internal/project/store"
+	"probe/internal/protocol/task"
 )
 
 const piecesVersion = 1

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"probe/internal/bounded"
-	"probe/internal/input"
-	"probe/internal/tree"
+	"probe/internal/base/bounded"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 )
 
 // present answers each key with its value now, asking once. It is for one goroutine.

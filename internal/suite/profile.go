@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/results"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"probe/internal/coord"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/results"
 )

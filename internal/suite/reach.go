@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"probe/graph"
-	"probe/internal/fault"
-	"probe/internal/gitdiff"
-	"probe/internal/input"
+	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/git"
+	"probe/internal/record/input"
 )
 
 // reach is the test files that some paths reach.
@@ -34,8 +34,8 @@ func (s *session) chooseAffected() (choice, error) {
 		}
 	}
 	if s.Base != "" {
-		differing, err := gitdiff.Since(s.ctx, s.call.Project.Root, s.Base, s.call.Env)
-		if unanswerable := gitdiff.Unanswerable(""); errors.As(err, &unanswerable) {
+		differing, err := git.Since(s.ctx, s.call.Project.Root, s.Base, s.call.Env)
+		if unanswerable := git.Unanswerable(""); errors.As(err, &unanswerable) {
 			return s.everything(fmt.Sprintf("Everything runs, because %s.", unanswerable)), nil
 		}
 		if err != nil {

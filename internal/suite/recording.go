@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/input"
 	"probe/internal/project"
+	"probe/internal/protocol/task"
 	"probe/internal/record"
-	"probe/internal/task"
+	"probe/internal/record/input"
 )
 
 // forksWithoutPrimer is how many forks a runner can do before starting the test runner ahead of them pays.

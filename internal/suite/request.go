@@ -8,15 +8,15 @@ import (
 	"strconv"
 	"time"
 
-	"probe/internal/config"
-	"probe/internal/fault"
-	"probe/internal/fleet"
-	"probe/internal/passthrough"
+	"probe/internal/base/fault"
 	"probe/internal/project"
-	"probe/internal/task"
+	"probe/internal/project/config"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/phpunitargs"
+	"probe/internal/protocol/retry"
+	"probe/internal/protocol/task"
 	"probe/internal/tool"
-	"probe/internal/tree"
-	"probe/internal/tries"
 )
 
 // request is an Input that has been checked, with its paths made relative to the project.
@@ -25,7 +25,7 @@ type request struct {
 	paths, tests []string
 	junit        string
 	runners      int
-	policy       tries.Policy
+	policy       retry.Policy
 	caller       task.Caller
 	toolchain    project.Toolchain
 	config       project.RunnerConfig
@@ -137,9 +137,9 @@ func (r *request) resolveToolchain(call *tool.Call) (err error) {
 
 // resolveArgs takes the arguments for the runner. Probe cannot tell which of them leave tests out, so all count as filters.
 func (r *request) resolveArgs(*tool.Call) error {
-	if r.Filter != "" && !slices.Equal(passthrough.Without(r.Args, "--filter"), r.Args) {
+	if r.Filter != "" && !slices.Equal(phpunitargs.Without(r.Args, "--filter"), r.Args) {
 		return fault.New(fault.Usage, "--filter is given both to Probe and to the runner. Give it once.")
 	}
 	r.setup.Args = r.Args
-	return passthrough.Check(r.toolchain.Runner, r.Args)
+	return phpunitargs.Check(r.toolchain.Runner, r.Args)
 }

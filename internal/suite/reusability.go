@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"probe/internal/project"
-	"probe/internal/store"
+	"probe/internal/project/store"
 	"probe/results"
 )
 

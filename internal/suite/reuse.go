@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"probe/internal/input"
+	"probe/internal/project/store"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 	"probe/internal/record"
-	"probe/internal/store"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/record/input"
 )
 
 const bookVersion = 1

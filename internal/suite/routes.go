@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"probe/internal/coord"
-	"probe/internal/task"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 )
 
 // routes asks the app's own router. Routes can depend on variables, so the key has the caller's.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"probe/internal/record"
-	"probe/internal/samples"
+	"probe/internal/testkit/samples"
 )
 
 func TestSamples(t *testing.T) {

@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"probe/graph"
+	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/fault"
-	"probe/internal/journal"
 	"probe/internal/project"
+	"probe/internal/project/tree"
 	"probe/internal/record"
+	"probe/internal/suite/journal"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/results"
 )
 

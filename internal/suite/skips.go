@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"probe/internal/input"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
 	"probe/results"
 )
 

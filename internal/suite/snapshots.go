@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 const mostNamedSnapshots = 5

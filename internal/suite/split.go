@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 	"probe/results"
 	"probe/shard"
 )

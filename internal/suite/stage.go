@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"probe/internal/coord"
-	"probe/internal/input"
 	"probe/internal/project"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
 	"probe/internal/record"
-	"probe/internal/task"
+	"probe/internal/record/input"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/results"
 )
 

@@ -1,6 +1,6 @@
 package suite
 
-import "probe/internal/input"
+import "probe/internal/record/input"
 
 // storedValue is a key's value as a record has it. Records go to CI's caches, so one that may come from a secret is stretched.
 // The salt is the list of packages: every checkout has it, few projects share it, and no record outlives it.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"probe/internal/coord"
-	"probe/internal/input"
 	"probe/internal/project"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 	"probe/internal/tool"
-	"probe/internal/tree"
 	"probe/results"
 )
 

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"probe/internal/fault"
-	"probe/internal/task"
+	"probe/internal/base/fault"
+	"probe/internal/protocol/retry"
+	"probe/internal/protocol/task"
 	"probe/internal/tool"
-	"probe/internal/tries"
 	"probe/results"
 	"probe/shard"
 )
@@ -23,7 +23,7 @@ const (
 const mostRates = 10
 
 func (r *request) resolveTries(*tool.Call) error {
-	r.policy = tries.Policy{Repeat: 1, FailOnFlaky: r.FailOnFlaky, Bail: r.Bail}
+	r.policy = retry.Policy{Repeat: 1, FailOnFlaky: r.FailOnFlaky, Bail: r.Bail}
 	if r.Retries != nil {
 		if r.policy.Retries = *r.Retries; *r.Retries < 0 || *r.Retries > mostRetries {
 			return fault.New(fault.Usage, "--retries is %d. Give a number from 0 to %d.", *r.Retries, mostRetries)
@@ -39,7 +39,7 @@ func (r *request) resolveTries(*tool.Call) error {
 
 // trials has the units that are between tries.
 type trials struct {
-	open  map[string]*tries.Series
+	open  map[string]*retry.Series
 	rates int
 }
 
@@ -59,21 +59,21 @@ func (e *execution) apart(sized []shard.Unit) []shard.Unit {
 func (e *execution) tried(report results.Report) (_ results.Report, final bool) {
 	unit, series := e.units[report.Unit], e.trials.open[report.Unit]
 	if e.policy.FailOnFlaky || e.policy.Repeat > 1 {
-		report = tries.Unforgiven(report)
+		report = retry.Unforgiven(report)
 	}
 	if series == nil {
 		// A file that clashes with another would pass any try of its own.
 		if (e.policy.Repeat == 1 && !report.Red()) || e.clashes(unit) {
 			return report, true
 		}
-		series = tries.Begin(e.policy)
+		series = retry.Begin(e.policy)
 	}
 	if series.Add(report); series.Done() {
 		delete(e.trials.open, unit.ID)
 		return e.verdictOf(series), true
 	}
 	if e.trials.open == nil {
-		e.trials.open = map[string]*tries.Series{}
+		e.trials.open = map[string]*retry.Series{}
 	}
 	e.trials.open[unit.ID] = series
 	e.run.Add(e.work([]task.Unit{unit}, 1, e.accept))
@@ -96,7 +96,7 @@ func (e *execution) endTries() {
 	}
 }
 
-func (e *execution) verdictOf(series *tries.Series) results.Report {
+func (e *execution) verdictOf(series *retry.Series) results.Report {
 	if !series.Mixed() {
 		return series.Report(true)
 	}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"probe/internal/task"
+	"probe/internal/protocol/task"
 )
 
 // dependencies has, for each test file, the other files whose tests its own depend on.

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 
 	"probe/graph"
-	"probe/internal/input"
-	"probe/internal/store"
-	"probe/internal/tree"
+	"probe/internal/project/store"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 )
 
 const sourcesVersion = 1

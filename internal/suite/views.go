@@ -3,7 +3,7 @@ package suite
 import (
 	"strings"
 
-	"probe/internal/tree"
+	"probe/internal/project/tree"
 )
 
 // viewInputs identifies all that goes into a compiled view but its own source, which the worker checks.

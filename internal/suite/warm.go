@@ -9,8 +9,8 @@ import (
 	"go.uber.org/zap"
 
 	"probe/internal/coord"
-	"probe/internal/runs"
-	"probe/internal/task"
+	"probe/internal/protocol/task"
+	"probe/internal/tool/lastrun"
 )
 
 const (
@@ -97,7 +97,7 @@ func (s *session) watch() {
 
 // warmUp gives each runner one job, since all are waiting for one.
 func (s *session) warmUp() {
-	run, err := s.coordinator.Begin(s.ctx, runs.NewID(), s.caller, s.runners)
+	run, err := s.coordinator.Begin(s.ctx, lastrun.NewID(), s.caller, s.runners)
 	if err == nil {
 		defer run.End()
 		work := make([]coord.Work, s.runners)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/input"
-	"probe/internal/tree"
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
 )
 
 // isWide reports whether the key stands for many of the project's files, among which tests may write.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/config"
-	"probe/internal/fault"
+	"probe/internal/base/fault"
+	"probe/internal/project/config"
 )
 
 // List is an argument that takes several values. In JSON it may also be one string.

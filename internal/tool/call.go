@@ -5,10 +5,10 @@ import (
 	"os"
 	"syscall"
 
-	"probe/internal/config"
-	"probe/internal/environ"
+	"probe/internal/base/environ"
 	"probe/internal/project"
-	"probe/internal/runs"
+	"probe/internal/project/config"
+	"probe/internal/tool/lastrun"
 	"probe/results"
 )
 
@@ -43,7 +43,7 @@ type Call struct {
 	RunID string
 
 	tool                 string
-	retry                runs.Retry
+	retry                lastrun.Retry
 	forgotten, throwaway bool
 }
 
@@ -65,7 +65,7 @@ func (c *Call) Report(progress Progress) {
 func (c *Call) RetryWith(tool string, input any) {
 	// Inputs are plain data.
 	encoded, _ := json.Marshal(input)
-	c.retry = runs.Retry{Tool: tool, Input: encoded, Cwd: c.Cwd, Root: c.Project.Root}
+	c.retry = lastrun.Retry{Tool: tool, Input: encoded, Cwd: c.Cwd, Root: c.Project.Root}
 }
 
 // RunAs says which tool this call runs. Its result takes the place of that tool's earlier failures.
@@ -105,4 +105,4 @@ func (c *Call) Locate(file string) string {
 }
 
 // Runs is the project's stored runs, as this caller sees them.
-func (c *Call) Runs() runs.Book { return runs.In(c.Project.Home, c.Session) }
+func (c *Call) Runs() lastrun.Book { return lastrun.In(c.Project.Home, c.Session) }

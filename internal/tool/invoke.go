@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/config"
-	"probe/internal/fault"
-	"probe/internal/runs"
+	"probe/internal/base/fault"
+	"probe/internal/project/config"
+	"probe/internal/tool/lastrun"
 	"probe/results"
 )
 
@@ -24,7 +24,7 @@ func (t Tool) Prepare(call *Call) (err error) {
 // Invoke runs a prepared call to its result: timed, recorded, and in the form that callers get.
 func (t Tool) Invoke(ctx context.Context, call *Call, input any) results.Result {
 	began := time.Now()
-	call.RunID = runs.NewID()
+	call.RunID = lastrun.NewID()
 	call.RunAs(t.Name, input)
 	result, err := t.run(ctx, call, input)
 	if err != nil {
@@ -45,7 +45,7 @@ func (t Tool) Invoke(ctx context.Context, call *Call, input any) results.Result 
 func record(call *Call, result results.Result, last bool) results.Result {
 	err := call.Project.EnsureHome()
 	if err == nil {
-		err = call.Runs().Add(runs.Record{
+		err = call.Runs().Add(lastrun.Record{
 			ID: call.RunID, Tool: call.tool, Status: result.Status, Failures: slices.Concat(result.Failures, result.Forgiven),
 			Retry: call.retry, Aside: !last, Throwaway: call.throwaway,
 		})

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/fault"
+	"probe/internal/base/fault"
 	"probe/results"
 )
 

@@ -1,0 +1,128 @@
+// Package cli is the probe-coord command line. Its commands and flags derive from the tool registry.
+//
+// Every call ends in one result: drawn for a person on a terminal, and otherwise exactly one JSON
+// object on stdout. The exit code always agrees with its status. --watch is a series of such calls.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"probe/internal/app/daemon"
+	"probe/internal/app/registry"
+	"probe/internal/app/term"
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
+	"probe/internal/project"
+	"probe/internal/protocol/fleet"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+// invocation is one run of the program.
+type invocation struct {
+	env   environ.Env
+	tools tool.Registry
+	// screen is nil when the output is JSON.
+	screen *term.Screen
+	// watcher is nil when nobody wants progress.
+	watcher func(tool.Progress)
+	umask   int
+	// session names an MCP connection.
+	session string
+
+	project        string
+	cold, noDaemon bool
+	watching       bool
+	// daemonRefused means that --no-daemon was given, and is not just the default.
+	daemonRefused bool
+	network       fleet.Network
+	wait          time.Duration
+	// result stays empty when only help was asked for, and when a watch is interrupted.
+	command string
+	result  *results.Result
+	// exitCode is that of a command without a result.
+	exitCode int
+}
+
+// Main runs the command line and returns the exit code.
+func Main(args []string) int {
+	began := time.Now()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second Ctrl-C ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	in := &invocation{env: os.Environ(), umask: tool.Umask(), tools: new(registry.Host).Tools()}
+	args, dashed := splitAtDash(args)
+	if !wantsJSON(args) {
+		in.screen = term.Open(os.Stdout, in.env)
+	}
+	if in.screen != nil {
+		in.watcher = in.screen.Progress
+	}
+	root := in.root()
+	root.SetArgs(append(respell(args, len(dashed) > 1), dashed...))
+	if err := root.ExecuteContext(ctx); err != nil {
+		failed := fault.Result(err)
+		in.result = &failed
+	}
+	if in.result == nil {
+		return in.exitCode
+	}
+	in.result.DurationMS = time.Since(began).Milliseconds()
+	if err := in.print(*in.result); err != nil {
+		fmt.Fprintln(os.Stderr, "probe-coord: the result could not be written:", err)
+		return results.Error.ExitCode()
+	}
+	in.annotate(*in.result)
+	return in.result.Status.ExitCode()
+}
+
+func (in *invocation) print(result results.Result) error {
+	if in.screen != nil {
+		return in.screen.Finish(in.command, result)
+	}
+	text, err := result.JSON()
+	if err == nil {
+		_, err = os.Stdout.Write(append(text, '\n'))
+	}
+	return err
+}
+
+func (in *invocation) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "probe-coord", Short: "Run a PHP project's tests on warm, sharded runners",
+		SilenceUsage: true, SilenceErrors: true, Args: cobra.ArbitraryArgs,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				_, err := in.tools.Find(args[0])
+				return err
+			}
+			if in.screen != nil {
+				fmt.Fprint(os.Stderr, cmd.UsageString(), "\n")
+			}
+			return fault.New(fault.Usage, "Name a command, as in `probe-coord run_affected`. `probe-coord --help` lists them.")
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&in.project, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
+	flags.Bool("json", false, "print one JSON object, also on a terminal")
+	root.SetFlagErrorFunc(flagError)
+	in.addTools(root)
+	root.AddCommand(in.serveCommand(), in.mcpCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
+		p, err := project.Find(in.project, "/", in.env)
+		if err != nil {
+			return err
+		}
+		return daemon.Detached(cmd.Context(), p, in.env)
+	}})
+	return root
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"probe/internal/base/fault"
+	"probe/internal/suite"
+	"probe/internal/tool"
+)
+
+// addTools gives each tool its command. That of a group also answers to the tool's whole name, and to its last word if no tool has that.
+func (in *invocation) addTools(root *cobra.Command) {
+	groups := map[string]*cobra.Command{}
+	for _, t := range in.tools {
+		cmd := in.commandFor(t)
+		if root.AddCommand(cmd); t.Group == "" {
+			continue
+		}
+		if groups[t.Group] == nil {
+			groups[t.Group] = groupCommand(t.Group)
+			root.AddCommand(groups[t.Group])
+		}
+		member := in.commandFor(t)
+		member.Use, member.Aliases = strings.TrimPrefix(member.Use, t.Group+"_"), nil
+		groups[t.Group].AddCommand(member)
+		groups[t.Group].Short += " " + member.Name()
+		// A bare `run` is more likely meant for the tests.
+		_, untaken := in.tools.Find(member.Name())
+		if cmd.Hidden = true; untaken != nil && member.Name() != "run" {
+			cmd.Aliases = append(cmd.Aliases, member.Name())
+		}
+	}
+}
+
+func groupCommand(name string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: "Has these commands:", Args: cobra.ArbitraryArgs, FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var names []string
+			for _, member := range cmd.Commands() {
+				names = append(names, member.Name())
+			}
+			return fault.New(fault.Usage, "%s takes one of the commands %s. See `probe-coord %[1]s --help`.", name, strings.Join(names, ", "))
+		},
+	}
+}
+
+func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
+	input := t.NewInput()
+	bare, word := bareArgument(input)
+	cmd := &cobra.Command{
+		Use: strings.TrimSpace(t.Name + " " + word), Short: t.Summary,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if rest, at := runnerArguments(input), cmd.ArgsLenAtDash(); rest != nil && at >= 0 {
+				args, *rest = args[:at], args[at:]
+			}
+			switch bare := bare.(type) {
+			case *tool.List:
+				*bare, args = append(*bare, args...), nil
+			case *string:
+				if len(args) > 1 {
+					return fault.New(fault.Usage, "%s takes one %s, and got %d. Put one with spaces in quotes.", t.Name, word, len(args))
+				}
+				if len(args) == 1 && *bare != "" {
+					return fault.New(fault.Usage, "%s takes one %s, and got it both bare and in a flag.", t.Name, word)
+				}
+				if len(args) == 1 {
+					*bare, args = args[0], nil
+				}
+			}
+			if len(args) > 0 && cmd.Flags().Lookup("tests") != nil {
+				return fault.New(fault.Usage, "%s takes flags only. Did you mean --tests=%s, or --paths=%[2]s?", t.Name, args[0])
+			}
+			if len(args) > 0 {
+				return fault.New(fault.Usage, "%s takes flags only, and got %q. See `probe-coord %s --help`.", t.Name, args[0], t.Name)
+			}
+			if err := complete(cmd.Context(), input); err != nil {
+				return err
+			}
+			in.command, in.daemonRefused = t.Name, in.noDaemon && cmd.Flags().Changed("no-daemon")
+			if in.watching {
+				return in.watch(cmd.Context(), t, input.(*suite.Input))
+			}
+			result, err := in.run(cmd.Context(), t, input)
+			in.result = &result
+			return err
+		},
+	}
+	if hyphened := strings.ReplaceAll(t.Name, "_", "-"); hyphened != t.Name {
+		cmd.Aliases = []string{hyphened}
+	}
+	bindFlags(cmd.Flags(), input)
+	if runnerArguments(input) != nil {
+		cmd.Use += " [flags] [-- ARGS for PHPUnit or Pest]"
+	}
+	if t.Name == suite.Name {
+		cmd.Flags().BoolVar(&in.watching, "watch", false, "run again whenever a file is saved, until Ctrl-C")
+	}
+	if t.Place == tool.Coordinator && !t.Resident {
+		cmd.Flags().BoolVar(&in.noDaemon, "no-daemon", in.env.Truthy("CI"), "leave no process behind (the default when CI is set)")
+		cmd.Flags().BoolVar(&in.cold, "cold", false, "drop everything that is warm first")
+		in.bindFleet(cmd)
+	}
+	return cmd
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"probe/internal/app/watch"
+	"probe/internal/base/fault"
+	"probe/internal/project"
+	"probe/internal/suite"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+// rounds makes each round of --watch an ordinary call.
+type rounds struct {
+	*invocation
+	tool  tool.Tool
+	input *suite.Input
+	// line is the last result, as JSON prints it, and noted the notes that went with it.
+	line  []byte
+	noted []string
+}
+
+// watch calls run_affected again on each change. Being interrupted is its normal end, and has no result.
+func (in *invocation) watch(ctx context.Context, t tool.Tool, input *suite.Input) error {
+	if input.DryRun {
+		return fault.New(fault.Usage, "--watch runs tests on each change, and --dry-run runs none. Give one of them.")
+	}
+	if input.Debug {
+		return fault.New(fault.Usage, "--watch would end a --debug session at each save. Give one of them.")
+	}
+	if input.ReportsCoverage() {
+		return fault.New(fault.Usage, "--watch runs what each change affects, and coverage runs everything. Give one of them.")
+	}
+	call, err := in.call(t, input)
+	if err != nil {
+		return err
+	}
+	toolchain, err := call.Project.Toolchain(call.Config, call.Env)
+	if err != nil {
+		return err
+	}
+	watched := watch.Project{Root: call.Project.Root, Vendor: call.Project.Path(toolchain.Vendor), Skip: []string{call.Project.Home}}
+	if report, err := call.Project.Relative(project.Absolute(input.JUnit, call.Cwd), call.Cwd); input.JUnit != "" && err == nil {
+		watched.Skip = append(watched.Skip, call.Project.Path(report))
+	}
+	err = watch.Run(ctx, watched, &rounds{invocation: in, tool: t, input: input})
+	if in.screen != nil {
+		in.screen.EndRounds()
+	}
+	return err
+}
+
+func (r *rounds) Run(ctx context.Context, changed []string) results.Result {
+	began := time.Now()
+	if r.screen != nil {
+		r.screen.BeginRound(began, watch.Brief(changed))
+	}
+	result, err := r.run(ctx, r.tool, r.input)
+	if err != nil {
+		result = fault.Result(err)
+	}
+	r.cold, result.DurationMS = false, time.Since(began).Milliseconds()
+	return result
+}
+
+func (r *rounds) Show(result results.Result, notes []string) (err error) {
+	// Some mistakes in the flags show only once the tests are known, and no save will mend them.
+	if r.line == nil && len(result.Failures) > 0 && result.Failures[0].ID == fault.Usage {
+		return fault.New(fault.Usage, "%s", result.Failures[0].Message)
+	}
+	if r.line, err = result.JSON(); err != nil {
+		return err
+	}
+	if r.screen != nil {
+		return r.screen.FinishRound(r.command, result, notes)
+	}
+	for _, note := range notes {
+		if !slices.Contains(r.noted, note) {
+			fmt.Fprintln(os.Stderr, "probe-coord:", note)
+		}
+	}
+	r.noted = notes
+	return r.print(result)
+}
+
+// IsOutput knows a file that the output is redirected to, and one that tee copies it to.
+func (r *rounds) IsOutput(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if target, err := stream.Stat(); err == nil && os.SameFile(info, target) {
+			return true
+		}
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	tail := make([]byte, len(r.line))
+	_, err = file.ReadAt(tail, info.Size()-int64(len(tail))-1)
+	return r.line != nil && err == nil && bytes.Equal(tail, r.line)
+}

@@ -1,0 +1,168 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"probe/internal/base/fault"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+const (
+	requestWait = 30 * time.Second
+	// writeWait keeps a client that has stopped reading from holding the daemon.
+	writeWait = 10 * time.Second
+)
+
+// errRetired means that the client should find another daemon.
+var errRetired = errors.New("the daemon has retired")
+
+// connection is one request and its answer.
+type connection struct {
+	*server
+	conn      *net.UnixConn
+	tool      tool.Tool
+	arguments json.RawMessage
+	// caller is nil for a bare request, as from nc, which gets the daemon's own environment.
+	caller *caller
+}
+
+func (s *server) serve(ctx context.Context, conn *net.UnixConn) {
+	c := &connection{server: s, conn: conn}
+	result, err := c.answer(ctx)
+	if errors.Is(err, errRetired) && c.caller != nil {
+		_ = conn.Close()
+		return
+	}
+	if err != nil {
+		result = fault.Result(err).Limit(1)
+	}
+	encoded, err := result.JSON()
+	if err != nil {
+		s.log.Error("result not encoded", zap.Error(err))
+	}
+	if c.caller == nil {
+		c.write(json.RawMessage(encoded))
+		_ = conn.Close()
+		return
+	}
+
+	s.mu.Lock()
+	last := frame{Result: encoded}
+	if c.tool.Place == tool.Upkeep && s.retired && (s.busy == 0 || ctx.Err() != nil) {
+		last.Ending, s.waiting = os.Getpid(), append(s.waiting, conn)
+	}
+	s.mu.Unlock()
+	if c.write(last); last.Ending == 0 {
+		_ = conn.Close()
+	}
+}
+
+func (c *connection) answer(ctx context.Context) (results.Result, error) {
+	if err := c.read(ctx); err != nil {
+		return results.Result{}, err
+	}
+	call := &tool.Call{Project: c.project, Cwd: c.project.Root, Env: c.env, Umask: c.umask}
+	var idle *time.Duration
+	if c.tool.Place == tool.Coordinator {
+		if c.caller != nil && c.caller.Install != c.install.ID && c.stays {
+			return results.Result{}, fault.New("version", "Another install of Probe is serving this project. Restart `probe-coord serve`, or pass --no-daemon.")
+		}
+		if c.caller != nil && c.caller.Install != c.install.ID {
+			c.log.Info("another install is calling")
+			c.Retire(false)
+		}
+		if !c.beginWork() {
+			return results.Result{}, errRetired
+		}
+		defer func() { c.endWork(idle) }()
+	}
+	if c.caller != nil {
+		var done func()
+		ctx, done = c.attend(ctx, call)
+		defer done()
+	}
+
+	input, err := c.tool.Decode(c.arguments)
+	if err == nil {
+		err = c.tool.Prepare(call)
+	}
+	if err != nil {
+		return results.Result{}, err
+	}
+	idle = &call.Config.Idle
+	return c.tool.Invoke(ctx, call, input), nil
+}
+
+func (c *connection) read(ctx context.Context) error {
+	_ = c.conn.SetReadDeadline(time.Now().Add(requestWait))
+	stop := context.AfterFunc(ctx, func() { _ = c.conn.SetReadDeadline(time.Now()) })
+	var fields map[string]json.RawMessage
+	err := json.NewDecoder(io.LimitReader(c.conn, largestRequest)).Decode(&fields)
+	stop()
+	_ = c.conn.SetReadDeadline(time.Time{})
+
+	var name string
+	if err != nil || json.Unmarshal(fields["tool"], &name) != nil || (fields["caller"] != nil && json.Unmarshal(fields["caller"], &c.caller) != nil) {
+		return fault.New(fault.Usage, `Send one JSON object of at most %d MiB, such as {"tool":"status"}.`, largestRequest>>20)
+	}
+	if c.caller != nil && c.caller.Root != c.project.Root {
+		return fault.New("config", "The daemon on %s serves %s. Give each project its own PROBE_SOCKET.", c.socket, c.project.Root)
+	}
+	delete(fields, "tool")
+	delete(fields, "caller")
+	if c.arguments, err = json.Marshal(fields); err != nil {
+		return err
+	}
+	// A newer client may name a tool that this daemon does not have.
+	if c.tool, err = c.host.Tools().Find(name); err != nil && c.caller != nil && c.caller.Install != c.install.ID && !c.stays {
+		c.Retire(false)
+		return errRetired
+	}
+	return err
+}
+
+// attend makes the call the caller's, and cancels it when the caller stops writing, unless the tool is to last.
+func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Context, func()) {
+	call.Cwd, call.Env, call.Umask, call.Session = c.caller.Cwd, c.caller.Env, c.caller.Umask, c.caller.Session
+	if c.caller.Progress {
+		// Progress may come from several goroutines, and from copies of the call.
+		var deaf atomic.Bool
+		call.Watcher = func(progress tool.Progress) {
+			if !deaf.Load() && !c.write(frame{Progress: &progress}) {
+				deaf.Store(true)
+			}
+		}
+	}
+	c.write(frame{Accepted: true})
+
+	ctx, cancel := context.WithCancel(ctx)
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		if _, _ = io.Copy(io.Discard, c.conn); !c.tool.Lasting {
+			cancel()
+		}
+	})
+	return ctx, func() {
+		_ = c.conn.SetReadDeadline(time.Now())
+		reader.Wait()
+		cancel()
+	}
+}
+
+func (c *connection) write(value any) bool {
+	_ = c.conn.SetWriteDeadline(time.Now().Add(writeWait))
+	encoder := json.NewEncoder(c.conn)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value) == nil
+}

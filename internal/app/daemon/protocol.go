@@ -1,0 +1,59 @@
+// Package daemon serves a project's tools on a Unix socket, and is the client that starts or joins it.
+//
+// A request is one JSON object: "tool", and the tool's arguments beside it. The answer is the
+// result. A request that also has a "caller" is answered in frames, with progress before the
+// result, and its run is cancelled when the client stops writing.
+//
+// A daemon retires by removing its socket, so that the next client starts another at once, and
+// ends when its last call has. So it never idles out or upgrades during a run.
+package daemon
+
+import (
+	"encoding/json"
+	"path/filepath"
+
+	"probe/internal/base/environ"
+	"probe/internal/base/fault"
+	"probe/internal/project"
+	"probe/internal/tool"
+)
+
+const (
+	protocolVersion = 1
+	largestRequest  = 16 << 20
+	// longestSocket is the least that the supported systems allow.
+	longestSocket = 103
+)
+
+// caller comes with each request of Probe's own client.
+type caller struct {
+	Version int `json:"version"`
+	// Install identifies the client's binaries. A daemon of another install retires.
+	Install  string      `json:"install"`
+	Root     string      `json:"root"`
+	Cwd      string      `json:"cwd"`
+	Env      environ.Env `json:"env"`
+	Umask    int         `json:"umask"`
+	Session  string      `json:"session,omitempty"`
+	Progress bool        `json:"progress,omitempty"`
+}
+
+// frame is one line of an answer to a caller. A connection that ends before Accepted ran nothing.
+type frame struct {
+	Accepted bool            `json:"accepted,omitempty"`
+	Progress *tool.Progress  `json:"progress,omitempty"`
+	Result   json.RawMessage `json:"result,omitempty"`
+	// Ending is the daemon's pid, if it is about to end. It closes the connection when it does.
+	Ending int `json:"ending,omitempty"`
+}
+
+func socketPath(p project.Project, env environ.Env) (string, error) {
+	path := filepath.Join(p.RuntimeDir(), "probe.sock")
+	if given := env.Get("PROBE_SOCKET"); given != "" {
+		path = p.Path(given)
+	}
+	if len(path) > longestSocket {
+		return "", fault.New("config", "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, longestSocket)
+	}
+	return path, p.CheckRuntimeDir()
+}

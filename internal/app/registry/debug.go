@@ -1,0 +1,14 @@
+package registry
+
+import (
+	"probe/internal/project"
+	"probe/internal/suite"
+)
+
+// Debugging returns a host that runs tests in the foreground. It has no coordinator, and needs no Stop.
+func Debugging(p project.Project, open suite.Foreground) *Host {
+	return &Host{suite: suite.NewDebugService(p, open)}
+}
+
+// Debugs reports whether the call must run in the caller's own process.
+func (in rerunInput) Debugs() bool { return in.Debug }

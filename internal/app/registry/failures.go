@@ -1,0 +1,71 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"probe/internal/base/fault"
+	"probe/internal/suite"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+type failuresInput struct {
+	ID  tool.Word `json:"id,omitempty" help:"open the failure with this 'ID' (default: the first)"`
+	Run string    `json:"run,omitempty" help:"look in the run with this 'ID' (default: the last)"`
+}
+
+type rerunInput struct {
+	Run   string   `json:"run,omitempty" help:"take the failures of the run with this 'ID' (default: the last)"`
+	Debug bool     `json:"debug,omitempty" help:"run in one foreground process, with stdin and Xdebug, and no timeout" terminal:"only"`
+	Args  []string `json:"args,omitempty" dashed:"ARGS" help:"more arguments for PHPUnit or Pest, after those of the run that failed"`
+}
+
+func getFailures(_ context.Context, call *tool.Call, input failuresInput) (results.Result, error) {
+	record, err := call.Runs().Get(input.Run)
+	if err != nil {
+		return results.Result{}, err
+	}
+	result := results.Result{Status: record.Status, Run: record.ID, Value: map[string]int{"total": len(record.Failures)}}
+	at := slices.IndexFunc(record.Failures, func(f results.Failure) bool { return input.ID == "" || f.ID == string(input.ID) })
+	switch {
+	case at >= 0:
+		result.Failures = record.Failures[at : at+1]
+	case input.ID != "":
+		return results.Result{}, fault.New("no_run", "That run has no failure %q; it has %d. Leave out --id for the first.", input.ID, len(record.Failures))
+	}
+	return result, nil
+}
+
+func checkRerun(call *tool.Call, input rerunInput) error {
+	_, err := call.Runs().Get(input.Run)
+	return err
+}
+
+func (h *Host) rerunFailed(ctx context.Context, call *tool.Call, input rerunInput) (results.Result, error) {
+	if input.Debug && h.coordinator != nil {
+		return results.Result{}, suite.NoTerminal()
+	}
+	record, err := call.Runs().Get(input.Run)
+	if err != nil || record.Status == results.Passed {
+		call.Forget()
+		return results.Result{Status: results.Passed, Rerun: new(false)}, err
+	}
+	record.Retry = record.Retry.SeenFrom(call.Project.Root)
+	again, err := h.Tools().Find(record.Retry.Tool)
+	if err != nil {
+		return results.Result{}, err
+	}
+	arguments, err := again.Decode(record.Retry.Input)
+	if err != nil {
+		return results.Result{}, err
+	}
+	if tests, ok := arguments.(*suite.Input); ok {
+		tests.Args = append(tests.Args, input.Args...)
+	} else if len(input.Args) > 0 || input.Debug {
+		return results.Result{}, fault.New(fault.Usage, "That run has no failed test, and %s takes neither --debug nor arguments for the runner. Use run_affected.", again.Name)
+	}
+	call.Cwd = record.Retry.Cwd
+	call.RunAs(again.Name, arguments)
+	return again.Run(ctx, call, arguments)
+}

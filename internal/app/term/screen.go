@@ -1,0 +1,156 @@
+// Package term draws results for a person: a live progress bar, failures as they arrive, a summary.
+// Nothing here is a contract; scripts use the JSON.
+package term
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	xterm "golang.org/x/term"
+
+	"probe/internal/base/environ"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+const (
+	redrawEvery = 200 * time.Millisecond
+	eraseLine   = "\r\x1b[K"
+	widestBar   = 30
+)
+
+// Select Graphic Rendition codes.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+)
+
+// Screen is a terminal. Its last line shows the progress, and everything else is printed above that.
+type Screen struct {
+	out          *os.File
+	colour, live bool
+
+	mu       sync.Mutex
+	progress tool.Progress
+	heard    time.Time
+	shown    map[string]bool
+	// latest is the message of the failure that was printed last.
+	latest   string
+	ticker   *time.Timer
+	finished bool
+	err      error
+}
+
+// Open returns nil if out is not a terminal.
+func Open(out *os.File, env environ.Env) *Screen {
+	if !xterm.IsTerminal(int(out.Fd())) {
+		return nil
+	}
+	live := env.Get("TERM") != "dumb"
+	return &Screen{out: out, live: live, colour: live && env.Get("NO_COLOR") == "", shown: map[string]bool{}}
+}
+
+// Progress shows news of the call.
+func (s *Screen) Progress(progress tool.Progress) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.progress, s.heard, s.finished = progress, time.Now(), false
+	for _, failure := range progress.Details {
+		if s.erase(); slices.Contains(progress.Failures, failure.Message) {
+			s.failure(failure.Message)
+		}
+		s.lateClues(failure)
+	}
+	for _, message := range progress.Failures {
+		if !slices.ContainsFunc(progress.Details, func(failure results.Failure) bool { return failure.Message == message }) {
+			s.erase()
+			s.failure(message)
+		}
+	}
+	s.draw()
+}
+
+// draw redraws the last line, now and as the time left runs down.
+func (s *Screen) draw() {
+	if !s.live || s.finished {
+		return
+	}
+	s.printf("%s%s", eraseLine, s.line())
+	if s.ticker != nil {
+		s.ticker.Reset(redrawEvery)
+		return
+	}
+	s.ticker = time.AfterFunc(redrawEvery, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.draw()
+	})
+}
+
+// line must fit the terminal, because a wrapped line cannot be erased.
+func (s *Screen) line() string {
+	width, _, err := xterm.GetSize(int(s.out.Fd()))
+	if err != nil || width <= 0 {
+		width = 80
+	}
+	p := s.progress
+	text := p.Phase + "…"
+	if p.Phase == "" {
+		left := time.Duration(p.LeftMS)*time.Millisecond - time.Since(s.heard)
+		text = fmt.Sprintf("%d/%d", p.Done, p.Total)
+		if p.Failed > 0 {
+			text += fmt.Sprintf(", %d failed", p.Failed)
+		}
+		text += fmt.Sprintf(", about %s left", max(left, time.Second).Round(time.Second))
+	}
+	cells := min(widestBar, width-len(text)-2)
+	if p.Phase != "" || cells < 5 {
+		return s.paint(faint, string([]rune(text)[:min(len([]rune(text)), width-1)]))
+	}
+	filled, tint := cells*p.Done/max(p.Total, p.Done, 1), green
+	if p.Failed > 0 {
+		tint = red
+	}
+	return s.paint(tint, strings.Repeat("█", filled)) + s.paint(faint, strings.Repeat("░", cells-filled)) + " " + text
+}
+
+// halt removes the progress until there is news again.
+func (s *Screen) halt() {
+	s.erase()
+	if s.finished = true; s.ticker != nil {
+		s.ticker.Stop()
+	}
+}
+
+func (s *Screen) erase() {
+	if s.ticker != nil {
+		s.printf("%s", eraseLine)
+	}
+}
+
+func (s *Screen) paint(code, text string) string {
+	if !s.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (s *Screen) printf(format string, args ...any) {
+	if _, err := fmt.Fprintf(s.out, format, args...); s.err == nil {
+		s.err = err
+	}
+}
+
+// Yield leaves the last line to another process: there is no progress bar from now on.
+func (s *Screen) Yield() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.live = false
+}

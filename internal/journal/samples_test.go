@@ -1,9 +1,0 @@
-package journal
-
-import (
-	"testing"
-
-	"probe/internal/samples"
-)
-
-func TestSamples(t *testing.T) { samples.Stored[Run](t, "state/journal.json", formatVersion) }

@@ -1,0 +1,27 @@
+package store
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"probe/internal/project/tree"
+)
+
+// KeepNewest removes all but that many of the files in a folder whose names match a pattern. They are caches, so a failure is no error.
+func KeepNewest(folder, pattern string, most int) {
+	// The folder's own name may look like a pattern.
+	paths, _ := fs.Glob(os.DirFS(folder), pattern)
+	for i, name := range paths {
+		paths[i] = filepath.Join(folder, name)
+	}
+	if len(paths) <= most {
+		return
+	}
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(tree.Stat(b).Mtime, tree.Stat(a).Mtime) })
+	for _, path := range paths[most:] {
+		_ = os.Remove(path)
+	}
+}

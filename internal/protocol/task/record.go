@@ -1,0 +1,184 @@
+package task
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"probe/internal/project/tree"
+	"probe/results"
+)
+
+// Record asks for a job's inputs to be recorded. Each unit then has a fork of its own.
+type Record struct {
+	Laravel bool `json:"laravel"`
+	Priming
+	// Scripts are the config and routes files among a Boot's hidden ones, and Deferred is the Boot's.
+	Scripts  []string        `json:"scripts,omitempty"`
+	Deferred json.RawMessage `json:"deferred,omitempty"`
+}
+
+// Priming lets a job's forks share a primer.
+type Priming struct {
+	// Run, if set, is unique to the run whose forks those are. Basis identifies the packages and the
+	// project's start-up files, which decide where a class comes from.
+	Run   string `json:"run,omitempty"`
+	Basis string `json:"basis,omitempty"`
+}
+
+// Recorded is a unit's report, with what its fork took in.
+type Recorded struct {
+	results.Report
+	// CreatedSnapshot means that a test wrote a snapshot, and so compared nothing.
+	CreatedSnapshot bool `json:"created_snapshot,omitempty"`
+	// Trail is nil if the fork was not recorded, or could not be.
+	Trail *Trail `json:"trail,omitempty"`
+	// Variables has a hash of each of a remote runner's.
+	Variables map[string]string `json:"variables,omitempty"`
+}
+
+// Trail is what one fork took in, under the keys of package input.
+type Trail struct {
+	// Facts has the files, folders and PHP, each with its value.
+	Facts map[string]string `json:"facts"`
+	// Entries has the names that the fork saw in each folder of the project that it listed.
+	Entries map[string][]string `json:"entries,omitempty"`
+	// Shared is what the fork's primer had taken in, if it had one.
+	Shared *Shared `json:"shared,omitempty"`
+	// Behind has the keys of those that only went into config, routes and listeners.
+	Behind []string `json:"behind,omitempty"`
+	// Also has keys whose values the coordinator knows: variables, and what stands in for unseen reads.
+	Also []string `json:"also,omitempty"`
+	// AlsoBehind has more of them, under the key of the file behind a boot that calls for them.
+	AlsoBehind map[string][]string `json:"also_behind,omitempty"`
+	// Booted means that Laravel began to boot.
+	Booted bool `json:"booted,omitempty"`
+	// Outputs has the config keys, routes and events that were used, and Digest identifies the boot that
+	// gave them. Without a Digest, Difference says why no reference boot can stand for the fork's.
+	Outputs    map[string]string `json:"outputs,omitempty"`
+	Digest     *Digest           `json:"digest,omitempty"`
+	Difference string            `json:"difference,omitempty"`
+	// Way is the project's own test case that booted the app, as "Class in file", if one did.
+	Way string `json:"way,omitempty"`
+	// Commands are the processes that the fork started.
+	Commands []Command `json:"commands,omitempty"`
+	// Moved has the project's files that changed while the fork ran. They unsettle it, unless other tests made them.
+	Moved []string `json:"moved,omitempty"`
+	// SkipsSeen counts the skips whose cause the recorder saw. ConditionalSkip is the file and line of one that may rest on more than these inputs.
+	SkipsSeen       int    `json:"skips_seen,omitempty"`
+	ConditionalSkip string `json:"conditional_skip,omitempty"`
+	// Unsettled names an input that changed while the fork ran, so that it vouches for nothing.
+	Unsettled string `json:"unsettled,omitempty"`
+}
+
+// AddAlso adds keys to Also, or to AlsoBehind if they serve only the config or routes file step.
+func (t *Trail) AddAlso(step string, keys ...string) {
+	if step == "" {
+		t.Also = append(t.Also, keys...)
+		return
+	}
+	if t.AlsoBehind == nil {
+		t.AlsoBehind = map[string][]string{}
+	}
+	t.AlsoBehind[step] = append(t.AlsoBehind[step], keys...)
+}
+
+// Keys lists those of Also and AlsoBehind, each once and in order.
+func (t *Trail) Keys() []string {
+	keys := slices.Concat(t.Also, slices.Concat(slices.Collect(maps.Values(t.AlsoBehind))...))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// RootMark stands for the project's folder in a command line, so that a record serves any checkout.
+const RootMark = "<project>"
+
+// Command is a process that a fork started.
+type Command struct {
+	// Line is in the shell's syntax, with RootMark, and Folder is where it ran.
+	Line   string `json:"line"`
+	Folder string `json:"folder"`
+	// Steered means that it had another PATH than the caller, or other variables for git.
+	Steered bool `json:"steered,omitempty"`
+	// At is the file and line that started it. Step is the key of the config or routes file that it served, if it served only that.
+	At   string `json:"at"`
+	Step string `json:"step,omitempty"`
+}
+
+// Digest identifies what a boot produced. Two boots with equal digests answer every key alike.
+type Digest struct {
+	// Parts has a hash of the routes, the listeners and the providers.
+	Parts map[string]string `json:"parts"`
+	// Variables has a hash of each that the boot began with. It is empty if a later boot began with another value.
+	Variables map[string]string `json:"variables"`
+	// Settings has two hashes for each config file's name: of what the file gave, and of what the
+	// providers made of that. Both are empty if the file gave a later boot something else.
+	Settings map[string][2]string `json:"settings"`
+}
+
+// OtherVariables names the variables that were not the same in both boots, in order.
+func (d *Digest) OtherVariables(other *Digest) (names []string) {
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(d.Variables)), slices.Collect(maps.Keys(other.Variables))) {
+		if d.Variables[name] == "" || d.Variables[name] != other.Variables[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Varying names the config files that did not give the same in both boots.
+func (d *Digest) Varying(other *Digest) (names []string) {
+	for name, hashes := range d.Settings {
+		if hashes[0] == "" || hashes[0] != other.Settings[name][0] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Shared is the part of a trail that many forks have in common. A job sends the Facts of each ID once.
+type Shared struct {
+	ID    string          `json:"id"`
+	Facts json.RawMessage `json:"facts,omitempty"`
+	Also  []string        `json:"also,omitempty"`
+}
+
+// BootQuery asks what PHP is like, and what a boot of the app produces.
+type BootQuery struct {
+	Setup
+	// Way is empty for Laravel's ordinary boot.
+	Way  string   `json:"way,omitempty"`
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Boot answers a BootQuery.
+type Boot struct {
+	// Trail is nil if PHP died, or the project takes over PHP's file handling as it starts.
+	Trail *Trail `json:"trail,omitempty"`
+	// PHP has the facts that describe PHP, and MadeOf the files on the runner's machine that decide them.
+	PHP    map[string]string         `json:"php"`
+	MadeOf map[string]tree.Signature `json:"made_of"`
+	// Variables has a hash of each of a remote runner's.
+	Variables map[string]string `json:"variables,omitempty"`
+	// Own has the present values of the files that a remote runner's boot read or wrote, such as .env and Laravel's manifests.
+	Own map[string]string `json:"own,omitempty"`
+	// Failure says why the app did not boot. The fields below are then empty.
+	Failure string `json:"failure,omitempty"`
+	// Answers has a value for each key that was asked for.
+	Answers map[string]string `json:"answers,omitempty"`
+	// Hidden has the files that do nothing but feed the answers, and ConfigFolder is where Laravel looks for settings.
+	Hidden       []string `json:"hidden,omitempty"`
+	ConfigFolder string   `json:"config_folder,omitempty"`
+	// Steps has, for each config and routes file, itself and the scripts that it includes.
+	Steps map[string][]string `json:"steps,omitempty"`
+	// Asked has the keys of the variables that those files read.
+	Asked []string `json:"asked,omitempty"`
+	// Effects says what each of those that is not hidden does besides.
+	Effects []string `json:"effects,omitempty"`
+	// Scripts has the project's other files that run code as they load, and Noise identifies warnings and output.
+	Scripts []string `json:"scripts,omitempty"`
+	Noise   string   `json:"noise,omitempty"`
+	// Deferred is what a test's boot may take on trust in place of loading listeners and controllers.
+	Deferred json.RawMessage `json:"deferred,omitempty"`
+}

@@ -1,0 +1,101 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"probe/internal/base/environ"
+	"probe/internal/base/subprocess"
+	"probe/internal/project/tree"
+)
+
+// longestRun bounds a command that should answer at once.
+const longestRun = 10 * time.Second
+
+var (
+	// questions are the programs that change nothing, whatever their arguments, and read no input.
+	questions = []string{"which", "type", "uname", "whoami", "id", "nproc", "getconf", "pwd", "echo", "true", "cd", "exit"}
+	// filters change nothing either. They count only after a pipe, since a test's own input cannot be given again.
+	filters = []string{"head", "tail", "cut", "tr", "wc", "grep"}
+	// systemFolders hold the programs of those names. One elsewhere could be anything.
+	systemFolders = []string{".", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"}
+
+	gitQuestion = regexp.MustCompile(`^(--version|version|(describe|rev-parse|rev-list|log|show|show-ref)( .*)?|branch --show-current|tag( (-l|--list|--points-at|--contains)\b.*)?|symbolic-ref( --short| -q| --quiet)* HEAD|config --get \S+)$`)
+	// gitBeyond finds options that write a file, read input or start another program. Git takes any clear abbreviation.
+	gitBeyond = regexp.MustCompile(`^--(ou|std|ext|textc|show-sig|parseopt)|%G`)
+)
+
+// ReadsOnly reports whether the line changes nothing, and gives the same output whenever all that it reads is the same.
+func (l Line) ReadsOnly() bool {
+	return !l.opaque && !l.writes && !slices.ContainsFunc(l.programs, func(p program) bool { return !p.readsOnly() })
+}
+
+func (p program) readsOnly() bool {
+	folder, name, arguments := path.Dir(p.words[0]), path.Base(p.words[0]), p.words[1:]
+	switch {
+	case p.computed, !slices.Contains(systemFolders, folder), folder == "." && name != p.words[0]:
+		return false
+	case name == "git":
+		if len(arguments) > 0 && arguments[0] == "--no-pager" {
+			arguments = arguments[1:]
+		}
+		if len(arguments) > 2 && (arguments[0] == "-C" || arguments[0] == "--git-dir") {
+			arguments = arguments[2:]
+		}
+		return gitQuestion.MatchString(strings.Join(arguments, " ")) && !slices.ContainsFunc(arguments, gitBeyond.MatchString)
+	case name == "command":
+		return len(arguments) > 0 && arguments[0] == "-v"
+	case name == "hostname":
+		return len(arguments) == 0
+	}
+	return slices.Contains(questions, name) || (p.piped && slices.Contains(filters, name))
+}
+
+// AsksGit reports whether the line's output follows the repository's history.
+func (l Line) AsksGit() bool {
+	return slices.ContainsFunc(l.programs, func(p program) bool { return path.Base(p.words[0]) == "git" })
+}
+
+// Output runs a read-only line, and returns a hash of what it printed and of its exit code.
+// It is empty for any other line, and for one that could not be run to its end.
+func (l Line) Output(ctx context.Context, dir string, env environ.Env) string {
+	if !l.ReadsOnly() {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, longestRun)
+	defer cancel()
+	stdout, stderr := xxh3.New(), xxh3.New()
+	code, err := subprocess.Command{Path: "/bin/sh", Args: []string{"-c", l.text}, Dir: dir, Env: env.With("GIT_OPTIONAL_LOCKS=0"), Stdout: stdout, Stderr: stderr}.Run(ctx)
+	if err != nil {
+		return ""
+	}
+	return string(tree.Sum(fmt.Sprint(stdout.Sum64(), stderr.Sum64(), code)))
+}
+
+// HistoryFiles lists the files and folders of which one is written when a commit, branch or tag is made or checked out.
+func HistoryFiles(ctx context.Context, dir string, env environ.Env) []string {
+	arguments := []string{"rev-parse"}
+	for _, name := range []string{"HEAD", "logs/HEAD", "packed-refs", "refs/heads", "refs/tags", "reftable"} {
+		arguments = append(arguments, "--git-path", name)
+	}
+	var output strings.Builder
+	code, err := subprocess.Command{Path: env.LookPath("git", dir), Args: arguments, Dir: dir, Env: env, Stdout: &output}.Run(ctx)
+	if err != nil || code != 0 {
+		return nil
+	}
+	files := strings.Split(strings.TrimSpace(output.String()), "\n")
+	for i, file := range files {
+		if !filepath.IsAbs(file) {
+			files[i] = filepath.Join(dir, file)
+		}
+	}
+	return files
+}

@@ -1,0 +1,159 @@
+package input
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"probe/internal/project"
+	"probe/internal/project/tree"
+)
+
+// hashLength keeps 64 bits, which tell two states of one input apart.
+const hashLength = 16
+
+// Short cuts a hash to the length of a value.
+func Short[T ~string](hash T) string { return string(hash[:min(len(hash), hashLength)]) }
+
+// Disk reads files and folders. A hash is reused only while the file's signature holds and predates
+// the hashing. It is safe for concurrent use.
+type Disk struct {
+	project project.Project
+	// hashes and mentions are caches, by path.
+	hashes, mentions sync.Map
+}
+
+type hashed struct {
+	signature tree.Signature
+	value     string
+}
+
+// NewDisk returns a reader for the project.
+func NewDisk(p project.Project) *Disk { return &Disk{project: p} }
+
+// Value answers a key for which OnDisk holds. vendor is the folder of the installed packages.
+func (d *Disk) Value(key, vendor string) string {
+	switch kind, name := Split(key); kind {
+	case File:
+		value, _ := d.File(name, vendor)
+		return value
+	case Listing:
+		if entries, isFolder := d.Entries(name); isFolder {
+			return HashEntries(entries)
+		}
+		return Absent
+	default:
+		var stat unix.Stat_t
+		return kindOf(&stat, unix.Stat(d.project.Path(name), &stat))
+	}
+}
+
+func kindOf(stat *unix.Stat_t, err error) string {
+	switch {
+	case err != nil:
+		return Absent
+	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
+		return Folder
+	case stat.Mode&unix.S_IFMT == unix.S_IFREG:
+		return Present
+	}
+	return Special
+}
+
+// File returns the value of a File key, and the file's signature from before it was read.
+func (d *Disk) File(name, vendor string) (string, tree.Signature) {
+	var stat unix.Stat_t
+	began, file := time.Now(), d.project.Path(name)
+	if kind := kindOf(&stat, unix.Stat(file, &stat)); kind != Present {
+		return kind, tree.Signature{}
+	}
+	signature := tree.SignatureOf(&stat)
+	if old, found := d.hashes.Load(name); found && old.(hashed).signature == signature {
+		return old.(hashed).value, signature
+	}
+	value := Short(hashContent(file, strings.TrimPrefix(name, vendor+"/"), strings.HasPrefix(name, vendor+"/")))
+	if stat.Mode&unix.S_IXUSR != 0 {
+		value += "x"
+	}
+	if signature.Predates(began) {
+		d.hashes.Store(name, hashed{signature, value})
+	}
+	return value, signature
+}
+
+func hashContent(file, inVendor string, isVendor bool) tree.Hash {
+	essence := essenceOf(inVendor)
+	if !isVendor || essence == nil {
+		return tree.HashFile(file)
+	}
+	var content bytes.Buffer
+	if tree.ReadFile(file, &content) != nil {
+		return ""
+	}
+	return essence(content.Bytes())
+}
+
+// Entries returns the sorted names in a folder, leaving out the same ones as the PHP side.
+func (d *Disk) Entries(name string) (entries []string, isFolder bool) {
+	folder, err := os.Open(d.project.Path(name))
+	if err != nil {
+		return nil, false
+	}
+	defer func() { _ = folder.Close() }()
+	if entries, err = folder.Readdirnames(-1); err != nil {
+		return nil, false
+	}
+	entries = slices.DeleteFunc(entries, func(name string) bool {
+		return name == ".git" || name == ".probe" || name == ".phpunit.cache" || name == ".phpunit.result.cache"
+	})
+	slices.Sort(entries)
+	return entries, true
+}
+
+// HashEntries is the value of a Listing with these sorted names. It matches the PHP side's hash.
+func HashEntries(entries []string) string {
+	return Short(tree.HashBytes([]byte(strings.Join(entries, "/"))))
+}
+
+// Packages is the value of Vendor: every file of every package, also of one that is linked, and of the
+// project's node_modules. It comes with the signature of the file that was written last.
+func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
+	const deepestLink = 3
+	digest := tree.NewDigest()
+	var walk func(folder string, depth int)
+	walk = func(folder string, depth int) {
+		entries, _ := os.ReadDir(d.project.Path(folder))
+		for _, entry := range entries {
+			name := path.Join(folder, entry.Name())
+			if isScratch(folder, entry.Name()) {
+				continue
+			}
+			if value, signature := d.File(name, vendor); value != Folder {
+				if digest.Add(name, value); signature.Ctime > newest.Ctime {
+					newest = signature
+				}
+			} else if entry.IsDir() || depth < deepestLink {
+				walk(name, depth+1)
+			}
+		}
+	}
+	walk(vendor, 1)
+	walk(nodeModules, 1)
+	return Short(digest.Sum()), newest
+}
+
+const nodeModules = "node_modules"
+
+// isScratch reports whether an entry among packages is one that tools write as they run, or a PHP package's own front-end tools.
+func isScratch(folder, entry string) bool {
+	if project.Under(folder, nodeModules) {
+		return entry == ".git" || entry == ".cache" || entry == ".tmp" || strings.HasPrefix(entry, ".vite")
+	}
+	return entry == ".git" || entry == ".temp" || entry == nodeModules
+}

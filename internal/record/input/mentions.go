@@ -1,0 +1,96 @@
+package input
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"probe/internal/project/tree"
+)
+
+// largestSearched bounds the files that are searched. A larger one is taken to name every variable.
+const largestSearched = 32 << 20
+
+// mentions caches which variables one file names, while its content is the same.
+type mentions struct {
+	mu    sync.Mutex
+	value string
+	named map[string]bool
+}
+
+// Mentioned returns those of the variables that the file's text names. value is that of its File key.
+func (d *Disk) Mentioned(file, value string, variables []string) (found []string) {
+	cached, _ := d.mentions.LoadOrStore(file, &mentions{})
+	m := cached.(*mentions)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.named == nil || m.value != value {
+		m.value, m.named = value, map[string]bool{}
+	}
+	var text *bytes.Buffer
+	for _, variable := range variables {
+		if _, known := m.named[variable]; !known {
+			if text == nil {
+				text = &bytes.Buffer{}
+				if !d.readToSearch(file, text) {
+					return variables
+				}
+			}
+			m.named[variable] = names(text.Bytes(), variable)
+		}
+		if m.named[variable] {
+			found = append(found, variable)
+		}
+	}
+	return found
+}
+
+// readToSearch reports whether the buffer has the file's text. That of a path with no file is empty.
+func (d *Disk) readToSearch(file string, into *bytes.Buffer) bool {
+	if d.Value(Exists+file, "") != Present {
+		return true
+	}
+	size := tree.Stat(d.project.Path(file)).Size
+	if size > largestSearched {
+		return false
+	}
+	into.Grow(int(size) + bytes.MinRead)
+	return tree.ReadFile(d.project.Path(file), into) == nil
+}
+
+// names reports whether the text has the variable as a word, or a quoted prefix from which code may
+// compute it, as 'AWS_' is for AWS_REGION.
+func names(text []byte, variable string) bool {
+	// Both start with the stem: the name up to the underscore that ends its first word.
+	stem, indent := variable, len(variable)-len(strings.TrimLeft(variable, "_"))
+	if end := strings.IndexByte(variable[indent:], '_'); end >= 0 {
+		stem = variable[:indent+end+1]
+	}
+	for at := 0; stem != ""; at++ {
+		next := bytes.Index(text[at:], []byte(stem))
+		if next < 0 {
+			break
+		}
+		at += next
+		if at > 0 && isWordPart(text[at-1]) {
+			continue
+		}
+		end := at
+		for end < len(text) && end-at < len(variable) && text[end] == variable[end-at] {
+			end++
+		}
+		if end < len(text) && isWordPart(text[end]) {
+			continue
+		}
+		isQuoted := at > 0 && (text[at-1] == '\'' || text[at-1] == '"')
+		if end-at == len(variable) || (isQuoted && text[end-1] == '_') {
+			return true
+		}
+	}
+	return false
+}
+
+// isWordPart leaves out the dollar sign, since $NAME is how a shell or a template reads a variable.
+func isWordPart(b byte) bool {
+	return b == '_' || (b >= '0' && b <= '9') || (b|0x20 >= 'a' && b|0x20 <= 'z')
+}

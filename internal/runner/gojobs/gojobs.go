@@ -1,0 +1,42 @@
+// Package gojobs does the interactive jobs that need no PHP. Only probe-runner links it, because its libraries slow a program's start.
+package gojobs
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"probe/internal/protocol/task"
+	"probe/internal/runner/browser"
+	"probe/internal/runner/executor"
+	"probe/internal/runner/openapi"
+)
+
+// Desk does one job at a time.
+type Desk struct{ browser browser.Browser }
+
+// Serves implements runner.Desk.
+func (*Desk) Serves(kind string) bool { return kind == task.KindOpenAPI || kind == task.KindBrowse }
+
+// Execute implements runner.Desk.
+func (d *Desk) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error {
+	if kind == task.KindOpenAPI {
+		return answer(payload, sink, func(request task.OpenAPI) (task.Operations, error) { return openapi.Examine(ctx, request) })
+	}
+	return answer(payload, sink, func(request task.Browse) (task.Browsed, error) { return d.browser.Visit(ctx, request, caller.Env) })
+}
+
+// Close implements runner.Desk.
+func (d *Desk) Close() { d.browser.Close() }
+
+func answer[Request, Answer any](payload []byte, sink executor.Sink, do func(Request) (Answer, error)) error {
+	var request Request
+	if err := json.Unmarshal(payload, &request); err != nil {
+		return fmt.Errorf("read a job: %w", err)
+	}
+	answered, err := do(request)
+	if err != nil {
+		return err
+	}
+	return sink.Result(answered)
+}

@@ -1,0 +1,66 @@
+package machineslots
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"probe/internal/base/lockfile"
+)
+
+func TestNoMoreAreBusyThanThereAreSeats(t *testing.T) {
+	dir := t.TempDir()
+	var busy, served atomic.Int32
+	var group sync.WaitGroup
+	for range 12 {
+		group.Go(func() {
+			defer Take(t.Context(), dir, 2, time.Hour)()
+			defer busy.Add(-1)
+			if now := busy.Add(1); now > 2 {
+				t.Errorf("%d are busy on two seats", now)
+			}
+			time.Sleep(2 * lookEvery)
+			served.Add(1)
+		})
+	}
+	if group.Wait(); served.Load() != 12 {
+		t.Errorf("%d of 12 were served", served.Load())
+	}
+}
+
+func TestWaitingEndsWithoutTakingAnothersSeat(t *testing.T) {
+	dir := t.TempDir()
+	seat := filepath.Join(dir, "seat-1.lock")
+	release := Take(t.Context(), dir, 1, 0)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+
+	Take(t.Context(), dir, 1, 3*lookEvery)()
+	Take(cancelled, dir, 1, time.Hour)()
+	if !lockfile.IsHeld(seat) {
+		t.Error("the first holder lost its seat")
+	}
+	if release(); lockfile.IsHeld(seat) {
+		t.Error("the seat was not given up")
+	}
+}
+
+func TestNumbersAreTheLowestFreeOnes(t *testing.T) {
+	dir := t.TempDir()
+	take := func(want int) func() {
+		t.Helper()
+		got, release, err := Number(dir)
+		if err != nil || got != want {
+			t.Fatalf("got the number %d and %v, want %d", got, err, want)
+		}
+		return release
+	}
+	first := take(1)
+	defer take(2)()
+	first()
+	defer take(1)()
+	take(3)()
+}

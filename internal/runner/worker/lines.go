@@ -1,0 +1,21 @@
+package worker
+
+import (
+	"bufio"
+
+	"probe/internal/base/bounded"
+)
+
+// readLine gives the next line without its break. A line beyond the limit is a bounded.Refusal, in time linear in the limit.
+func readLine(from *bufio.Reader, limit bounded.Limit) (line []byte, err error) {
+	for more := true; more; {
+		var piece []byte
+		if piece, more, err = from.ReadLine(); err != nil {
+			return nil, err
+		}
+		if line = append(line, piece...); len(line) > int(limit) {
+			return nil, bounded.Refusal("PHP sent an event of more than " + limit.String())
+		}
+	}
+	return line, nil
+}

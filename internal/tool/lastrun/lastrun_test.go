@@ -1,0 +1,72 @@
+package lastrun
+
+import (
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"probe/internal/base/fault"
+	"probe/results"
+)
+
+func add(t *testing.T, book Book, id string, status results.Status) {
+	t.Helper()
+	if err := book.Add(Record{ID: id, Status: status}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLastRun(t *testing.T) {
+	book := In(t.TempDir(), "")
+	expect := func(id string, want results.Status) {
+		t.Helper()
+		if got, err := book.Get(id); err != nil || got.Status != want {
+			t.Errorf("Get(%q) = %+v, %v, want %s", id, got, err, want)
+		}
+	}
+	expect("", results.Passed)
+	red := NewID()
+	add(t, book, red, results.Failed)
+	expect("", results.Failed)
+	add(t, book, NewID(), results.Error)
+	expect("", results.Error)
+	add(t, book, NewID(), results.Passed)
+	expect("", results.Passed)
+	expect(red, results.Failed)
+}
+
+func TestThrowawayRunsOfASessionHideNoRunOfTheProject(t *testing.T) {
+	home := t.TempDir()
+	add(t, In(home, ""), "red", results.Failed)
+	session := In(home, "session")
+	for i, step := range []struct {
+		status results.Status
+		last   string
+	}{{results.Passed, "red"}, {results.Failed, "1"}, {results.Passed, "red"}} {
+		if err := session.Add(Record{ID: strconv.Itoa(i), Status: step.status, Throwaway: true}); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := session.Get(""); err != nil || got.ID != step.last {
+			t.Errorf("after step %d the last run is %+v, %v, want %s", i, got, err, step.last)
+		}
+	}
+}
+
+func TestOnlyTheNewestRunsAreKept(t *testing.T) {
+	book := In(t.TempDir(), "")
+	for i := range mostKept + 2 {
+		add(t, book, strconv.Itoa(i), results.Failed)
+	}
+	add(t, book, "green", results.Passed)
+	if files, err := filepath.Glob(filepath.Join(book.dir, "run-*")); err != nil || len(files) != mostKept {
+		t.Errorf("%d records, %v, want %d", len(files), err, mostKept)
+	}
+	if got, err := book.Get("2"); err != nil || got.ID != "2" {
+		t.Errorf("the oldest kept run: %+v, %v", got, err)
+	}
+	for _, id := range []string{"0", "1", "unknown", "x/../run-2"} {
+		if _, err := book.Get(id); err == nil || fault.From(err).ID != "no_run" {
+			t.Errorf("Get(%q): %v", id, err)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"probe/internal/base/fault"
+	"probe/internal/coord"
+	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/task"
+	"probe/internal/tool"
+)
+
+// Consult has an interactive runner do a job that needs no PHP, once at most.
+func Consult[T any](ctx context.Context, coordinator *coord.Coordinator, call *tool.Call, kind string, payload any) (answer T, err error) {
+	unanswered := fmt.Errorf("a %s job ended without an answer", kind)
+	caller := task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask}
+	err = coordinator.Interact(ctx, caller, call.Config.Snippets.Workers, coord.Work{
+		Kind: kind, Payload: payload,
+		Result: func(result json.RawMessage) error {
+			unanswered = nil
+			return json.Unmarshal(result, &answer)
+		},
+		Lost: func() ([]coord.Work, error) {
+			return nil, fault.New("runner_lost", "The runner died during the check. Run it again; %s may say why.", coordinator.LogPath())
+		},
+	})
+	if err != nil {
+		return answer, cmp.Or(context.Cause(ctx), err)
+	}
+	return answer, unanswered
+}

@@ -1,0 +1,136 @@
+// Package static is static_check: PHPStan's report on the files that a change can break.
+//
+// Where its configuration lists paths, PHPStan always analyses its own paths, because naming files would turn its
+// result cache off, and the scope only filters the report.
+package static
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"probe/internal/base/fault"
+	"probe/internal/project/config"
+	"probe/internal/tool"
+	"probe/internal/tools/check"
+	"probe/results"
+)
+
+// Input is the arguments of static_check.
+type Input struct {
+	Paths     tool.List `json:"paths,omitempty" argument:"PATHS" help:"the changed files or folders ('PATHS'; default: all that differs from git's HEAD)"`
+	Scope     string    `json:"scope,omitempty" help:"report this 'SCOPE': affected (the default: the change and the files that refer to it), changed, or all"`
+	Level     tool.Word `json:"level,omitempty" help:"analyse at this 'LEVEL', from 0 to 10 or max"`
+	TimeoutMS *int      `json:"timeout_ms,omitempty" help:"give up after 'N' milliseconds; 0 for no limit"`
+}
+
+// Value is the value of a result.
+type Value struct {
+	Scope string `json:"scope"`
+	// Errors counts those that are shown, and Total those of the whole report.
+	Errors int `json:"errors"`
+	Total  int `json:"total"`
+	// Files counts the selected files that PHPStan analyses.
+	Files  int    `json:"files"`
+	Notice string `json:"notice,omitempty"`
+}
+
+// Check answers one call.
+func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
+	neon := findNeon(call.Project)
+	program, err := in.program(call, neon)
+	if err != nil {
+		return results.Result{}, err
+	}
+	selected, err := choose(ctx, call, in, neon)
+	if err != nil {
+		return results.Result{}, err
+	}
+	// Only without paths of its own does PHPStan have to wait for the graph.
+	var widening sync.WaitGroup
+	widening.Go(func() { selected.widen(ctx, call) })
+	if !neon.mayListPaths() {
+		widening.Wait()
+		program.Command = append(append(program.Command, "--"), selected.arguments()...)
+	}
+	out, err := program.Run(ctx, call)
+	if widening.Wait(); err != nil {
+		return results.Result{}, err
+	}
+	analysed := slices.DeleteFunc(slices.Clone(selected.files), func(file string) bool { return !neon.analyses(file) })
+	if len(analysed) == 0 && selected.scope != scopeAll {
+		return results.Result{}, fault.New(check.NothingChecked, "The paths of %s leave out all of the selected files. Add them there, or pass --scope=all.", neon.path)
+	}
+	if left := len(selected.files) - len(analysed); left > 0 && selected.scope != scopeAll {
+		selected.notice = fmt.Sprintf("%s leaves out %d of the selected files.", neon.path, left)
+	}
+	return verdict(call, out, selected, len(analysed)), nil
+}
+
+func verdict(call *tool.Call, out check.Output, selected *selection, analysed int) results.Result {
+	findings, readable := read(out, call.Project, selected.files)
+	if !readable {
+		return out.NoVerdict()
+	}
+	var shown []results.Failure
+	for _, f := range findings {
+		if f.always || selected.scope == scopeAll || slices.ContainsFunc(f.files, selected.has) {
+			shown = append(shown, f.Failure)
+		}
+	}
+	return check.Verdict(shown, Value{Scope: selected.scope, Errors: len(shown), Total: len(findings), Files: analysed, Notice: selected.notice})
+}
+
+func (in Input) program(call *tool.Call, neon neon) (program check.Program, err error) {
+	settings := call.Config.Checks.Static
+	// laravel/pao would rewrite the report when an agent is the caller.
+	program = check.Program{Name: "PHPStan", Variables: []string{"PAO_DISABLE=1"}}
+	if program.Limit, err = check.LimitOf(in.TimeoutMS, "static.timeout_ms", settings.Timeout); err != nil {
+		return program, err
+	}
+	level := strings.ToLower(string(in.Level))
+	if level != "" && !config.IsLevel(level) {
+		return program, fault.New(fault.Usage, "--level is %q. Give a number from 0 to 10, or max.", in.Level)
+	}
+	if program.Command, err = binary(call); err != nil {
+		return program, err
+	}
+	program.Command = append(program.Command, "analyse", "--error-format=json", "--no-progress", "--no-interaction", "--no-ansi")
+	if neon.path == "" {
+		level = cmp.Or(level, settings.Level)
+	}
+	if level != "" {
+		program.Command = append(program.Command, "--level="+level)
+	}
+	if settings.MemoryLimit != "" {
+		program.Command = append(program.Command, "--memory-limit="+settings.MemoryLimit)
+	}
+	return program, nil
+}
+
+// binary has the project's PHP run a script, which need not be the one on PATH.
+func binary(call *tool.Call) ([]string, error) {
+	name := call.Config.Checks.Static.Binary
+	if name == "" {
+		packages, _ := call.Project.Packages(call.Env)
+		name = cmp.Or(packages.Bin, "vendor/bin") + "/phpstan"
+	}
+	path := cmp.Or(check.Find(call, name), call.Project.Path(name))
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.New(check.MissingTool, "PHPStan is missing (%s). Install it with `composer require --dev larastan/larastan`, or name it in PROBE_PHPSTAN.", name)
+	}
+	defer func() { _ = file.Close() }()
+	start := make([]byte, 200)
+	n, _ := file.Read(start)
+	if !bytes.Contains(start[:n], []byte("<?php")) {
+		return []string{path}, nil
+	}
+	php, err := call.Project.PHP(call.Config, call.Env, call.Cwd)
+	return []string{php, path}, err
+}

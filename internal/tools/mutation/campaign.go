@@ -1,0 +1,259 @@
+package mutation
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"probe/internal/base/fault"
+	"probe/internal/coord"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/suite"
+	"probe/internal/tool"
+	"probe/internal/tools/mutation/survey"
+	"probe/results"
+)
+
+// campaign is the running of one call's mutants.
+type campaign struct {
+	stage *suite.Stage
+	call  *tool.Call
+	// backdrop and layout are the stage's.
+	backdrop, layout tree.Hash
+	// reused counts the outcomes that still held.
+	reused int
+	// leftOut has a sentence for each file in a folder or a diff that is too large to mutate.
+	leftOut []string
+	// red has the failures of a control, if that ended the campaign.
+	red []results.Failure
+	// suiteIsRed means that some test failed in the run before the campaign.
+	suiteIsRed bool
+
+	// phase names the jobs that are being dispatched.
+	phase       string
+	left, total int
+}
+
+func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err error) {
+	c.backdrop, c.layout = c.stage.Backdrop(), c.stage.Layout()
+	for _, step := range []func([]*target) error{c.prepare, c.control, c.vetReach, c.try, c.controlAgain} {
+		if err = step(targets); err == nil {
+			continue
+		}
+		// An edit explains a red control better than a flaky test does.
+		if c.red != nil || fault.From(err).ID == task.RedSuite {
+			err = cmp.Or(c.vetUnchanged(), err)
+		}
+		return found, value, err
+	}
+	// Both read files, so they come before the check that those are still the ones that were tested.
+	found = c.findings(targets)
+	for _, t := range targets {
+		t.memory = c.memoryOf(t)
+	}
+	if err := c.vetUnchanged(); err != nil {
+		return found, value, err
+	}
+	if err := c.remember(targets); err != nil {
+		value.Notice = err.Error()
+	}
+	if c.suiteIsRed {
+		value.Notice = strings.TrimSpace(value.Notice + " Some tests fail without loading a mutated file, and were left out.")
+	}
+	value.Counts, value.Reused = found.Counts, c.reused
+	return found, value, nil
+}
+
+func (c *campaign) vetUnchanged() error {
+	file, err := c.stage.Changed()
+	if file == "" {
+		return err
+	}
+	c.red = nil
+	return fault.New("changed", "%s was written while the mutants ran, so their outcomes are not kept. Run it again; if a test writes that file, have git ignore it, or add it to selective.inert.", file)
+}
+
+func (c *campaign) prepare(targets []*target) error {
+	for _, t := range targets {
+		if c.stage.IsTest(t.Path) {
+			return fault.New(fault.Usage, "%s belongs to the tests. Name the source file that they test.", t.Path)
+		}
+		reaching, err := c.stage.Reaching(t.Path)
+		if err != nil {
+			return err
+		}
+		for _, unit := range reaching {
+			t.witnesses = append(t.witnesses, &witness{Witness: unit, kills: map[int]int{}})
+		}
+		t.shapesViews, t.priming, t.outcomes = c.stage.ShapesViews(t.Path), c.stage.Priming(), map[string]outcome{}
+		if t.memory, err = c.recall(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// control runs each witness on the instrumented file, unless it is known what it does there.
+func (c *campaign) control(targets []*target) error {
+	var work []coord.Work
+	for _, t := range targets {
+		for _, w := range t.witnesses {
+			if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
+				w.Controlled = known.Controlled
+			} else {
+				w.fresh = true
+				ifRed := "passes as it is, and fails when Probe loads " + t.Path + " for it, so its mutants cannot be tried. Is the test flaky, or does it rewrite code?"
+				if c.mayBeRed(w) {
+					ifRed = "loads " + t.Path + " and fails without any mutant, so no kill would mean anything. Fix it first."
+				}
+				work = append(work, c.controlWork(t, w, ifRed))
+			}
+		}
+	}
+	return c.dispatch("Control", work)
+}
+
+// mayBeRed reports whether the witness may be one that failed in the run before the campaign.
+func (c *campaign) mayBeRed(w *witness) bool { return c.suiteIsRed && w.Fingerprint == "" }
+
+// controlAgain runs the killers once more. If a mutant or anything else has broken them, their kills mean nothing.
+func (c *campaign) controlAgain(targets []*target) error {
+	var work []coord.Work
+	for _, t := range targets {
+		for _, w := range t.witnesses {
+			if len(w.kills) > 0 {
+				work = append(work, c.controlWork(t, w, "passed before the mutants of "+t.Path+" and fails after them, so no kill can be trusted. Is it flaky, or did a mutant damage what it needs?"))
+			}
+		}
+	}
+	return c.dispatch("Closing control", work)
+}
+
+func (c *campaign) controlWork(t *target, w *witness, ifRed string) coord.Work {
+	setup := c.stage.Setup()
+	setup.Source = t.source(t.Instrument(task.HitFunction))
+	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
+		w.Controlled = answer
+		// A unit that does not load the file is on no jury, so it need not pass.
+		isUnrelated := c.mayBeRed(w) && !answer.Loaded && len(w.kills) == 0
+		if len(answer.Failures) == 0 || isUnrelated {
+			return nil
+		}
+		return c.endRed(w, ifRed)
+	})
+}
+
+// endRed ends the campaign with the failures of a witness's control.
+func (c *campaign) endRed(w *witness, why string) error {
+	c.red = w.Failures
+	for i := range c.red {
+		c.red[i].ID = strconv.Itoa(i + 1)
+	}
+	return errors.New(w.ID + " " + why)
+}
+
+// vetReach refuses a score for a named file that no test loads, and for a choice in which there is no other.
+func (c *campaign) vetReach(targets []*target) error {
+	anyLoaded := slices.ContainsFunc(targets, (*target).isLoaded)
+	for _, t := range targets {
+		red := slices.IndexFunc(t.witnesses, func(w *witness) bool { return len(w.Failures) > 0 })
+		switch {
+		case t.isLoaded() || (anyLoaded && !t.named):
+		case red >= 0:
+			return c.endRed(t.witnesses[red], "fails without any mutant, and no passing test loads "+t.Path+". Fix it, or write one that does.")
+		case len(t.witnesses) > 0:
+			return fault.New(fault.NoTests, "No test loads %s in its own process, so its mutants would all be uncovered. Write one that does.", t.Path)
+		default:
+			return fault.New(fault.NoTests, "No test reaches %s, so its mutants would all be uncovered. Write one first.", t.Path)
+		}
+	}
+	return nil
+}
+
+// try gives each mutant its outcome.
+func (c *campaign) try(targets []*target) error {
+	var work []coord.Work
+	for _, t := range targets {
+		for _, m := range t.mutants {
+			known, holds := c.recalled(t, m)
+			switch {
+			case !t.isLoaded():
+				t.outcomes[m.ID] = outcome{Tried: task.Tried{Outcome: task.Uncovered}}
+			case holds:
+				t.outcomes[m.ID], c.reused = known, c.reused+1
+			default:
+				// The order of the tests is settled last, to learn from the mutants before this one.
+				payload := late(func() any { return t.job(m, c.stage.Setup(), c.call) })
+				work = append(work, ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
+					t.learn(m, tried)
+					return nil
+				}))
+			}
+		}
+	}
+	return c.dispatch("Mutant", work)
+}
+
+// late is a payload that is made when it is sent.
+type late func() any
+
+func (l late) MarshalJSON() ([]byte, error) { return json.Marshal(l()) }
+
+// ask makes a job whose one answer goes to take at once.
+func ask[T any](c *campaign, kind, about string, payload any, take func(T) error) coord.Work {
+	return coord.Inquiry(c.stage, coord.Work{Kind: kind, About: about, Payload: payload}, func(answer T) error {
+		c.left--
+		c.report()
+		return take(answer)
+	})
+}
+
+func (c *campaign) dispatch(phase string, work []coord.Work) error {
+	if c.phase, c.left, c.total = phase, len(work), len(work); len(work) == 0 {
+		return nil
+	}
+	c.report()
+	err := c.stage.Dispatch(work)
+	if err == nil && c.left != 0 {
+		return errors.New("a job of mutation testing ended without an answer")
+	}
+	return err
+}
+
+func (c *campaign) report() {
+	c.call.Report(tool.Progress{Phase: fmt.Sprintf("%s %d of %d", c.phase, min(c.total-c.left+1, c.total), c.total)})
+}
+
+func (c *campaign) findings(targets []*target) survey.Survey {
+	found := survey.Survey{Survivors: []survey.Survivor{}, Others: []survey.Other{}, Inputs: map[string]tree.Hash{}}
+	note := func(files ...string) {
+		for _, file := range files {
+			if _, known := found.Inputs[file]; !known && !c.stage.IsGenerated(file) {
+				found.Inputs[file] = tree.HashFile(c.call.Project.Path(file))
+			}
+		}
+	}
+	for _, t := range targets {
+		if note(t.Path); !t.isLoaded() {
+			found.Untested = append(found.Untested, t.Path)
+		}
+		for _, w := range t.witnesses {
+			note(c.stage.Taken(w.Unit)...)
+		}
+		for _, m := range t.mutants {
+			got := t.outcomes[m.ID]
+			note(got.Inputs...)
+			if found.Add(got.Outcome); got.Outcome == task.Survived {
+				found.Survivors = append(found.Survivors, t.survivor(m))
+			} else {
+				found.Others = append(found.Others, survey.Other{Place: survey.PlaceOf(t.File, m), Outcome: got.Outcome, Test: got.Test, TestFile: got.Unit})
+			}
+		}
+	}
+	return found
+}

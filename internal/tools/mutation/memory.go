@@ -1,0 +1,132 @@
+package mutation
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"probe/internal/project/store"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/tools/mutation/mutant"
+)
+
+const (
+	memoryVersion = 1
+	// mostMemories bounds the source files whose outcomes are kept.
+	mostMemories = 5000
+)
+
+// memory is what is kept of one source file between calls.
+type memory struct {
+	Hash     tree.Hash          `json:"hash"`
+	Controls map[string]control `json:"controls"`
+	Outcomes map[string]outcome `json:"outcomes"`
+	// Lists has the outcomes' inputs, each list once.
+	Lists map[tree.Hash][]string `json:"lists"`
+	// Killers has the unit that last killed each mutant. It outlasts an edit, and only orders the tests.
+	Killers map[string]string `json:"killers"`
+}
+
+// Each Key covers all that its entry rests on. An empty one never holds.
+type (
+	control struct {
+		task.Controlled
+		Key tree.Hash `json:"key"`
+	}
+	outcome struct {
+		task.Tried
+		List tree.Hash `json:"list,omitempty"`
+		Key  tree.Hash `json:"key"`
+	}
+)
+
+func (c *campaign) folder() string { return filepath.Join(c.call.Project.Home, "cache", "mutants") }
+
+func (c *campaign) document(t *target) store.Document[memory] {
+	return store.Document[memory]{Path: filepath.Join(c.folder(), string(tree.Sum(t.Path))+".json"), Version: memoryVersion}
+}
+
+func (c *campaign) recall(t *target) (memory, error) {
+	old, err := c.document(t).Read()
+	if old.Hash != tree.HashBytes(t.Text()) {
+		old = memory{Killers: old.Killers}
+	}
+	return old, err
+}
+
+func (c *campaign) keyOf(witnesses ...*witness) tree.Hash {
+	parts := []string{string(c.backdrop)}
+	for _, w := range witnesses {
+		if w == nil || w.Fingerprint == "" {
+			return ""
+		}
+		parts = append(parts, string(w.Fingerprint))
+	}
+	return tree.Sum(parts...)
+}
+
+// outcomeKey covers the killer's recorded inputs, or else the whole jury's, and what the mutant loaded, which may be more.
+// The layout stands for what it looked for and did not find.
+func (c *campaign) outcomeKey(t *target, m mutant.Mutant, tried task.Tried) tree.Hash {
+	jury, _ := t.jury(m)
+	if tried.Unit != "" {
+		jury = []*witness{t.witness(tried.Unit)}
+	}
+	parts := []string{string(c.keyOf(jury...)), m.With, string(c.layout)}
+	if parts[0] == "" {
+		return ""
+	}
+	for _, file := range tried.Inputs {
+		parts = append(parts, file, c.stage.Hash(file))
+	}
+	if tried.Inputs == nil {
+		parts = append(parts, c.stage.Setup().Code)
+	}
+	if tried.Outcome == task.TimedOut {
+		parts = append(parts, c.call.Config.Mutate.Timeout.String())
+	}
+	return tree.Sum(parts...)
+}
+
+func (c *campaign) recalled(t *target, m mutant.Mutant) (known outcome, holds bool) {
+	known = t.memory.Outcomes[m.ID]
+	known.Inputs = t.memory.Lists[known.List]
+	return known, known.Key != "" && known.Key == c.outcomeKey(t, m, known.Tried)
+}
+
+func (c *campaign) remember(targets []*target) (err error) {
+	for _, t := range targets {
+		err = errors.Join(err, c.document(t).Write(t.memory))
+	}
+	store.KeepNewest(c.folder(), "*", mostMemories)
+	return err
+}
+
+func (c *campaign) memoryOf(t *target) memory {
+	kept := memory{
+		Hash: tree.HashBytes(t.Text()), Controls: map[string]control{}, Outcomes: map[string]outcome{}, Lists: map[tree.Hash][]string{}, Killers: map[string]string{},
+	}
+	for _, w := range t.witnesses {
+		kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.keyOf(w)}
+	}
+	for _, m := range t.Mutants {
+		got, isNew := t.outcomes[m.ID]
+		if isNew {
+			got.Key = c.outcomeKey(t, m, got.Tried)
+		} else {
+			got, _ = c.recalled(t, m)
+		}
+		if killer := cmp.Or(got.Unit, t.memory.Killers[m.ID]); killer != "" {
+			kept.Killers[m.ID] = killer
+		}
+		if got.Inputs != nil {
+			got.List = tree.Sum(got.Inputs...)
+			kept.Lists[got.List], got.Inputs = got.Inputs, nil
+		}
+		if got.Key != "" {
+			kept.Outcomes[m.ID] = got
+		}
+	}
+	return kept
+}
