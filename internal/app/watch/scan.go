@@ -17,10 +17,8 @@ import (
 const largestHashed = 1 << 20
 
 type file struct {
-	signature tree.Signature
-	hash      tree.Hash
-	// settled means that the signature vouches for the hash.
-	settled bool
+	stamp tree.Stamp
+	hash  tree.Hash
 }
 
 // snapshot has the watched files, by their paths from the root.
@@ -31,7 +29,7 @@ func (s snapshot) since(old snapshot, touches bool) []string {
 	var changed []string
 	for path, now := range s {
 		before, existed := old[path]
-		written := before.signature.Mtime != now.signature.Mtime || before.signature.Size != now.signature.Size
+		written := before.stamp.Signature.Mtime != now.stamp.Signature.Mtime || before.stamp.Signature.Size != now.stamp.Signature.Size
 		if !existed || before.hash != now.hash || (written && (touches || now.hash == "")) {
 			changed = append(changed, path)
 		}
@@ -99,14 +97,14 @@ func (s *scanner) read(dir string, began time.Time, found snapshot) error {
 func (s *scanner) add(rel string, began time.Time, found snapshot) {
 	absolute := s.absolute(rel)
 	signature := tree.Stat(absolute)
-	if old := s.last[rel]; old.settled && old.signature == signature {
+	if old := s.last[rel]; old.stamp.Holds(signature) {
 		found[rel] = old
 		return
 	}
 	if info, err := os.Stat(absolute); err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	now := file{signature: signature, settled: signature.Predates(began)}
+	now := file{stamp: tree.NewStamp(began, signature)}
 	if signature.Size <= largestHashed {
 		now.hash = tree.HashFile(absolute)
 	}

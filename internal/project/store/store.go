@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/base/lockfile"
@@ -113,12 +114,8 @@ func (d Document[T]) write(value T) error {
 	// The name is fixed, so that a host's killed writers leave one stray file at most. It is the
 	// host's own, because a lock may not reach from a container in a virtual machine to its host.
 	host, _ := os.Hostname()
-	draft := d.Path + "." + url.PathEscape(host) + ".new"
-	if err = os.WriteFile(draft, text, 0o600); err == nil {
-		err = os.Rename(draft, d.Path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
+	draft := filepath.Base(d.Path) + "." + url.PathEscape(host) + ".new"
+	if err := atomicfile.Write(d.Path, text, atomicfile.Options{Draft: draft, Mode: 0o600}); err != nil {
 		return failed(err)
 	}
 	return nil

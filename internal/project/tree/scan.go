@@ -16,8 +16,9 @@ import (
 
 // Scanner takes snapshots of one project, remembering hashes between them. It is safe for concurrent use.
 type Scanner struct {
-	root   string
-	others sync.Map
+	root string
+	// outside has the hashes of files that no snapshot holds.
+	outside Cache[Hash]
 
 	mu   sync.Mutex
 	last *Snapshot
@@ -136,11 +137,11 @@ func (w *walk) add(dir descriptor, name, rel string, kind fs.FileMode, into *fol
 	if stat.Mode&unix.S_IFMT != unix.S_IFREG {
 		return
 	}
-	file := File{Path: rel, signature: SignatureOf(&stat)}
-	if old, _ := w.last.Lookup(rel); old.settled && old.signature == file.signature {
+	file, signature := File{Path: rel}, SignatureOf(&stat)
+	if old, _ := w.last.Lookup(rel); old.stamp.Holds(signature) {
 		file = old
 	} else if isCode(name) {
-		file.Hash, file.settled = hashAt(dir, name), file.signature.Predates(w.began)
+		file.Hash, file.stamp = hashAt(dir, name), NewStamp(w.began, signature)
 	}
 	into.entries = append(into.entries, entry{file: file})
 }
@@ -155,13 +156,5 @@ func isCode(name string) bool {
 
 // Hash hashes a file outside the snapshots, given by its absolute path, under the same rule for reuse.
 func (s *Scanner) Hash(path string) Hash {
-	began, signature := time.Now(), Stat(path)
-	if old, found := s.others.Load(path); found && old.(File).signature == signature {
-		return old.(File).Hash
-	}
-	hash := HashFile(path)
-	if signature.Predates(began) {
-		s.others.Store(path, File{Hash: hash, signature: signature})
-	}
-	return hash
+	return s.outside.Get(path, func() Hash { return HashFile(path) })
 }

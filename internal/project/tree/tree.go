@@ -56,10 +56,8 @@ type File struct {
 	// Path is relative to the root, with slashes.
 	Path string
 	// Hash is set for PHP source and dotenv files.
-	Hash      Hash
-	signature Signature
-	// settled means that the signature predates the hashing, and so vouches for Hash.
-	settled bool
+	Hash  Hash
+	stamp Stamp
 }
 
 // IsPHP reports whether the file is PHP source.

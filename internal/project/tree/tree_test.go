@@ -44,7 +44,7 @@ func TestEditThatKeepsSizeAndMtimeIsSeen(t *testing.T) {
 	edit("two")
 	// Only a settled hash is reused, so only then does the signature decide.
 	for settled := false; !settled; {
-		settled = scan(t, scanner).Files[0].settled
+		settled = scan(t, scanner).Files[0].stamp.settled
 		scanner.Hash(path)
 	}
 	edit("six")

@@ -25,13 +25,10 @@ func Short[T ~string](hash T) string { return string(hash[:min(len(hash), hashLe
 // the hashing. It is safe for concurrent use.
 type Disk struct {
 	project project.Project
-	// hashes and mentions are caches, by path.
-	hashes, mentions sync.Map
-}
-
-type hashed struct {
-	signature tree.Signature
-	value     string
+	// values has the value of each File key, by name.
+	values tree.Cache[string]
+	// mentions caches the searches of Mentions.
+	mentions sync.Map
 }
 
 // NewDisk returns a reader for the project.
@@ -74,16 +71,14 @@ func (d *Disk) File(name, vendor string) (string, tree.Signature) {
 		return kind, tree.Signature{}
 	}
 	signature := tree.SignatureOf(&stat)
-	if old, found := d.hashes.Load(name); found && old.(hashed).signature == signature {
-		return old.(hashed).value, signature
-	}
-	value := Short(hashContent(file, strings.TrimPrefix(name, vendor+"/"), strings.HasPrefix(name, vendor+"/")))
-	if stat.Mode&unix.S_IXUSR != 0 {
-		value += "x"
-	}
-	if signature.Predates(began) {
-		d.hashes.Store(name, hashed{signature, value})
-	}
+	value := d.values.GetStamped(name, tree.NewStamp(began, signature), func() string {
+		inVendor, isVendor := strings.CutPrefix(name, vendor+"/")
+		value := Short(hashContent(file, inVendor, isVendor))
+		if stat.Mode&unix.S_IXUSR != 0 {
+			value += "x"
+		}
+		return value
+	})
 	return value, signature
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/project/store"
@@ -89,15 +90,12 @@ func (f format) write(path string, value any) error {
 		return fault.New("out", "%s cannot be written: %v. Plan more shards, or fewer tests.", path, err)
 	}
 	// It is hidden from a shell's wildcards, and named so that it is known for an output while it lasts.
-	draft := filepath.Join(filepath.Dir(path), ".probe-"+rand.Text()[:8]+Extension)
-	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = os.WriteFile(draft, text, 0o644)
-	}
+	draft := ".probe-" + rand.Text()[:8] + Extension
+	err = os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
-		err = os.Rename(draft, path)
+		err = atomicfile.Write(path, text, atomicfile.Options{Draft: draft, Mode: 0o644})
 	}
 	if err != nil {
-		_ = os.Remove(draft)
 		return fault.New("out", "%s cannot be written: %v. Free some space, or give --out a folder that you can write to.", path, cause(err))
 	}
 	return nil

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/base/atomicfile"
 	"probe/internal/base/display"
 	"probe/internal/base/fault"
 	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/project/config"
-	"probe/internal/project/store"
 	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
@@ -122,7 +122,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	}
 	if browsed.Screenshot != nil {
 		path := project.Absolute(in.Screenshot, call.Cwd)
-		if err := store.Replace(path, marked(browsed.Screenshot)); err != nil {
+		if err := atomicfile.WriteUserFile(path, marked(browsed.Screenshot)); err != nil {
 			failures = append(failures, results.Failure{ID: fault.Usage, Message: "--screenshot cannot be written: " + err.Error() + ". Name a file in a folder that you can write to."})
 		} else {
 			value.Screenshot = strings.TrimPrefix(path, call.Project.Root+"/")

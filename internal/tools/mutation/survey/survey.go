@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/project"
@@ -111,7 +112,7 @@ func (s Survey) Write(path string) error {
 	encoder.SetIndent("", " ")
 	err := encoder.Encode(s)
 	if err == nil {
-		err = store.Replace(path, text.Bytes())
+		err = atomicfile.WriteUserFile(path, text.Bytes())
 	}
 	if err != nil {
 		return fault.New("out", "The survey cannot be written: %v. Name a file in a folder that you can write to.", err)

@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/base/lockfile"
-	"probe/internal/project/store"
 )
 
 // File is the ledger's name, in the project's root.
@@ -61,7 +61,7 @@ func Update(root string, change func(Ledger) ([]Entry, error)) error {
 	if err != nil {
 		return err
 	}
-	if err := store.Replace(filepath.Join(root, File), text); err != nil {
+	if err := atomicfile.WriteUserFile(filepath.Join(root, File), text); err != nil {
 		return unusable(err)
 	}
 	return nil
