@@ -60,7 +60,7 @@ func (l *Ledger) Summary() Summary {
 	for _, unit := range slices.Sorted(maps.Keys(l.planned)) {
 		report, answered := l.reports[unit]
 		for _, file := range l.planned[unit] {
-			if _, loaded := report.Millis[file]; !loaded {
+			if !slices.Contains(report.Loaded, file) {
 				notRun[file] = true
 			}
 		}

@@ -10,7 +10,7 @@ func twoUnits() *Ledger { return NewLedger(map[string][]string{"a": {"a.php"}, "
 
 // reportOf answers a unit of twoUnits with one test for each outcome.
 func reportOf(unit string, outcomes ...Outcome) Report {
-	report := Report{Unit: unit, Millis: map[string]float64{unit + ".php": 1}}
+	report := Report{Unit: unit, Loaded: []string{unit + ".php"}}
 	for _, outcome := range outcomes {
 		report.Tests = append(report.Tests, Test{File: unit + ".php", Class: unit, Name: "test", Outcome: outcome})
 	}

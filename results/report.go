@@ -1,6 +1,9 @@
 package results
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Outcome is one test's verdict. The zero value means that the test did not finish.
 type Outcome string
@@ -79,7 +82,9 @@ type Report struct {
 	// Tests has every test that the unit was found to hold, also those that did not finish.
 	Tests    []Test    `json:"tests,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
-	// Millis has the time that each file took. A file that never loaded is absent.
+	// Loaded has the unit's files that the test framework loaded. A planned file that is absent did not run.
+	Loaded []string `json:"loaded,omitempty"`
+	// Millis has the time that each file took. No verdict rests on it.
 	Millis map[string]float64 `json:"millis,omitempty"`
 	// Flaky means that the failures here, but for the Steady ones, did not repeat on the same inputs.
 	Flaky bool `json:"flaky,omitempty"`
@@ -103,6 +108,20 @@ func (r Report) Red() bool {
 		}
 	}
 	return len(r.Problems) > 0
+}
+
+// Finished reports whether the unit loaded and each of its tests has a verdict.
+func (r Report) Finished() bool {
+	return len(r.Loaded) > 0 && !slices.ContainsFunc(r.Tests, func(test Test) bool { return test.Outcome == "" })
+}
+
+// MarkLoaded adds files to Loaded, each once.
+func (r *Report) MarkLoaded(files ...string) {
+	for _, file := range files {
+		if !slices.Contains(r.Loaded, file) {
+			r.Loaded = append(r.Loaded, file)
+		}
+	}
 }
 
 // Failures lists what is wrong in the report, in the detailed form and without ids.

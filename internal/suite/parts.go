@@ -41,6 +41,7 @@ func (g *gathering) joined() results.Report {
 			joined.Flaky, joined.Forgiven = true, cmp.Or(joined.Forgiven, &results.Report{})
 			joined.Forgiven.Tests = append(joined.Forgiven.Tests, report.Forgiven.Tests...)
 		}
+		joined.MarkLoaded(report.Loaded...)
 		for path, millis := range report.Millis {
 			joined.Millis[path] += millis
 		}

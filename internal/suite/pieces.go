@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"probe/internal/project"
+	"probe/internal/project/config"
 	"probe/internal/project/store"
 	"probe/internal/protocol/task"
 )
@@ -36,7 +37,7 @@ func (e *execution) rememberPieces() error {
 		last := LastPiece{Piece: piece}
 		if piece.Refused != "" {
 			work, spent := "Running "+name+" files", duration(piece.GivenWayMS)
-			if name == task.PreparedDatabase {
+			if name == config.PreparedDatabase {
 				work, spent = "Migrating", e.tally.Migration
 			}
 			last.MS, last.Percent = spent.Milliseconds(), percent(spent, max(e.tally.Files, e.estimateOf(e.catalog.paths())))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"probe/internal/project/config"
 	"probe/internal/protocol/task"
 	"probe/results"
 )
@@ -70,5 +71,5 @@ func (t *tally) profile(runners int, reports []results.Report) *Profile {
 
 // ReportedPieces names the pieces of prepared state that can give way.
 func ReportedPieces() []string {
-	return []string{task.PreparedDatabase, task.PreparedConfig, task.PreparedRoutes, task.PreparedEvents}
+	return []string{config.PreparedDatabase, config.PreparedConfig, config.PreparedRoutes, config.PreparedEvents}
 }

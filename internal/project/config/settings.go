@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-
-	"probe/internal/protocol/task"
 )
 
 const (
@@ -70,8 +68,15 @@ type Snippets struct {
 	RecycleAfter int
 }
 
+// The databases that snippets can run on.
+const (
+	MemoryDatabase = "sqlite_memory"
+	TestDatabase   = "test"
+	HostDatabase   = "host"
+)
+
 // Databases lists the values of Snippets.Database.
-func Databases() []string { return []string{task.MemoryDatabase, task.TestDatabase, task.HostDatabase} }
+func Databases() []string { return []string{MemoryDatabase, TestDatabase, HostDatabase} }
 
 // Intelligence is the settings of auto_probe.
 type Intelligence struct {
@@ -89,6 +94,15 @@ type Mutate struct {
 	Exclude []string
 }
 
+// The pieces of prepared state.
+const (
+	PreparedDatabase = "database"
+	PreparedConfig   = "config"
+	PreparedRoutes   = "routes"
+	PreparedEvents   = "events"
+	PreparedBoot     = "boot"
+)
+
 // Prepared has a switch for each piece of prepared state.
 type Prepared struct{ Database, Config, Routes, Events, Boot bool }
 
@@ -96,7 +110,7 @@ type Prepared struct{ Database, Config, Routes, Events, Boot bool }
 func (p Prepared) On() []string {
 	var on []string
 	for name, set := range map[string]bool{
-		task.PreparedDatabase: p.Database, task.PreparedConfig: p.Config, task.PreparedRoutes: p.Routes, task.PreparedEvents: p.Events, task.PreparedBoot: p.Boot,
+		PreparedDatabase: p.Database, PreparedConfig: p.Config, PreparedRoutes: p.Routes, PreparedEvents: p.Events, PreparedBoot: p.Boot,
 	} {
 		if set {
 			on = append(on, name)
@@ -123,7 +137,7 @@ func (c *Config) settings() []Setting {
 		{"php", "PROBE_PHP", "php", text(&c.PHP)},
 		{"opcache", "PROBE_OPCACHE", true, toggle(&c.Opcache)},
 		{"max_failures", "PROBE_MAX_FAILURES", 20, number(&c.MaxFailures, 1, 1_000_000)},
-		{"database", "PROBE_DATABASE", task.MemoryDatabase, choice(&c.Snippets.Database, Databases()...)},
+		{"database", "PROBE_DATABASE", MemoryDatabase, choice(&c.Snippets.Database, Databases()...)},
 		{"migrate", "PROBE_MIGRATE", true, toggle(&c.Snippets.Migrate)},
 		{"prepare", "PROBE_PREPARE", "", text(&c.Snippets.Prepare)},
 		{"isolate", "PROBE_ISOLATE", true, toggle(&c.Snippets.Isolate)},

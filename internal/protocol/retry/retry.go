@@ -168,7 +168,7 @@ func (s *Series) stands(l *lapse) bool {
 
 // Complete reports whether the unit loaded and each of its tests has a verdict.
 func Complete(report results.Report) bool {
-	return len(report.Millis) > 0 && !slices.ContainsFunc(report.Tests, func(test results.Test) bool { return test.Outcome == "" })
+	return report.Finished()
 }
 
 func withoutFailures(report results.Report) results.Report {

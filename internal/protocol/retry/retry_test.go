@@ -11,7 +11,7 @@ import (
 // try spells a report: a letter for each test, which is . passed, F failed, S skipped, - unfinished,
 // or N failed under a new name; and ! for a problem.
 func try(spelling string, turn int) results.Report {
-	report := results.Report{Unit: "u", Millis: map[string]float64{"u": 1}}
+	report := results.Report{Unit: "u", Loaded: []string{"u"}}
 	outcomes := map[rune]results.Outcome{'.': results.TestPassed, 'F': results.TestFailed, 'N': results.TestFailed, 'S': results.TestSkipped}
 	for i, letter := range spelling {
 		name := string(rune('a' + i))

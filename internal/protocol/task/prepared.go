@@ -6,15 +6,6 @@ import (
 	"time"
 )
 
-// The pieces of prepared state.
-const (
-	PreparedDatabase = "database"
-	PreparedConfig   = "config"
-	PreparedRoutes   = "routes"
-	PreparedEvents   = "events"
-	PreparedBoot     = "boot"
-)
-
 // Piece says how a piece of prepared state fared.
 type Piece struct {
 	// Used counts the times that it stood in for the real work, and Built those that the real work was kept.

@@ -10,13 +10,6 @@ import (
 // KindSnippet takes a Snippet and answers with one Evaluated.
 const KindSnippet = "snippet"
 
-// The databases that snippets can run on.
-const (
-	MemoryDatabase = "sqlite_memory"
-	TestDatabase   = "test"
-	HostDatabase   = "host"
-)
-
 // App says how to boot the project for snippets. A booted worker serves only the App that it was booted for.
 type App struct {
 	Vendor  string `json:"vendor"`

@@ -73,6 +73,7 @@ func absorb(report *results.Report, more results.Report) bool {
 		}
 	}
 	report.Coverage = append(report.Coverage, more.Coverage...)
+	report.MarkLoaded(more.Loaded...)
 	for file, millis := range more.Millis {
 		report.Millis[file] += millis
 	}

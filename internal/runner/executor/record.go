@@ -86,7 +86,7 @@ func (j job) confirmReds(plain task.Setup, unit task.Unit, first *watched) (bool
 			tests[i] = again.reports[0].Tests[at]
 		}
 	}
-	first.Report = retry.Confirmed(results.Report{Unit: first.Unit, Tests: tests, Millis: first.Millis}, first.Report)
+	first.Report = retry.Confirmed(results.Report{Unit: first.Unit, Tests: tests, Loaded: first.Loaded, Millis: first.Millis}, first.Report)
 	return true, nil
 }
 

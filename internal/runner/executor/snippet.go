@@ -13,6 +13,7 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/config"
 	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/worker"
@@ -124,7 +125,7 @@ func (j job) noteLoaded(began time.Time, scripts []string) {
 
 func (j job) snippetSpec(app task.App) worker.Spec {
 	variables := j.appVariables()
-	if app.Database == task.TestDatabase {
+	if app.Database == config.TestDatabase {
 		variables = append(variables, j.testVariables()...)
 	}
 	return worker.Spec{PHP: j.caller.PHP, Fork: app.Fork, Opcache: app.Opcache, Env: j.caller.Env.With(variables...)}

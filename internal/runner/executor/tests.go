@@ -205,7 +205,7 @@ func flaky(lone, red results.Report) results.Report {
 
 // whole reports whether each of the unit's files loaded and each of its tests has a verdict.
 func whole(unit task.Unit, report results.Report) bool {
-	return len(report.Millis) == len(unit.Files) &&
+	return len(report.Loaded) == len(unit.Files) &&
 		!slices.ContainsFunc(report.Tests, func(test results.Test) bool { return test.Outcome == "" })
 }
 

@@ -161,6 +161,7 @@ func (t *transcript) report(unit task.Unit) results.Report {
 	}
 	for _, path := range paths {
 		if millis, loaded := t.millis[path]; loaded && (t.planned || t.file == path) {
+			report.MarkLoaded(path)
 			report.Millis[path] = millis
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // reportOf has a letter for each test: passed, failed, or - for no verdict. ! adds a crash.
 func reportOf(letters string) results.Report {
-	report := results.Report{Unit: "u", Millis: map[string]float64{"u": 1}}
+	report := results.Report{Unit: "u", Loaded: []string{"u"}}
 	for i, letter := range letters {
 		if letter == '!' {
 			report.Problems = []results.Problem{{File: "u", Fault: results.Fault{Type: "Crash"}}}

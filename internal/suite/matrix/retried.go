@@ -61,9 +61,7 @@ func clone(report *results.Report) results.Report {
 }
 
 // isGreen reports whether the unit passed whole.
-func isGreen(report results.Report) bool {
-	return !report.Red() && len(report.Millis) > 0 && !slices.ContainsFunc(report.Tests, func(test results.Test) bool { return test.Outcome == "" })
-}
+func isGreen(report results.Report) bool { return !report.Red() && report.Finished() }
 
 // passed also holds for a test that has another name in a green report.
 func passed(report results.Report, test results.Test) bool {

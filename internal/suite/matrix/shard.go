@@ -1,6 +1,9 @@
 package matrix
 
 import (
+	"maps"
+	"slices"
+
 	"probe/internal/base/fault"
 	"probe/internal/project/tree"
 	"probe/internal/record"
@@ -37,6 +40,14 @@ func (p Plan) ReadShard(path, name string) (shard Shard, err error) {
 	}
 	if shard.Plan != p.Sum || shard.Number < 1 || shard.Number > len(p.Shards) {
 		return Shard{}, fault.New(ShardForeign, "%s is shard %d of another plan. Remove it, or run that shard again with this plan.", name, shard.Number)
+	}
+	for _, attempt := range shard.Attempts {
+		for i, report := range attempt.Reports {
+			// A file from before reports had Loaded gives a time for exactly the files that loaded.
+			if report.Loaded == nil {
+				attempt.Reports[i].Loaded = slices.Sorted(maps.Keys(report.Millis))
+			}
+		}
 	}
 	return shard, nil
 }

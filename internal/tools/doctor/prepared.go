@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"probe/internal/protocol/task"
+	"probe/internal/project/config"
 	"probe/internal/suite"
 )
 
@@ -38,10 +38,10 @@ func (e *exam) checkPrepared() {
 func costAndFix(name string, piece suite.LastPiece) string {
 	var text string
 	switch name {
-	case task.PreparedDatabase:
+	case config.PreparedDatabase:
 		text = fmt.Sprintf("Migrating took %s, %d%% of the suite's time. Keep that out of what tests migrate and seed",
 			time.Duration(piece.MS)*time.Millisecond, piece.Percent)
-	case task.PreparedEvents:
+	case config.PreparedEvents:
 		text = "Listeners are discovered at each boot. Register them in a provider"
 	default:
 		text = fmt.Sprintf("Files that run at each boot took %s, %d%% of the suite's time. Move that part into a service provider",

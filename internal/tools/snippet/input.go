@@ -101,7 +101,7 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 		MaxValueBytes: settings.MaxValueBytes, RecycleAfter: settings.RecycleAfter, BootTimeout: call.Config.Timeout,
 	}
 	if call.Config.Prepared.Database {
-		request.Prepared = []string{task.PreparedDatabase}
+		request.Prepared = []string{config.PreparedDatabase}
 	}
 	if request.Code, err = in.code(call); err != nil {
 		return request, caller, err
@@ -120,7 +120,7 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 		return request, caller, err
 	}
 	packages, err := call.Project.Packages(call.Env)
-	if request.Vendor, request.Laravel = packages.Vendor, packages.Laravel; err == nil && request.Laravel && request.Database == task.TestDatabase {
+	if request.Vendor, request.Laravel = packages.Vendor, packages.Laravel; err == nil && request.Laravel && request.Database == config.TestDatabase {
 		var runnerConfig project.RunnerConfig
 		runnerConfig, err = call.Project.RunnerConfig(".")
 		request.Configuration = runnerConfig.Path

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"probe/internal/project/config"
 	"probe/internal/protocol/task"
 	"probe/results"
 )
@@ -40,7 +41,7 @@ func failureOf(request task.Snippet, evaluated task.Evaluated) results.Failure {
 		}
 	}
 	switch missing := unmigrated.MatchString(evaluated.Fault.Message); {
-	case evaluated.InBoot && missing && request.Database != task.HostDatabase:
+	case evaluated.InBoot && missing && request.Database != config.HostDatabase:
 		row.Message = noBoot + " on an empty database (set PROBE_DATABASE=host, or guard the query): " + row.Message
 	case evaluated.InBoot:
 		row.Message = noBoot + ": " + row.Message
