@@ -19,6 +19,7 @@ import (
 	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
 	"probe/jobs"
@@ -88,7 +89,7 @@ func measure(ctx context.Context, o options) (_ time.Duration, err error) {
 			return 0, context.Cause(ctx)
 		}
 	}
-	return dispatch(ctx, coordinator, o.jobs)
+	return timeJobs(ctx, coordinator, o.jobs)
 }
 
 func serve(ctx context.Context, p project.Project, address, id string, sleep time.Duration) error {
@@ -107,18 +108,18 @@ func serve(ctx context.Context, p project.Project, address, id string, sleep tim
 	})
 }
 
-func dispatch(ctx context.Context, coordinator *coord.Coordinator, count int) (time.Duration, error) {
+func timeJobs(ctx context.Context, coordinator *coord.Coordinator, count int) (time.Duration, error) {
 	began := time.Now()
 	run, err := coordinator.Begin(ctx, "bench", task.Caller{}, 0)
 	if err != nil {
 		return 0, err
 	}
 	defer run.End()
-	answers, work := 0, make([]coord.Work, count)
+	answers, work := 0, make([]dispatch.Work, count)
 	for i := range work {
-		work[i] = coord.Work{
+		work[i] = dispatch.Work{
 			Kind: "sleep", Result: func(json.RawMessage) error { answers++; return nil },
-			Lost: func() ([]coord.Work, error) { return nil, errors.New("a job was lost") },
+			Lost: func() ([]dispatch.Work, error) { return nil, errors.New("a job was lost") },
 		}
 	}
 	if err = run.Admit(checkout.Manifest{}, func() error { return nil }); err == nil {

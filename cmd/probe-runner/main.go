@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"probe/internal/runner"
+	"probe/internal/app/runnercli"
 	"probe/internal/runner/gojobs"
 )
 
-func main() { os.Exit(runner.Main(os.Args[1:], new(gojobs.Desk))) }
+func main() { os.Exit(runnercli.Main(os.Args[1:], new(gojobs.Executor))) }

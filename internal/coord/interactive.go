@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"probe/internal/coord/pool"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/tool/lastrun"
 	"probe/jobs"
@@ -35,7 +36,7 @@ type visitor struct {
 }
 
 // Interact does short work that someone is waiting on. It waits, in turn, for one of that many runners, which no suite uses.
-func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, desks int, work Work) error {
+func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, desks int, work dispatch.Work) error {
 	if err := c.install.CheckRunner(); err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, desks in
 	run.ctx, run.fail = context.WithCancelCause(ctx)
 	c.mu.Unlock()
 	d.pool.Resize(1)
-	if err := run.Dispatch([]Work{work}); err != nil {
+	if err := run.Dispatch([]dispatch.Work{work}); err != nil {
 		d.endRun()
 		return err
 	}

@@ -14,24 +14,38 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/coord/pool"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
 	"probe/jobs"
 )
-
-// MostAttempts is how many runners a piece of work may outlive.
-const MostAttempts = 3
 
 const (
 	// cancelWait bounds the wait for cancelled jobs to end.
 	cancelWait = 3 * time.Second
 	// tick is how often a dispatch looks at its runners.
 	tick = 50 * time.Millisecond
-	// mostReturns is how often work may be given back before that counts as a loss. A test may be what stops the runners.
-	mostReturns = 8
+	// maxReturns is how often work may be given back before that counts as a loss. A test may be what stops the runners.
+	maxReturns = 8
 )
 
-// Run is one call's use of the runners. It is for one goroutine.
+// queuedWork is work with what a run keeps about it.
+type queuedWork struct {
+	dispatch.Work
+	queuedAt time.Time
+	// returns counts the times that a runner gave it back.
+	returns int
+}
+
+func enqueue(work []dispatch.Work, returns int) []queuedWork {
+	queued := make([]queuedWork, len(work))
+	for i, one := range work {
+		queued[i] = queuedWork{Work: one, returns: returns}
+	}
+	return queued
+}
+
+// Run is one call's use of the runners, and a dispatch.Dispatcher. It is for one goroutine.
 type Run struct {
 	// Waiting, if set, is told when the run has no runner.
 	Waiting func(news string)
@@ -47,7 +61,7 @@ type Run struct {
 	fail        context.CancelCauseFunc
 	published   int
 	queued      time.Duration
-	added       []Work
+	added       []queuedWork
 	moved       func() error
 	terms       fleet.Terms
 	// remote counts the slots on other machines that take its jobs, and unserved is how long it has had no slot at all.
@@ -111,11 +125,11 @@ func (r *Run) LogPath() string { return r.coordinator.LogPath() }
 func (r *Run) Queued() time.Duration { return r.queued }
 
 // Add puts work ahead of all that is waiting, in the dispatch that is under way or else in the next.
-func (r *Run) Add(work Work) { r.added = append(r.added, work) }
+func (r *Run) Add(work dispatch.Work) { r.added = append(r.added, queuedWork{Work: work}) }
 
 // Dispatch does the work, in order, and returns when all of it is done or on the first error.
-func (r *Run) Dispatch(waiting []Work) error {
-	open := map[string]Work{}
+func (r *Run) Dispatch(work []dispatch.Work) error {
+	waiting, open := enqueue(work, 0), map[string]queuedWork{}
 	defer r.report(0, func() { clear(r.running) })
 	checked := time.Now()
 	for len(waiting) > 0 || len(open) > 0 || len(r.added) > 0 {
@@ -158,7 +172,7 @@ func (r *Run) Dispatch(waiting []Work) error {
 	return nil
 }
 
-func (r *Run) hasRoom(open map[string]Work, next Work) bool {
+func (r *Run) hasRoom(open map[string]queuedWork, next queuedWork) bool {
 	for _, work := range open {
 		if work.Solo || next.Solo {
 			return false
@@ -187,7 +201,7 @@ func (r *Run) report(backlog int, change func()) {
 	change()
 }
 
-func (r *Run) handle(event jobs.Event, work Work) ([]Work, error) {
+func (r *Run) handle(event jobs.Event, work queuedWork) ([]queuedWork, error) {
 	if event.Type == jobs.Done || event.Type == jobs.Lost {
 		r.report(r.backlog-1, func() { delete(r.running, event.Job) })
 		if work.Ended != nil {
@@ -207,15 +221,12 @@ func (r *Run) handle(event jobs.Event, work Work) ([]Work, error) {
 		return nil, work.Result(event.Payload)
 	case event.Type == jobs.Progress && work.Progress != nil:
 		work.Progress(event.Payload)
-	case event.Type == jobs.Lost && event.Returned && work.Rest != nil && work.returns < mostReturns:
-		rest := work.Rest()
-		for i := range rest {
-			rest[i].returns = work.returns + 1
-		}
-		return rest, nil
+	case event.Type == jobs.Lost && event.Returned && work.Rest != nil && work.returns < maxReturns:
+		return enqueue(work.Rest(), work.returns+1), nil
 	case event.Type == jobs.Lost:
 		r.coordinator.Log.Warn("job lost", zap.String("run", r.id), zap.String("job", event.Job), zap.String("runner", event.Runner))
-		return work.Lost()
+		instead, err := work.Lost()
+		return enqueue(instead, 0), err
 	case event.Err != nil && !strings.Contains(event.Runner, localMark):
 		return nil, fault.New(event.Err.ID, "On the runner %s: %s", event.Runner, event.Err.Message)
 	case event.Err != nil:
@@ -230,7 +241,7 @@ func runnerName(id string) string {
 	return name
 }
 
-func (r *Run) publish(work Work) (string, error) {
+func (r *Run) publish(work queuedWork) (string, error) {
 	payload, err := json.Marshal(work.Payload)
 	if err != nil {
 		return "", err

@@ -7,44 +7,46 @@ import (
 	"sync"
 	"time"
 
-	"probe/internal/coord"
 	"probe/internal/project"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/executor"
 	"probe/internal/runner/worker"
 	"probe/jobs"
 )
 
-// direct is a coord.Dispatcher that gives work straight to this process's slots. It takes a slot when it first needs one.
-type direct struct {
+// Direct is a dispatch.Dispatcher that gives work straight to this process's slots, with no queue.
+// It takes a slot when it first needs one.
+type Direct struct {
 	project project.Project
 	caller  task.Caller
 	slots   int
-	// console is nil but under --debug.
+	// console is nil except under --debug.
 	console *worker.Console
 
 	ctx      context.Context
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 	news     chan func() error
-	added    []coord.Work
+	added    []dispatch.Work
 	idle     []*executor.Slot
 	busy     int
 	releases []func()
 }
 
-func newDirect(ctx context.Context, p project.Project, caller task.Caller, slots int) *direct {
-	d := &direct{project: p, caller: caller, slots: slots, news: make(chan func() error)}
+// NewDirect returns a dispatcher with up to that many slots. If console is not nil, tests read from it and write to it.
+func NewDirect(ctx context.Context, p project.Project, caller task.Caller, slots int, console *worker.Console) *Direct {
+	d := &Direct{project: p, caller: caller, slots: slots, console: console, news: make(chan func() error)}
 	d.ctx, d.cancel = context.WithCancel(ctx)
 	return d
 }
 
-func (d *direct) Add(work coord.Work)   { d.added = append(d.added, work) }
-func (d *direct) Runners() int          { return d.slots }
-func (d *direct) Queued() time.Duration { return 0 }
-func (d *direct) LogPath() string       { return "this job's output" }
+func (d *Direct) Add(work dispatch.Work) { d.added = append(d.added, work) }
+func (d *Direct) Runners() int           { return d.slots }
+func (d *Direct) Queued() time.Duration  { return 0 }
+func (d *Direct) LogPath() string        { return "this job's output" }
 
-func (d *direct) End() {
+func (d *Direct) End() {
 	d.cancel()
 	d.running.Wait()
 	for _, release := range d.releases {
@@ -54,7 +56,7 @@ func (d *direct) End() {
 	d.running.Wait()
 }
 
-func (d *direct) Dispatch(waiting []coord.Work) error {
+func (d *Direct) Dispatch(waiting []dispatch.Work) error {
 	for d.ctx.Err() == nil {
 		if len(d.added) > 0 {
 			waiting, d.added = slices.Concat(d.added, waiting), nil
@@ -82,7 +84,7 @@ func (d *direct) Dispatch(waiting []coord.Work) error {
 	return d.ctx.Err()
 }
 
-func (d *direct) start(work coord.Work) error {
+func (d *Direct) start(work dispatch.Work) error {
 	payload, err := json.Marshal(work.Payload)
 	if err != nil {
 		return err
@@ -108,7 +110,7 @@ func (d *direct) start(work coord.Work) error {
 }
 
 // tell has the dispatching goroutine call handle.
-func (d *direct) tell(handle func() error) error {
+func (d *Direct) tell(handle func() error) error {
 	select {
 	case d.news <- handle:
 		return nil
@@ -119,8 +121,8 @@ func (d *direct) tell(handle func() error) error {
 
 // directSink passes one job's output to its work.
 type directSink struct {
-	direct *direct
-	work   coord.Work
+	direct *Direct
+	work   dispatch.Work
 }
 
 func (s directSink) Result(value any) error {

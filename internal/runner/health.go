@@ -37,7 +37,8 @@ func reportHealth(p project.Project, connected func() bool) (stop func()) {
 	}
 }
 
-func checkHealth(p project.Project) error {
+// CheckHealth returns an error unless a runner of the project on this machine is connected to a broker.
+func CheckHealth(p project.Project) error {
 	if info, err := os.Stat(healthFile(p)); err != nil || time.Since(info.ModTime()) > healthyFor {
 		return errors.New("no runner of this project is connected to a broker")
 	}

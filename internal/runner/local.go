@@ -13,8 +13,8 @@ import (
 	"probe/jobs"
 )
 
-// runLocal serves the coordinator that started this process, and stops when that closes its pipe.
-func runLocal(ctx context.Context, options Options, log *zap.Logger) error {
+// RunLocal serves the coordinator that started this process, and stops when that closes its pipe.
+func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	coordinator := supervisedBy(os.Stdin, os.Stdout, stop)
@@ -23,7 +23,7 @@ func runLocal(ctx context.Context, options Options, log *zap.Logger) error {
 		return err
 	}
 	defer release()
-	defer options.Desk.Close()
+	defer options.GoJobs.Close()
 	joining, err := options.Network.Options(options.Project, options.Queue)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func runLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	defer queue.Close()
 	if err = coordinator.say(task.Supervision{Ready: true}); err == nil {
 		err = queue.Serve(ctx, jobs.Runner{
-			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], options.Desk, coordinator.callerOf, log)},
+			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], options.GoJobs, coordinator.callerOf, log)},
 			Admit: func(offer jobs.Offer, _ func() ([]byte, error)) error {
 				var terms fleet.Terms
 				if json.Unmarshal(offer.Terms, &terms) != nil || terms.Coordinator == "" || !strings.HasSuffix(options.Local, terms.Coordinator) {

@@ -20,8 +20,7 @@ import (
 	"probe/internal/protocol/checkout"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
-	"probe/internal/record/input"
-	"probe/internal/tool"
+	"probe/internal/runner/worker"
 	"probe/jobs"
 )
 
@@ -47,15 +46,16 @@ type weighed struct {
 	refusal  string
 }
 
-func runRemote(ctx context.Context, options Options, env environ.Env, cwd string, log *zap.Logger) error {
+// RunRemote serves the coordinators on a broker until ctx ends, or with ExitWhenDone until its run has.
+func RunRemote(ctx context.Context, options Options, env environ.Env, cwd string, log *zap.Logger) error {
 	p := options.Project
 	settings, err := config.Load(p.Root, env)
 	if err != nil {
 		return err
 	}
 	r := &remote{
-		Options: options, log: log, reader: checkout.NewReader(p, tree.NewScanner(p.Root), input.NewDisk(p)), runs: map[string]weighed{}, activeAt: time.Now(),
-		caller: task.Caller{Env: fleet.WithoutSecrets(env), Umask: tool.Umask(), Remote: true},
+		Options: options, log: log, reader: checkout.NewReader(p, tree.NewScanner(p.Root), worker.SourceHash), runs: map[string]weighed{}, activeAt: time.Now(),
+		caller: task.Caller{Env: fleet.WithoutSecrets(env), Umask: environ.Umask(), Remote: true},
 	}
 	if r.caller.PHP, err = p.PHP(settings, env, cwd); err != nil {
 		return err

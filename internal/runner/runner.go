@@ -1,5 +1,5 @@
-// Package runner is the probe-runner process: it takes jobs from the queue and gives them to its slots.
-// It never opens the store.
+// Package runner takes jobs from the queue and gives them to its slots. It knows no tool and no
+// coordinator, only their protocol, and it never opens the store.
 //
 // A local runner belongs to the coordinator that started it, and runs each job as that job's caller.
 // A remote one uses its own PHP and environment, and takes work only from a run whose code it has.
@@ -26,9 +26,9 @@ type Options struct {
 	Network fleet.Network
 	// Local is the id that a coordinator on this machine gave it, and Queue the name of that one's queue.
 	Local, Queue string
-	// Lane and Desk are a local runner's.
-	Lane string
-	Desk Desk
+	// Lane and GoJobs are a local runner's.
+	Lane   string
+	GoJobs GoJobs
 
 	Name  string
 	Slots int
@@ -37,8 +37,8 @@ type Options struct {
 	Wait         time.Duration
 }
 
-// Desk does the jobs that need no PHP. It is given from outside, so that probe-coord does not link their libraries.
-type Desk interface {
+// GoJobs does the jobs that need no PHP. It is given from outside, so that probe-coord does not link their libraries.
+type GoJobs interface {
 	// Serves reports whether it knows that kind of job.
 	Serves(kind string) bool
 	Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error
@@ -46,12 +46,12 @@ type Desk interface {
 	Close()
 }
 
-// handler takes a nil desk where there is none.
-func handler(slot *executor.Slot, desk Desk, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
+// handler takes a nil goJobs for a remote runner, which gets no such jobs.
+func handler(slot *executor.Slot, goJobs GoJobs, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
 	return func(ctx context.Context, job jobs.Job, sink jobs.Sink) error {
 		caller, err := callerOf(job.Run)
-		if err == nil && desk != nil && desk.Serves(job.Kind) {
-			err = desk.Execute(ctx, job.Kind, job.Payload, caller, sink)
+		if err == nil && goJobs != nil && goJobs.Serves(job.Kind) {
+			err = goJobs.Execute(ctx, job.Kind, job.Payload, caller, sink)
 		} else if err == nil {
 			err = slot.Execute(ctx, job.Kind, job.Payload, caller, sink)
 		}

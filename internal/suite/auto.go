@@ -12,6 +12,7 @@ import (
 
 	"probe/graph"
 	"probe/internal/base/fault"
+	"probe/internal/project/config"
 	"probe/internal/project/git"
 	"probe/internal/suite/advisor"
 	"probe/internal/tool"
@@ -151,7 +152,7 @@ func (s *session) advise(changed, impacted []string) []string {
 	if !settings.LLM {
 		return nil
 	}
-	endpoint := advisor.Endpoint{URL: settings.Endpoint, Key: s.call.Env.Get(advisor.KeyVariable), Timeout: settings.Timeout}
+	endpoint := advisor.Endpoint{URL: settings.Endpoint, Key: s.call.Env.Get(config.AdvisorKeyVariable), Timeout: settings.Timeout}
 	tests, err := endpoint.Ask(s.ctx, advisor.Question{Paths: changed, Impacted: append([]string{}, impacted...), Tests: s.catalog.paths(), Limit: s.sampled.limit})
 	if err != nil {
 		s.notice(fmt.Sprintf("The heuristic chose, because %v.", err))

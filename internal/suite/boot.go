@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"probe/internal/coord"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record/input"
 )
@@ -33,7 +33,7 @@ type references struct {
 	boot *task.Boot
 	ways map[string]*task.Boot
 	// alongside is the boot jobs until they are dispatched.
-	alongside []coord.Work
+	alongside []dispatch.Work
 	// lastWritten is when a boot job ended, if it wrote into the project.
 	lastWritten time.Time
 }
@@ -78,10 +78,10 @@ func (s *session) setReference(way string, boot *task.Boot) {
 }
 
 // bootWork is the job that makes a way's reference boot, and then calls done.
-func (s *session) bootWork(way string, keys []string, done func()) coord.Work {
+func (s *session) bootWork(way string, keys []string, done func()) dispatch.Work {
 	query := task.BootQuery{Setup: s.setup, Way: way, Keys: keys}
 	query.Record, query.Filters = &task.Record{Laravel: s.toolchain.Laravel}, task.Filters{}
-	return coord.Inquiry(s.run, coord.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
+	return dispatch.Inquiry(s.run, dispatch.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
 		s.takeBoot(way, &boot)
 		done()
 		return nil
@@ -118,7 +118,7 @@ func (s *session) takeBoot(way string, boot *task.Boot) {
 	}
 }
 
-func (s *session) takeAlongside() (work []coord.Work) {
+func (s *session) takeAlongside() (work []dispatch.Work) {
 	work, s.alongside = s.alongside, nil
 	return work
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record/input"
 	"probe/results"
@@ -169,7 +169,7 @@ func (e *execution) bootstrapIsUnwatched() bool {
 func (e *execution) learnBootstrapWrites() error {
 	query := task.BootQuery{Setup: e.setup}
 	query.Record, query.Filters, query.Coverage = &task.Record{}, task.Filters{}, false
-	return e.run.Dispatch([]coord.Work{coord.Inquiry(e.run, coord.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
+	return e.run.Dispatch([]dispatch.Work{dispatch.Inquiry(e.run, dispatch.Work{Kind: task.KindBoot, Payload: query}, func(boot task.Boot) error {
 		if boot.Trail == nil {
 			return nil
 		}

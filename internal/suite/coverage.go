@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"probe/internal/base/fault"
-	"probe/internal/coord"
 	"probe/internal/project"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
 	"probe/internal/suite/coverage"
@@ -134,7 +134,7 @@ func coveragePieces(reports []results.Report) (pieces [][]byte, err error) {
 func (e *execution) writeCoverage(pieces [][]byte) (coverage.Figure, error) {
 	e.call.Report(tool.Progress{Phase: "Joining coverage"})
 	clover, html := e.coverageTargets(e.call.Cwd)
-	made, err := coord.Ask[task.Covered](e.run, task.KindCoverage, task.Coverage{Setup: e.testSetup(), Pieces: pieces, Clover: clover != "", HTML: html != ""})
+	made, err := dispatch.Ask[task.Covered](e.run, task.KindCoverage, task.Coverage{Setup: e.testSetup(), Pieces: pieces, Clover: clover != "", HTML: html != ""})
 	if err != nil {
 		return coverage.Figure{}, err
 	}

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"probe/internal/base/fault"
-	"probe/internal/coord"
 	"probe/internal/project"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/results"
 )
 
 // Foreground opens one slot in the caller's own process, on its input and output.
-type Foreground func(context.Context, task.Caller) coord.Dispatcher
+type Foreground func(context.Context, task.Caller) dispatch.Dispatcher
 
 // NewDebugService returns a service that runs every call as --debug asks.
 func NewDebugService(p project.Project, open Foreground) *Service {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/coord"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/results"
 )
@@ -72,7 +72,7 @@ func (s *session) askRunner(known map[string]entry) (task.Discovered, error) {
 			request.Needs = append(request.Needs, path)
 		}
 	}
-	return coord.Ask[task.Discovered](s.run, task.KindDiscover, request, s.takeAlongside()...)
+	return dispatch.Ask[task.Discovered](s.run, task.KindDiscover, request, s.takeAlongside()...)
 }
 
 // declaresHelpers reports whether the file declares more than its own test class.
@@ -125,7 +125,7 @@ func (s *session) matching(files []string) ([]string, error) {
 	for _, path := range files {
 		request.Needs = append(request.Needs, s.needs(path)...)
 	}
-	found, err := coord.Ask[task.Discovered](s.run, task.KindDiscover, request)
+	found, err := dispatch.Ask[task.Discovered](s.run, task.KindDiscover, request)
 	if err != nil || found.Problem != nil {
 		return files, err
 	}

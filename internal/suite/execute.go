@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/results"
 	"probe/shard"
@@ -95,7 +95,7 @@ func (e *execution) dispatch(sized []shard.Unit) error {
 		}
 	}
 	sized = slices.DeleteFunc(slices.Clone(sized), func(unit shard.Unit) bool { return e.ledger.Answered(unit.ID) })
-	var work []coord.Work
+	var work []dispatch.Work
 	batches := e.batches(sized)
 	forks := len(batches)
 	if e.setup.Record != nil {
@@ -135,12 +135,12 @@ func (e *execution) failClashes(unit task.Unit) error {
 	return nil
 }
 
-func (e *execution) work(units []task.Unit, attempt int, take func(results.Report) error) coord.Work {
+func (e *execution) work(units []task.Unit, attempt int, take func(results.Report) error) dispatch.Work {
 	job, afterRed := e.journal.Job(pathsOf(units)), false
-	return coord.Work{
+	return dispatch.Work{
 		Started: job.Started, Ended: job.Ended,
-		Kind: task.KindTests, Payload: task.Tests{Setup: e.testSetup(), Units: units, Announce: attempt == coord.MostAttempts}, Attempt: attempt, About: about(units),
-		Solo: attempt == coord.MostAttempts,
+		Kind: task.KindTests, Payload: task.Tests{Setup: e.testSetup(), Units: units, Announce: attempt == dispatch.MaxAttempts}, Attempt: attempt, About: about(units),
+		Solo: attempt == dispatch.MaxAttempts,
 		Result: func(payload json.RawMessage) error {
 			var report task.Recorded
 			if err := json.Unmarshal(payload, &report); err != nil {
@@ -159,12 +159,12 @@ func (e *execution) work(units []task.Unit, attempt int, take func(results.Repor
 			return take(report.Report)
 		},
 		Progress: e.progress,
-		Lost:     func() ([]coord.Work, error) { return e.lost(units, attempt, take) },
-		Rest: func() []coord.Work {
+		Lost:     func() ([]dispatch.Work, error) { return e.lost(units, attempt, take) },
+		Rest: func() []dispatch.Work {
 			if len(units) == 0 {
 				return nil
 			}
-			return []coord.Work{e.work(units, attempt, take)}
+			return []dispatch.Work{e.work(units, attempt, take)}
 		},
 	}
 }

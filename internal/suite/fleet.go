@@ -1,6 +1,9 @@
 package suite
 
-import "probe/internal/protocol/checkout"
+import (
+	"probe/internal/protocol/checkout"
+	"probe/internal/runner/worker"
+)
 
 // admitRunners says what code a runner on another machine must have.
 func (s *session) admitRunners() error {
@@ -22,5 +25,5 @@ func (s *session) noticeRefusals() {
 }
 
 func (s *session) checkoutReader() *checkout.Reader {
-	return checkout.NewReader(s.call.Project, s.scanner, s.disk)
+	return checkout.NewReader(s.call.Project, s.scanner, worker.SourceHash)
 }

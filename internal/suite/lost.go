@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"slices"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/results"
 )
 
 // lost gives each unanswered unit of a dead runner's job a job of its own, so that a test which
 // kills runners takes no other with it.
-func (e *execution) lost(units []task.Unit, attempt int, take func(results.Report) error) ([]coord.Work, error) {
-	var again []coord.Work
+func (e *execution) lost(units []task.Unit, attempt int, take func(results.Report) error) ([]dispatch.Work, error) {
+	var again []dispatch.Work
 	for _, unit := range units {
 		cause := results.Fault{Type: "Crash", Message: fmt.Sprintf("its runner died, on each of %d tries.", attempt)}
 		switch killer := e.begun[unit.ID]; {
 		case e.ledger.Answered(unit.ID):
-		case attempt < coord.MostAttempts:
+		case attempt < dispatch.MaxAttempts:
 			again = append(again, e.work([]task.Unit{unit}, attempt+1, take))
 		case killer != nil:
 			delete(e.begun, unit.ID)
@@ -33,14 +33,14 @@ func (e *execution) lost(units []task.Unit, attempt int, take func(results.Repor
 }
 
 // without runs the rest of a unit, and adds the test that kills runners to its report.
-func (e *execution) without(killer results.Test, unit task.Unit, take func(results.Report) error) coord.Work {
+func (e *execution) without(killer results.Test, unit task.Unit, take func(results.Report) error) dispatch.Work {
 	unit.Files = slices.Clone(unit.Files)
 	for i, file := range unit.Files {
 		if file.Path == killer.File {
 			unit.Files[i].Never = append(slices.Clone(file.Never), killer.ID)
 		}
 	}
-	return e.work([]task.Unit{unit}, coord.MostAttempts, func(report results.Report) error {
+	return e.work([]task.Unit{unit}, dispatch.MaxAttempts, func(report results.Report) error {
 		report.Tests = append(report.Tests, killer)
 		if e.measures() {
 			report.Coverage = append(report.Coverage, nil)

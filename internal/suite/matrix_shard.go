@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"probe/internal/base/fault"
-	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/protocol/checkout"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
 	"probe/internal/suite/matrix"
@@ -26,7 +26,7 @@ type ShardInput struct {
 
 // RunShard runs one shard with the caller's own PHP and environment, on the slots that open gives,
 // and writes its file. It never opens the store: all that it learns is in that file.
-func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(task.Caller, int) coord.Dispatcher) (results.Result, error) {
+func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(task.Caller, int) dispatch.Dispatcher) (results.Result, error) {
 	began := time.Now()
 	plan, out, err := in.resolve(call)
 	if err != nil {

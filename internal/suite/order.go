@@ -3,7 +3,7 @@ package suite
 import (
 	"slices"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 )
 
@@ -64,8 +64,8 @@ func (e *execution) lastGreenBatch(id string) []task.Unit {
 func (e *execution) passesLast(batch []task.Unit) (passes bool, err error) {
 	setup := e.setup
 	setup.Record = nil
-	work := coord.Work{Kind: task.KindTests, Payload: task.Tests{Setup: setup, Units: batch}, About: about(batch)}
-	err = e.run.Dispatch([]coord.Work{coord.Inquiry(e.run, work, func(given task.Recorded) error {
+	work := dispatch.Work{Kind: task.KindTests, Payload: task.Tests{Setup: setup, Units: batch}, About: about(batch)}
+	err = e.run.Dispatch([]dispatch.Work{dispatch.Inquiry(e.run, work, func(given task.Recorded) error {
 		passes = passes || (given.Unit == batch[len(batch)-1].ID && given.After != "")
 		return nil
 	})})

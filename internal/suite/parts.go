@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/retry"
 	"probe/internal/protocol/task"
 	"probe/results"
@@ -94,13 +94,13 @@ func (e *execution) settle(id string) (results.Report, error) {
 
 func (e *execution) runWhole(id string) (whole results.Report, err error) {
 	keep := func(report results.Report) error { whole = report; return nil }
-	err = e.run.Dispatch([]coord.Work{e.work([]task.Unit{e.units[id]}, 1, keep)})
+	err = e.run.Dispatch([]dispatch.Work{e.work([]task.Unit{e.units[id]}, 1, keep)})
 	return whole, err
 }
 
 func (e *execution) partsFailAgain(parts []task.Unit) (bool, error) {
 	again := &gathering{parts: parts, reports: map[string]results.Report{}}
-	work := make([]coord.Work, len(parts))
+	work := make([]dispatch.Work, len(parts))
 	for i, part := range parts {
 		work[i] = e.work([]task.Unit{part}, 1, func(report results.Report) error { again.add(report); return nil })
 	}

@@ -3,7 +3,7 @@ package suite
 import (
 	"context"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/results"
@@ -41,7 +41,7 @@ func (s *Service) Prune(ctx context.Context, call *tool.Call, in PruneInput) (re
 	}
 	defer run.End()
 	request.setup.Opcache = call.Config.Opcache && s.warmer.enabled
-	pruned, err := coord.Ask[task.Pruned](run, task.KindPrune, task.Prune{Setup: request.setup, Rule: rule})
+	pruned, err := dispatch.Ask[task.Pruned](run, task.KindPrune, task.Prune{Setup: request.setup, Rule: rule})
 	pruned.DryRun = in.DryRun
 	return results.Result{Status: results.Passed, Value: pruned}, err
 }

@@ -3,8 +3,8 @@ package suite
 import (
 	"slices"
 
-	"probe/internal/coord"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 )
 
@@ -22,7 +22,7 @@ func (s *session) routes() (task.Routes, error) {
 	if fresh {
 		return routes, nil
 	}
-	routes, err := coord.Ask[task.Routes](s.run, task.KindRoutes, s.setup)
+	routes, err := dispatch.Ask[task.Routes](s.run, task.KindRoutes, s.setup)
 	if err == nil && routes.Failure == "" && s.shared == nil {
 		c.mu.Lock()
 		c.routes, c.routesKey = routes, key

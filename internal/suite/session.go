@@ -13,6 +13,7 @@ import (
 	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/record"
 	"probe/internal/suite/journal"
 	"probe/internal/tool"
@@ -25,7 +26,7 @@ type session struct {
 	*request
 	ctx   context.Context
 	call  *tool.Call
-	run   coord.Dispatcher
+	run   dispatch.Dispatcher
 	began time.Time
 	// shared is the run, if runners on other machines can join it.
 	shared *coord.Run

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
 	"probe/internal/record/input"
@@ -21,7 +21,7 @@ import (
 // Stage is a suite that has been found and held against its records, for a tool that sends jobs of its own.
 // It is for one goroutine.
 type Stage struct {
-	coord.Dispatcher
+	dispatch.Dispatcher
 	s *session
 	// fingerprints is by test file.
 	fingerprints map[string]tree.Hash

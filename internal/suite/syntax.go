@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"probe/internal/coord"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/results"
 )
@@ -24,7 +24,7 @@ func (s *session) unparsed(chosen choice) ([]results.Problem, error) {
 	if last := s.parsed.Load(); len(files) == 0 || (last != nil && *last == key) {
 		return nil, nil
 	}
-	answer, err := coord.Ask[task.Parsed](s.run, task.KindParse, task.Parse{Setup: s.setup, Files: files})
+	answer, err := dispatch.Ask[task.Parsed](s.run, task.KindParse, task.Parse{Setup: s.setup, Files: files})
 	if err == nil && len(answer.Problems) == 0 {
 		s.parsed.Store(&key)
 	}

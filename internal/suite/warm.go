@@ -8,7 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/tool/lastrun"
 )
@@ -100,11 +100,11 @@ func (s *session) warmUp() {
 	run, err := s.coordinator.Begin(s.ctx, lastrun.NewID(), s.caller, s.runners)
 	if err == nil {
 		defer run.End()
-		work := make([]coord.Work, s.runners)
+		work := make([]dispatch.Work, s.runners)
 		for i := range work {
-			work[i] = coord.Work{
+			work[i] = dispatch.Work{
 				Kind: task.KindWarm, Payload: s.setup,
-				Result: func(json.RawMessage) error { return nil }, Lost: func() ([]coord.Work, error) { return nil, nil },
+				Result: func(json.RawMessage) error { return nil }, Lost: func() ([]dispatch.Work, error) { return nil, nil },
 			}
 		}
 		err = run.Dispatch(work)

@@ -3,7 +3,6 @@ package tool
 import (
 	"encoding/json"
 	"os"
-	"syscall"
 
 	"probe/internal/base/environ"
 	"probe/internal/project"
@@ -45,13 +44,6 @@ type Call struct {
 	tool                 string
 	retry                lastrun.Retry
 	forgotten, throwaway bool
-}
-
-// Umask reads this process's umask. Nothing may be creating files meanwhile.
-func Umask() int {
-	mask := syscall.Umask(0o077)
-	syscall.Umask(mask)
-	return mask
 }
 
 // Report sends progress, if anybody wants it.

@@ -59,7 +59,7 @@ func Main(args []string) int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	in := &invocation{env: os.Environ(), umask: tool.Umask(), tools: new(registry.Host).Tools()}
+	in := &invocation{env: os.Environ(), umask: environ.Umask(), tools: new(registry.Host).Tools()}
 	args, dashed := splitAtDash(args)
 	if !wantsJSON(args) {
 		in.screen = term.Open(os.Stdout, in.env)

@@ -7,9 +7,9 @@ import (
 	xterm "golang.org/x/term"
 
 	"probe/internal/app/registry"
+	"probe/internal/app/runnercli"
 	"probe/internal/base/fault"
 	"probe/internal/protocol/fleet"
-	"probe/internal/runner"
 	"probe/internal/runner/worker"
 	"probe/internal/tool"
 	"probe/results"
@@ -40,7 +40,7 @@ func (in *invocation) debug(ctx context.Context, call *tool.Call, t tool.Tool, i
 			}
 		}()
 	}
-	t, err := registry.Debugging(call.Project, runner.Foreground(call.Project, console)).Tools().Find(t.Name)
+	t, err := registry.Debugging(call.Project, runnercli.Foreground(call.Project, console)).Tools().Find(t.Name)
 	if err != nil {
 		return results.Result{}, err
 	}

@@ -16,7 +16,12 @@ const (
 	NoTests   = "no_tests"
 	NoPHP     = "no_php"
 	// RunnerConfig means that PHPUnit's configuration is missing or broken.
-	RunnerConfig = "runner_config"
+	RunnerConfig     = "runner_config"
+	MissingTool      = "missing_tool"
+	ToolFailed       = "tool_failed"
+	Timeout          = "timeout"
+	UnreadableOutput = "unreadable_output"
+	NothingChecked   = "nothing_checked"
 	// Unsupported gives the status of that name.
 	Unsupported = "unsupported"
 )

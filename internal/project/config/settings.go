@@ -78,6 +78,9 @@ const (
 // Databases lists the values of Snippets.Database.
 func Databases() []string { return []string{MemoryDatabase, TestDatabase, HostDatabase} }
 
+// AdvisorKeyVariable holds a token for Intelligence.Endpoint. It is a secret, and so no setting.
+const AdvisorKeyVariable = "PROBE_LLM_KEY"
+
 // Intelligence is the settings of auto_probe.
 type Intelligence struct {
 	Limit    int
@@ -94,7 +97,7 @@ type Mutate struct {
 	Exclude []string
 }
 
-// The pieces of prepared state.
+// The pieces of prepared state, by the names that jobs and results use.
 const (
 	PreparedDatabase = "database"
 	PreparedConfig   = "config"

@@ -40,9 +40,9 @@ func (s *Scanner) Scan(skip []string) (*Snapshot, error) {
 	w.read(root, "", top)
 	w.group.Wait()
 
-	snapshot := &Snapshot{Files: make([]File, 0, len(s.last.Files))}
+	snapshot := &Snapshot{Files: make(Manifest, 0, len(s.last.Files))}
 	top.flatten(snapshot)
-	snapshot.seal()
+	snapshot.Names, snapshot.Code = snapshot.Files.sums()
 	s.last = snapshot
 	return snapshot, nil
 }
@@ -137,7 +137,7 @@ func (w *walk) add(dir descriptor, name, rel string, kind fs.FileMode, into *fol
 	if stat.Mode&unix.S_IFMT != unix.S_IFREG {
 		return
 	}
-	file, signature := File{Path: rel}, SignatureOf(&stat)
+	file, signature := File{Path: rel, Mode: fs.FileMode(stat.Mode).Perm()}, SignatureOf(&stat)
 	if old, _ := w.last.Lookup(rel); old.stamp.Holds(signature) {
 		file = old
 	} else if isCode(name) {

@@ -7,7 +7,6 @@ package tree
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"path"
 	"slices"
 	"strings"
 
@@ -51,23 +50,11 @@ func encode(sum xxh3.Uint128) Hash {
 // HashBytes hashes a file's content.
 func HashBytes(content []byte) Hash { return encode(xxh3.Hash128(content)) }
 
-// File is one file of a snapshot.
-type File struct {
-	// Path is relative to the root, with slashes.
-	Path string
-	// Hash is set for PHP source and dotenv files.
-	Hash  Hash
-	stamp Stamp
-}
-
-// IsPHP reports whether the file is PHP source.
-func (f File) IsPHP() bool { return f.Hash != "" && !strings.HasPrefix(path.Base(f.Path), ".env") }
-
 // Snapshot is the project's files at one moment, without installed packages and generated files.
 // It does not change.
 type Snapshot struct {
-	// Files are sorted by path.
-	Files []File
+	// Files are sorted by path. Only PHP source and dotenv files have been read, and have a Hash.
+	Files Manifest
 	// Unwalked are the folders that were left out, and links to folders.
 	Unwalked []string
 	// Links are the symbolic links, whether to a file, to a folder or to nothing.
@@ -91,15 +78,4 @@ func (s *Snapshot) Lookup(path string) (File, bool) {
 func (s *Snapshot) Hash(path string) Hash {
 	file, _ := s.Lookup(path)
 	return file.Hash
-}
-
-func (s *Snapshot) seal() {
-	names, code := NewDigest(), NewDigest()
-	for _, file := range s.Files {
-		names.Add(file.Path)
-		if file.Hash != "" {
-			code.Add(file.Path, string(file.Hash))
-		}
-	}
-	s.Names, s.Code = names.Sum(), code.Sum()
 }

@@ -23,13 +23,13 @@ import (
 	"probe/internal/project/ignore"
 	"probe/internal/project/tree"
 	"probe/internal/record/input"
-	"probe/internal/runner/worker"
 )
 
 // Unfit is the id of the error that says what differs.
 const Unfit = "unfit"
 
-// Manifest describes a checkout. It holds only relative paths and hashes.
+// Manifest is the part of a tree.Manifest that another machine must share, in the form that plans store and
+// runners are sent. It holds only relative paths and short hashes.
 type Manifest struct {
 	// Probe identifies the build, since jobs and the PHP side change with it.
 	Probe  string `json:"probe"`
@@ -46,20 +46,23 @@ type Manifest struct {
 type Reader struct {
 	project project.Project
 	scanner *tree.Scanner
-	disk    *input.Disk
+	// phpSource hashes the PHP side of this build.
+	phpSource func() tree.Hash
 }
 
-// NewReader returns a reader that shares the given caches.
-func NewReader(p project.Project, scanner *tree.Scanner, disk *input.Disk) *Reader {
-	return &Reader{project: p, scanner: scanner, disk: disk}
+// NewReader returns a reader that shares the scanner's hashes. phpSource is worker.SourceHash.
+func NewReader(p project.Project, scanner *tree.Scanner, phpSource func() tree.Hash) *Reader {
+	return &Reader{project: p, scanner: scanner, phpSource: phpSource}
 }
 
-func build() string { return buildinfo.Version() + " (" + input.Short(worker.SourceHash())[:8] + ")" }
+func (r *Reader) build() string {
+	return buildinfo.Version() + " (" + input.Short(r.phpSource())[:8] + ")"
+}
 
-// Describe makes the manifest of a snapshot. configuration is the test runner's, and outputs are files that Probe writes.
+// Describe makes the manifest of a snapshot. configuration is the test framework's, and outputs are files that Probe writes.
 func (r *Reader) Describe(snapshot *tree.Snapshot, toolchain project.Toolchain, configuration string, outputs ...string) Manifest {
 	m := Manifest{
-		Probe: build(), Vendor: toolchain.Vendor, Skipped: toolchain.Generated(), Packages: r.packages(toolchain.Vendor), Files: map[string]string{},
+		Probe: r.build(), Vendor: toolchain.Vendor, Skipped: toolchain.Generated(), Packages: r.packages(toolchain.Vendor), Files: map[string]string{},
 	}
 	tracked, ignored := r.tracked(), ignore.Load(r.project.Root, snapshot)
 	code := codeFolders(maps.Keys(tracked))
@@ -108,13 +111,21 @@ func codeFolders(files iter.Seq[string]) map[string]bool {
 	return folders
 }
 
-// hash leaves out the executable bit, which archives and mounts lose.
-func (r *Reader) hash(snapshot *tree.Snapshot, file string) string {
-	if hash := snapshot.Hash(file); hash != "" {
-		return input.Short(hash)
+// hash is what Manifest.Files has for a file. It leaves out modes and links, which archives and mounts lose.
+func (r *Reader) hash(snapshot *tree.Snapshot, name string) string {
+	file, exists := snapshot.Lookup(name)
+	if file.Hash == "" {
+		file, exists = r.scanner.EntryThroughLinks(name, r.project.Path(name))
 	}
-	value, _ := r.disk.File(file, "")
-	return strings.TrimSuffix(value, "x")
+	switch {
+	case !exists:
+		return input.Absent
+	case file.Mode.IsDir():
+		return input.Folder
+	case !file.Mode.IsRegular():
+		return input.Special
+	}
+	return input.Short(file.Hash)
 }
 
 func (r *Reader) packages(vendor string) map[string]string {
@@ -131,7 +142,7 @@ func (r *Reader) Compare(m Manifest) error { return r.compare(m, false) }
 func (r *Reader) CompareCode(m Manifest) error { return r.compare(m, true) }
 
 func (r *Reader) compare(m Manifest, codeOnly bool) error {
-	if own := build(); m.Probe != own {
+	if own := r.build(); m.Probe != own {
 		return fault.New(Unfit, "its Probe is %s, and the coordinator's is %s", own, m.Probe)
 	}
 	snapshot, err := r.scanner.Scan(append(slices.Clone(m.Skipped), r.project.HomeInside()))
@@ -142,12 +153,12 @@ func (r *Reader) compare(m Manifest, codeOnly bool) error {
 		return fault.New(Unfit, "%s/autoload.php is missing", m.Vendor)
 	}
 	differences := append(packageDifferences(m.Packages, r.packages(m.Vendor), m.Vendor), r.fileDifferences(m, snapshot, codeOnly)...)
-	const most = 5
+	const maxShown = 5
 	switch {
 	case len(differences) == 0:
 		return nil
-	case len(differences) > most:
-		return fault.New(Unfit, "%s, and %d more", strings.Join(differences[:most], ", "), len(differences)-most)
+	case len(differences) > maxShown:
+		return fault.New(Unfit, "%s, and %d more", strings.Join(differences[:maxShown], ", "), len(differences)-maxShown)
 	}
 	return fault.New(Unfit, "%s", strings.Join(differences, ", "))
 }

@@ -18,9 +18,9 @@ import (
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/config"
 	"probe/internal/project/tree"
 	"probe/internal/record/input"
-	"probe/internal/suite/advisor"
 )
 
 // The variables. Each but the token stands in for a flag.
@@ -159,7 +159,7 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 // WithoutSecrets returns the environment that tests get.
 func WithoutSecrets(env environ.Env) environ.Env {
 	return env.Keep(func(name string) bool {
-		return name != TokenVariable && name != advisor.KeyVariable && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
+		return name != TokenVariable && name != config.AdvisorKeyVariable && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
 	})
 }
 

@@ -14,7 +14,7 @@ const KindSnippet = "snippet"
 type App struct {
 	Vendor  string `json:"vendor"`
 	Laravel bool   `json:"laravel"`
-	// Configuration is PHPUnit's, and set for TestDatabase only.
+	// Configuration is PHPUnit's, and set for config.TestDatabase only.
 	Configuration string `json:"configuration,omitempty"`
 	Database      string `json:"database"`
 	Migrate       bool   `json:"migrate"`

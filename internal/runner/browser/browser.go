@@ -9,7 +9,6 @@ import (
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/protocol/task"
-	"probe/internal/tools/check"
 )
 
 // Browser does one visit at a time. The zero value is ready, and must be closed.
@@ -33,7 +32,7 @@ func (b *Browser) Visit(ctx context.Context, request task.Browse, env environ.En
 	t, err := b.kept.takeTab()
 	if err != nil {
 		b.Close()
-		return task.Browsed{}, fault.New(check.ToolFailed, "Chromium opens no page: %v. Run it again, or reinstall it.", err)
+		return task.Browsed{}, fault.New(fault.ToolFailed, "Chromium opens no page: %v. Run it again, or reinstall it.", err)
 	}
 	browsed := t.visit(ctx, request)
 	if request.Keep {

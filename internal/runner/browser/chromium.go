@@ -19,7 +19,6 @@ import (
 	"probe/internal/base/fault"
 	"probe/internal/base/subprocess"
 	"probe/internal/project/tree"
-	"probe/internal/tools/check"
 )
 
 const (
@@ -79,7 +78,7 @@ func Launch(ctx context.Context, binary string, env environ.Env) (*Chromium, err
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return nil, ctx.Err()
 		}
-		return nil, fault.New(check.ToolFailed, "%s did not start: %s. Run it by itself to see why, or name another in PROBE_CHROMIUM.", binary, display.Gist(err.Error()))
+		return nil, fault.New(fault.ToolFailed, "%s did not start: %s. Run it by itself to see why, or name another in PROBE_CHROMIUM.", binary, display.Gist(err.Error()))
 	}
 	c.pid = chromedp.FromContext(root).Browser.Process().Pid
 	c.socket, _ = os.Readlink(filepath.Join(profile, "SingletonSocket"))

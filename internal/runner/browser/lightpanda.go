@@ -9,17 +9,17 @@ import (
 
 	"probe/internal/base/display"
 	"probe/internal/base/environ"
+	"probe/internal/base/program"
 	"probe/internal/protocol/task"
-	"probe/internal/tools/check"
 )
 
 // dump judges the document that Lightpanda prints once the page's scripts have run.
 func dump(ctx context.Context, request task.Browse, env environ.Env) (browsed task.Browsed, err error) {
 	address := request.Steps[0].URL
-	out, err := check.Program{
+	out, err := program.Call{
 		Name: "Lightpanda", Command: []string{request.Binary, "fetch", "--dump", "html", address}, Dir: "/",
-		Variables: []string{"LIGHTPANDA_DISABLE_TELEMETRY=true"}, Limit: check.Limit{Duration: request.Timeout, Setting: "browser.timeout_ms"},
-	}.RunIn(ctx, env)
+		Variables: []string{"LIGHTPANDA_DISABLE_TELEMETRY=true"}, Limit: program.Limit{Duration: request.Timeout, Setting: "browser.timeout_ms"},
+	}.Run(ctx, env)
 	if err != nil {
 		return browsed, err
 	}

@@ -15,8 +15,8 @@ import (
 
 	"probe/internal/base/display"
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/protocol/task"
-	"probe/internal/tools/check"
 )
 
 const (
@@ -48,7 +48,7 @@ type visit struct {
 }
 
 func (t *tab) visit(ctx context.Context, request task.Browse) (browsed task.Browsed) {
-	bounded, cancel := check.Limit{Duration: request.Timeout, Setting: "browser.timeout_ms"}.Bound(t.ctx, "The page")
+	bounded, cancel := program.Limit{Duration: request.Timeout, Setting: "browser.timeout_ms"}.Bound(t.ctx, "The page")
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	v := &visit{tab: t, ctx: bounded, request: request}
@@ -65,7 +65,7 @@ func (t *tab) visit(ctx context.Context, request task.Browse) (browsed task.Brow
 	} else if known := (*fault.Error)(nil); errors.As(err, &known) || errors.As(context.Cause(bounded), &known) && err != nil {
 		browsed.ErrorID, browsed.Failures = known.ID, []string{known.Message}
 	} else if err != nil {
-		browsed.ErrorID, browsed.Failures = check.ToolFailed, []string{"Chromium failed: " + display.Gist(err.Error()) + ". Run it again."}
+		browsed.ErrorID, browsed.Failures = fault.ToolFailed, []string{"Chromium failed: " + display.Gist(err.Error()) + ". Run it again."}
 	}
 	if len(browsed.Failures) > 0 && ctx.Err() == nil {
 		v.describe(&browsed)

@@ -12,22 +12,22 @@ import (
 	"probe/internal/runner/openapi"
 )
 
-// Desk does one job at a time.
-type Desk struct{ browser browser.Browser }
+// Executor does one job at a time.
+type Executor struct{ browser browser.Browser }
 
-// Serves implements runner.Desk.
-func (*Desk) Serves(kind string) bool { return kind == task.KindOpenAPI || kind == task.KindBrowse }
+// Serves implements runner.GoJobs.
+func (*Executor) Serves(kind string) bool { return kind == task.KindOpenAPI || kind == task.KindBrowse }
 
-// Execute implements runner.Desk.
-func (d *Desk) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error {
+// Execute implements runner.GoJobs.
+func (e *Executor) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error {
 	if kind == task.KindOpenAPI {
 		return answer(payload, sink, func(request task.OpenAPI) (task.Operations, error) { return openapi.Examine(ctx, request) })
 	}
-	return answer(payload, sink, func(request task.Browse) (task.Browsed, error) { return d.browser.Visit(ctx, request, caller.Env) })
+	return answer(payload, sink, func(request task.Browse) (task.Browsed, error) { return e.browser.Visit(ctx, request, caller.Env) })
 }
 
-// Close implements runner.Desk.
-func (d *Desk) Close() { d.browser.Close() }
+// Close implements runner.GoJobs.
+func (e *Executor) Close() { e.browser.Close() }
 
 func answer[Request, Answer any](payload []byte, sink executor.Sink, do func(Request) (Answer, error)) error {
 	var request Request

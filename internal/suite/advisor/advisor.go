@@ -16,9 +16,6 @@ import (
 	"time"
 )
 
-// KeyVariable holds a token for the endpoint.
-const KeyVariable = "PROBE_LLM_KEY"
-
 const largestAnswer = 1 << 20
 
 // Endpoint is where to ask.

@@ -11,15 +11,6 @@ import (
 	"probe/results"
 )
 
-// The checks' error ids.
-const (
-	MissingTool    = "missing_tool"
-	ToolFailed     = "tool_failed"
-	Timeout        = "timeout"
-	Unreadable     = "unreadable_output"
-	NothingChecked = "nothing_checked"
-)
-
 const longestMessage = 8000
 
 // Failure is a row with its place, if it has one, at the end of its message.

@@ -8,6 +8,7 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
 	"probe/internal/tool"
@@ -17,13 +18,13 @@ import (
 func Consult[T any](ctx context.Context, coordinator *coord.Coordinator, call *tool.Call, kind string, payload any) (answer T, err error) {
 	unanswered := fmt.Errorf("a %s job ended without an answer", kind)
 	caller := task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask}
-	err = coordinator.Interact(ctx, caller, call.Config.Snippets.Workers, coord.Work{
+	err = coordinator.Interact(ctx, caller, call.Config.Snippets.Workers, dispatch.Work{
 		Kind: kind, Payload: payload,
 		Result: func(result json.RawMessage) error {
 			unanswered = nil
 			return json.Unmarshal(result, &answer)
 		},
-		Lost: func() ([]coord.Work, error) {
+		Lost: func() ([]dispatch.Work, error) {
 			return nil, fault.New("runner_lost", "The runner died during the check. Run it again; %s may say why.", coordinator.LogPath())
 		},
 	})

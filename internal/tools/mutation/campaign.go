@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"probe/internal/base/fault"
-	"probe/internal/coord"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/suite"
 	"probe/internal/tool"
@@ -100,7 +100,7 @@ func (c *campaign) prepare(targets []*target) error {
 
 // control runs each witness on the instrumented file, unless it is known what it does there.
 func (c *campaign) control(targets []*target) error {
-	var work []coord.Work
+	var work []dispatch.Work
 	for _, t := range targets {
 		for _, w := range t.witnesses {
 			if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
@@ -123,7 +123,7 @@ func (c *campaign) mayBeRed(w *witness) bool { return c.suiteIsRed && w.Fingerpr
 
 // controlAgain runs the killers once more. If a mutant or anything else has broken them, their kills mean nothing.
 func (c *campaign) controlAgain(targets []*target) error {
-	var work []coord.Work
+	var work []dispatch.Work
 	for _, t := range targets {
 		for _, w := range t.witnesses {
 			if len(w.kills) > 0 {
@@ -134,7 +134,7 @@ func (c *campaign) controlAgain(targets []*target) error {
 	return c.dispatch("Closing control", work)
 }
 
-func (c *campaign) controlWork(t *target, w *witness, ifRed string) coord.Work {
+func (c *campaign) controlWork(t *target, w *witness, ifRed string) dispatch.Work {
 	setup := c.stage.Setup()
 	setup.Source = t.source(t.Instrument(task.HitFunction))
 	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
@@ -177,7 +177,7 @@ func (c *campaign) vetReach(targets []*target) error {
 
 // try gives each mutant its outcome.
 func (c *campaign) try(targets []*target) error {
-	var work []coord.Work
+	var work []dispatch.Work
 	for _, t := range targets {
 		for _, m := range t.mutants {
 			known, holds := c.recalled(t, m)
@@ -205,15 +205,15 @@ type late func() any
 func (l late) MarshalJSON() ([]byte, error) { return json.Marshal(l()) }
 
 // ask makes a job whose one answer goes to take at once.
-func ask[T any](c *campaign, kind, about string, payload any, take func(T) error) coord.Work {
-	return coord.Inquiry(c.stage, coord.Work{Kind: kind, About: about, Payload: payload}, func(answer T) error {
+func ask[T any](c *campaign, kind, about string, payload any, take func(T) error) dispatch.Work {
+	return dispatch.Inquiry(c.stage, dispatch.Work{Kind: kind, About: about, Payload: payload}, func(answer T) error {
 		c.left--
 		c.report()
 		return take(answer)
 	})
 }
 
-func (c *campaign) dispatch(phase string, work []coord.Work) error {
+func (c *campaign) dispatch(phase string, work []dispatch.Work) error {
 	if c.phase, c.left, c.total = phase, len(work), len(work); len(work) == 0 {
 		return nil
 	}

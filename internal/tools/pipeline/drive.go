@@ -10,7 +10,6 @@ import (
 	"probe/internal/base/display"
 	"probe/internal/base/fault"
 	"probe/internal/tool"
-	"probe/internal/tools/check"
 	"probe/results"
 )
 
@@ -173,7 +172,7 @@ func (s Service) Walk(ctx context.Context, call *tool.Call, in ScopeInput) (resu
 
 func (w *walker) walkAll(only string) (*Run, error) {
 	if !slices.ContainsFunc(w.scoped(only), func(s Step) bool { return s.Kind != Skill }) && w.unknownTag(only) == "" {
-		return nil, fault.New(check.NothingChecked, "Every step of %s in this scope is a skill, which only an agent can do. Have one call open_run.", w.Name)
+		return nil, fault.New(fault.NothingChecked, "Every step of %s in this scope is a skill, which only an agent can do. Have one call open_run.", w.Name)
 	}
 	now, err := w.now()
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/tool"
 	"probe/internal/tools/snippet/literal"
@@ -122,13 +123,13 @@ func (s *Service) evaluate(ctx context.Context, request task.Snippet, caller tas
 	outcome := make(chan error, 2)
 	s.running.Go(func() {
 		defer cancel()
-		err := s.coordinator.Interact(own, caller, workers, coord.Work{
+		err := s.coordinator.Interact(own, caller, workers, dispatch.Work{
 			Kind: task.KindSnippet, Payload: request,
 			Result: func(payload json.RawMessage) error {
 				outcome <- json.Unmarshal(payload, &evaluated)
 				return nil
 			},
-			Lost: func() ([]coord.Work, error) {
+			Lost: func() ([]dispatch.Work, error) {
 				return nil, fault.New("runner_lost", "The runner died during the snippet, which may have run in part. Run it again; %s may say why.", s.coordinator.LogPath())
 			},
 		})

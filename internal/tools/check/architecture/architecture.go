@@ -50,7 +50,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		return !strings.HasSuffix(file, "Test.php") || !check.Within(file, []string{"tests/Architecture", "tests/Arch"})
 	})
 	if len(rules) == 0 && len(tests) == 0 {
-		return results.Result{}, fault.New(check.NothingChecked, "There is nothing to check. Add architecture.rules to %s, or *Test.php files to tests/Architecture.", config.File)
+		return results.Result{}, fault.New(fault.NothingChecked, "There is nothing to check. Add architecture.rules to %s, or *Test.php files to tests/Architecture.", config.File)
 	}
 	value := Value{Rules: len(rules)}
 	failures, err := enforce(call.Project, rules, files, &value)
@@ -73,7 +73,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		failures = append(failures, failure)
 	}
 	if len(failures) == 0 && len(rules) == 0 && value.Ran == 0 {
-		return results.Result{}, fault.New(check.NothingChecked, "Every architecture test was skipped, and there is no rule.")
+		return results.Result{}, fault.New(fault.NothingChecked, "Every architecture test was skipped, and there is no rule.")
 	}
 	return check.Verdict(failures, value), ctx.Err()
 }
@@ -87,7 +87,7 @@ func enforce(p project.Project, rules []config.Rule, files []string, value *Valu
 					slices.ContainsFunc(rule.Except, func(except string) bool { return matches(p, except, file) })
 			})
 			if len(covered) == 0 {
-				return nil, fault.New(check.NothingChecked, "%s line %d: the rule's path, %s, covers no PHP file. Fix it or remove it.", config.File, rule.Line, pattern)
+				return nil, fault.New(fault.NothingChecked, "%s line %d: the rule's path, %s, covers no PHP file. Fix it or remove it.", config.File, rule.Line, pattern)
 			}
 			for _, file := range covered {
 				forbidden[file] = append(forbidden[file], rule.Forbidden...)
@@ -101,7 +101,7 @@ func enforce(p project.Project, rules []config.Rule, files []string, value *Valu
 		}
 		source, err := bounded.Generated.ReadFile(p.Path(file))
 		if err != nil {
-			return nil, fault.New(check.NothingChecked, "A rule covers %s, which cannot be read: %v. Fix its permissions, or add it to the rule's except.", file, err)
+			return nil, fault.New(fault.NothingChecked, "A rule covers %s, which cannot be read: %v. Fix its permissions, or add it to the rule's except.", file, err)
 		}
 		for _, found := range violations(file, source, forbidden[file]) {
 			failures = append(failures, check.Failure("forbidden use of "+found.name, file, found.line))

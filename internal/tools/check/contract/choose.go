@@ -16,7 +16,7 @@ var parameter = regexp.MustCompile(`\{[^}]*\}`)
 
 func (r *run) choose(document task.Operations) ([]task.Operation, error) {
 	if len(document.Operations) == 0 {
-		return nil, fault.New(check.NothingChecked, "%s has no operation. Add some under its paths.", r.value.Spec)
+		return nil, fault.New(fault.NothingChecked, "%s has no operation. Add some under its paths.", r.value.Spec)
 	}
 	if routes := r.Routes.Split(nil); len(routes) > 0 {
 		r.value.Selection = "given"
@@ -91,7 +91,7 @@ func (r *run) reached(operations []task.Operation, paths []string) ([]task.Opera
 		}
 	}
 	if len(selected) == 0 {
-		return nil, fault.New(check.NothingChecked, "--paths reaches none of the document's operations. Leave it out to check them all.")
+		return nil, fault.New(fault.NothingChecked, "--paths reaches none of the document's operations. Leave it out to check them all.")
 	}
 	// A policy, an observer or a translation takes part in requests without being named by any route's code.
 	if slices.ContainsFunc(changed, func(file string) bool { return !slices.ContainsFunc(served, servesOne(references.Referrers(file))) }) {

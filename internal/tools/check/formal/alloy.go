@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
 )
@@ -25,7 +26,7 @@ func prepareAlloy(s spec) ([]string, string, error) {
 }
 
 // readAlloy fails a check with a counterexample and a run with no instance, unless the command expects that.
-func readAlloy(s spec, out check.Output) (failures []results.Failure, checked int, readable bool) {
+func readAlloy(s spec, out program.Output) (failures []results.Failure, checked int, readable bool) {
 	printed := out.Stderr + "\n" + out.Stdout
 	if e := alloyError.FindStringSubmatch(printed); e != nil {
 		line, _ := strconv.Atoi(e[2])

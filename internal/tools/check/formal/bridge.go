@@ -9,6 +9,7 @@ import (
 
 	"probe/internal/base/display"
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/project/config"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
@@ -24,7 +25,7 @@ type bridge struct {
 	// prepare gives the arguments, and the folder to run in.
 	prepare func(s spec) (arguments []string, dir string, err error)
 	// read is not readable if the output has no verdict.
-	read func(s spec, out check.Output) (failures []results.Failure, checked int, readable bool)
+	read func(s spec, out program.Output) (failures []results.Failure, checked int, readable bool)
 }
 
 func bridges(settings config.Checks, tlc tlc) []bridge {
@@ -57,22 +58,22 @@ func (b bridge) command(call *tool.Call, scratch string) ([]string, error) {
 	if jar := call.Project.Path(b.binary); strings.HasSuffix(jar, ".jar") && b.jar[0] != nil {
 		java := check.Find(call, "java")
 		if _, err := os.Stat(jar); err == nil && java == "" {
-			return nil, fault.New(check.MissingTool, "%s needs Java, which is not on PATH. Install it, as with `apt install default-jre-headless`.", b.title)
+			return nil, fault.New(fault.MissingTool, "%s needs Java, which is not on PATH. Install it, as with `apt install default-jre-headless`.", b.title)
 		} else if err == nil {
 			return slices.Concat([]string{java, "-Djava.io.tmpdir=" + scratch}, b.jar[0], []string{jar}, b.jar[1]), nil
 		}
 	} else if path := check.Find(call, b.binary); path != "" {
 		return []string{path}, nil
 	}
-	return nil, fault.New(check.MissingTool, "%s is missing (%s). %s, and put it on PATH or name it in %s.", b.title, b.binary, b.install, b.variable)
+	return nil, fault.New(fault.MissingTool, "%s is missing (%s). %s, and put it on PATH or name it in %s.", b.title, b.binary, b.install, b.variable)
 }
 
-func (b bridge) verdict(s spec, out check.Output) (results.Result, error) {
+func (b bridge) verdict(s spec, out program.Output) (results.Result, error) {
 	switch failures, checked, readable := b.read(s, out); {
 	case !readable || len(failures) == 0 && out.Code != 0:
-		return out.NoVerdict(), nil
+		return check.NoVerdict(out), nil
 	case len(failures) == 0 && checked == 0:
-		return results.Result{}, fault.New(check.NothingChecked, "%s found nothing to check in %s. Add a claim, and something for it to hold of.", b.title, s.shown)
+		return results.Result{}, fault.New(fault.NothingChecked, "%s found nothing to check in %s. Add a claim, and something for it to hold of.", b.title, s.shown)
 	default:
 		return check.Verdict(failures, Value{b.name, checked}), nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
 )
@@ -25,7 +26,7 @@ func prepareDafny(s spec) ([]string, string, error) {
 	return []string{"-compile:0", "-noCheating:1", "-verifyAllModules", "./" + filepath.Base(s.path)}, filepath.Dir(s.path), nil
 }
 
-func readDafny(s spec, out check.Output) (failures []results.Failure, checked int, readable bool) {
+func readDafny(s spec, out program.Output) (failures []results.Failure, checked int, readable bool) {
 	refused := dafnyRefusal.MatchString(out.Stdout)
 	for line := range strings.Lines(out.Stdout) {
 		line = strings.TrimRight(line, "\r\n")

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/base/subprocess"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
@@ -41,8 +42,8 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	if err != nil {
 		return results.Result{}, err
 	}
-	program := check.Program{Name: b.title}
-	if program.Limit, err = check.LimitOf(in.TimeoutMS, "formal.timeout_ms", call.Config.Checks.Formal.Timeout); err != nil {
+	checker := program.Call{Name: b.title}
+	if checker.Limit, err = check.LimitOf(in.TimeoutMS, "formal.timeout_ms", call.Config.Checks.Formal.Timeout); err != nil {
 		return results.Result{}, err
 	}
 	scratch, err := subprocess.NewScratch("probe-formal-")
@@ -52,7 +53,7 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	defer scratch.Remove()
 	s, err := in.spec(call, b, scratch.Path)
 	if err == nil {
-		program.Command, err = b.command(call, scratch.Path)
+		checker.Command, err = b.command(call, scratch.Path)
 	}
 	if err != nil {
 		return results.Result{}, err
@@ -61,8 +62,8 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	if err != nil {
 		return results.Result{}, err
 	}
-	program.Command, program.Dir = append(program.Command, arguments...), dir
-	out, err := program.Run(ctx, call)
+	checker.Command, checker.Dir = append(checker.Command, arguments...), dir
+	out, err := check.Run(ctx, call, checker)
 	if err != nil {
 		return results.Result{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
 )
@@ -24,7 +25,7 @@ func prepareLean(s spec) ([]string, string, error) {
 	return []string{"--json", s.path}, filepath.Dir(s.path), nil
 }
 
-func readLean(s spec, out check.Output) (failures []results.Failure, checked int, readable bool) {
+func readLean(s spec, out program.Output) (failures []results.Failure, checked int, readable bool) {
 	for line := range strings.Lines(out.Stdout) {
 		var m struct {
 			Data, FileName, Severity, Kind string

@@ -10,6 +10,7 @@ import (
 
 	"probe/internal/base/display"
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -65,7 +66,7 @@ func (t tlc) prepare(s spec) ([]string, string, error) {
 }
 
 // readTLC goes by the exit code: from 10 to 14 something is violated, and with 150 or 151 the input cannot be read.
-func readTLC(s spec, out check.Output) (failures []results.Failure, checked int, readable bool) {
+func readTLC(s spec, out program.Output) (failures []results.Failure, checked int, readable bool) {
 	if states := tlcStates.FindStringSubmatch(out.Stdout); states != nil {
 		checked, _ = strconv.Atoi(strings.ReplaceAll(states[1], ",", ""))
 	}
@@ -87,7 +88,7 @@ func readTLC(s spec, out check.Output) (failures []results.Failure, checked int,
 	case out.Code == 150 || out.Code == 151:
 		row.ID = syntaxFault
 	case out.Code < 10 || out.Code > 14:
-		row.ID = check.ToolFailed
+		row.ID = fault.ToolFailed
 	}
 	return []results.Failure{row}, checked, true
 }

@@ -24,16 +24,16 @@ func findBrowser(call *tool.Call, engine string, hasSteps bool) (binary string, 
 			return binary, false, nil
 		}
 		if engine != config.AutoEngine || hasSteps || given != "" {
-			return "", false, fault.New(check.MissingTool, "%s is missing. %s.", cmp.Or(given, "Chromium"), getChromium)
+			return "", false, fault.New(fault.MissingTool, "%s is missing. %s.", cmp.Or(given, "Chromium"), getChromium)
 		}
 	}
 	if binary = check.Find(call, settings.Lightpanda); binary != "" {
 		return binary, true, nil
 	}
 	if engine == config.Lightpanda {
-		return "", false, fault.New(check.MissingTool, "Lightpanda is missing (%s). Install it from https://lightpanda.io, or name it in PROBE_LIGHTPANDA.", settings.Lightpanda)
+		return "", false, fault.New(fault.MissingTool, "Lightpanda is missing (%s). Install it from https://lightpanda.io, or name it in PROBE_LIGHTPANDA.", settings.Lightpanda)
 	}
-	return "", false, fault.New(check.MissingTool, "Neither Chromium nor Lightpanda is on PATH. %s.", getChromium)
+	return "", false, fault.New(fault.MissingTool, "Neither Chromium nor Lightpanda is on PATH. %s.", getChromium)
 }
 
 func findChromium(call *tool.Call, given string) string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/project"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -45,7 +47,7 @@ type finding struct {
 }
 
 // read is not readable unless the report is whole, and agrees with its totals and the exit code.
-func read(out check.Output, p project.Project, selected []string) (findings []finding, readable bool) {
+func read(out program.Output, p project.Project, selected []string) (findings []finding, readable bool) {
 	var r report
 	// PHP may have printed warnings around it.
 	start := reportStart.FindStringIndex(out.Stdout)
@@ -60,7 +62,7 @@ func read(out check.Output, p project.Project, selected []string) (findings []fi
 	for _, message := range r.Errors {
 		row := check.Failure(message, "", 0)
 		if strings.HasPrefix(message, "Internal error") || strings.HasPrefix(message, "Child process") {
-			row = check.AsError(check.ToolFailed, row)
+			row = check.AsError(fault.ToolFailed, row)
 		}
 		findings = append(findings, finding{Failure: row, always: true})
 	}

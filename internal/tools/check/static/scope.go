@@ -59,7 +59,7 @@ func choose(ctx context.Context, call *tool.Call, in Input, neon neon) (s *selec
 		return !isSource(file) || s.scope != scopeAll && !check.Within(file, changed)
 	})
 	if len(s.files) == 0 && (s.scope != scopeAll || !neon.mayListPaths()) {
-		return nil, fault.New(check.NothingChecked, "The change has no PHP file. Name some in --paths, or pass --scope=all.")
+		return nil, fault.New(fault.NothingChecked, "The change has no PHP file. Name some in --paths, or pass --scope=all.")
 	}
 	return s, nil
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/project/config"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
@@ -43,7 +44,7 @@ type Value struct {
 // Check answers one call.
 func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
 	neon := findNeon(call.Project)
-	program, err := in.program(call, neon)
+	phpstan, err := in.program(call, neon)
 	if err != nil {
 		return results.Result{}, err
 	}
@@ -56,15 +57,15 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	widening.Go(func() { selected.widen(ctx, call) })
 	if !neon.mayListPaths() {
 		widening.Wait()
-		program.Command = append(append(program.Command, "--"), selected.arguments()...)
+		phpstan.Command = append(append(phpstan.Command, "--"), selected.arguments()...)
 	}
-	out, err := program.Run(ctx, call)
+	out, err := check.Run(ctx, call, phpstan)
 	if widening.Wait(); err != nil {
 		return results.Result{}, err
 	}
 	analysed := slices.DeleteFunc(slices.Clone(selected.files), func(file string) bool { return !neon.analyses(file) })
 	if len(analysed) == 0 && selected.scope != scopeAll {
-		return results.Result{}, fault.New(check.NothingChecked, "The paths of %s leave out all of the selected files. Add them there, or pass --scope=all.", neon.path)
+		return results.Result{}, fault.New(fault.NothingChecked, "The paths of %s leave out all of the selected files. Add them there, or pass --scope=all.", neon.path)
 	}
 	if left := len(selected.files) - len(analysed); left > 0 && selected.scope != scopeAll {
 		selected.notice = fmt.Sprintf("%s leaves out %d of the selected files.", neon.path, left)
@@ -72,10 +73,10 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	return verdict(call, out, selected, len(analysed)), nil
 }
 
-func verdict(call *tool.Call, out check.Output, selected *selection, analysed int) results.Result {
+func verdict(call *tool.Call, out program.Output, selected *selection, analysed int) results.Result {
 	findings, readable := read(out, call.Project, selected.files)
 	if !readable {
-		return out.NoVerdict()
+		return check.NoVerdict(out)
 	}
 	var shown []results.Failure
 	for _, f := range findings {
@@ -86,31 +87,31 @@ func verdict(call *tool.Call, out check.Output, selected *selection, analysed in
 	return check.Verdict(shown, Value{Scope: selected.scope, Errors: len(shown), Total: len(findings), Files: analysed, Notice: selected.notice})
 }
 
-func (in Input) program(call *tool.Call, neon neon) (program check.Program, err error) {
+func (in Input) program(call *tool.Call, neon neon) (phpstan program.Call, err error) {
 	settings := call.Config.Checks.Static
 	// laravel/pao would rewrite the report when an agent is the caller.
-	program = check.Program{Name: "PHPStan", Variables: []string{"PAO_DISABLE=1"}}
-	if program.Limit, err = check.LimitOf(in.TimeoutMS, "static.timeout_ms", settings.Timeout); err != nil {
-		return program, err
+	phpstan = program.Call{Name: "PHPStan", Variables: []string{"PAO_DISABLE=1"}}
+	if phpstan.Limit, err = check.LimitOf(in.TimeoutMS, "static.timeout_ms", settings.Timeout); err != nil {
+		return phpstan, err
 	}
 	level := strings.ToLower(string(in.Level))
 	if level != "" && !config.IsLevel(level) {
-		return program, fault.New(fault.Usage, "--level is %q. Give a number from 0 to 10, or max.", in.Level)
+		return phpstan, fault.New(fault.Usage, "--level is %q. Give a number from 0 to 10, or max.", in.Level)
 	}
-	if program.Command, err = binary(call); err != nil {
-		return program, err
+	if phpstan.Command, err = binary(call); err != nil {
+		return phpstan, err
 	}
-	program.Command = append(program.Command, "analyse", "--error-format=json", "--no-progress", "--no-interaction", "--no-ansi")
+	phpstan.Command = append(phpstan.Command, "analyse", "--error-format=json", "--no-progress", "--no-interaction", "--no-ansi")
 	if neon.path == "" {
 		level = cmp.Or(level, settings.Level)
 	}
 	if level != "" {
-		program.Command = append(program.Command, "--level="+level)
+		phpstan.Command = append(phpstan.Command, "--level="+level)
 	}
 	if settings.MemoryLimit != "" {
-		program.Command = append(program.Command, "--memory-limit="+settings.MemoryLimit)
+		phpstan.Command = append(phpstan.Command, "--memory-limit="+settings.MemoryLimit)
 	}
-	return program, nil
+	return phpstan, nil
 }
 
 // binary has the project's PHP run a script, which need not be the one on PATH.
@@ -123,7 +124,7 @@ func binary(call *tool.Call) ([]string, error) {
 	path := cmp.Or(check.Find(call, name), call.Project.Path(name))
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fault.New(check.MissingTool, "PHPStan is missing (%s). Install it with `composer require --dev larastan/larastan`, or name it in PROBE_PHPSTAN.", name)
+		return nil, fault.New(fault.MissingTool, "PHPStan is missing (%s). Install it with `composer require --dev larastan/larastan`, or name it in PROBE_PHPSTAN.", name)
 	}
 	defer func() { _ = file.Close() }()
 	start := make([]byte, 200)

@@ -13,6 +13,7 @@ import (
 
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
+	"probe/internal/base/program"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -65,16 +66,16 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	if text, _ := bounded.Written.ReadFile(call.Project.Path(value.Project)); noCheck.Match(text) {
 		command = append(command, "--noCheck", "false")
 	}
-	out, err := check.Program{Name: value.Binary, Limit: limit, Command: command}.Run(ctx, call)
+	out, err := check.Run(ctx, call, program.Call{Name: value.Binary, Limit: limit, Command: command})
 	if err != nil {
 		return results.Result{}, err
 	}
 	return verdict(out, read(out.Stdout, call.Project), paths, value)
 }
 
-func verdict(out check.Output, r report, paths []string, value Value) (results.Result, error) {
+func verdict(out program.Output, r report, paths []string, value Value) (results.Result, error) {
 	if (out.Code == 0) != (len(r.diagnostics) == 0) || out.Code > 2 || len(r.diagnostics)+r.listed == 0 && strings.TrimSpace(out.Stdout+out.Stderr) != "" {
-		return out.NoVerdict(), nil
+		return check.NoVerdict(out), nil
 	}
 	var shown []results.Failure
 	for _, d := range r.diagnostics {
@@ -89,11 +90,11 @@ func verdict(out check.Output, r report, paths []string, value Value) (results.R
 	switch {
 	case len(shown) > 0:
 	case len(r.files) == 0:
-		return results.Result{}, fault.New(check.NothingChecked, "%s has no source file of its own. If it only has references, name one of those in --tsconfig.", value.Project)
+		return results.Result{}, fault.New(fault.NothingChecked, "%s has no source file of its own. If it only has references, name one of those in --tsconfig.", value.Project)
 	case len(paths) > 0 && !slices.ContainsFunc(r.files, func(file string) bool { return check.Within(file, paths) }):
-		return results.Result{}, fault.New(check.NothingChecked, "%s checks no file of --paths with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, value.Project)
+		return results.Result{}, fault.New(fault.NothingChecked, "%s checks no file of --paths with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, value.Project)
 	case unchecked >= 0:
-		return results.Result{}, fault.New(check.NothingChecked, "%s does not check %s with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, paths[unchecked], value.Project)
+		return results.Result{}, fault.New(fault.NothingChecked, "%s does not check %s with %s. Check its \"include\"; .vue files need vue-tsc.", value.Binary, paths[unchecked], value.Project)
 	case value.Total > 0:
 		value.Notice = fmt.Sprintf("--paths hides %d in other files.", value.Total)
 	}
@@ -110,7 +111,7 @@ func compiler(call *tool.Call) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fault.New(check.MissingTool, "%s is missing. Install it with `npm install --save-dev typescript@5 vue-tsc`, or name it in PROBE_TSC.", names[1])
+	return "", fault.New(fault.MissingTool, "%s is missing. Install it with `npm install --save-dev typescript@5 vue-tsc`, or name it in PROBE_TSC.", names[1])
 }
 
 func tsconfig(call *tool.Call, given string) (string, error) {

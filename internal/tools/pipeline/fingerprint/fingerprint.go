@@ -5,8 +5,6 @@ package fingerprint
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +19,7 @@ import (
 
 // State is a checkout at one moment.
 type State struct {
+	// Tree is the sum of its tree.Manifest.
 	Tree tree.Hash
 	// Commit is empty without git.
 	Commit string
@@ -39,18 +38,20 @@ func NewTaker(p project.Project) *Taker { return &Taker{p, tree.NewScanner(p.Roo
 
 // Take covers the whole repository that the project lies in, or without git the project by its .gitignore files.
 func (t *Taker) Take(ctx context.Context, env environ.Env) (state State, err error) {
-	digest := tree.NewDigest()
+	var manifest tree.Manifest
 	if worktree, inGit := git.WorktreeOf(ctx, t.project.Root, env); inGit {
-		state.Commit, err = worktree.Head(), t.addWorktree(ctx, digest, worktree, "", env)
+		state.Commit = worktree.Head()
+		manifest, err = t.readWorktree(ctx, worktree, "", env)
 	} else {
 		_, absent := os.Lstat(t.project.Path(".git"))
-		state.Unread, err = absent == nil, t.addFolder(digest, env)
+		state.Unread = absent == nil
+		manifest, err = t.readFolder(env)
 	}
 	// A git that was cancelled looks like none.
 	if ctx.Err() != nil {
 		return State{}, context.Cause(ctx)
 	}
-	state.Tree = digest.Sum()
+	state.Tree = manifest.Sum()
 	return state, err
 }
 
@@ -60,61 +61,64 @@ func (t *Taker) IsCommitted(ctx context.Context, env environ.Env) bool {
 	return inGit && worktree.IsClean()
 }
 
-func (t *Taker) addWorktree(ctx context.Context, digest tree.Digest, worktree git.Worktree, prefix string, env environ.Env) error {
-	files, err := worktree.Files()
+// readWorktree has the files that git does not ignore, and those of submodules.
+func (t *Taker) readWorktree(ctx context.Context, worktree git.Worktree, prefix string, env environ.Env) (tree.Manifest, error) {
+	names, err := worktree.Files()
 	if err != nil {
-		return fault.New("git", "git cannot list the files of %s: %v. Repair the repository.", worktree.Top, err)
+		return nil, fault.New("git", "git cannot list the files of %s: %v. Repair the repository.", worktree.Top, err)
 	}
-	for _, file := range files {
-		path := filepath.Join(worktree.Top, file)
-		if !t.add(digest, prefix+file, path).IsDir() {
+	manifest := make(tree.Manifest, 0, len(names))
+	for _, name := range names {
+		path := filepath.Join(worktree.Top, name)
+		file, counts := t.entry(prefix+name, path)
+		if !counts {
+			continue
+		}
+		if !file.Mode.IsDir() {
+			manifest = append(manifest, file)
 			continue
 		}
 		// A submodule that is not checked out belongs to the repository around it.
 		if inner, inGit := git.WorktreeOf(ctx, path, env); inGit && inner.Top == path {
-			if err := t.addWorktree(ctx, digest, inner, prefix+file+"/", env); err != nil {
-				return err
+			submodule, err := t.readWorktree(ctx, inner, file.Path+"/", env)
+			if err != nil {
+				return nil, err
 			}
+			manifest = append(manifest, submodule...)
 		}
 	}
-	return nil
+	return manifest, nil
 }
 
-func (t *Taker) addFolder(digest tree.Digest, env environ.Env) error {
+// readFolder has the files that the project's .gitignore files do not name.
+func (t *Taker) readFolder(env environ.Env) (tree.Manifest, error) {
 	snapshot, err := t.scanner.Scan(t.project.Generated(env))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ignored := ignore.Load(t.project.Root, snapshot)
 	// Files lacks the links to folders and to nothing.
-	files := slices.Clone(snapshot.Links)
+	names := slices.Clone(snapshot.Links)
 	for _, file := range snapshot.Files {
-		files = append(files, file.Path)
+		names = append(names, file.Path)
 	}
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
-		if !ignored.Match(file) && file != ".phpunit.result.cache" {
-			t.add(digest, file, t.project.Path(file))
+	slices.Sort(names)
+	var manifest tree.Manifest
+	for _, name := range slices.Compact(names) {
+		if ignored.Match(name) || name == ".phpunit.result.cache" {
+			continue
+		}
+		if file, counts := t.entry(name, t.project.Path(name)); counts {
+			manifest = append(manifest, file)
 		}
 	}
-	return nil
+	return manifest, nil
 }
 
-// add leaves out a file that is missing, so that committing its removal changes nothing.
-func (t *Taker) add(digest tree.Digest, name, path string) fs.FileMode {
-	info, err := os.Lstat(path)
-	switch {
-	case err != nil || project.Under(path, t.project.Home):
-		return 0
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, _ := os.Readlink(path)
-		digest.Add(name, "link", target)
-	case info.Mode().IsRegular():
-		content := string(t.scanner.Hash(path))
-		if content == "" {
-			content = fmt.Sprint("unreadable", tree.Stat(path))
-		}
-		digest.Add(name, fmt.Sprint(info.Mode()&0o100 != 0), content)
+// entry leaves out Probe's own state, and a file that is missing, so that committing its removal changes nothing.
+func (t *Taker) entry(name, path string) (file tree.File, counts bool) {
+	if project.Under(path, t.project.Home) {
+		return tree.File{}, false
 	}
-	return info.Mode()
+	return t.scanner.Entry(name, path)
 }

@@ -1,4 +1,6 @@
-package runner
+// Package runnercli is the probe-runner command line. It also joins a tool to a runner's slots where
+// there is no coordinator between them: for a matrix's shard, and for --debug.
+package runnercli
 
 import (
 	"context"
@@ -18,6 +20,7 @@ import (
 	"probe/internal/base/logging"
 	"probe/internal/project"
 	"probe/internal/project/config"
+	"probe/internal/runner"
 	"probe/jobs"
 )
 
@@ -26,8 +29,8 @@ const defaultWait = 5 * time.Minute
 var plainName = regexp.MustCompile(`^[\w.-]{0,60}$`)
 
 // Main runs the probe-runner command line and returns its exit code.
-func Main(args []string, desk Desk) int {
-	options := Options{Desk: desk}
+func Main(args []string, goJobs runner.GoJobs) int {
+	options := runner.Options{GoJobs: goJobs}
 	var dir string
 	var health bool
 	var shard *shardCommand
@@ -46,9 +49,9 @@ func Main(args []string, desk Desk) int {
 				return err
 			}
 			if health {
-				return checkHealth(options.Project)
+				return runner.CheckHealth(options.Project)
 			}
-			return options.run(cmd.Context(), os.Environ(), cwd)
+			return serve(cmd.Context(), options, os.Environ(), cwd)
 		},
 	}
 	flags := command.Flags()
@@ -71,22 +74,25 @@ func Main(args []string, desk Desk) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	command.SetArgs(args)
-	if err := command.ExecuteContext(ctx); shard.asked {
+	err := command.ExecuteContext(ctx)
+	if shard.asked {
 		return shard.finish(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "probe-runner:", err)
 		return 2
 	}
 	return 0
 }
 
-func (o Options) run(ctx context.Context, env environ.Env, cwd string) (err error) {
+// serve checks the options, and takes jobs until the runner is told to stop.
+func serve(ctx context.Context, o runner.Options, env environ.Env, cwd string) (err error) {
 	if o.Network, err = o.Network.Complete(env, cwd); err != nil {
 		return err
 	}
 	switch {
 	case o.Local != "":
-		return runLocal(ctx, o, logging.New(os.Stderr, "runner "+o.Local))
+		return runner.RunLocal(ctx, o, logging.New(os.Stderr, "runner "+o.Local))
 	case o.Network.NATS == "":
 		return errors.New("name the coordinator with --nats=nats://HOST:PORT, or a plan with --plan. On one machine, `probe-coord run_affected` starts its own runners")
 	case o.Slots < 1 || o.Slots > config.MostRunners:
@@ -96,5 +102,5 @@ func (o Options) run(ctx context.Context, env environ.Env, cwd string) (err erro
 	case o.Wait <= 0:
 		return fmt.Errorf("--wait is %s. Give a duration such as 90s or 5m", o.Wait)
 	}
-	return runRemote(ctx, o, env, cwd, logging.New(os.Stderr, "runner"))
+	return runner.RunRemote(ctx, o, env, cwd, logging.New(os.Stderr, "runner"))
 }

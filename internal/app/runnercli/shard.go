@@ -1,4 +1,4 @@
-package runner
+package runnercli
 
 import (
 	"context"
@@ -11,11 +11,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"probe/internal/app/term"
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
-	"probe/internal/coord"
 	"probe/internal/project"
 	"probe/internal/project/config"
+	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
+	"probe/internal/runner"
 	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tool/lastrun"
@@ -52,7 +54,7 @@ func addShardFlags(flags *pflag.FlagSet, args []string) *shardCommand {
 
 // run runs the shard in the project at dir, or else the nearest. finish shows the outcome.
 func (c *shardCommand) run(ctx context.Context, dir string, slots int) error {
-	call := &tool.Call{Env: os.Environ(), Umask: tool.Umask(), RunID: lastrun.NewID()}
+	call := &tool.Call{Env: os.Environ(), Umask: environ.Umask(), RunID: lastrun.NewID()}
 	result, err := c.execute(ctx, call, dir, slots)
 	if err != nil {
 		result = fault.Result(err)
@@ -66,7 +68,8 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 		return results.Result{}, fault.New(fault.Usage, "--plan runs with no broker. Leave out --nats.")
 	}
 	if c.flags.Changed("slots") {
-		if c.input.Slots = &slots; slots < 1 || slots > config.MostRunners {
+		c.input.Slots = &slots
+		if slots < 1 || slots > config.MostRunners {
 			return results.Result{}, fault.New(fault.Usage, "--slots is %d. Give a number from 1 to %d.", slots, config.MostRunners)
 		}
 	}
@@ -82,8 +85,8 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 	if call.Config, err = config.Load(call.Project.Root, call.Env); err != nil {
 		return results.Result{}, err
 	}
-	return suite.RunShard(ctx, call, c.input, func(caller task.Caller, slots int) coord.Dispatcher {
-		return newDirect(ctx, call.Project, caller, slots)
+	return suite.RunShard(ctx, call, c.input, func(caller task.Caller, slots int) dispatch.Dispatcher {
+		return runner.NewDirect(ctx, call.Project, caller, slots, nil)
 	})
 }
 

@@ -1,4 +1,6 @@
-package coord
+// Package dispatch is how a tool gets jobs done without knowing who does them. The coordinator implements
+// Dispatcher with its queue, and a runner with its own slots, for a matrix's shard and for --debug.
+package dispatch
 
 import (
 	"encoding/json"
@@ -7,6 +9,9 @@ import (
 
 	"probe/internal/base/fault"
 )
+
+// MaxAttempts is how many runners may die in a piece of work before it is given up.
+const MaxAttempts = 3
 
 // Dispatcher gets one call's work done, through the queue or without one. It is for one goroutine.
 type Dispatcher interface {
@@ -44,15 +49,12 @@ type Work struct {
 	Lost func() ([]Work, error)
 	// Rest, if set, is called in place of Lost when a runner gave the job back, which is no fault of the job's.
 	Rest func() []Work
-
-	queuedAt time.Time
-	returns  int
 }
 
 // Ask does one job that has one result, and any other work beside it.
-func Ask[T any](r Dispatcher, kind string, payload any, alongside ...Work) (T, error) {
-	work, answer := Question[T](r, kind, payload)
-	if err := r.Dispatch(append([]Work{work}, alongside...)); err != nil {
+func Ask[T any](d Dispatcher, kind string, payload any, alongside ...Work) (T, error) {
+	work, answer := Question[T](d, kind, payload)
+	if err := d.Dispatch(append([]Work{work}, alongside...)); err != nil {
 		var none T
 		return none, err
 	}
@@ -60,10 +62,10 @@ func Ask[T any](r Dispatcher, kind string, payload any, alongside ...Work) (T, e
 }
 
 // Question returns a job that has one result, and a function that gives that once the job is done.
-func Question[T any](r Dispatcher, kind string, payload any) (Work, func() (T, error)) {
+func Question[T any](d Dispatcher, kind string, payload any) (Work, func() (T, error)) {
 	var answer T
 	err := fmt.Errorf("a %s job ended without an answer", kind)
-	work := Inquiry(r, Work{Kind: kind, Payload: payload}, func(given T) error {
+	work := Inquiry(d, Work{Kind: kind, Payload: payload}, func(given T) error {
 		answer, err = given, nil
 		return nil
 	})
@@ -71,7 +73,7 @@ func Question[T any](r Dispatcher, kind string, payload any) (Work, func() (T, e
 }
 
 // Inquiry completes a job that has one result, which goes to take. The job is repeated if its runner dies.
-func Inquiry[T any](r Dispatcher, work Work, take func(T) error) Work {
+func Inquiry[T any](d Dispatcher, work Work, take func(T) error) Work {
 	answered := false
 	work.Attempt = 1
 	work.Result = func(result json.RawMessage) error {
@@ -92,8 +94,9 @@ func Inquiry[T any](r Dispatcher, work Work, take func(T) error) Work {
 		if answered {
 			return nil, nil
 		}
-		if work.Attempt++; work.Attempt > MostAttempts {
-			return nil, fault.New("runner_lost", "%d runners in a row died in a %s job. See %s.", MostAttempts, work.Kind, r.LogPath())
+		work.Attempt++
+		if work.Attempt > MaxAttempts {
+			return nil, fault.New("runner_lost", "%d runners in a row died in a %s job. See %s.", MaxAttempts, work.Kind, d.LogPath())
 		}
 		return []Work{work}, nil
 	}
