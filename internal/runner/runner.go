@@ -41,7 +41,7 @@ type Options struct {
 type GoJobs interface {
 	// Serves reports whether it knows that kind of job.
 	Serves(kind string) bool
-	Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error
+	Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink task.Sink) error
 	// Close ends all that it has kept.
 	Close()
 }

@@ -1,142 +1,111 @@
-// Package executor does jobs on one slot. There is one executor for each kind of job, and none
-// knows how the job arrived.
+// Package executor does jobs on one slot, and does not know how they arrived. It only gives each job
+// to the package below it that is for that kind:
 //
-// The runner's exit code has the last word on a fork: no unit is green out of one that failed,
-// unless another unit's failure accounts for that.
+//	discovery  test files, routes, syntax errors    boot      the reference boot
+//	tests      batches of tests                     coverage  joining the pieces
+//	recording  tests under the recorder             prune     dropping databases
+//	mutant     controls and mutants                 warmup    filling the opcache
+//	snippet    code in the booted app
+//
+// They start PHP through package fork, and hear from it in the types of package event. Package preload
+// is the fork point that recording and mutant share, and observed makes trails for recording and boot.
 package executor
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
 
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/protocol/task"
-	"probe/internal/record/input"
+	"probe/internal/runner/executor/boot"
+	"probe/internal/runner/executor/coverage"
+	"probe/internal/runner/executor/discovery"
+	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/mutant"
+	"probe/internal/runner/executor/observed"
+	"probe/internal/runner/executor/preload"
+	"probe/internal/runner/executor/prune"
+	"probe/internal/runner/executor/recording"
+	"probe/internal/runner/executor/snippet"
+	"probe/internal/runner/executor/tests"
+	"probe/internal/runner/executor/warmup"
 	"probe/internal/runner/worker"
 )
 
-// Sink takes a job's output.
-type Sink interface {
-	Result(value any) error
-	Progress(value any)
-}
-
 // Slot runs one job at a time. Its folder and its token are its own.
 type Slot struct {
-	project project.Project
-	dir     string
-	// token is its UNIQUE_TEST_TOKEN, and number its TEST_TOKEN.
-	token  string
-	number string
-	worker *worker.Worker
-	// viewsOf identifies what the slot's compiled views were made from.
-	viewsOf string
-	// shared is the length of the slot's list of scripts, as last written.
-	shared int
-	// unwarmed has the scripts that the last warm-up could not compile.
-	unwarmed []string
-	disk     *input.Disk
-	examined map[string]examined
-	priming  priming
-	booted   booted
-	vouching vouching
-	// console is nil unless the slot serves --debug.
-	console *worker.Console
+	host  *fork.Host
+	kinds map[string]handler
 }
+
+// handler does a job of one kind.
+type handler func(ctx context.Context, launcher fork.Launcher, payload []byte, sink task.Sink) error
 
 // NewSlot prepares a slot in dir. No other slot has its token, and no other that is running on this machine has its number.
 func NewSlot(p project.Project, dir, token string, number int) *Slot {
-	return &Slot{project: p, dir: dir, token: token, number: strconv.Itoa(number), worker: worker.New(p.Root, dir), disk: input.NewDisk(p), examined: map[string]examined{}}
+	reader, server := observed.NewReader(p), new(preload.Server)
+	mutants, warmUps := mutant.NewExecutor(server), new(warmup.Executor)
+	return &Slot{host: fork.NewHost(p, dir, token, number), kinds: map[string]handler{
+		task.KindDiscover: decoding(discovery.TestFiles),
+		task.KindRoutes:   decoding(discovery.Routes),
+		task.KindParse:    decoding(discovery.SyntaxErrors),
+		task.KindBoot:     decoding(boot.NewExecutor(reader).Run),
+		task.KindTests:    publishing(warmUps, countedAsBusy(decoding(testsOr(recording.NewExecutor(reader, server))))),
+		task.KindControl:  countedAsBusy(decoding(mutants.Control)),
+		task.KindMutant:   countedAsBusy(decoding(mutants.Mutant)),
+		task.KindCoverage: decoding(coverage.Join),
+		task.KindPrune:    decoding(prune.Run),
+		task.KindSnippet:  decoding(new(snippet.Executor).Run),
+		task.KindWarm:     decoding(warmUps.Run),
+	}}
 }
+
+// Attach has the slot run tests on the caller's own input and output. A nil console means none.
+func (s *Slot) Attach(console *worker.Console) { s.host.Console = console }
 
 // Close ends the slot's PHP and removes its files.
-func (s *Slot) Close() {
-	s.worker.Stop()
-	_ = os.RemoveAll(s.dir)
-}
+func (s *Slot) Close() { s.host.Close() }
 
 // Execute does one job. An error means that it could not be done; failing tests are results.
-func (s *Slot) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink Sink) error {
-	j := job{Slot: s, ctx: ctx, caller: caller, sink: sink}
-	switch kind {
-	case task.KindDiscover:
-		return decodeAnd(payload, j.discover)
-	case task.KindRoutes:
-		return decodeAnd(payload, j.routes)
-	case task.KindParse:
-		return decodeAnd(payload, j.parse)
-	case task.KindBoot:
-		return decodeAnd(payload, j.boot)
-	case task.KindTests:
-		defer s.shareScripts()
-		defer j.takeSeat()()
-		return decodeAnd(payload, j.notingSnapshots().tests)
-	case task.KindControl:
-		defer j.takeSeat()()
-		return decodeAnd(payload, j.notingSnapshots().control)
-	case task.KindMutant:
-		defer j.takeSeat()()
-		return decodeAnd(payload, j.notingSnapshots().mutant)
-	case task.KindPrune:
-		return decodeAnd(payload, j.prune)
-	case task.KindCoverage:
-		return decodeAnd(payload, j.coverage)
-	case task.KindSnippet:
-		return decodeAnd(payload, j.snippet)
-	case task.KindWarm:
-		return decodeAnd(payload, j.warm)
+func (s *Slot) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink task.Sink) error {
+	handle, known := s.kinds[kind]
+	if !known {
+		return fault.New("version", "This runner does not know jobs of kind %q. Install the same Probe on both sides.", kind)
 	}
-	return fault.New("version", "This runner does not know jobs of kind %q. Install the same Probe on both sides.", kind)
+	launcher := fork.Launcher{Host: s.host, Caller: caller, Progress: func(news task.Progress) { sink.Progress(news) }}
+	return handle(ctx, launcher, payload, sink)
 }
 
-// job is one call of Execute.
-type job struct {
-	*Slot
-	ctx    context.Context
-	caller task.Caller
-	sink   Sink
-	// primerKey, if set, has the slot's primer make the job's forks.
-	primerKey string
-	// announced is the unit whose tests the job announces, if it does.
-	announced string
-	// places is set in a job that records.
-	places places
-	// createdSnapshots has the units that created one, in a job of tests.
-	createdSnapshots map[string]bool
-}
-
-func decodeAnd[T any](payload []byte, execute func(T) error) error {
-	var request T
-	if err := json.Unmarshal(payload, &request); err != nil {
-		return fmt.Errorf("read a job: %w", err)
-	}
-	return execute(request)
-}
-
-func (j job) spec(setup task.Setup) worker.Spec {
-	env := j.caller.Env.With(append(j.appVariables(), j.testVariables()...)...)
-	return worker.Spec{PHP: j.caller.PHP, Fork: setup.Mode == task.Fork, Opcache: setup.Opcache, Coverage: setup.Coverage, Env: env}
-}
-
-func (s *Slot) appVariables() []string {
-	scratch := s.worker.Scratch()
-	return []string{
-		"PWD=" + s.project.Root,
-		// The app's own caches hold the development settings, and a job must neither use nor clear them.
-		"APP_CONFIG_CACHE=" + filepath.Join(scratch, "config.php"),
-		"APP_ROUTES_CACHE=" + filepath.Join(scratch, "routes.php"),
-		"APP_EVENTS_CACHE=" + filepath.Join(scratch, "events.php"),
-		"VIEW_COMPILED_PATH=" + s.views(),
-		// laravel/pao would take over the runner's output when an agent is the caller.
-		"PAO_DISABLE=1",
+// decoding makes a handler out of a function that takes its kind's own type of job.
+func decoding[Job any](run func(context.Context, fork.Launcher, Job, task.Sink) error) handler {
+	return func(ctx context.Context, launcher fork.Launcher, payload []byte, sink task.Sink) error {
+		var job Job
+		if err := json.Unmarshal(payload, &job); err != nil {
+			return fmt.Errorf("read a job: %w", err)
+		}
+		return run(ctx, launcher, job, sink)
 	}
 }
 
-func (s *Slot) testVariables() []string {
-	return []string{"LARAVEL_PARALLEL_TESTING=1", "TEST_TOKEN=" + s.number, "UNIQUE_TEST_TOKEN=" + s.token, "TMPDIR=" + s.worker.Temporary()}
+// testsOr runs a job of tests in batches, unless it is to be debugged or recorded.
+func testsOr(recorder *recording.Executor) func(context.Context, fork.Launcher, task.Tests, task.Sink) error {
+	return func(ctx context.Context, launcher fork.Launcher, job task.Tests, sink task.Sink) error {
+		switch {
+		case job.Debug:
+			return tests.Debug(ctx, launcher, job, sink)
+		case job.Record != nil:
+			return recorder.Run(ctx, launcher, job, sink)
+		}
+		return tests.Run(ctx, launcher, job, sink)
+	}
+}
+
+// publishing tells the other slots, after each job, which scripts this one has compiled.
+func publishing(warmUps *warmup.Executor, next handler) handler {
+	return func(ctx context.Context, launcher fork.Launcher, payload []byte, sink task.Sink) error {
+		defer warmUps.Publish(launcher.Host)
+		return next(ctx, launcher, payload, sink)
+	}
 }

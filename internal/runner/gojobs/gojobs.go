@@ -8,7 +8,6 @@ import (
 
 	"probe/internal/protocol/task"
 	"probe/internal/runner/browser"
-	"probe/internal/runner/executor"
 	"probe/internal/runner/openapi"
 )
 
@@ -19,7 +18,7 @@ type Executor struct{ browser browser.Browser }
 func (*Executor) Serves(kind string) bool { return kind == task.KindOpenAPI || kind == task.KindBrowse }
 
 // Execute implements runner.GoJobs.
-func (e *Executor) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink executor.Sink) error {
+func (e *Executor) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink task.Sink) error {
 	if kind == task.KindOpenAPI {
 		return answer(payload, sink, func(request task.OpenAPI) (task.Operations, error) { return openapi.Examine(ctx, request) })
 	}
@@ -29,7 +28,7 @@ func (e *Executor) Execute(ctx context.Context, kind string, payload []byte, cal
 // Close implements runner.GoJobs.
 func (e *Executor) Close() { e.browser.Close() }
 
-func answer[Request, Answer any](payload []byte, sink executor.Sink, do func(Request) (Answer, error)) error {
+func answer[Request, Answer any](payload []byte, sink task.Sink, do func(Request) (Answer, error)) error {
 	var request Request
 	if err := json.Unmarshal(payload, &request); err != nil {
 		return fmt.Errorf("read a job: %w", err)

@@ -10,10 +10,12 @@ import (
 func readLine(from *bufio.Reader, limit bounded.Limit) (line []byte, err error) {
 	for more := true; more; {
 		var piece []byte
-		if piece, more, err = from.ReadLine(); err != nil {
+		piece, more, err = from.ReadLine()
+		if err != nil {
 			return nil, err
 		}
-		if line = append(line, piece...); len(line) > int(limit) {
+		line = append(line, piece...)
+		if len(line) > int(limit) {
 			return nil, bounded.Refusal("PHP sent an event of more than " + limit.String())
 		}
 	}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	outputTail    = 2000
-	largestOutput = 16 << 20
+	outputTail = 2000
+	maxOutput  = 16 << 20
 )
 
 // output is PHP's stdout and stderr. It is a file, so that printing never blocks and a process
@@ -32,7 +32,7 @@ func (o *output) reset() { _ = o.file.Truncate(0) }
 
 // trim keeps a test that prints without end from filling the disk.
 func (o *output) trim() {
-	if o.size() > largestOutput {
+	if o.size() > maxOutput {
 		o.reset()
 	}
 }
@@ -58,7 +58,8 @@ func (w *Worker) Printed(from, to, limit int64) string {
 		n, _ := file.ReadAt(text, from)
 		return strings.ToValidUTF8(string(text[:n]), "\uFFFD")
 	}
-	if to = min(to, o.size()); to-from > limit {
+	to = min(to, o.size())
+	if to-from > limit {
 		return read(from, from+limit/2) + "… [cut] " + read(to-limit/2, to)
 	}
 	return read(from, to)

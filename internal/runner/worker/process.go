@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	oldestPHP = 80200
+	// minPHP is a PHP_VERSION_ID.
+	minPHP    = 80200
 	startWait = 30 * time.Second
-	// longestEvent bounds one line. A plan has about 300 bytes for each test.
-	longestEvent = 256 * bounded.MiB
+	// maxEvent bounds one line. A plan has about 300 bytes for each test.
+	maxEvent = 256 * bounded.MiB
 )
 
 // Runtime describes a PHP.
@@ -50,9 +51,9 @@ type process struct {
 
 	cmd      *exec.Cmd
 	requests *os.File
-	// primedRequests reaches the primed child, of which there is one at most.
-	primedRequests *os.File
-	primer         *primer
+	// parkedRequests reaches the parked child, of which there is one at most.
+	parkedRequests *os.File
+	parked         *parked
 	// events is closed when the process has ended and all that it sent has been delivered.
 	events chan []byte
 	// unread is why no more events came. It is set before events is closed.
@@ -126,19 +127,20 @@ func (p *process) start() error {
 		return err
 	}
 	defer func() { _ = theirRequests.Close() }()
-	theirPrimed, primed, err := os.Pipe()
-	defer func() { _ = theirPrimed.Close() }()
+	theirParked, toParked, err := os.Pipe()
+	defer func() { _ = theirParked.Close() }()
 	events, theirEvents, eventsErr := os.Pipe()
-	if err = cmp.Or(err, eventsErr); err == nil {
-		p.cmd.ExtraFiles = []*os.File{theirRequests, theirEvents, theirPrimed}
+	err = cmp.Or(err, eventsErr)
+	if err == nil {
+		p.cmd.ExtraFiles = []*os.File{theirRequests, theirEvents, theirParked}
 		err = p.cmd.Start()
 	}
 	if err != nil {
-		_, _, _, _ = requests.Close(), primed.Close(), events.Close(), theirEvents.Close()
+		_, _, _, _ = requests.Close(), toParked.Close(), events.Close(), theirEvents.Close()
 		return err
 	}
 
-	p.primedRequests = primed
+	p.parkedRequests = toParked
 	p.requests, p.events, p.exited = requests, make(chan []byte, 256), make(chan struct{})
 	// A process that a test left behind may hold the pipe open, so the end is marked by a line.
 	const end = "end"
@@ -155,7 +157,8 @@ func (p *process) start() error {
 		lines := bufio.NewReaderSize(events, 64<<10)
 		for {
 			var line []byte
-			if line, p.unread = readLine(lines, longestEvent); p.unread != nil || string(line) == end {
+			line, p.unread = readLine(lines, maxEvent)
+			if p.unread != nil || string(line) == end {
 				return
 			}
 			if len(line) > 0 {
@@ -172,9 +175,7 @@ func (p *process) awaitReady(ctx context.Context, spec Spec) error {
 		// A debugger may stop at the first line.
 		late = nil
 	}
-	var ready struct {
-		PHP Runtime `json:"php"`
-	}
+	var ready readyEvent
 	select {
 	case line := <-p.events:
 		if json.Unmarshal(line, &ready) != nil {
@@ -186,7 +187,8 @@ func (p *process) awaitReady(ctx context.Context, spec Spec) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if p.runtime = ready.PHP; p.runtime.VersionID < oldestPHP {
+	p.runtime = ready.PHP
+	if p.runtime.VersionID < minPHP {
 		return fault.New(fault.Unsupported, "%s is PHP %s. Probe needs 8.2 or later; name one in PROBE_PHP.", php, p.runtime.Version)
 	}
 	return nil
@@ -207,8 +209,8 @@ func (p *process) healthy() bool {
 }
 
 func (p *process) stop() {
-	p.endPrimer()
-	_, _ = p.requests.Close(), p.primedRequests.Close()
+	p.unpark()
+	_, _ = p.requests.Close(), p.parkedRequests.Close()
 	select {
 	case <-p.exited:
 	default:

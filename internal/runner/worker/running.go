@@ -1,28 +1,16 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"syscall"
 	"time"
 
 	"probe/internal/base/bounded"
-	"probe/internal/base/environ"
-	"probe/internal/project/tree"
 )
 
+// watchEvery is how often a running job's time and output are looked at.
 const watchEvery = 50 * time.Millisecond
-
-type slotPaths struct {
-	Env      environ.Env `json:"env"`
-	Hooks    string      `json:"hooks"`
-	Scratch  string      `json:"scratch"`
-	Prepared string      `json:"prepared"`
-	// Build identifies the PHP side, whose judgements are stored with prepared state.
-	Build tree.Hash `json:"build"`
-	Umask int       `json:"umask"`
-}
 
 // running is one job on its way through a process.
 type running struct {
@@ -31,37 +19,33 @@ type running struct {
 	// uncached keeps the job from the shared cache.
 	uncached bool
 
+	// step is when the job's latest step began, from which its timeout counts.
 	began, step time.Time
 	pid         int
-	doomed      bool
-	exit        Exit
-	// loaded has the job's scripts that were not in the cache before.
-	loaded []string
-	// replaced has the job's scripts that may have been swapped for others of the same mtime.
-	replaced  []string
+	// doomed means that the job is to be killed, perhaps before its pid is known.
+	doomed bool
+	exit   Exit
+	// included is the job's own word on its scripts.
+	included  includedEvent
 	cacheFull bool
-	// unheard is the worst compiler warning that the job's error handlers did not get.
-	unheard string
-	// primed means that the job's process has become a primer, and orphaned that its primer has died.
-	primed, orphaned bool
+	// orphaned means that the parked process which forked the job has died.
+	orphaned bool
 }
 
-func (r *running) run(ctx context.Context, slot slotPaths) (Exit, error) {
+func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 	r.began = time.Now()
 	r.step = r.began
 	if !r.parent.forks {
 		r.pid = r.parent.cmd.Process.Pid
 	}
 	r.parent.output.reset()
-	requests, forget := r.parent.primedRequests, []string(nil)
-	if r.parent.primer == nil {
+	requests, forget := r.parent.parkedRequests, []string(nil)
+	if r.parent.parked == nil {
 		requests, forget = r.parent.requests, r.parent.scripts.takeChanged()
 	}
-	line, err := json.Marshal(map[string]any{
-		"job": r.request.Job, "slot": slot, "forget": forget, "uncached": r.uncached,
-		// File times lag the clock a little.
-		"settled": r.began.Add(-watchEvery).Unix(),
-	})
+	// File times lag the clock a little.
+	settled := r.began.Add(-watchEvery).Unix()
+	line, err := json.Marshal(envelope{Job: r.request.Job, Slot: slot, Forget: forget, Uncached: r.uncached, Settled: settled})
 	if err != nil {
 		return Exit{}, err
 	}
@@ -72,7 +56,7 @@ func (r *running) run(ctx context.Context, slot slotPaths) (Exit, error) {
 	err = r.follow(ctx)
 	r.exit.Output = r.parent.output.tail()
 	if ctx.Err() != nil {
-		return Exit{Output: r.exit.Output}, ctx.Err()
+		return Exit{Output: r.exit.Output, MissedWarning: r.exit.MissedWarning, Parked: r.exit.Parked}, ctx.Err()
 	}
 	return r.exit, err
 }
@@ -87,12 +71,14 @@ func (r *running) follow(ctx context.Context) error {
 			if !open {
 				return r.processEnded()
 			}
-			if ended := r.receive(line); ended && r.orphaned {
+			if !r.receive(line) {
+				continue
+			}
+			if r.orphaned {
 				r.kill()
 				return ErrAgain
-			} else if ended {
-				return nil
 			}
+			return nil
 		case <-watch.C:
 			r.parent.output.trim()
 			if r.request.Timeout > 0 && time.Since(r.step) > r.request.Timeout && !r.doomed {
@@ -108,56 +94,64 @@ func (r *running) follow(ctx context.Context) error {
 
 func (r *running) kill() {
 	r.doomed = true
-	if killGroup(r.pid); !r.parent.forks {
+	killGroup(r.pid)
+	if !r.parent.forks {
 		r.parent.kill()
 	}
 }
 
-// receive handles one event, and reports whether the job has ended.
-func (r *running) receive(line []byte) bool {
-	name, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(`{"event":"`)), []byte(`"`))
-	var event struct {
-		PID, Code, Signal int
-		Scripts, Replaced []string
-		Full, Primed      bool
-		Unheard           string
-	}
-	switch string(name) {
-	case "forked", "included", "exited", "primed":
-		if json.Unmarshal(line, &event) != nil {
-			return false
-		}
+// receive handles one event, and reports whether the job has ended or parked.
+func (r *running) receive(line []byte) (ended bool) {
+	switch eventName(line) {
+	case "forked":
+		decodeInto(line, r.forked)
+	case "included":
+		decodeInto(line, func(e includedEvent) { r.included = e })
+	case "primed":
+		return decodeInto(line, r.parked)
+	case "exited":
+		return decodeInto(line, r.exited)
 	default:
 		if r.request.Handle(line) {
 			r.step = time.Now()
 		}
-		return false
-	}
-
-	switch string(name) {
-	case "forked":
-		if r.pid = event.PID; r.doomed {
-			r.kill()
-		}
-	case "included":
-		r.loaded, r.replaced = event.Scripts, event.Replaced
-	case "primed":
-		r.primed, r.unheard = true, event.Unheard
-		r.parent.scripts.note(event.Scripts, r.began)
-		return true
-	case "exited":
-		if r.orphaned = r.parent.primer != nil && !event.Primed; r.orphaned {
-			r.parent.primer = nil
-		}
-		r.exit.Code, r.exit.Signal, r.cacheFull, r.unheard = event.Code, event.Signal, event.Full, event.Unheard
-		r.parent.scripts.note(event.Scripts, r.began)
-		// A killed child does not say what it included.
-		if r.loaded == nil {
-			r.loaded = event.Scripts
-		}
-		return true
 	}
 	return false
+}
+
+// decodeInto gives an event to take, unless its line is cut short.
+func decodeInto[Event any](line []byte, take func(Event)) (taken bool) {
+	var e Event
+	if json.Unmarshal(line, &e) != nil {
+		return false
+	}
+	take(e)
+	return true
+}
+
+func (r *running) forked(e forkedEvent) {
+	r.pid = e.PID
+	if r.doomed {
+		r.kill()
+	}
+}
+
+func (r *running) parked(e parkedEvent) {
+	r.exit.Parked, r.exit.MissedWarning = true, e.MissedWarning
+	r.parent.scripts.note(e.Scripts, r.began)
+}
+
+func (r *running) exited(e exitedEvent) {
+	r.orphaned = r.parent.parked != nil && !e.FromParked
+	if r.orphaned {
+		r.parent.parked = nil
+	}
+	r.exit.Code, r.exit.Signal, r.exit.MissedWarning, r.cacheFull = e.Code, e.Signal, e.MissedWarning, e.CacheFull
+	r.parent.scripts.note(e.Scripts, r.began)
+	// A killed child does not say what it included.
+	if r.included.Scripts == nil {
+		r.included.Scripts = e.Scripts
+	}
 }
 
 func (r *running) processEnded() error {

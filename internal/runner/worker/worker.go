@@ -22,6 +22,7 @@ import (
 	"probe/internal/project/tree"
 )
 
+// versionFiles are those by which version managers choose a PHP.
 const versionFiles = ".php-version .tool-versions .valetrc mise.toml"
 
 // Spec says which PHP a job needs.
@@ -56,9 +57,9 @@ type Request struct {
 	Prepared string
 	// Vendor is the folder of the installed packages.
 	Vendor string
-	// Primer, if it is the key of a waiting primer, has that fork the job.
-	Primer string
-	// Unchanging spares the primer's fork a look at every script, because the caller finds out if the project changes.
+	// Point is the key of a fork point. If a process is parked there, it forks the job. Any other parked process is ended.
+	Point string
+	// Unchanging spares a fork point's job a look at every script, because the caller finds out if the project changes.
 	Unchanging bool
 	// Timeout bounds the time between two calls of Handle that return true. Zero means no limit.
 	Timeout time.Duration
@@ -73,15 +74,21 @@ type Exit struct {
 	TimedOut bool
 	// Output is the end of what the job printed.
 	Output string
-	// Unheard is "deprecation" or "warning" if the compiler raised one that a plain run's error
-	// handlers would have got, and this job's did not. The next job's will.
-	Unheard string
-	// Primed means that the process has not ended, but waits as the primer that the request named.
-	// FromPrimer means that such a one forked it.
-	Primed, FromPrimer bool
+	// MissedWarning is the worst that the compiler raised which a plain run's error handlers would have
+	// got, and this job's did not. The next job's will. It is empty if there was none.
+	MissedWarning Warning
+	// Parked means that the process has not ended, but waits at the fork point that the request named.
+	// FromPoint means that a process which waits there forked it.
+	Parked, FromPoint bool
 	// Forked means that the process was a fork of the warm parent.
 	Forked bool
 }
+
+// Warning is the level of a compiler's warning: Deprecation, or "warning" for any other.
+type Warning string
+
+// Deprecation is the mildest Warning.
+const Deprecation Warning = "deprecation"
 
 // ErrAgain means that a job's events must be thrown away and the job run again: the warm parent
 // died under it, or it rewrote code as it loaded, which a shared cache gets wrong.
@@ -100,7 +107,7 @@ type Worker struct {
 	parent    *process
 	// loadOpcache has the PHP binaries that ship opcache without loading it.
 	loadOpcache map[string]bool
-	traits      traits
+	traits      sourceTraits
 	// uncached keeps the next job from the shared cache.
 	uncached bool
 }
@@ -108,7 +115,7 @@ type Worker struct {
 // New returns a worker for the project in root. dir is its own, and is emptied.
 func New(root, dir string) *Worker {
 	_ = os.RemoveAll(dir)
-	return &Worker{root: root, dir: dir, build: SourceHash(), loadOpcache: map[string]bool{}, traits: traits{rewriters: scripts{}}}
+	return &Worker{root: root, dir: dir, build: SourceHash(), loadOpcache: map[string]bool{}, traits: sourceTraits{rewriters: scripts{}}}
 }
 
 // Scratch is a folder that is empty when a job starts.
@@ -144,7 +151,8 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 			parent.key, w.parent = key, parent
 			return parent.runtime, nil
 		}
-		if parent.stop(); err != nil {
+		parent.stop()
+		if err != nil {
 			return Runtime{}, err
 		}
 	}
@@ -158,30 +166,21 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if err := errors.Join(emptyDir(w.Scratch()), os.MkdirAll(w.Temporary(), 0o700)); err != nil {
 		return Exit{}, stateError(err)
 	}
-	if !w.HasPrimer(request.Primer) || (!request.Unchanging && w.parent.outdatesPrimer()) {
-		w.parent.endPrimer()
+	if !w.IsParked(request.Point) || (!request.Unchanging && w.parent.outdatesParked()) {
+		w.parent.unpark()
 	}
-	fromPrimer := w.parent.primer != nil
+	fromPoint := w.parent.parked != nil
 	job := &running{parent: w.parent, request: request, uncached: w.uncached}
 	w.uncached = false
-	exit, err := job.run(ctx, slotPaths{
+	exit, err := job.run(ctx, slotDetails{
 		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
-	exit.Unheard, exit.Primed, exit.FromPrimer = job.unheard, job.primed, fromPrimer
-	exit.Forked = w.parent.forks
-	if job.primed {
-		w.parent.primer = &primer{key: request.Primer, pid: job.pid, began: job.began}
+	exit.FromPoint, exit.Forked = fromPoint, w.parent.forks
+	if exit.Parked {
+		w.parent.parked = &parked{key: request.Point, pid: job.pid, began: job.began}
 	}
-	if err == nil && w.parent.runtime.Opcache && w.traits.learn(job.loaded, w.dir, request.Vendor) {
-		err = ErrAgain
-	}
-	// A test that passes by removing one of the project's own scripts could not do so a second time.
-	goneCounts := func(path string) bool { return exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
-	if err == nil && w.parent.scripts.anyReplaced(job.replaced, job.began, goneCounts) {
-		w.uncached, err = true, Restart{Reason: "a test replaces a script and keeps its mtime"}
-	}
-	if reason, unasked := os.ReadFile(filepath.Join(w.Scratch(), "restart")); err == nil && unasked == nil {
-		err = Restart{Reason: string(reason)}
+	if err == nil {
+		err = w.reasonToRepeat(job)
 	}
 	if errors.Is(err, ErrAgain) || bounded.IsRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()
@@ -190,6 +189,24 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 		err = fault.New("runner", "%v, which is the limit. Split the test file that has the most tests or data sets.", err)
 	}
 	return exit, err
+}
+
+// reasonToRepeat is ErrAgain or a Restart if the events of a job that has ended cannot be trusted.
+// It also sees to it that the next try can be.
+func (w *Worker) reasonToRepeat(job *running) error {
+	if w.parent.runtime.Opcache && w.traits.learn(job.included.Scripts, w.dir, job.request.Vendor) {
+		return ErrAgain
+	}
+	// A test that passes by removing one of the project's own scripts could not do so a second time.
+	goneCounts := func(path string) bool { return job.exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
+	if w.parent.scripts.anyReplaced(job.included.Replaced, job.began, goneCounts) {
+		w.uncached = true
+		return Restart{Reason: "a test replaces a script and keeps its mtime"}
+	}
+	if reason, err := os.ReadFile(filepath.Join(w.Scratch(), "restart")); err == nil {
+		return Restart{Reason: string(reason)}
+	}
+	return nil
 }
 
 // MadeOf starts PHP, and returns the files whose change could make it another PHP.

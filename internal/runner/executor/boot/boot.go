@@ -1,0 +1,119 @@
+// Package boot is the job that describes PHP, and boots the app under the recorder as a test would.
+// What the boot produces is the reference against which records of config, routes and listeners are checked.
+package boot
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"probe/internal/project"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/runner/executor/event"
+	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/observed"
+)
+
+// request has the fields of a task.BootQuery.
+type request struct {
+	fork.Header
+	Way  string   `json:"way,omitempty"`
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Executor does one slot's boots.
+type Executor struct{ reader *observed.Reader }
+
+// NewExecutor returns one that makes its trails with the slot's reader.
+func NewExecutor(reader *observed.Reader) Executor { return Executor{reader: reader} }
+
+// Run answers with one task.Boot. An app that does not boot is an answer, and no error.
+func (e Executor) Run(ctx context.Context, launcher fork.Launcher, job task.BootQuery, sink task.Sink) error {
+	places := observed.PlacesOf(launcher, job.Vendor)
+	madeOf, err := launcher.Worker.MadeOf(ctx, launcher.Spec(job.Setup))
+	if err != nil {
+		return err
+	}
+	t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys}, fork.Listener{})
+	if err != nil {
+		return err
+	}
+	var answer task.Boot
+	if t.Answer == nil {
+		answer.Failure = t.WhyUnanswered()
+	} else if err := json.Unmarshal(t.Answer, &answer); err != nil {
+		return fmt.Errorf("read what the boot produced: %w", err)
+	}
+	nameFiles(&answer, places)
+
+	recorded, _ := fork.Last[event.Trail](t)
+	answer.MadeOf, answer.PHP = madeOf, phpFacts(recorded.Inputs)
+	answer.Trail = e.reader.Read(t, places, job.Vendor).Trail
+	if answer.Trail != nil {
+		answer.Asked = bootVariables(recorded.Inputs, answer.Trail)
+	}
+	// The coordinator cannot see a remote runner's variables and files.
+	if launcher.Caller.Remote {
+		answer.Variables = input.HashVariables(launcher.Caller.Env)
+		answer.Own = e.ownFiles(answer.Trail, job.Vendor)
+	}
+	return sink.Result(answer)
+}
+
+// nameFiles replaces this machine's paths in an answer with their names in any checkout.
+func nameFiles(answer *task.Boot, places observed.Places) {
+	answer.ConfigFolder = places.Name(answer.ConfigFolder)
+	for _, list := range [][]string{answer.Hidden, answer.Scripts} {
+		for i, file := range list {
+			list[i] = places.Name(file)
+		}
+	}
+	steps := make(map[string][]string, len(answer.Steps))
+	for file, scripts := range answer.Steps {
+		name := places.Name(file)
+		for _, script := range scripts {
+			steps[name] = append(steps[name], places.Name(script))
+		}
+	}
+	answer.Steps = steps
+}
+
+// phpFacts describes PHP, even where the boot has no trail. inputs is nil if PHP died.
+func phpFacts(inputs *event.Inputs) map[string]string {
+	facts := map[string]string{}
+	if inputs == nil {
+		return facts
+	}
+	for name, value := range inputs.PHP {
+		facts[input.PHP+name] = value
+	}
+	return facts
+}
+
+// bootVariables lists the keys of the variables that the config and routes files read.
+func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []string) {
+	for _, name := range inputs.BootVariables {
+		keys = append(keys, input.Variable+name)
+	}
+	for _, behind := range trail.AlsoBehind {
+		keys = append(keys, behind...)
+	}
+	return keys
+}
+
+// ownFiles has the present values of the files outside the packages that the boot read or wrote. trail may be nil.
+func (e Executor) ownFiles(trail *task.Trail, vendor string) map[string]string {
+	if trail == nil {
+		return nil
+	}
+	own, disk := map[string]string{}, e.reader.Disk()
+	for key := range trail.Facts {
+		kind, name := input.Split(key)
+		if (kind == input.File || kind == input.Exists || kind == input.Wrote) && !project.Under(name, vendor) {
+			own[input.File+name] = disk.Value(input.File+name, vendor)
+			own[input.Exists+name] = disk.Value(input.Exists+name, vendor)
+		}
+	}
+	return own
+}

@@ -1,0 +1,63 @@
+package event
+
+import "probe/results"
+
+// Plan lists the tests that are going to run. Later events name a test by its place in the list.
+type Plan struct {
+	Header
+	Tests []results.Test `json:"tests"`
+	// Seed is nil unless the order is random.
+	Seed *int64 `json:"seed"`
+}
+
+// Start says that a test has begun.
+type Start struct {
+	Header
+	Test int `json:"test"`
+	// Printed is the size of the process's output so far.
+	Printed int64 `json:"printed"`
+	// Pattern is the --filter that runs just this test.
+	Pattern string `json:"pattern"`
+}
+
+// Attempt is a failure after which the framework itself tries the test again.
+type Attempt struct {
+	Header
+	WithFault
+	Test   int             `json:"test"`
+	Status results.Outcome `json:"status"`
+}
+
+// Outcome says that a test has failed, errored or been skipped.
+type Outcome struct {
+	Header
+	WithFault
+	Test   int             `json:"test"`
+	Status results.Outcome `json:"status"`
+}
+
+// Finish says that a test has ended. Without an Outcome, it has passed.
+type Finish struct {
+	Header
+	Test       int `json:"test"`
+	Assertions int `json:"assertions"`
+	// Printed is the size of the process's output so far.
+	Printed int64 `json:"printed"`
+}
+
+// Echoed is output that the framework's buffer caught.
+type Echoed struct {
+	Header
+	// Test is nil between tests.
+	Test *int   `json:"test"`
+	Text string `json:"text"`
+}
+
+// Snapshot says that a test has created a snapshot, and so compared nothing.
+type Snapshot struct{ Header }
+
+// Wrote is a path of the project that a test wrote through one of Laravel's local disks.
+type Wrote struct {
+	Header
+	Path string `json:"file"`
+}

@@ -1,0 +1,85 @@
+package event
+
+import "probe/internal/protocol/task"
+
+// Trail is the recorder's last word.
+type Trail struct {
+	Header
+	Inputs *Inputs `json:"trail"`
+}
+
+// Inputs is all that the recorder saw a process use, in this machine's paths.
+type Inputs struct {
+	Paths    map[string]PathUse `json:"paths"`
+	Listings map[string]Listing `json:"listings"`
+	// Changed and Created are the paths that the process wrote, and Included the scripts that it loaded.
+	Changed  []string `json:"changed"`
+	Created  []string `json:"created"`
+	Included []string `json:"included"`
+	// Variables are the environment variables that it read, and BootVariables those that a config or routes file did.
+	Variables     []string `json:"variables"`
+	BootVariables []string `json:"variables_behind"`
+	// PHP describes the interpreter.
+	PHP map[string]string `json:"php"`
+	// Blind says why the process may have read anything, if it may.
+	Blind string `json:"blind"`
+	// ClassMap means that it depends on Composer's whole class map.
+	ClassMap bool `json:"class_map"`
+	// Doubted means that the recorder may have changed what the process did.
+	Doubted bool `json:"doubted"`
+
+	// Booted, Digest, Difference, Way and Outputs are those of task.Trail.
+	Booted     bool              `json:"booted"`
+	Digest     *task.Digest      `json:"digest"`
+	Difference string            `json:"difference"`
+	Way        string            `json:"way"`
+	Outputs    map[string]string `json:"outputs"`
+	// ReadsAll is the place that read the whole configuration, if one did.
+	ReadsAll string `json:"reads_all"`
+	// Providers are the files of the project's own service providers.
+	Providers []string `json:"providers"`
+
+	Commands []Command    `json:"commands"`
+	Unseen   []UnseenCall `json:"unseen"`
+	Skips    Skips        `json:"skips"`
+}
+
+// Listing is a folder whose entries were read.
+type Listing struct {
+	Hash    string   `json:"hash"`
+	Entries []string `json:"entries"`
+	// BootOnly means that it only went into the boot's config, routes and listeners.
+	BootOnly bool `json:"behind"`
+}
+
+// Command is a process that was started.
+type Command struct {
+	Line   string `json:"line"`
+	Folder string `json:"folder"`
+	// Steered means that it had another PATH than the caller, or other variables for git.
+	Steered bool   `json:"steered"`
+	Caller  Caller `json:"caller"`
+}
+
+// UnseenCall is a use of an extension that opens files itself, or a search that could not be tapped.
+type UnseenCall struct {
+	// Reach is what it may have read: "names", "assets", "variables", or else any file.
+	Reach  string `json:"reach"`
+	Name   string `json:"name"`
+	Caller Caller `json:"caller"`
+}
+
+// Skips counts the skipped tests whose cause the recorder saw.
+type Skips struct {
+	Seen int `json:"seen"`
+	// Conditional is a skip that may rest on more than the recorded inputs.
+	Conditional *Caller `json:"conditional"`
+}
+
+// Caller is where a call came from.
+type Caller struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Step is the config or routes file that the call served, if it served only that.
+	Step string `json:"step"`
+}

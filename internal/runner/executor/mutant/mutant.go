@@ -1,0 +1,52 @@
+// Package mutant runs tests on text that stands in for one of the project's files: an instrumented
+// copy in a control job, and a mutant in a mutant job. The file on disk is never touched.
+//
+// A kill counts only if it repeats, and the same tests, in the same company, pass without the mutant.
+package mutant
+
+import (
+	"context"
+	"slices"
+
+	"probe/internal/project/tree"
+	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/preload"
+)
+
+// Executor does one slot's jobs of mutation testing.
+type Executor struct {
+	server   *preload.Server
+	baseline *baseline
+}
+
+// NewExecutor returns one whose forks come from the slot's fork server.
+func NewExecutor(server *preload.Server) *Executor { return &Executor{server: server} }
+
+// baseline is what one call has shown of the tests without a mutant.
+type baseline struct {
+	run string
+	// passes says of each choice of tests whether it passed.
+	passes map[tree.Hash]bool
+	// changes has the files that the tests write or delete, which a mutant may too.
+	changes map[string]bool
+	// flaky has the units with a failure that did not repeat.
+	flaky map[string]bool
+}
+
+// Mutant runs a mutant's rounds of tests until one decides its fate.
+func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.Mutant, sink task.Sink) error {
+	if e.baseline == nil || e.baseline.run != job.Source.Run {
+		e.baseline = &baseline{run: job.Source.Run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, flaky: map[string]bool{}}
+	}
+	t := trial{
+		substituter: newSubstituter(launcher, e.server, job.Setup), baseline: e.baseline, source: job.Source, original: job.Original,
+		result: task.Tried{Outcome: task.Uncovered, Inputs: []string{}},
+	}
+	if _, err := t.runRounds(ctx, job.Rounds); err != nil {
+		return err
+	}
+	slices.Sort(t.result.Inputs)
+	t.result.Inputs = slices.Compact(t.result.Inputs)
+	return sink.Result(t.result)
+}

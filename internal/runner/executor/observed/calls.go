@@ -1,0 +1,49 @@
+package observed
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/runner/executor/event"
+)
+
+// reaches has the key that stands for what an unseen call may have read. Any other reach is the whole tree.
+var reaches = map[string]string{"names": input.Names, "assets": input.Assets, "variables": input.AllVariables}
+
+// addCalls adds the calls that the recorder cannot follow, and the skips.
+func (b builder) addCalls() {
+	for _, command := range b.raw.Commands {
+		b.trail.Commands = append(b.trail.Commands, task.Command{
+			Line: strings.ReplaceAll(command.Line, b.reader.project.Root, task.RootMark), Folder: b.places.Name(command.Folder),
+			Steered: command.Steered, At: b.placeOf(command.Caller), Step: b.stepOf(command.Caller),
+		})
+	}
+	for _, call := range b.raw.Unseen {
+		key := cmp.Or(reaches[call.Reach], input.Tree)
+		b.trail.AddAlso(b.stepOf(call.Caller), key, input.Why+key+" "+b.placeOf(call.Caller)+" uses "+call.Name)
+	}
+	b.trail.SkipsSeen = b.raw.Skips.Seen
+	if skip := b.raw.Skips.Conditional; skip != nil {
+		b.trail.ConditionalSkip = b.placeOf(*skip)
+	}
+}
+
+// placeOf gives a caller's file and line.
+func (b builder) placeOf(caller event.Caller) string {
+	if !b.places.inProject(caller.File) && !b.places.inPackage(caller.File) {
+		// A compiled view has another path in each slot.
+		return "a view or a script outside the project"
+	}
+	return b.places.Name(caller.File) + ":" + strconv.Itoa(caller.Line)
+}
+
+// stepOf gives the key of the config or routes file that a call served, if it served only that.
+func (b builder) stepOf(caller event.Caller) string {
+	if caller.Step == "" {
+		return ""
+	}
+	return input.File + b.places.Name(caller.Step)
+}

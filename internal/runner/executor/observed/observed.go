@@ -1,0 +1,108 @@
+// Package observed turns what the recorder saw a process use, in this machine's paths, into a
+// task.Trail: the process's inputs, under keys that hold in any checkout.
+//
+// A value in a trail is the one that the process saw. A file that may have changed while the process
+// ran gets no value, and is named as moved or unsettled.
+package observed
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"probe/internal/project"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/runner/executor/event"
+	"probe/internal/runner/executor/fork"
+)
+
+// Reader makes one slot's trails. It keeps what it has learned of each file while that is unchanged.
+type Reader struct {
+	project project.Project
+	disk    *input.Disk
+	sources map[string]source
+}
+
+// NewReader returns one that knows no file yet.
+func NewReader(p project.Project) *Reader {
+	return &Reader{project: p, disk: input.NewDisk(p), sources: map[string]source{}}
+}
+
+// Disk gives the present values of files.
+func (r *Reader) Disk() *input.Disk { return r.disk }
+
+// Observation is what is known of one process's inputs.
+type Observation struct {
+	// Trail is nil if the recorder did not see the process through.
+	Trail *task.Trail
+	// Doubted means that the recorder may have changed what the process did.
+	Doubted bool
+	// Scripts are those that the process loaded, by their paths on this machine.
+	Scripts []string
+	// ClassNames has, for each of the project's own sources that it used, the qualified names in that.
+	ClassNames [][]string
+}
+
+// Read makes the observation of a process that has ended or parked. vendor is relative to the project.
+func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observation {
+	recorded, _ := fork.Last[event.Trail](t)
+	raw := recorded.Inputs
+	if raw == nil {
+		return Observation{}
+	}
+	b := builder{
+		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[string]bool{},
+		trail: &task.Trail{
+			Facts: make(map[string]string, len(raw.Paths)), Entries: map[string][]string{},
+			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
+		},
+	}
+	b.addPaths()
+	b.addEnvironment()
+	classNames, followed := b.addSources()
+	if !followed {
+		return Observation{}
+	}
+	b.trail.Also = slices.Sorted(maps.Keys(b.also))
+	b.addCalls()
+	b.addBlindSpots()
+	return Observation{Trail: b.trail, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
+}
+
+// builder makes one trail.
+type builder struct {
+	reader *Reader
+	raw    *event.Inputs
+	places Places
+	vendor string
+	began  time.Time
+	// ranTests is false for a fork server and for a boot job.
+	ranTests bool
+
+	trail *task.Trail
+	// also gathers the trail's Also, each key once.
+	also map[string]bool
+}
+
+func (b builder) addEnvironment() {
+	for name, value := range b.raw.PHP {
+		b.trail.Facts[input.PHP+name] = value
+	}
+	for _, name := range b.raw.Variables {
+		b.also[input.Variable+name] = true
+	}
+}
+
+// addBlindSpots adds keys that stand for many inputs, where the recorder cannot tell which were used.
+func (b builder) addBlindSpots() {
+	if b.raw.Blind != "" {
+		b.trail.Also = append(b.trail.Also, input.Everything(b.raw.Blind)...)
+	}
+	if b.raw.ReadsAll != "" {
+		b.trail.Also = append(b.trail.Also, input.Why+input.Config+"* "+b.raw.ReadsAll+" reads the whole configuration")
+	}
+	if b.raw.ClassMap {
+		b.trail.Also = append(b.trail.Also, input.ClassMap)
+	}
+}

@@ -1,0 +1,74 @@
+package observed
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"probe/internal/project/tree"
+	"probe/internal/record/input"
+	"probe/internal/runner/executor/event"
+)
+
+var qualifiedName = regexp.MustCompile(`\w+(\\\w+)+`)
+
+// source is what the text of a script or view shows, while the file has that value.
+type source struct {
+	value string
+	input.Sight
+	// classNames has the qualified names in it, if it is the project's own.
+	classNames []string
+}
+
+// addSources adds what the text of the process's code shows that it may read unseen, such as $_ENV, and
+// returns the class names in it. followed is false if the code takes PHP's file handling from the recorder.
+func (b builder) addSources() (classNames [][]string, followed bool) {
+	paths := slices.Clone(b.raw.Included)
+	for path, use := range b.raw.Paths {
+		if strings.HasSuffix(path, ".blade.php") && use.Complete() && use.Direct() == event.Read {
+			paths = append(paths, path)
+		}
+	}
+	var buffer bytes.Buffer
+	for _, path := range paths {
+		source, found := b.sourceAt(path, &buffer)
+		if !found {
+			continue
+		}
+		if source.ReplacesFiles {
+			return nil, false
+		}
+		if len(source.classNames) > 0 {
+			classNames = append(classNames, source.classNames)
+		}
+		if use := b.raw.Paths[path]; len(source.Keys) > 0 && use.Complete() && use.Direct() < event.Included {
+			b.trail.AddAlso(input.File+b.places.Name(path), source.Keys...)
+			continue
+		}
+		for _, key := range source.Keys {
+			b.also[key] = true
+		}
+	}
+	return classNames, true
+}
+
+// sourceAt examines a file that has a value in the trail, unless it has been examined at that value.
+func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
+	name := b.places.Name(path)
+	value, recorded := b.trail.Facts[input.File+name]
+	known := b.reader.sources[path]
+	if !recorded || known.value == value {
+		return known, recorded
+	}
+	if tree.ReadFile(path, buffer) != nil {
+		return source{}, false
+	}
+	own := !b.places.inPackage(path)
+	examined := source{value: value, Sight: input.Examine(name, buffer.Bytes(), own)}
+	if own {
+		examined.classNames = qualifiedName.FindAllString(buffer.String(), -1)
+	}
+	b.reader.sources[path] = examined
+	return examined, true
+}

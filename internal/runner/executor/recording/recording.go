@@ -1,0 +1,68 @@
+// Package recording runs units under the recorder, each in a fork of its own, and answers with each
+// one's report and inputs.
+//
+// Neither the recorder nor the fork server may decide a verdict. A failure is confirmed without them,
+// and so is a pass where either is known to differ from plain PHP. A unit that passes only without the
+// recorder gets no trail.
+package recording
+
+import (
+	"context"
+
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/observed"
+	"probe/internal/runner/executor/preload"
+	"probe/internal/runner/executor/tests"
+)
+
+// Executor does one slot's jobs of tests that record.
+type Executor struct {
+	reader *observed.Reader
+	server *preload.Server
+	// preloaded describes the fork server that was last accepted for recording.
+	preloaded preloaded
+}
+
+// NewExecutor returns one whose forks come from the slot's fork server.
+func NewExecutor(reader *observed.Reader, server *preload.Server) *Executor {
+	return &Executor{reader: reader, server: server}
+}
+
+// Run sends each unit's answer as soon as it is final.
+func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tests, sink task.Sink) error {
+	runner, err := tests.Begin(ctx, launcher, job)
+	if err != nil {
+		return err
+	}
+	r := recorder{executor: e, launcher: launcher, runner: runner, setup: job.Setup, places: observed.PlacesOf(launcher, job.Vendor)}
+	// A fork server's children do not read Announce.
+	if !job.Announce {
+		r.priming = job.Record.Priming
+	}
+
+	sentShared := ""
+	for _, unit := range job.Units {
+		report, trail, err := r.record(ctx, unit)
+		if err != nil {
+			return err
+		}
+		answer := runner.Answer(report)
+		answer.Trail = trail
+		if trail != nil && trail.Shared != nil {
+			// The fork server's facts are many, so a job sends them once.
+			if trail.Shared.ID == sentShared {
+				trail.Shared = &task.Shared{ID: sentShared, Also: trail.Shared.Also}
+			}
+			sentShared = trail.Shared.ID
+		}
+		if launcher.Caller.Remote {
+			answer.Variables = input.HashVariables(launcher.Caller.Env)
+		}
+		if err := sink.Result(answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package tests
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/event"
+	"probe/internal/runner/executor/fork"
+	"probe/results"
+)
+
+// progressEvery spaces out the news of passing tests in a batch.
+const progressEvery = 100 * time.Millisecond
+
+// Attempt is one fork of tests.
+type Attempt struct {
+	*fork.Transcript
+	// Reports has, for each unit in order, the report that this fork alone would give it.
+	Reports []results.Report
+}
+
+// forkOnce runs units in one fork, and takes what it says at face value.
+func (r Runner) forkOnce(ctx context.Context, setup task.Setup, units []task.Unit) (Attempt, error) {
+	request := NewRequest(r.launcher, setup, units)
+	request.Announce = r.announced != ""
+	t, err := r.launcher.Run(ctx, request, r.listener(request, units))
+	if err != nil {
+		return Attempt{}, err
+	}
+
+	if t.Crashed() {
+		t.BlameDeath()
+	} else {
+		checkJUnit(t, filepath.Join(r.launcher.Worker.Scratch(), "junit.xml"))
+		explainExitCode(t)
+	}
+	if t.Red() {
+		addFailureContext(t, r.launcher.Worker, newPlainRun(r.launcher, setup, units, t.Version))
+		if err := r.launcher.CheckSpace(); err != nil {
+			return Attempt{}, err
+		}
+	}
+	r.noteSnapshots(t, units)
+	return Attempt{Transcript: t, Reports: reportsOf(t, units, setup.Coverage)}, nil
+}
+
+// listener passes on a fork's progress.
+func (r Runner) listener(request Request, units []task.Unit) fork.Listener {
+	var listener fork.Listener
+	if request.Announce {
+		listener.Started = func(test results.Test) { r.launcher.Progress(task.Progress{Unit: r.announced, Begun: &test}) }
+	}
+	finished := make([]int, len(units))
+	var lastSent time.Time
+	listener.Finished = func(test results.Test) {
+		unit := request.Files[test.File].Unit
+		finished[unit]++
+		news := task.Progress{Unit: units[unit].ID, Finished: finished[unit]}
+		if test.Outcome.Red() {
+			news.Failure = results.Report{Tests: []results.Test{test}}.Failures()[0].Message
+		}
+		if news.Failure != "" || time.Since(lastSent) > progressEvery || len(units) == 1 {
+			lastSent = time.Now()
+			r.launcher.Progress(news)
+		}
+	}
+	return listener
+}
+
+func (r Runner) noteSnapshots(t *fork.Transcript, units []task.Unit) {
+	for _, at := range fork.All[event.Snapshot](t) {
+		for _, unit := range units {
+			if slices.Contains(unit.Paths(), at.File) {
+				r.createdSnapshot[unit.ID] = true
+			}
+		}
+	}
+}
