@@ -34,13 +34,17 @@ type baseline struct {
 	flaky map[string]bool
 }
 
+func newBaseline(run string) *baseline {
+	return &baseline{run: run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, flaky: map[string]bool{}}
+}
+
 // Mutant runs a mutant's rounds of tests until one decides its fate.
 func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.Mutant, sink task.Sink) error {
 	if e.baseline == nil || e.baseline.run != job.Source.Run {
-		e.baseline = &baseline{run: job.Source.Run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, flaky: map[string]bool{}}
+		e.baseline = newBaseline(job.Source.Run)
 	}
 	t := trial{
-		substituter: newSubstituter(launcher, e.server, job.Setup), baseline: e.baseline, source: job.Source, original: job.Original,
+		substitute: newSubstituter(launcher, e.server, job.Setup).run, baseline: e.baseline, source: job.Source, original: job.Original,
 		result: task.Tried{Outcome: task.Uncovered, Inputs: []string{}},
 	}
 	if _, err := t.runRounds(ctx, job.Rounds); err != nil {

@@ -17,9 +17,10 @@ import (
 
 // trial is the running of one mutant.
 type trial struct {
-	substituter substituter
-	baseline    *baseline
-	source      *task.Source
+	// substitute runs one fork of units on a source.
+	substitute func(context.Context, *task.Source, []task.Unit) (substitution, error)
+	baseline   *baseline
+	source     *task.Source
 	// original is the file's own text.
 	original []byte
 	// result is what the rounds so far have shown.
@@ -69,7 +70,7 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 		}
 
 		t.source.Guarded, t.source.MayChange = true, slices.Sorted(maps.Keys(t.baseline.changes))
-		last, err = t.substituter.run(ctx, t.source, round.Units)
+		last, err = t.substitute(ctx, t.source, round.Units)
 		switch {
 		case err != nil:
 			return false, err
@@ -146,7 +147,7 @@ func (t *trial) passesWithout(ctx context.Context, round task.Round, objected su
 
 	original := *t.source
 	original.Text, original.Guarded, original.MayChange = t.original, false, nil
-	control, err := t.substituter.run(ctx, &original, units)
+	control, err := t.substitute(ctx, &original, units)
 	if err != nil {
 		return false, err
 	}
