@@ -1,4 +1,4 @@
-// Package tool is how a tool is declared, once, for the command line, the socket and MCP.
+// Package tool is how a tool is declared, once, for the command line, the terminal, the socket and MCP.
 //
 // A tool's input is a struct. Each field's json tag names its argument and, with hyphens, its flag;
 // its help tag describes it. A field without a help tag has no flag and is not in the schema. One with an argument tag is also
@@ -41,6 +41,11 @@ type Tool struct {
 	// Guide tells an agent when to use the tool, and how to read its answer.
 	Guide string
 	Place Place
+	// View shows the result on a terminal.
+	View View
+	// Repeats, if set, names the tool whose result this call will give, so that the terminal uses that one's
+	// View. It is asked before the call, and returns "" if there is none.
+	Repeats func(call *Call, input any) string
 	// Configured tools read the settings, as all do that need a coordinator.
 	Configured bool
 	// Recorded tools become the project's last run, for get_failures and rerun_failed.

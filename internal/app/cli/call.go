@@ -73,6 +73,11 @@ func (in *invocation) run(ctx context.Context, t tool.Tool, input any) (results.
 	if err != nil {
 		return results.Result{}, err
 	}
+	if t.Repeats != nil && in.screen != nil {
+		if repeated, err := in.tools.Find(t.Repeats(call, input)); err == nil {
+			in.view = repeated.View
+		}
+	}
 	if in.cold && t.Place == tool.Coordinator {
 		cold, _ := in.tools.Find("cold")
 		if result, err := in.run(ctx, cold, cold.NewInput()); err != nil || result.Status != results.Passed {

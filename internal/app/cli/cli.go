@@ -17,6 +17,7 @@ import (
 	"probe/internal/app/daemon"
 	"probe/internal/app/registry"
 	"probe/internal/app/term"
+	"probe/internal/app/term/view"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
@@ -44,9 +45,11 @@ type invocation struct {
 	daemonRefused bool
 	network       fleet.Network
 	wait          time.Duration
-	// result stays empty when only help was asked for, and when a watch is interrupted.
+	// command is the name of the tool that was called, and view shows its result.
 	command string
-	result  *results.Result
+	view    tool.View
+	// result stays empty when only help was asked for, and when a watch is interrupted.
+	result *results.Result
 	// exitCode is that of a command without a result.
 	exitCode int
 }
@@ -59,8 +62,7 @@ func Main(args []string) int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	in := &invocation{env: os.Environ(), umask: environ.Umask(), tools: new(registry.Host).Tools()}
-	args, dashed := splitAtDash(args)
+	in := &invocation{env: os.Environ(), umask: environ.Umask(), tools: new(registry.Host).Tools(), view: view.Failures()}
 	if !wantsJSON(args) {
 		in.screen = term.Open(os.Stdout, in.env)
 	}
@@ -68,7 +70,7 @@ func Main(args []string) int {
 		in.watcher = in.screen.Progress
 	}
 	root := in.root()
-	root.SetArgs(append(respell(args, len(dashed) > 1), dashed...))
+	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
 		failed := fault.Result(err)
 		in.result = &failed
@@ -87,7 +89,7 @@ func Main(args []string) int {
 
 func (in *invocation) print(result results.Result) error {
 	if in.screen != nil {
-		return in.screen.Finish(in.command, result)
+		return in.screen.Finish(in.view, result)
 	}
 	text, err := result.JSON()
 	if err == nil {
@@ -100,23 +102,15 @@ func (in *invocation) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "probe-coord", Short: "Run a PHP project's tests on warm, sharded runners",
 		SilenceUsage: true, SilenceErrors: true, Args: cobra.ArbitraryArgs,
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				_, err := in.tools.Find(args[0])
-				return err
-			}
-			if in.screen != nil {
-				fmt.Fprint(os.Stderr, cmd.UsageString(), "\n")
-			}
-			return fault.New(fault.Usage, "Name a command, as in `probe-coord run_affected`. `probe-coord --help` lists them.")
-		},
+		// It parses them itself, so that it can hand the same arguments on, --help included.
+		DisableFlagParsing: true, RunE: in.runShorthand,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&in.project, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
 	flags.Bool("json", false, "print one JSON object, also on a terminal")
 	root.SetFlagErrorFunc(flagError)
 	in.addTools(root)
+	addShorthandFlags(root)
 	root.AddCommand(in.serveCommand(), in.mcpCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
 		p, err := project.Find(in.project, "/", in.env)
 		if err != nil {

@@ -15,7 +15,8 @@ func (in *invocation) addTools(root *cobra.Command) {
 	groups := map[string]*cobra.Command{}
 	for _, t := range in.tools {
 		cmd := in.commandFor(t)
-		if root.AddCommand(cmd); t.Group == "" {
+		root.AddCommand(cmd)
+		if t.Group == "" {
 			continue
 		}
 		if groups[t.Group] == nil {
@@ -26,9 +27,9 @@ func (in *invocation) addTools(root *cobra.Command) {
 		member.Use, member.Aliases = strings.TrimPrefix(member.Use, t.Group+"_"), nil
 		groups[t.Group].AddCommand(member)
 		groups[t.Group].Short += " " + member.Name()
+		cmd.Hidden = true
 		// A bare `run` is more likely meant for the tests.
-		_, untaken := in.tools.Find(member.Name())
-		if cmd.Hidden = true; untaken != nil && member.Name() != "run" {
+		if _, untaken := in.tools.Find(member.Name()); untaken != nil && member.Name() != "run" {
 			cmd.Aliases = append(cmd.Aliases, member.Name())
 		}
 	}
@@ -53,7 +54,7 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: strings.TrimSpace(t.Name + " " + word), Short: t.Summary,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if rest, at := runnerArguments(input), cmd.ArgsLenAtDash(); rest != nil && at >= 0 {
+			if rest, at := frameworkArguments(input), cmd.ArgsLenAtDash(); rest != nil && at >= 0 {
 				args, *rest = args[:at], args[at:]
 			}
 			switch bare := bare.(type) {
@@ -79,7 +80,8 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 			if err := complete(cmd.Context(), input); err != nil {
 				return err
 			}
-			in.command, in.daemonRefused = t.Name, in.noDaemon && cmd.Flags().Changed("no-daemon")
+			in.command, in.view = t.Name, t.View
+			in.daemonRefused = in.noDaemon && cmd.Flags().Changed("no-daemon")
 			if in.watching {
 				return in.watch(cmd.Context(), t, input.(*suite.Input))
 			}
@@ -92,7 +94,7 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 		cmd.Aliases = []string{hyphened}
 	}
 	bindFlags(cmd.Flags(), input)
-	if runnerArguments(input) != nil {
+	if frameworkArguments(input) != nil {
 		cmd.Use += " [flags] [-- ARGS for PHPUnit or Pest]"
 	}
 	if t.Name == suite.Name {

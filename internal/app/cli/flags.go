@@ -35,7 +35,8 @@ func bindFlags(flags *pflag.FlagSet, input any) {
 		case **int:
 			flags.Func(name, help, func(text string) error {
 				n, err := strconv.Atoi(text)
-				if *target = &n; err != nil {
+				*target = &n
+				if err != nil {
 					return errors.New("it must be a whole number")
 				}
 				return nil
@@ -70,5 +71,8 @@ func flagError(cmd *cobra.Command, err error) error {
 
 // wantsJSON is decided before the flags are parsed, so that it holds for usage errors too.
 func wantsJSON(args []string) bool {
+	if dash := slices.Index(args, "--"); dash >= 0 {
+		args = args[:dash]
+	}
 	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 }

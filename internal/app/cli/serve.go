@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"probe/internal/app/daemon"
+	"probe/internal/app/term/view"
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/project/config"
@@ -57,6 +58,7 @@ func (in *invocation) serve(ctx context.Context, runners *int) error {
 	if err := daemon.Foreground(ctx, p, in.env, options); err != nil {
 		return err
 	}
-	in.command, in.result = "serve", &results.Result{Status: results.Passed, Failures: []results.Failure{}, Value: map[string]bool{"stopped": true}}
+	in.view = view.Stop()
+	in.result = &results.Result{Status: results.Passed, Failures: []results.Failure{}, Value: map[string]bool{"stopped": true}}
 	return nil
 }

@@ -78,7 +78,7 @@ func (r *rounds) Show(result results.Result, notes []string) (err error) {
 		return err
 	}
 	if r.screen != nil {
-		return r.screen.FinishRound(r.command, result, notes)
+		return r.screen.FinishRound(r.view, result, notes)
 	}
 	for _, note := range notes {
 		if !slices.Contains(r.noted, note) {

@@ -42,6 +42,15 @@ func checkRerun(call *tool.Call, input rerunInput) error {
 	return err
 }
 
+// repeatedTool names the tool that rerun_failed will run.
+func repeatedTool(call *tool.Call, input any) string {
+	record, err := call.Runs().Get(input.(*rerunInput).Run)
+	if err != nil || record.Status == results.Passed {
+		return ""
+	}
+	return record.Retry.Tool
+}
+
 func (h *Host) rerunFailed(ctx context.Context, call *tool.Call, input rerunInput) (results.Result, error) {
 	if input.Debug && h.coordinator != nil {
 		return results.Result{}, suite.NoTerminal()

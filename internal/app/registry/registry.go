@@ -1,4 +1,4 @@
-// Package registry is the registry: every tool that Probe has, declared once.
+// Package registry declares every tool that Probe has, once: its name, input, description, view and code.
 package registry
 
 import (

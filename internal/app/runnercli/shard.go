@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"probe/internal/app/term"
+	"probe/internal/app/term/view"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
@@ -108,7 +109,7 @@ func (c *shardCommand) finish(usage error) int {
 
 func (c *shardCommand) print(result results.Result) error {
 	if c.screen != nil {
-		return c.screen.Finish(suite.Name, result)
+		return c.screen.Finish(view.Suite(), result)
 	}
 	text, err := result.JSON()
 	if err == nil {

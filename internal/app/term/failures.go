@@ -2,82 +2,68 @@ package term
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
+	"probe/internal/tool"
 	"probe/results"
 )
 
-// mostOutputLines cuts a test's output during a run. get_failures has the rest.
-const mostOutputLines = 40
+// maxOutputLines cuts a test's output during a run. get_failures has the rest.
+const maxOutputLines = 40
 
-// lateClues completes a failure that was shown before its file had ended.
-func (s *Screen) lateClues(failure results.Failure) {
+// lateContext completes a failure that was shown before its file had ended.
+func (s *Screen) lateContext(failure results.Failure) {
 	if s.latest != failure.Message {
-		s.printf("%s %s\n", s.paint(red, "↳"), cmp.Or(failure.Test, failure.File, "The set-up"))
+		s.Printf("%s %s\n", s.Paint(tool.Red, "↳"), cmp.Or(failure.Test, failure.File, "The set-up"))
 	}
 	s.latest = ""
-	s.clues(failure, mostOutputLines)
-	s.printf("\n")
+	s.context(failure, maxOutputLines)
+	s.Printf("\n")
 }
 
-func (s *Screen) clues(failure results.Failure, mostLines int) {
+// FailureContext implements tool.Terminal.
+func (s *Screen) FailureContext(failure results.Failure) { s.context(failure, math.MaxInt) }
+
+func (s *Screen) context(failure results.Failure, maxLines int) {
 	if failure.Output != "" {
 		output := strings.Split(strings.TrimRight(failure.Output, "\n"), "\n")
-		s.list("Output", output[:min(len(output), mostLines)], len(output))
+		s.List("Output", output[:min(len(output), maxLines)], len(output))
 	}
 	if failure.Seed != nil {
-		s.printf("%s %d\n", s.paint(yellow, "Random seed:"), *failure.Seed)
+		s.Printf("%s %d\n", s.Paint(tool.Yellow, "Random seed:"), *failure.Seed)
 	}
 	if failure.Command != "" {
-		s.printf("%s %s\n", s.paint(yellow, "Reproduce:"), failure.Command)
+		s.Printf("%s %s\n", s.Paint(tool.Yellow, "Reproduce:"), failure.Command)
 	}
 }
 
-func (s *Screen) failure(message string) {
+// Failure implements tool.Terminal.
+func (s *Screen) Failure(message string) {
 	s.shown[message], s.latest = true, message
 	for i, line := range strings.Split(message, "\n") {
 		switch {
 		case i == 0:
-			s.printf("%s %s\n", s.paint(bold+";"+red, "✗"), line)
+			s.Printf("%s %s\n", s.Paint(tool.Red.InBold(), "✗"), line)
 		case strings.HasPrefix(line, "-"):
-			s.printf("  %s\n", s.paint(red, line))
+			s.Printf("  %s\n", s.Paint(tool.Red, line))
 		case strings.HasPrefix(line, "+"):
-			s.printf("  %s\n", s.paint(green, line))
+			s.Printf("  %s\n", s.Paint(tool.Green, line))
 		default:
-			s.printf("  %s\n", line)
+			s.Printf("  %s\n", line)
 		}
 	}
-	s.printf("\n")
+	s.Printf("\n")
 }
 
-// failures shows those that did not arrive as progress.
-func (s *Screen) failures(result results.Result) {
+// Failures implements tool.Terminal.
+func (s *Screen) Failures(result results.Result) {
 	for _, failure := range result.Failures {
 		if _, err := strconv.Atoi(failure.ID); err != nil {
-			s.printf("%s %s\n", s.paint(bold+";"+red, "Error ("+failure.ID+"):"), failure.Message)
+			s.Printf("%s %s\n", s.Paint(tool.Red.InBold(), "Error ("+failure.ID+"):"), failure.Message)
 		} else if !s.shown[failure.Message] {
-			s.failure(failure.Message)
+			s.Failure(failure.Message)
 		}
 	}
-}
-
-func (s *Screen) detail(result results.Result, total int) {
-	if len(result.Failures) == 0 {
-		s.printf("The last run has no failures.\n")
-		return
-	}
-	failure := result.Failures[0]
-	s.failure(failure.Message)
-	if failure.Detail != "" {
-		s.printf("%s\n\n", failure.Detail)
-	}
-	s.list("Trace", failure.Trace, 0)
-	s.clues(failure, math.MaxInt)
-	if failure.Forgiven {
-		s.notice("It is flaky, and passed on a retry.")
-	}
-	s.aside(fmt.Sprintf("Failure %s of %d in run %s.", failure.ID, total, result.Run))
 }

@@ -3,6 +3,7 @@ package term
 import (
 	"time"
 
+	"probe/internal/tool"
 	"probe/results"
 )
 
@@ -19,25 +20,25 @@ func (s *Screen) BeginRound(at time.Time, changed string) {
 		title = "Changed: " + changed
 	}
 	if s.live {
-		s.printf("%s", clearScreen)
+		s.Printf("%s", clearScreen)
 	} else {
-		s.printf("\n")
+		s.Printf("\n")
 	}
-	s.printf("%s  %s\n\n", s.paint(faint, at.Format(time.TimeOnly)), s.paint(bold, title))
+	s.Printf("%s  %s\n\n", s.Paint(tool.Faint, at.Format(time.TimeOnly)), s.Paint(tool.Bold, title))
 }
 
 // FinishRound shows a round's result, and what there is to know about the watch.
-func (s *Screen) FinishRound(command string, result results.Result, notes []string) error {
-	if err := s.Finish(command, result); err != nil {
+func (s *Screen) FinishRound(view tool.View, result results.Result, notes []string) error {
+	if err := s.Finish(view, result); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.printf("\n")
+	s.Printf("\n")
 	for _, note := range notes {
-		s.aside(note)
+		s.Printf("%s\n", s.Paint(tool.Faint, note))
 	}
-	s.aside("Watching for changes. Ctrl-C stops.")
+	s.Printf("%s\n", s.Paint(tool.Faint, "Watching for changes. Ctrl-C stops."))
 	return s.err
 }
 

@@ -1,5 +1,5 @@
-// Package term draws results for a person: a live progress bar, failures as they arrive, a summary.
-// Nothing here is a contract; scripts use the JSON.
+// Package term draws results for a person: a live progress bar, failures as they arrive, and then the
+// view that the tool declares. It knows no tool. Nothing here is a contract; scripts use the JSON.
 package term
 
 import (
@@ -20,19 +20,11 @@ import (
 const (
 	redrawEvery = 200 * time.Millisecond
 	eraseLine   = "\r\x1b[K"
-	widestBar   = 30
+	maxBarWidth = 30
 )
 
-// Select Graphic Rendition codes.
-const (
-	bold   = "1"
-	faint  = "2"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-)
-
-// Screen is a terminal. Its last line shows the progress, and everything else is printed above that.
+// Screen is a terminal, and the tool.Terminal of the view that Finish calls.
+// Its last line shows the progress, and everything else is printed above that.
 type Screen struct {
 	out          *os.File
 	colour, live bool
@@ -63,18 +55,28 @@ func (s *Screen) Progress(progress tool.Progress) {
 	defer s.mu.Unlock()
 	s.progress, s.heard, s.finished = progress, time.Now(), false
 	for _, failure := range progress.Details {
-		if s.erase(); slices.Contains(progress.Failures, failure.Message) {
-			s.failure(failure.Message)
+		s.erase()
+		if slices.Contains(progress.Failures, failure.Message) {
+			s.Failure(failure.Message)
 		}
-		s.lateClues(failure)
+		s.lateContext(failure)
 	}
 	for _, message := range progress.Failures {
 		if !slices.ContainsFunc(progress.Details, func(failure results.Failure) bool { return failure.Message == message }) {
 			s.erase()
-			s.failure(message)
+			s.Failure(message)
 		}
 	}
 	s.draw()
+}
+
+// Finish removes the progress and shows the result.
+func (s *Screen) Finish(view tool.View, result results.Result) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.halt()
+	view(s, result)
+	return s.err
 }
 
 // draw redraws the last line, now and as the time left runs down.
@@ -82,7 +84,7 @@ func (s *Screen) draw() {
 	if !s.live || s.finished {
 		return
 	}
-	s.printf("%s%s", eraseLine, s.line())
+	s.Printf("%s%s", eraseLine, s.line())
 	if s.ticker != nil {
 		s.ticker.Reset(redrawEvery)
 		return
@@ -110,41 +112,59 @@ func (s *Screen) line() string {
 		}
 		text += fmt.Sprintf(", about %s left", max(left, time.Second).Round(time.Second))
 	}
-	cells := min(widestBar, width-len(text)-2)
+	cells := min(maxBarWidth, width-len(text)-2)
 	if p.Phase != "" || cells < 5 {
-		return s.paint(faint, string([]rune(text)[:min(len([]rune(text)), width-1)]))
+		return s.Paint(tool.Faint, string([]rune(text)[:min(len([]rune(text)), width-1)]))
 	}
-	filled, tint := cells*p.Done/max(p.Total, p.Done, 1), green
+	filled, tint := cells*p.Done/max(p.Total, p.Done, 1), tool.Green
 	if p.Failed > 0 {
-		tint = red
+		tint = tool.Red
 	}
-	return s.paint(tint, strings.Repeat("█", filled)) + s.paint(faint, strings.Repeat("░", cells-filled)) + " " + text
+	return s.Paint(tint, strings.Repeat("█", filled)) + s.Paint(tool.Faint, strings.Repeat("░", cells-filled)) + " " + text
 }
 
 // halt removes the progress until there is news again.
 func (s *Screen) halt() {
 	s.erase()
-	if s.finished = true; s.ticker != nil {
+	s.finished = true
+	if s.ticker != nil {
 		s.ticker.Stop()
 	}
 }
 
 func (s *Screen) erase() {
 	if s.ticker != nil {
-		s.printf("%s", eraseLine)
+		s.Printf("%s", eraseLine)
 	}
 }
 
-func (s *Screen) paint(code, text string) string {
+// Paint implements tool.Terminal.
+func (s *Screen) Paint(style tool.Style, text string) string {
 	if !s.colour || text == "" {
 		return text
 	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-func (s *Screen) printf(format string, args ...any) {
-	if _, err := fmt.Fprintf(s.out, format, args...); s.err == nil {
+// Printf implements tool.Terminal.
+func (s *Screen) Printf(format string, args ...any) {
+	_, err := fmt.Fprintf(s.out, format, args...)
+	if s.err == nil {
 		s.err = err
+	}
+}
+
+// List implements tool.Terminal.
+func (s *Screen) List(title string, items []string, total int) {
+	if len(items) == 0 {
+		return
+	}
+	s.Printf("%s\n", s.Paint(tool.Yellow, title+":"))
+	for _, item := range items {
+		s.Printf("  %s\n", item)
+	}
+	if total > len(items) {
+		s.Printf("  and %d more\n", total-len(items))
 	}
 }
 

@@ -1,4 +1,4 @@
-package term
+package view
 
 import (
 	"fmt"
@@ -6,26 +6,34 @@ import (
 	"time"
 
 	"probe/internal/suite"
+	"probe/internal/tool"
 	"probe/results"
 )
 
-func (s *Screen) suite(result results.Result, v suite.Value) {
-	if v.Profile != nil {
-		s.profile(v.Profile)
+// Suite is the view of every tool that runs tests.
+func Suite() tool.View { return of(page.suite) }
+
+func (p page) suite(result results.Result, v suite.Value) {
+	p.Failures(result)
+	if v.Selection == "" {
+		return
 	}
-	s.list("Not run", v.NotRun, v.NotRunTotal)
-	s.list("Flaky", v.Flaky, 0)
-	s.list("No test reaches", v.Untested, v.UntestedTotal)
-	s.leftOut(v.Spared)
-	s.audit(v)
-	s.notice(v.Notice)
+	if v.Profile != nil {
+		p.profile(v.Profile)
+	}
+	p.List("Not run", v.NotRun, v.NotRunTotal)
+	p.List("Flaky", v.Flaky, 0)
+	p.List("No test reaches", v.Untested, v.UntestedTotal)
+	p.leftOut(v.Spared)
+	p.audit(v)
+	p.notice(v.Notice)
 	if v.Mode == "" && result.Status == results.Passed {
-		s.printf("%s%s would run (%s).\n", lines(v.Selected), count(len(v.Selected), "test file"), v.Selection)
+		p.Printf("%s%s would run (%s).\n", lines(v.Selected), count(len(v.Selected), "test file"), v.Selection)
 		return
 	}
 
 	if v.Files == 0 && v.Reused > 0 && result.Status == results.Passed {
-		s.printf("%s  Nothing to run: %s known to be green%s\n", s.paint(bold+";"+green, "PASSED"), count(v.Reused, "test file"), aboutReused(v.Spared))
+		p.Printf("%s  Nothing to run: %s known to be green%s\n", p.Paint(tool.Green.InBold(), "PASSED"), count(v.Reused, "test file"), aboutReused(v.Spared))
 		return
 	}
 	parts := []string{fmt.Sprintf("%d passed", v.Ran-v.Skipped-v.Failed)}
@@ -51,22 +59,22 @@ func (s *Screen) suite(result results.Result, v suite.Value) {
 	if v.Coverage != nil {
 		files += fmt.Sprintf(", covering %v%% of lines", *v.Coverage)
 	}
-	s.printf("%s  %s in %s %s\n", s.status(result), strings.Join(parts, ", "), files,
-		s.paint(faint, fmt.Sprintf("(%s, %s)", v.Selection, (time.Duration(result.DurationMS)*time.Millisecond).Round(10*time.Millisecond))))
+	p.Printf("%s  %s in %s %s\n", p.status(result), strings.Join(parts, ", "), files,
+		p.Paint(tool.Faint, fmt.Sprintf("(%s, %s)", v.Selection, (time.Duration(result.DurationMS)*time.Millisecond).Round(10*time.Millisecond))))
 	// A shard stores no run to go on from.
 	if result.Run == "" {
 		return
 	}
 	if result.Status == results.Failed {
-		s.aside("Next: probe-coord rerun_failed, or probe-coord get_failures for the details")
+		p.aside("Next: probe-coord rerun_failed, or probe-coord get_failures for the details")
 	} else if result.Status == results.Passed && len(v.Flaky) > 0 {
-		s.aside("Next: probe-coord get_failures shows how a flaky test failed")
+		p.aside("Next: probe-coord get_failures shows how a flaky test failed")
 	}
 }
 
-func (s *Screen) leftOut(v suite.Spared) {
+func (p page) leftOut(v suite.Spared) {
 	if v.LeftOut > 0 {
-		s.printf("Left out without a green record: %s\n", count(v.LeftOut, "test file"))
+		p.Printf("Left out without a green record: %s\n", count(v.LeftOut, "test file"))
 	}
 }
 
@@ -88,11 +96,12 @@ func lines(items []string) string {
 	return strings.Join(items, "\n") + "\n"
 }
 
-func (s *Screen) audit(v suite.Value) {
+func (p page) audit(v suite.Value) {
 	if v.WouldRun == nil {
 		return
 	}
-	if s.list("Selection would have missed", v.Missed, 0); len(v.Missed) == 0 {
-		s.printf("Selection would have run %s, and missed no failure.\n", count(*v.WouldRun, "test file"))
+	p.List("Selection would have missed", v.Missed, 0)
+	if len(v.Missed) == 0 {
+		p.Printf("Selection would have run %s, and missed no failure.\n", count(*v.WouldRun, "test file"))
 	}
 }
