@@ -188,9 +188,6 @@ selective:
   # CPU, and no cap for a call that has --runners or `workers`. PROBE_SELECTIVE_MACHINE_SLOTS
   machine_slots: 0
 
-  # Accepted, and without effect: slots take turns to wipe a database. PROBE_SELECTIVE_STAGGER_MS
-  stagger_ms: 0
-
   # fork, or process to start PHP anew for each job. Without the pcntl and posix extensions
   # it is always process. PROBE_SELECTIVE_MODE
   mode: fork

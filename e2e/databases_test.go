@@ -50,7 +50,7 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 	onEachServer(t, func(t *testing.T, driver string) {
 		d := newDatabase(t, driver, "")
 		p := d.project(defaultStack(t).aboutPHP())
-		p.env["PROBE_SELECTIVE_WORKERS"], p.env["PROBE_SELECTIVE_STAGGER_MS"] = "1", "60"
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
 		oracle := p.plain()
 		p.wantTrace("migrated")
 		d.guard()

@@ -8,13 +8,10 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"strings"
-
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/fault"
 )
 
@@ -22,6 +19,7 @@ import (
 type RunnerConfig struct {
 	// Path is relative to the root.
 	Path string
+	// Text is UTF-8, unless the file is in another encoding and has no byte order mark.
 	Text []byte
 	// Includes means that other files are part of it, so that Text does not tell when it changes.
 	Includes bool
@@ -35,18 +33,19 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 		candidates = []string{path.Join(given, "phpunit.xml"), path.Join(given, "phpunit.dist.xml"), path.Join(given, "phpunit.xml.dist")}
 	}
 	for _, candidate := range candidates {
-		text, err := bounded.Written.ReadFile(p.Path(candidate))
+		content, err := bounded.Written.ReadFile(p.Path(candidate))
 		if os.IsNotExist(err) {
 			continue
 		}
+		text := charset.ToUTF8(content)
 		if err == nil {
 			err = wellFormed(text)
 		}
 		if err != nil {
 			return RunnerConfig{}, fault.New(fault.RunnerConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
 		}
-		// Without its zeros, UTF-16 spells the word as other encodings do.
-		includes := bytes.Contains(bytes.ReplaceAll(text, []byte{0}, nil), []byte("XInclude"))
+		// Text with zeros in it is not UTF-8, and may include anything.
+		includes := bytes.Contains(text, []byte{0}) || bytes.Contains(text, []byte("XInclude"))
 		return RunnerConfig{Path: candidate, Text: text, Includes: includes}, nil
 	}
 	return RunnerConfig{}, fault.New(fault.RunnerConfig,
@@ -55,31 +54,18 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 
 var laterVersion = regexp.MustCompile(`^(<\?xml\s+version=.1\.)\d+`)
 
-// errUndecided ends the check of a file that PHPUnit's parser may read, and Go's cannot.
-var errUndecided = errors.New("left to PHPUnit")
+// isReadable reports whether Go's XML parser can judge the text. Any other is left to PHPUnit, which knows more encodings.
+func isReadable(text []byte) bool { return utf8.Valid(text) && !bytes.Contains(text, []byte{0}) }
 
 // wellFormed refuses only what PHPUnit would.
 func wellFormed(text []byte) error {
-	wide := bytes.Contains(text, []byte{0})
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil || bytes.HasPrefix(bytes.TrimPrefix(text, []byte{0}), []byte("<\x00")) {
-		// The latter is UTF-16 without a byte order mark.
-		return err
+	if !isReadable(text) {
+		return nil
 	}
 	// PHPUnit reads version 1.1 as 1.0.
 	decoder := xml.NewDecoder(bytes.NewReader(laterVersion.ReplaceAll(text, []byte("${1}0"))))
-	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
-		switch encoding, _ := ianaindex.IANA.Encoding(name); {
-		case wide:
-			return input, nil
-		case strings.EqualFold(name, "UTF-16"):
-			return nil, errors.New("it is not saved as that, so declare UTF-8")
-		case encoding == nil:
-			return nil, errUndecided
-		default:
-			return encoding.NewDecoder().Reader(input), nil
-		}
-	}
+	// The text is UTF-8 by now, whatever it declares.
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	rooted := false
 	for {
 		token, err := decoder.Token()
@@ -91,7 +77,7 @@ func wellFormed(text []byte) error {
 			return nil
 		}
 		switch {
-		case errors.Is(err, io.EOF) && rooted, errors.Is(err, errUndecided):
+		case errors.Is(err, io.EOF) && rooted:
 			return nil
 		case errors.Is(err, io.EOF):
 			return errors.New("it has no <phpunit> element")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"probe/internal/base/charset"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 )
@@ -100,7 +101,7 @@ func utf16(ascii string) string { return strings.Join(strings.Split(ascii, ""), 
 func TestIncludesAreSeenInAnyEncoding(t *testing.T) {
 	const including = `<phpunit xmlns:xi="http://www.w3.org/2001/XInclude"/>`
 	p := newProject(t)
-	for text, want := range map[string]bool{including: true, "\xff\xfe" + utf16(including): true, "<phpunit/>": false} {
+	for text, want := range map[string]bool{including: true, "\xff\xfe" + utf16(including): true, utf16(including): true, "<phpunit/>": false} {
 		check(t, os.WriteFile(p.Path("phpunit.xml"), []byte(text), 0o644))
 		if got, err := p.RunnerConfig(""); err != nil || got.Includes != want {
 			t.Errorf("%q: %v, %v", text, got.Includes, err)
@@ -108,13 +109,7 @@ func TestIncludesAreSeenInAnyEncoding(t *testing.T) {
 	}
 }
 
-func TestWrongDeclarationIsNamed(t *testing.T) {
-	if err := wellFormed([]byte(`<?xml version="1.0" encoding="utf-16"?><phpunit/>`)); err == nil || !strings.Contains(err.Error(), "declare UTF-8") {
-		t.Errorf("got %v", err)
-	}
-}
-
-// Each answer is that of PHPUnit's own parser.
+// What is refused, PHPUnit's own parser refuses too. What is not UTF-8 is left to it.
 func TestWellFormed(t *testing.T) {
 	wide := utf16(`<?xml version="1.0" encoding="UTF-16"?><phpunit/>`)
 	for text, want := range map[string]bool{
@@ -122,10 +117,11 @@ func TestWellFormed(t *testing.T) {
 		`<?xml version="1.1"?><phpunit/>`: true,
 		`<?xml version="1.1"?><phpunit>`:  false,
 		"<?xml version='1.0' encoding='cp1252'?><phpunit a='\xe9'/>": true,
-		"<phpunit a='\xe9'/>":  false,
-		"<phpunit/>":           true,
-		"\uFEFF<phpunit/>\r\n": true,
-		"\xff\xfe" + wide:      true,
+		"<phpunit a='\xe9'/>":           true,
+		"\xff\xfe" + utf16("<phpunit>"): false,
+		"<phpunit/>":                    true,
+		"\uFEFF<phpunit/>\r\n":          true,
+		"\xff\xfe" + wide:               true,
 		"<?xml version='1.0' encoding='ISO-8859-1'?><phpunit a='\xe9'/>": true,
 		`<!DOCTYPE phpunit [<!ENTITY e "x">]><phpunit>&e;</phpunit>`:     true,
 		"":                       false,
@@ -134,7 +130,7 @@ func TestWellFormed(t *testing.T) {
 		"<phpunit><a></phpunit>": false,
 		"<phpunit a=b/>":         false,
 	} {
-		if err := wellFormed([]byte(text)); (err == nil) != want {
+		if err := wellFormed(charset.ToUTF8([]byte(text))); (err == nil) != want {
 			t.Errorf("%q: %v", text, err)
 		}
 	}

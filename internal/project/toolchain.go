@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project/config"
@@ -68,7 +68,7 @@ func (p Project) Packages(env environ.Env) (Packages, error) {
 	}
 	text, err := bounded.Written.ReadFile(p.Path("composer.json"))
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &manifest)
+		err = json.Unmarshal(charset.ToUTF8(text), &manifest)
 	}
 	if err != nil {
 		return Packages{}, fault.New("no_project", "composer.json cannot be read: %v. Fix it; `composer validate` shows where.", err)

@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 )
@@ -58,10 +59,11 @@ type source struct {
 func read(path string) (source, error) {
 	file := source{values: viper.New()}
 	file.values.SetConfigType("yaml")
-	text, err := largestFile.ReadFile(path)
+	content, err := largestFile.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	}
+	text := charset.ToUTF8(content)
 	if err == nil {
 		file.root, err = parseShape(text)
 	}
@@ -85,6 +87,8 @@ func checkKeys(file *viper.Viper, settings []Setting) error {
 		inSection := slices.ContainsFunc(settings, func(s Setting) bool { return s.Variable == "" && strings.HasPrefix(key, s.Key+".") })
 		switch {
 		case inSection, slices.Contains(keys, key), below >= 0 && file.Get(key) == nil:
+		case key == "selective.stagger_ms":
+			return fault.New(faultID, "%s: %s is no longer a setting, since slots take turns to wipe a database by themselves. Remove the line.", File, key)
 		case below >= 0:
 			return fault.New(faultID, "%s: %s is a section, not a value. Put settings such as %s under it.", File, key, keys[below])
 		default:

@@ -110,6 +110,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"selective:\n  inert: ['a[']", "", "its brackets closed"},
 		{"selective:\n  incidental_variables:\n    - !CI\n", "", "put !CI in quotes"},
 		{"pipelines: {pr: {steps: [{id: é, run: ! grep a}]}}", "", "line 1: put the text in quotes"},
+		{"selective:\n  stagger_ms: 60", "", "selective.stagger_ms is no longer a setting, since slots take turns to wipe a database by themselves. Remove the line."},
 		{"\uFEFFphp: a\r\npipelines: {pr: {steps: [{proof: &p ! grep a}]}}", "", "line 2: put the text in quotes"},
 		{"php: [a]", "", "must be text"},
 		{"php: a\nphp: b", "", "line 2"},

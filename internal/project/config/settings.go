@@ -161,7 +161,6 @@ func (c *Config) settings() []Setting {
 		{"selective.runner", "PROBE_TEST_RUNNER", "", text(&c.Runner)},
 		{"selective.workers", "PROBE_SELECTIVE_WORKERS", 0, number(&c.Workers, 0, MostRunners)},
 		{"selective.machine_slots", "PROBE_SELECTIVE_MACHINE_SLOTS", 0, number(&c.MachineSlots, 0, MostRunners)},
-		{"selective.stagger_ms", "PROBE_SELECTIVE_STAGGER_MS", 0, millis(new(time.Duration))},
 		{"selective.mode", "PROBE_SELECTIVE_MODE", "fork", choice(&c.Mode, "fork", "process")},
 		{"selective.depth", "PROBE_SELECTIVE_DEPTH", -1, limit(&c.Depth, 1000)},
 		{"selective.full_suite_under_ms", "PROBE_FULL_SUITE_UNDER_MS", 15000, millis(&c.FullSuiteUnder)},

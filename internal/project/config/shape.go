@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 var (
@@ -21,8 +19,7 @@ var (
 
 // parseShape returns the file's top node. It refuses YAML that is valid but would be read as something other than its author meant.
 func parseShape(text []byte) (root *yaml.Node, err error) {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	lines := strings.Split(string(decoded), "\n")
+	lines := strings.Split(string(text), "\n")
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node

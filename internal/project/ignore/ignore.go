@@ -30,7 +30,9 @@ type rule struct {
 func (r *Rules) Add(dir string, lines ...string) {
 	r.folders = nil
 	for _, line := range lines {
-		if line = strings.TrimRight(strings.TrimPrefix(line, "\uFEFF"), " \r\n"); line == "" || line[0] == '#' {
+		// Git skips UTF-8's byte order mark and reads no UTF-16, so a file in that must ignore nothing here either.
+		line = strings.TrimRight(strings.TrimPrefix(line, "\uFEFF"), " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		one := rule{base: strings.TrimPrefix(dir+"/", "./")}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
@@ -167,7 +168,7 @@ func WithoutSecrets(env environ.Env) environ.Env {
 func Name(p project.Project, setting string) string {
 	var manifest struct{ Name string }
 	text, _ := bounded.Written.ReadFile(p.Path("composer.json"))
-	_ = json.Unmarshal([]byte(strings.TrimPrefix(string(text), "\uFEFF")), &manifest)
+	_ = json.Unmarshal(charset.ToUTF8(text), &manifest)
 	return input.Short(tree.Sum(cmp.Or(setting, manifest.Name)))
 }
 

@@ -16,10 +16,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/getkin/kin-openapi/openapi3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/protocol/task"
@@ -110,7 +109,8 @@ func (d *document) read(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 	if !slices.Contains(d.files, file) {
 		d.files = append(d.files, file)
 	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil || !utf8.Valid(text) {
+	text = charset.ToUTF8(text)
+	if !utf8.Valid(text) {
 		return nil, fmt.Errorf("%s is not saved as UTF-8", file)
 	}
 	return constNull.ReplaceAll(text, []byte("${1}enum${2}[null]${3}")), nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/project"
 	"probe/internal/tools/check"
 )
@@ -46,7 +47,7 @@ func (n *neon) include(p project.Project, file string) {
 		name   string
 	}
 	var open []key
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+	for line := range strings.Lines(string(charset.ToUTF8(text))) {
 		line, _, _ = strings.Cut(line, "#")
 		entry := strings.TrimSpace(line)
 		if entry == "" {

@@ -13,6 +13,7 @@ import (
 
 	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/project/store"
@@ -129,7 +130,7 @@ func Read(path string) (s Survey, err error) {
 	if err != nil {
 		return s, fault.New("no_survey", "%s cannot be read: %v. Name a file that `probe-coord survey` wrote.", path, err)
 	}
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &s)
+	err = json.Unmarshal(charset.ToUTF8(text), &s)
 	switch {
 	case s.Version > version:
 		return s, store.Newer(path, s.Version, version, "Upgrade Probe, or remove the file.")

@@ -11,10 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"probe/internal/base/bounded"
+	"probe/internal/base/charset"
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/tool"
@@ -106,7 +105,8 @@ func unreadable(err error) error {
 
 // decode takes JSON or YAML: a list, one verdict, or a map with the list under verdicts.
 func decode(text []byte) ([]Verdict, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	var err error
+	text = charset.ToUTF8(text)
 	if blocks := fenced.FindAllSubmatch(text, -1); len(blocks) > 1 {
 		err = errors.New("they are in more than one code block")
 	} else if len(blocks) == 1 {
