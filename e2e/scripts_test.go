@@ -1,13 +1,29 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"testing"
 )
 
+// topics lists the folders of scripts that run on the default stack.
+func topics(t *testing.T) (names []string) {
+	t.Helper()
+	// The first holds the layers that scripts build on. The others need a stack of their own, and have a test of their own.
+	others := []string{"projects", "coverage", "livewire", "pest"}
+	entries, err := os.ReadDir("testdata")
+	must(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() && !slices.Contains(others, entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	for _, topic := range []string{"parity", "verdicts", "discovery", "state", "staleness", "prepared", "splitting", "flaky", "graph", "reuse", "outputs", "flags", "commands", "errors", "debugging", "matrix", "snippets", "mutation", "checks", "pipelines"} {
+	for _, topic := range topics(t) {
 		t.Run(topic, func(t *testing.T) {
 			t.Parallel()
 			s := defaultStack(t)
