@@ -1,6 +1,11 @@
 package e2e
 
 import (
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"io/fs"
 	"maps"
 	"os"
@@ -106,20 +111,33 @@ func TestManualHasEachSettingAndVariable(t *testing.T) {
 	wantSameNames(t, "variables", captures(variable, page+example), captures(variable, sourceText(t)))
 }
 
-func TestManualHasEachErrorID(t *testing.T) {
-	t.Parallel()
-	source := sourceText(t)
-	ids := captures(`fault\.New\("(\w+)"`, source)
-	constants := without(captures(`fault\.New\((?:\w+\.)?(\w+),`, source), nil)
-	for line := range strings.Lines(source) {
-		words := strings.Fields(strings.TrimPrefix(line, "const "))
-		if len(words) == 3 && slices.Contains(constants, words[0]) && words[1] == "=" && words[2][0] == '"' {
-			ids = append(ids, strings.Trim(words[2], `"`))
+// errorIDs has the value of each constant of type fault.ID.
+func errorIDs(t *testing.T) (ids []string) {
+	t.Helper()
+	files := token.NewFileSet()
+	source, err := parser.ParseFile(files, "../internal/base/fault/ids.go", nil, 0)
+	must(t, err)
+	declared, err := new(types.Config).Check("fault", files, []*ast.File{source}, nil)
+	must(t, err)
+	for _, name := range declared.Scope().Names() {
+		if id, isConstant := declared.Scope().Lookup(name).(*types.Const); isConstant {
+			ids = append(ids, constant.StringVal(id.Val()))
 		}
 	}
+	return ids
+}
+
+func TestManualHasEachErrorID(t *testing.T) {
+	t.Parallel()
+	ids := errorIDs(t)
+	if !slices.Contains(ids, "usage") {
+		t.Fatalf("the ids were not found: %q", ids)
+	}
 	manual := strings.Join(slices.Collect(maps.Values(manualPages(t))), "")
-	if missing := without(ids, captures("`(\\w+)`", manual)); len(missing) > 0 || !slices.Contains(ids, "usage") {
-		t.Errorf("the manual lacks %q of %q", missing, without(ids, nil))
+	for _, id := range ids {
+		if !strings.Contains(manual, "`"+id+"`") {
+			t.Errorf("the manual lacks the error id %s", id)
+		}
 	}
 }
 

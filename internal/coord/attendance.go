@@ -103,7 +103,7 @@ func (r *Run) checkRunners() error {
 	}
 	if r.unserved == time.Second && len(a.refusals) > 0 && r.moved != nil {
 		if moved := r.moved(); moved != nil {
-			return fault.New("changed", "The project changed during the run, so the runners stopped: %v. Run it again.", moved)
+			return fault.New(fault.Changed, "The project changed during the run, so the runners stopped: %v. Run it again.", moved)
 		}
 	}
 	if r.unserved%stuckAfter == 0 && r.runners > 0 && c.queue.Connected() {
@@ -116,11 +116,11 @@ func (r *Run) checkRunners() error {
 	case !c.queue.Connected():
 		return c.inside.Explain(errors.New("the connection is lost"))
 	case !c.IsOpen():
-		return fault.New("runner_lost", "The runners do not answer. See %s.", c.LogPath())
+		return fault.New(fault.RunnerLost, "The runners do not answer. See %s.", c.LogPath())
 	}
 	advice := "None is connected. Start probe-runner with this broker's address in --nats, the same " + fleet.TokenVariable + ", and a checkout with the same name in composer.json or fleet.name."
 	if refusals := r.Refusals(); refusals != "" {
 		advice = refusals + " Give it the same code and packages, and put any file that is not the project's in .gitignore."
 	}
-	return fault.New("no_fit_runner", "No fit runner was there for %s (--wait). %s", c.options.Wait, advice)
+	return fault.New(fault.NoFitRunner, "No fit runner was there for %s (--wait). %s", c.options.Wait, advice)
 }

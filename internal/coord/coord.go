@@ -102,7 +102,7 @@ func (c *Coordinator) newPool(name, owner string, lane jobs.Lane) *pool.Pool {
 		Log: c.logFile, CallerOf: c.callerOf,
 		Died: func(id string) { c.eachRun(func(r *Run) { r.jobs.Abandon(id) }) },
 		Broken: func(err error) {
-			c.eachRun(func(r *Run) { r.fail(fault.New("no_probe_runner", "%v. Reinstall Probe.", err)) })
+			c.eachRun(func(r *Run) { r.fail(fault.New(fault.NoProbeRunner, "%v. Reinstall Probe.", err)) })
 		},
 	}, c.Log)
 }
@@ -112,7 +112,7 @@ func (c *Coordinator) host(runtimeDir string) (err error) {
 		return nil
 	}
 	if c.dir, err = os.MkdirTemp(runtimeDir, "broker-"); err != nil {
-		return fault.New("state", "Probe cannot make the broker's folder: %v. Free some space there.", err)
+		return fault.New(fault.State, "Probe cannot make the broker's folder: %v. Free some space there.", err)
 	}
 	c.broker, c.inside, err = c.options.Network.Host(c.project, c.dir)
 	return err

@@ -228,9 +228,9 @@ func (r *Run) handle(event jobs.Event, work queuedWork) ([]queuedWork, error) {
 		instead, err := work.Lost()
 		return enqueue(instead, 0), err
 	case event.Err != nil && !strings.Contains(event.Runner, localMark):
-		return nil, fault.New(event.Err.ID, "On the runner %s: %s", event.Runner, event.Err.Message)
+		return nil, fault.New(fault.ID(event.Err.ID), "On the runner %s: %s", event.Runner, event.Err.Message)
 	case event.Err != nil:
-		return nil, fault.New(event.Err.ID, "%s", event.Err.Message)
+		return nil, fault.New(fault.ID(event.Err.ID), "%s", event.Err.Message)
 	}
 	return nil, nil
 }

@@ -37,7 +37,7 @@ func (p Project) checkHome() error {
 		held = "PHP files of the project"
 	}
 	if held != "" {
-		return fault.New("config", "PROBE_HOME is %s, which holds %s. Name a folder that is Probe's alone.", p.Home, held)
+		return fault.New(fault.Config, "PROBE_HOME is %s, which holds %s. Name a folder that is Probe's alone.", p.Home, held)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (p Project) EnsureHome() error {
 		err = os.WriteFile(ignore, []byte(ignoreAll), 0o644)
 	}
 	if err != nil {
-		return fault.New("state", "Probe cannot write its state: %v. Set PROBE_HOME to a folder that you can write to.", err)
+		return fault.New(fault.State, "Probe cannot write its state: %v. Set PROBE_HOME to a folder that you can write to.", err)
 	}
 	return nil
 }

@@ -42,13 +42,13 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 			err = wellFormed(text)
 		}
 		if err != nil {
-			return RunnerConfig{}, fault.New(fault.RunnerConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
+			return RunnerConfig{}, fault.New(fault.FrameworkConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
 		}
 		// Text with zeros in it is not UTF-8, and may include anything.
 		includes := bytes.Contains(text, []byte{0}) || bytes.Contains(text, []byte("XInclude"))
 		return RunnerConfig{Path: candidate, Text: text, Includes: includes}, nil
 	}
-	return RunnerConfig{}, fault.New(fault.RunnerConfig,
+	return RunnerConfig{}, fault.New(fault.FrameworkConfig,
 		"%s is missing, and it says where the tests are. Create it (`phpunit --generate-configuration` or `pest --init`), or name one with --configuration.", candidates[0])
 }
 

@@ -55,14 +55,14 @@ func findRoot(dir, cwd string) (string, error) {
 		if root := Absolute(dir, cwd); isFile(filepath.Join(root, "composer.json")) {
 			return root, nil
 		}
-		return "", fault.New("no_project", "There is no composer.json in %s. Give --project the root of a PHP project.", dir)
+		return "", fault.New(fault.NoProject, "There is no composer.json in %s. Give --project the root of a PHP project.", dir)
 	}
 	for root := cwd; ; root = filepath.Dir(root) {
 		if isFile(filepath.Join(root, "composer.json")) {
 			return root, nil
 		}
 		if root == filepath.Dir(root) {
-			return "", fault.New("no_project", "There is no composer.json in %s or above it. Run this inside a PHP project, or pass --project DIR.", cwd)
+			return "", fault.New(fault.NoProject, "There is no composer.json in %s or above it. Run this inside a PHP project, or pass --project DIR.", cwd)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func TestFind(t *testing.T) {
 	if got, err := Find("", p.Root+"-link/tests", nil); err != nil || got != p {
 		t.Errorf("from a linked subfolder: %+v, %v", got, err)
 	}
-	if _, err := Find("tests", p.Root, nil); err == nil || fault.From(err).ID != "no_project" {
+	if _, err := Find("tests", p.Root, nil); err == nil || fault.From(err).ID != fault.NoProject {
 		t.Errorf("a given folder without composer.json: %v", err)
 	}
 	for _, home := range []string{".", "..", "tests"} {

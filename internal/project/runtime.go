@@ -46,7 +46,7 @@ func (p Project) RuntimeDir() string {
 func (p Project) EnsureRuntimeDir() (string, error) {
 	dir := p.RuntimeDir()
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return "", fault.New("state", "Probe cannot create its private folder: %v. Make /tmp or TMPDIR writable.", err)
+		return "", fault.New(fault.State, "Probe cannot create its private folder: %v. Make /tmp or TMPDIR writable.", err)
 	}
 	if err := p.CheckRuntimeDir(); err != nil {
 		return "", err
@@ -66,7 +66,7 @@ func (p Project) CheckRuntimeDir() error {
 		return err
 	}
 	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
-		return fault.New("state", "%s must be a folder that is yours alone (mode 700). Remove it, and Probe will make it anew.", parent)
+		return fault.New(fault.State, "%s must be a folder that is yours alone (mode 700). Remove it, and Probe will make it anew.", parent)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (p Project) Packages(env environ.Env) (Packages, error) {
 		err = json.Unmarshal(charset.ToUTF8(text), &manifest)
 	}
 	if err != nil {
-		return Packages{}, fault.New("no_project", "composer.json cannot be read: %v. Fix it; `composer validate` shows where.", err)
+		return Packages{}, fault.New(fault.NoProject, "composer.json cannot be read: %v. Fix it; `composer validate` shows where.", err)
 	}
 	var dirs struct {
 		Vendor string `json:"vendor-dir"`
@@ -82,7 +82,7 @@ func (p Project) Packages(env environ.Env) (Packages, error) {
 
 	vendor := p.shorten(cmp.Or(env.Get("COMPOSER_VENDOR_DIR"), dirs.Vendor, "vendor"))
 	if !isFile(p.Path(vendor + "/autoload.php")) {
-		return Packages{}, fault.New("no_vendor", "%s/autoload.php is missing. Run `composer install` in %s.", vendor, p.Root)
+		return Packages{}, fault.New(fault.NoVendor, "%s/autoload.php is missing. Run `composer install` in %s.", vendor, p.Root)
 	}
 	bin := strings.ReplaceAll(cmp.Or(env.Get("COMPOSER_BIN_DIR"), dirs.Bin, "{$vendor-dir}/bin"), "{$vendor-dir}", vendor)
 	_, err = os.Stat(p.Path(vendor + "/laravel/framework"))
@@ -116,9 +116,9 @@ func (p Project) runner(setting, bin string) (string, error) {
 		}
 	}
 	if setting != "" {
-		return "", fault.New("no_runner", "The test runner is set to %s, and %s is missing. Install it, or set PROBE_TEST_RUNNER (selective.runner) to pest or phpunit.", setting, candidates[0])
+		return "", fault.New(fault.NoFramework, "The test runner is set to %s, and %s is missing. Install it, or set PROBE_TEST_RUNNER (selective.runner) to pest or phpunit.", setting, candidates[0])
 	}
-	return "", fault.New("no_runner", "Neither Pest nor PHPUnit is in %s. Run `composer install` with development packages, or `composer require --dev phpunit/phpunit`.", bin)
+	return "", fault.New(fault.NoFramework, "Neither Pest nor PHPUnit is in %s. Run `composer install` with development packages, or `composer require --dev phpunit/phpunit`.", bin)
 }
 
 // shorten makes a path relative to the root if it lies there.

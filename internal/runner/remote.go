@@ -174,7 +174,7 @@ func (r *remote) decide(id string, run weighed, refusal error) {
 		run.refusal, r.refusal = "", nil
 		r.log.Info("joined a run", zap.String("run", id))
 	case refusal.Error() != run.refusal:
-		run.refusal, r.refusal = refusal.Error(), fault.New(checkout.Unfit, "This runner took no work, because %v. Give it the coordinator's code and packages.", refusal)
+		run.refusal, r.refusal = refusal.Error(), fault.New(fault.Unfit, "This runner took no work, because %v. Give it the coordinator's code and packages.", refusal)
 		r.log.Warn("taking no work, because "+run.refusal, zap.String("run", id))
 	}
 	r.runs[id] = run

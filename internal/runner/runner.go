@@ -62,6 +62,6 @@ func handler(slot *executor.Slot, goJobs GoJobs, callerOf func(run string) (task
 			log.Warn("job not done", zap.String("run", job.Run), zap.String("job", job.ID), zap.Error(err))
 		}
 		reason := fault.From(err)
-		return &jobs.Error{ID: reason.ID, Message: reason.Message}
+		return &jobs.Error{ID: string(reason.ID), Message: reason.Message}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"probe/internal/base/buildinfo"
 	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/protocol/checkout"
 	"probe/results"
 )
 
@@ -26,7 +25,7 @@ func (m *merger) cover(summary *results.Summary) error {
 		return err
 	}
 	if err := m.checkoutReader().CompareCode(m.plan.Checkout); err != nil {
-		return fault.New(checkout.Unfit, "Coverage is reported on the plan's code, and this checkout differs: %v. Check out the same commit and install the same packages.", err)
+		return fault.New(fault.Unfit, "Coverage is reported on the plan's code, and this checkout differs: %v. Check out the same commit and install the same packages.", err)
 	}
 	if err := m.noteCoverage(); err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/project"
-	"probe/internal/protocol/checkout"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
@@ -61,7 +60,7 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 		attempt.Began = max(attempt.Began, before.Began+1)
 	}
 	if interruption != nil {
-		attempt.Interrupted = fault.From(interruption).ID
+		attempt.Interrupted = string(fault.From(interruption).ID)
 	}
 	if err := (matrix.Shard{Plan: plan.Sum, Number: in.Shard, Attempts: append(earlier, attempt)}).Write(out); err != nil {
 		interruption = err
@@ -90,7 +89,7 @@ func (in ShardInput) resolve(call *tool.Call) (plan matrix.Plan, out string, err
 func joinPlan(ctx context.Context, call *tool.Call, plan matrix.Plan, slots *int) (*session, error) {
 	s := &session{Service: NewService(call.Project, nil), ctx: ctx, call: call, began: time.Now()}
 	unfit := func(difference string) error {
-		return fault.New(checkout.Unfit, "This checkout is not the plan's: %s. Check out the same commit and install the same packages and Probe, or plan again.", difference)
+		return fault.New(fault.Unfit, "This checkout is not the plan's: %s. Check out the same commit and install the same packages and Probe, or plan again.", difference)
 	}
 	if err := s.checkoutReader().Compare(plan.Checkout); err != nil {
 		return nil, unfit(err.Error())

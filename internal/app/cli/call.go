@@ -19,7 +19,7 @@ func (in *invocation) call(t tool.Tool, input any) (call *tool.Call, err error) 
 	call = &tool.Call{Env: in.env, Umask: in.umask, Session: in.session, Watcher: in.watcher}
 	if t.Place != tool.Anywhere {
 		if call.Cwd, err = os.Getwd(); err != nil {
-			return nil, fault.New("no_project", "The current folder cannot be read: %v. Change to the project's folder.", err)
+			return nil, fault.New(fault.NoProject, "The current folder cannot be read: %v. Change to the project's folder.", err)
 		}
 		if writes, ok := input.(interface{ ClearOutputs(cwd string) }); ok {
 			writes.ClearOutputs(call.Cwd)

@@ -71,7 +71,7 @@ func (r *rounds) Run(ctx context.Context, changed []string) results.Result {
 
 func (r *rounds) Show(result results.Result, notes []string) (err error) {
 	// Some mistakes in the flags show only once the tests are known, and no save will mend them.
-	if r.line == nil && len(result.Failures) > 0 && result.Failures[0].ID == fault.Usage {
+	if r.line == nil && len(result.Failures) > 0 && result.Failures[0].ID == string(fault.Usage) {
 		return fault.New(fault.Usage, "%s", result.Failures[0].Message)
 	}
 	if r.line, err = result.JSON(); err != nil {

@@ -65,7 +65,7 @@ func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.
 			return results.Result{}, ctx.Err()
 		}
 	}
-	return results.Result{}, fault.New("daemon", "No daemon would take the call. See %s, or pass --no-daemon.", logging.Path(call.Project.RuntimeDir()))
+	return results.Result{}, fault.New(fault.Daemon, "No daemon would take the call. See %s, or pass --no-daemon.", logging.Path(call.Project.RuntimeDir()))
 }
 
 func dial(socket string) (*net.UnixConn, error) {
@@ -128,11 +128,11 @@ func lostDaemon(ctx context.Context, cause error, accepted bool, call *tool.Call
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.As(cause, &timeout) && timeout.Timeout():
-		return fault.New("daemon", "The daemon does not answer. End its process (%s has its pid), or pass --no-daemon.", log)
+		return fault.New(fault.Daemon, "The daemon does not answer. End its process (%s has its pid), or pass --no-daemon.", log)
 	case !accepted:
 		return errRetired
 	}
-	return fault.New("daemon", "The daemon died during the call. Run it again; %s may say why.", log)
+	return fault.New(fault.Daemon, "The daemon died during the call. Run it again; %s may say why.", log)
 }
 
 // awaitEnd returns when the daemon's process has closed its files, and a moment later at most, when it is gone.

@@ -76,7 +76,7 @@ func (c *connection) answer(ctx context.Context) (results.Result, error) {
 	var idle *time.Duration
 	if c.tool.Place == tool.Coordinator {
 		if c.caller != nil && c.caller.Install != c.install.ID && c.stays {
-			return results.Result{}, fault.New("version", "Another install of Probe is serving this project. Restart `probe-coord serve`, or pass --no-daemon.")
+			return results.Result{}, fault.New(fault.Version, "Another install of Probe is serving this project. Restart `probe-coord serve`, or pass --no-daemon.")
 		}
 		if c.caller != nil && c.caller.Install != c.install.ID {
 			c.log.Info("another install is calling")
@@ -117,7 +117,7 @@ func (c *connection) read(ctx context.Context) error {
 		return fault.New(fault.Usage, `Send one JSON object of at most %d MiB, such as {"tool":"status"}.`, largestRequest>>20)
 	}
 	if c.caller != nil && c.caller.Root != c.project.Root {
-		return fault.New("config", "The daemon on %s serves %s. Give each project its own PROBE_SOCKET.", c.socket, c.project.Root)
+		return fault.New(fault.Config, "The daemon on %s serves %s. Give each project its own PROBE_SOCKET.", c.socket, c.project.Root)
 	}
 	delete(fields, "tool")
 	delete(fields, "caller")

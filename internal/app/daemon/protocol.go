@@ -53,7 +53,7 @@ func socketPath(p project.Project, env environ.Env) (string, error) {
 		path = p.Path(given)
 	}
 	if len(path) > longestSocket {
-		return "", fault.New("config", "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, longestSocket)
+		return "", fault.New(fault.Config, "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, longestSocket)
 	}
 	return path, p.CheckRuntimeDir()
 }

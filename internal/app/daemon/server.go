@@ -82,7 +82,7 @@ func (s *server) listen() (err error) {
 		return err
 	}
 	if info, err := os.Lstat(s.socket); err == nil && info.Mode()&os.ModeSocket == 0 && s.env.Get("PROBE_SOCKET") != "" {
-		return fault.New("config", "PROBE_SOCKET names %s, which exists and is not a socket. Name another path.", s.socket)
+		return fault.New(fault.Config, "PROBE_SOCKET names %s, which exists and is not a socket. Name another path.", s.socket)
 	}
 	_ = os.Remove(s.socket)
 	// The socket must be the owner's alone from its first moment. Nothing else makes files yet.

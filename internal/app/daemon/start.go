@@ -105,7 +105,7 @@ func spawn(call *tool.Call, install buildinfo.Install, dir string) error {
 	_ = outcome.SetReadDeadline(time.Now().Add(startWait))
 	if err := json.NewDecoder(outcome).Decode(&failure); err != nil {
 		_ = cmd.Process.Kill()
-		return fault.New("daemon", "The daemon did not start. See %s, or pass --no-daemon.", log.Name())
+		return fault.New(fault.Daemon, "The daemon did not start. See %s, or pass --no-daemon.", log.Name())
 	}
 	if failure != nil {
 		return failure

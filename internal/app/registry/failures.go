@@ -32,7 +32,7 @@ func getFailures(_ context.Context, call *tool.Call, input failuresInput) (resul
 	case at >= 0:
 		result.Failures = record.Failures[at : at+1]
 	case input.ID != "":
-		return results.Result{}, fault.New("no_run", "That run has no failure %q; it has %d. Leave out --id for the first.", input.ID, len(record.Failures))
+		return results.Result{}, fault.New(fault.NoRun, "That run has no failure %q; it has %d. Leave out --id for the first.", input.ID, len(record.Failures))
 	}
 	return result, nil
 }

@@ -78,7 +78,7 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 		call.Watcher = c.screen.Progress
 	}
 	if call.Cwd, err = os.Getwd(); err != nil {
-		return results.Result{}, fault.New("no_project", "The current folder cannot be read: %v. Change to the project's folder.", err)
+		return results.Result{}, fault.New(fault.NoProject, "The current folder cannot be read: %v. Change to the project's folder.", err)
 	}
 	if call.Project, err = project.Find(dir, call.Cwd, call.Env); err != nil {
 		return results.Result{}, err

@@ -56,7 +56,7 @@ func (s *scanner) absolute(rel string) string { return project.Absolute(rel, s.R
 func (s *scanner) scan() (snapshot, error) {
 	began, found := time.Now(), make(snapshot, len(s.last))
 	if err := s.read(".", began, found); err != nil {
-		return nil, fault.New("no_project", "The project cannot be watched: %v. Start again from its folder.", err)
+		return nil, fault.New(fault.NoProject, "The project cannot be watched: %v. Start again from its folder.", err)
 	}
 	// Of the packages, only Composer's own files are watched: it rewrites them whenever it installs or dumps.
 	s.entering(s.Vendor)

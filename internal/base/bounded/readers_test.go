@@ -63,7 +63,7 @@ func TestEachReaderNamesFileSizeAndLimit(t *testing.T) {
 				t.Fatal(err)
 			}
 			err = c.read(project.Project{Root: root, Home: root + "/.probe"})
-			if err == nil || fault.From(err).ID != c.id || !strings.Contains(err.Error(), c.file) || !strings.Contains(err.Error(), want) {
+			if err == nil || string(fault.From(err).ID) != c.id || !strings.Contains(err.Error(), c.file) || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s gave %v, want %s with %q", c.file, err, c.id, want)
 			}
 		}

@@ -54,5 +54,5 @@ func (i Install) CheckRunner() error {
 	if i.Runner != "" {
 		return nil
 	}
-	return fault.New("no_probe_runner", "probe-runner is not beside %s or on PATH. Install both binaries, as `make install` does.", i.Coordinator)
+	return fault.New(fault.NoProbeRunner, "probe-runner is not beside %s or on PATH. Install both binaries, as `make install` does.", i.Coordinator)
 }

@@ -9,33 +9,16 @@ import (
 	"probe/results"
 )
 
-// Error ids that several packages raise. Scripts rely on them.
-const (
-	Usage     = "usage"
-	Cancelled = "cancelled"
-	NoTests   = "no_tests"
-	NoPHP     = "no_php"
-	// RunnerConfig means that PHPUnit's configuration is missing or broken.
-	RunnerConfig     = "runner_config"
-	MissingTool      = "missing_tool"
-	ToolFailed       = "tool_failed"
-	Timeout          = "timeout"
-	UnreadableOutput = "unreadable_output"
-	NothingChecked   = "nothing_checked"
-	// Unsupported gives the status of that name.
-	Unsupported = "unsupported"
-)
-
 // Error is a reason why Probe could not give a verdict.
 type Error struct {
-	ID      string
+	ID      ID
 	Message string
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // New formats an Error.
-func New(id, format string, args ...any) error {
+func New(id ID, format string, args ...any) error {
 	return &Error{ID: id, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -48,7 +31,7 @@ func From(err error) *Error {
 	case errors.Is(err, context.Canceled):
 		return &Error{ID: Cancelled, Message: "The run was cancelled before it had a verdict. Run it again."}
 	}
-	return &Error{ID: "internal", Message: err.Error() + ". Run `probe-coord doctor` to check the set-up."}
+	return &Error{ID: Internal, Message: err.Error() + ". Run `probe-coord doctor` to check the set-up."}
 }
 
 // Result gives an error as a tool's result.
@@ -58,5 +41,5 @@ func Result(err error) results.Result {
 	if known.ID == Unsupported {
 		status = results.Unsupported
 	}
-	return results.Result{Status: status, Failures: []results.Failure{{ID: known.ID, Message: known.Message}}}
+	return results.Result{Status: status, Failures: []results.Failure{{ID: string(known.ID), Message: known.Message}}}
 }

@@ -27,7 +27,6 @@ import (
 const File = "probe.yaml"
 
 const (
-	faultID     = "config"
 	largestFile = bounded.MiB
 )
 
@@ -72,7 +71,7 @@ func read(path string) (source, error) {
 	}
 	if err != nil {
 		reason := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "While parsing config: ")), " ")
-		return file, fault.New(faultID, "%s cannot be read: %s. Fix it; it must be a YAML map of settings.", File, reason)
+		return file, fault.New(fault.Config, "%s cannot be read: %s. Fix it; it must be a YAML map of settings.", File, reason)
 	}
 	return file, nil
 }
@@ -88,11 +87,11 @@ func checkKeys(file *viper.Viper, settings []Setting) error {
 		switch {
 		case inSection, slices.Contains(keys, key), below >= 0 && file.Get(key) == nil:
 		case key == "selective.stagger_ms":
-			return fault.New(faultID, "%s: %s is no longer a setting, since slots take turns to wipe a database by themselves. Remove the line.", File, key)
+			return fault.New(fault.Config, "%s: %s is no longer a setting, since slots take turns to wipe a database by themselves. Remove the line.", File, key)
 		case below >= 0:
-			return fault.New(faultID, "%s: %s is a section, not a value. Put settings such as %s under it.", File, key, keys[below])
+			return fault.New(fault.Config, "%s: %s is a section, not a value. Put settings such as %s under it.", File, key, keys[below])
 		default:
-			return fault.New(faultID, "%s: unknown key %s.%s", File, key, suggestKey(key, keys))
+			return fault.New(fault.Config, "%s: unknown key %s.%s", File, key, suggestKey(key, keys))
 		}
 	}
 	return nil

@@ -119,7 +119,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"", "PROBE_MAX_FAILURES=0", `PROBE_MAX_FAILURES is "0"`},
 	} {
 		_, err := load(t, c.text, c.variable)
-		if err == nil || fault.From(err).ID != faultID || !strings.Contains(err.Error(), c.want) {
+		if err == nil || fault.From(err).ID != fault.Config || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q %s: %v, want %q", c.text, c.variable, err, c.want)
 		}
 	}

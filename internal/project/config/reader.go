@@ -20,7 +20,7 @@ type Entry struct{ Key, Value *yaml.Node }
 // Refuse notes an error at a node.
 func (r *Reader) Refuse(at *yaml.Node, format string, args ...any) {
 	if r.Err == nil {
-		r.Err = fault.New(faultID, "%s line %d: %s", File, at.Line, fmt.Sprintf(format, args...))
+		r.Err = fault.New(fault.Config, "%s line %d: %s", File, at.Line, fmt.Sprintf(format, args...))
 	}
 }
 

@@ -34,12 +34,12 @@ func (set value) apply(s Setting, from source, env environ.Env) error {
 	}
 	if given := from.values.Get(s.Key); given != nil {
 		if err := set(given); err != nil {
-			return fault.New(faultID, "%s: %s is %v, and must be %v.", File, s.Key, given, err)
+			return fault.New(fault.Config, "%s: %s is %v, and must be %v.", File, s.Key, given, err)
 		}
 	}
 	if given := env.Get(s.Variable); given != "" {
 		if err := set(given); err != nil {
-			return fault.New(faultID, "%s is %q, and must be %v.", s.Variable, given, err)
+			return fault.New(fault.Config, "%s is %q, and must be %v.", s.Variable, given, err)
 		}
 	}
 	return nil

@@ -43,7 +43,7 @@ func (g git) mergeBase(ref string) (string, error) {
 		return "", Unanswerable("this shallow clone does not have " + ref)
 	}
 	if err != nil {
-		return "", fault.New("git", "git does not know %s. Check the name, or fetch it first.", ref)
+		return "", fault.New(fault.Git, "git does not know %s. Check the name, or fetch it first.", ref)
 	}
 	base, err := g.run("merge-base", strings.TrimSpace(commit), "HEAD")
 	if err != nil {

@@ -105,7 +105,7 @@ func TestLinesFollowRenames(t *testing.T) {
 func TestUnknownRefIsTheUsersMistake(t *testing.T) {
 	f := branched(t)
 	for _, ref := range []string{"mian", "--all"} {
-		if _, err := Since(t.Context(), f.dir, ref, f.env); err == nil || fault.From(err).ID != "git" {
+		if _, err := Since(t.Context(), f.dir, ref, f.env); err == nil || fault.From(err).ID != fault.Git {
 			t.Errorf("%s: %v", ref, err)
 		}
 	}

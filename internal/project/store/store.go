@@ -36,7 +36,7 @@ type envelope[T any] struct {
 
 // Newer is the error for a file, in any format, that a later release wrote.
 func Newer(name string, version, known int, remedy string) error {
-	return fault.New("version", "%s has format version %d, and this Probe knows up to %d. %s", name, version, known, remedy)
+	return fault.New(fault.Version, "%s has format version %d, and this Probe knows up to %d. %s", name, version, known, remedy)
 }
 
 // Read returns the stored value, or the zero value if there is none.
@@ -122,7 +122,7 @@ func (d Document[T]) write(value T) error {
 }
 
 func failed(err error) error {
-	return fault.New("state", "Probe cannot use its state: %v. Free some space, or set PROBE_HOME to a folder that you can write to.", err)
+	return fault.New(fault.State, "Probe cannot use its state: %v. Free some space, or set PROBE_HOME to a folder that you can write to.", err)
 }
 
 // Remove deletes the document, unless it is from a newer Probe.

@@ -41,7 +41,7 @@ func TestNewerDocumentIsRefusedAndUntouched(t *testing.T) {
 	d := holding(t, newer)
 	_, err := d.Read()
 	for name, err := range map[string]error{"Read": err, "Update": d.Update(func(n *int) { *n++ }), "Remove": d.Remove()} {
-		if err == nil || fault.From(err).ID != "version" {
+		if err == nil || fault.From(err).ID != fault.Version {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -25,9 +25,6 @@ import (
 	"probe/internal/record/input"
 )
 
-// Unfit is the id of the error that says what differs.
-const Unfit = "unfit"
-
 // Manifest is the part of a tree.Manifest that another machine must share, in the form that plans store and
 // runners are sent. It holds only relative paths and short hashes.
 type Manifest struct {
@@ -143,14 +140,14 @@ func (r *Reader) CompareCode(m Manifest) error { return r.compare(m, true) }
 
 func (r *Reader) compare(m Manifest, codeOnly bool) error {
 	if own := r.build(); m.Probe != own {
-		return fault.New(Unfit, "its Probe is %s, and the coordinator's is %s", own, m.Probe)
+		return fault.New(fault.Unfit, "its Probe is %s, and the coordinator's is %s", own, m.Probe)
 	}
 	snapshot, err := r.scanner.Scan(append(slices.Clone(m.Skipped), r.project.HomeInside()))
 	if err != nil {
-		return fault.New(Unfit, "%v", err)
+		return fault.New(fault.Unfit, "%v", err)
 	}
 	if _, err := os.Stat(r.project.Path(m.Vendor + "/autoload.php")); err != nil {
-		return fault.New(Unfit, "%s/autoload.php is missing", m.Vendor)
+		return fault.New(fault.Unfit, "%s/autoload.php is missing", m.Vendor)
 	}
 	differences := append(packageDifferences(m.Packages, r.packages(m.Vendor), m.Vendor), r.fileDifferences(m, snapshot, codeOnly)...)
 	const maxShown = 5
@@ -158,9 +155,9 @@ func (r *Reader) compare(m Manifest, codeOnly bool) error {
 	case len(differences) == 0:
 		return nil
 	case len(differences) > maxShown:
-		return fault.New(Unfit, "%s, and %d more", strings.Join(differences[:maxShown], ", "), len(differences)-maxShown)
+		return fault.New(fault.Unfit, "%s, and %d more", strings.Join(differences[:maxShown], ", "), len(differences)-maxShown)
 	}
-	return fault.New(Unfit, "%s", strings.Join(differences, ", "))
+	return fault.New(fault.Unfit, "%s", strings.Join(differences, ", "))
 }
 
 func packageDifferences(wanted, own map[string]string, vendor string) (differences []string) {

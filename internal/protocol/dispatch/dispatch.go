@@ -96,7 +96,7 @@ func Inquiry[T any](d Dispatcher, work Work, take func(T) error) Work {
 		}
 		work.Attempt++
 		if work.Attempt > MaxAttempts {
-			return nil, fault.New("runner_lost", "%d runners in a row died in a %s job. See %s.", MaxAttempts, work.Kind, d.LogPath())
+			return nil, fault.New(fault.RunnerLost, "%d runners in a row died in a %s job. See %s.", MaxAttempts, work.Kind, d.LogPath())
 		}
 		return []Work{work}, nil
 	}

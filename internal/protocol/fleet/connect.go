@@ -35,7 +35,7 @@ func (n Network) Host(p project.Project, dir string) (*jobs.Broker, Network, err
 	}
 	broker, err := jobs.StartBroker(options)
 	if err != nil && n.Listen != "" {
-		return nil, n, fault.New("broker", "Probe cannot listen on %s: %v. Free the port, or give --listen another.", n.Listen, err)
+		return nil, n, fault.New(fault.Broker, "Probe cannot listen on %s: %v. Free the port, or give --listen another.", n.Listen, err)
 	} else if err != nil {
 		return nil, n, err
 	}
@@ -147,13 +147,13 @@ func (n Network) Explain(err error) error {
 		}
 	}
 	if errors.Is(err, jobs.ErrNoTLS) {
-		return fault.New("refused", "The broker at %s has no TLS. Turn it on, or on a network that you trust leave out the TLS flags and set %s=nats://TOKEN@HOST:PORT.", n.Shown(), NATSVariable)
+		return fault.New(fault.Refused, "The broker at %s has no TLS. Turn it on, or on a network that you trust leave out the TLS flags and set %s=nats://TOKEN@HOST:PORT.", n.Shown(), NATSVariable)
 	}
 	if errors.Is(err, jobs.ErrRefused) {
-		return fault.New("refused", "At %s, %s. Check %s, --creds and the TLS flags.", n.Shown(), reason, TokenVariable)
+		return fault.New(fault.Refused, "At %s, %s. Check %s, --creds and the TLS flags.", n.Shown(), reason, TokenVariable)
 	}
 	if errors.Is(err, jobs.ErrNoStream) {
-		return fault.New("broker", "At %s, %s. Check the account's JetStream limits.", n.Shown(), reason)
+		return fault.New(fault.Broker, "At %s, %s. Check the account's JetStream limits.", n.Shown(), reason)
 	}
-	return fault.New("broker", "Probe cannot use the broker at %s: %s. Check that it is up, with JetStream enabled for this account.", n.Shown(), reason)
+	return fault.New(fault.Broker, "Probe cannot use the broker at %s: %s. Check that it is up, with JetStream enabled for this account.", n.Shown(), reason)
 }

@@ -37,7 +37,7 @@ func connect(t *testing.T, options jobs.Options) error {
 }
 
 func TestListeningBeyondLoopbackIsEncryptedByTheToken(t *testing.T) {
-	if _, err := (Network{Listen: "0.0.0.0:0"}).Complete(environ.Env{TokenVariable + "=short"}, "/"); err == nil || fault.From(err).ID != "no_token" {
+	if _, err := (Network{Listen: "0.0.0.0:0"}).Complete(environ.Env{TokenVariable + "=short"}, "/"); err == nil || fault.From(err).ID != fault.NoToken {
 		t.Errorf("a short token: %v", err)
 	}
 	broker, inside, err := Network{Listen: "0.0.0.0:0", token: longToken}.Host(project.Project{}, t.TempDir())

@@ -1,6 +1,10 @@
 package task
 
-import "time"
+import (
+	"time"
+
+	"probe/internal/base/fault"
+)
 
 // KindBrowse takes a Browse and answers with one Browsed. Only an interactive runner does it.
 const KindBrowse = "browse"
@@ -44,7 +48,7 @@ type Browsed struct {
 	Status int    `json:"status,omitempty"`
 	URL    string `json:"url,omitempty"`
 	// ErrorID is set if Failures has the reason why there is no verdict.
-	ErrorID  string   `json:"error_id,omitempty"`
+	ErrorID  fault.ID `json:"error_id,omitempty"`
 	Failures []string `json:"failures,omitempty"`
 	// Console, Text and Screenshot are for a visit with failures.
 	Console    []string `json:"console,omitempty"`

@@ -9,6 +9,7 @@ import (
 
 	"probe/internal/base/display"
 	"probe/internal/base/environ"
+	"probe/internal/base/fault"
 	"probe/internal/base/program"
 	"probe/internal/protocol/task"
 )
@@ -27,7 +28,7 @@ func dump(ctx context.Context, request task.Browse, env environ.Env) (browsed ta
 	said := strings.ToLower(out.Stderr)
 	root, err := html.Parse(strings.NewReader(out.Stdout))
 	if err != nil || out.Code != 0 || strings.TrimSpace(out.Stdout) == "" || strings.Contains(said, "navigate failed") || strings.Contains(said, "navigation failed") {
-		return task.Browsed{ErrorID: unreachable, Failures: []string{"Lightpanda did not load " + address + ". It printed: " + display.Gist(out.Stderr)}}, nil
+		return task.Browsed{ErrorID: fault.Unreachable, Failures: []string{"Lightpanda did not load " + address + ". It printed: " + display.Gist(out.Stderr)}}, nil
 	}
 	shown := contentOf(root)
 	if browsed.Failures = shown.failures(request); len(browsed.Failures) > 0 {

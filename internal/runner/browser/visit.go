@@ -24,9 +24,8 @@ const (
 	// restless is how long a page's timers and images may keep it from counting as done. Some never end.
 	restless = 3 * time.Second
 	// grace is how long a page that is done may still make a failure good.
-	grace       = time.Second
-	shownText   = 2000
-	unreachable = "unreachable"
+	grace     = time.Second
+	shownText = 2000
 )
 
 // failure is a fault of the page's.
@@ -81,7 +80,7 @@ func (v *visit) describe(browsed *task.Browsed) {
 	v.ctx, cancel = context.WithTimeout(v.tab.ctx, restless)
 	defer cancel()
 	heard := v.news()
-	if browsed.Status, browsed.URL, browsed.Console = heard.status, v.url, heard.console; heard.navigating || browsed.ErrorID == unreachable {
+	if browsed.Status, browsed.URL, browsed.Console = heard.status, v.url, heard.console; heard.navigating || browsed.ErrorID == fault.Unreachable {
 		return
 	}
 	if v.ask("read", false, &v.content) == nil {
@@ -190,11 +189,11 @@ func (v *visit) open(address string) error {
 	case went.ErrorText == "net::ERR_TOO_MANY_REDIRECTS":
 		return failure(address + " redirects without end")
 	case strings.HasPrefix(went.ErrorText, "net::ERR_CERT_"):
-		return fault.New(unreachable, "%s cannot be opened: %s. Have Chromium trust the site's certificate, or use http.", address, went.ErrorText)
+		return fault.New(fault.Unreachable, "%s cannot be opened: %s. Have Chromium trust the site's certificate, or use http.", address, went.ErrorText)
 	case went.ErrorText == "net::ERR_ABORTED" && v.news().status == http.StatusNoContent:
 		return failure(address + " answers 204, and has no page")
 	case went.ErrorText != "" && v.news().status < http.StatusBadRequest:
-		return fault.New(unreachable, "%s cannot be opened: %s. Start the app's server, or check the address.", address, went.ErrorText)
+		return fault.New(fault.Unreachable, "%s cannot be opened: %s. Start the app's server, or check the address.", address, went.ErrorText)
 	}
 	return nil
 }

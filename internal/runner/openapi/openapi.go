@@ -25,7 +25,6 @@ import (
 )
 
 const (
-	faultID     = "spec"
 	largestFile = 32 * bounded.MiB
 )
 
@@ -48,7 +47,7 @@ func Examine(ctx context.Context, request task.OpenAPI) (found task.Operations, 
 			err = fmt.Errorf("a part of it is empty or out of place (%v)", cause)
 		}
 		if err != nil {
-			err = fault.New(faultID, "%s cannot be used: %s. Fix it; it must be OpenAPI 3.0 or 3.1.", request.Spec, strings.Join(strings.Fields(err.Error()), " "))
+			err = fault.New(fault.Spec, "%s cannot be used: %s. Fix it; it must be OpenAPI 3.0 or 3.1.", request.Spec, strings.Join(strings.Fields(err.Error()), " "))
 		}
 	}()
 	d, err := load(ctx, project.Project{Root: request.Root}, request.Spec)

@@ -31,7 +31,11 @@ const (
 )
 
 // format is a kind of file, with the errors of reading one.
-type format struct{ kind, missing, damaged, remedy string }
+type format struct {
+	kind             string
+	missing, damaged fault.ID
+	remedy           string
+}
 
 var (
 	planFormat  = format{"plan", PlanMissing, PlanDamaged, "Give --plan the file that `probe-coord plan` wrote."}

@@ -188,7 +188,7 @@ func (b Book) Get(id string) (Record, error) {
 		document.Damaged = func(string) { damaged = true }
 		i, err := document.Read()
 		if damaged {
-			return Record{}, fault.New("no_run", "The record of the last run was damaged. Run the tests again.")
+			return Record{}, fault.New(fault.NoRun, "The record of the last run was damaged. Run the tests again.")
 		}
 		if id = cmp.Or(i.cursorOf(b.session), &i.cursor).Last; err != nil || !slices.Contains(i.Kept, id) {
 			return Record{Status: results.Passed}, err
@@ -199,5 +199,5 @@ func (b Book) Get(id string) (Record, error) {
 			return record, err
 		}
 	}
-	return Record{}, fault.New("no_run", "There is no run %q. Probe keeps the last %d that were not green; leave out --run for the last one.", id, mostKept)
+	return Record{}, fault.New(fault.NoRun, "There is no run %q. Probe keeps the last %d that were not green; leave out --run for the last one.", id, mostKept)
 }

@@ -65,7 +65,7 @@ func TestOnlyTheNewestRunsAreKept(t *testing.T) {
 		t.Errorf("the oldest kept run: %+v, %v", got, err)
 	}
 	for _, id := range []string{"0", "1", "unknown", "x/../run-2"} {
-		if _, err := book.Get(id); err == nil || fault.From(err).ID != "no_run" {
+		if _, err := book.Get(id); err == nil || fault.From(err).ID != fault.NoRun {
 			t.Errorf("Get(%q): %v", id, err)
 		}
 	}

@@ -173,9 +173,9 @@ func (m *meter) read(answer []byte, value any) {
 	case err != nil:
 		m.err = fmt.Errorf("a call answered with %q", bytes.TrimSpace(answer))
 	case result.Status == results.Failed:
-		m.err = fault.New("benchmark", "A trivial snippet fails, so there is nothing to time. %s", result.Failures[0].Message)
+		m.err = fault.New(fault.Benchmark, "A trivial snippet fails, so there is nothing to time. %s", result.Failures[0].Message)
 	case result.Status != results.Passed:
-		m.err = fault.New(result.Failures[0].ID, "%s", result.Failures[0].Message)
+		m.err = fault.New(fault.ID(result.Failures[0].ID), "%s", result.Failures[0].Message)
 	case value != nil:
 		raw, _ := result.Value.(json.RawMessage)
 		m.err = json.Unmarshal(raw, value)

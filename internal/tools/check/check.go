@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"probe/internal/base/display"
+	"probe/internal/base/fault"
 	"probe/results"
 )
 
@@ -48,7 +49,7 @@ func Verdict(failures []results.Failure, value any) results.Result {
 }
 
 // AsError gives a row an error's id.
-func AsError(id string, row results.Failure) results.Failure {
-	row.ID = id
+func AsError(id fault.ID, row results.Failure) results.Failure {
+	row.ID = string(id)
 	return row
 }

@@ -25,7 +25,7 @@ func Consult[T any](ctx context.Context, coordinator *coord.Coordinator, call *t
 			return json.Unmarshal(result, &answer)
 		},
 		Lost: func() ([]dispatch.Work, error) {
-			return nil, fault.New("runner_lost", "The runner died during the check. Run it again; %s may say why.", coordinator.LogPath())
+			return nil, fault.New(fault.RunnerLost, "The runner died during the check. Run it again; %s may say why.", coordinator.LogPath())
 		},
 	})
 	if err != nil {

@@ -43,7 +43,7 @@ func Given(call *tool.Call, list tool.List) ([]string, error) {
 func Uncommitted(ctx context.Context, call *tool.Call) ([]string, error) {
 	paths, err := git.Since(ctx, call.Project.Root, "HEAD", call.Env)
 	if unanswerable := git.Unanswerable(""); errors.As(err, &unanswerable) {
-		return nil, fault.New("git", "Probe cannot tell what changed, because %s. Name the files in --paths.", unanswerable)
+		return nil, fault.New(fault.Git, "Probe cannot tell what changed, because %s. Name the files in --paths.", unanswerable)
 	}
 	return paths, err
 }

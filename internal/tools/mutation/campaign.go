@@ -46,7 +46,7 @@ func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err
 			continue
 		}
 		// An edit explains a red control better than a flaky test does.
-		if c.red != nil || fault.From(err).ID == task.RedSuite {
+		if c.red != nil || fault.From(err).ID == fault.RedSuite {
 			err = cmp.Or(c.vetUnchanged(), err)
 		}
 		return found, value, err
@@ -75,7 +75,7 @@ func (c *campaign) vetUnchanged() error {
 		return err
 	}
 	c.red = nil
-	return fault.New("changed", "%s was written while the mutants ran, so their outcomes are not kept. Run it again; if a test writes that file, have git ignore it, or add it to selective.inert.", file)
+	return fault.New(fault.Changed, "%s was written while the mutants ran, so their outcomes are not kept. Run it again; if a test writes that file, have git ignore it, or add it to selective.inert.", file)
 }
 
 func (c *campaign) prepare(targets []*target) error {

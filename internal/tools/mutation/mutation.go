@@ -13,7 +13,6 @@ import (
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/project"
-	"probe/internal/protocol/task"
 	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tool/lastrun"
@@ -63,7 +62,7 @@ func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input
 }
 
 func redSuite(message string, failures []results.Failure) results.Result {
-	return results.Result{Status: results.Error, Failures: slices.Insert(failures, 0, results.Failure{ID: task.RedSuite, Message: message})}
+	return results.Result{Status: results.Error, Failures: slices.Insert(failures, 0, results.Failure{ID: string(fault.RedSuite), Message: message})}
 }
 
 // load reads a file that is to be mutated.

@@ -49,7 +49,7 @@ func (s scope) lines() (map[string]git.Lines, error) {
 
 func gitFault(err error) error {
 	if unanswerable := git.Unanswerable(""); errors.As(err, &unanswerable) {
-		return fault.New("git", "survey cannot tell what changed, because %s. Fetch the history, or name the files in --paths.", unanswerable)
+		return fault.New(fault.Git, "survey cannot tell what changed, because %s. Fetch the history, or name the files in --paths.", unanswerable)
 	}
 	return err
 }

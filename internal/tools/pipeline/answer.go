@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"probe/internal/base/fault"
 	"probe/internal/project/tree"
 	"probe/results"
 )
@@ -137,18 +138,18 @@ func objections(run *Run, v View, on occasion) (failures []results.Failure) {
 	for _, e := range run.atCursor() {
 		if row := (results.Failure{ID: strconv.Itoa(len(failures) + 1), Message: e.ID + ": " + e.Message}); e.Verdict == Failed {
 			failures = append(failures, row)
-		} else if row.ID = "step_error"; e.Verdict == Errored {
+		} else if row.ID = string(fault.StepError); e.Verdict == Errored {
 			failures = slices.Insert(failures, 0, row)
 		}
 	}
 	if v.State == Interrupted {
-		failures = append(failures, results.Failure{ID: Interrupted, Message: "The run was interrupted during a step, which has no verdict. next_step runs it again, and open_run starts anew."})
+		failures = append(failures, results.Failure{ID: string(fault.Interrupted), Message: "The run was interrupted during a step, which has no verdict. next_step runs it again, and open_run starts anew."})
 	}
 	if v.Stale != "" {
-		failures = append(failures, results.Failure{ID: "stale", Message: v.Stale + " Start a new run."})
+		failures = append(failures, results.Failure{ID: string(fault.Stale), Message: v.Stale + " Start a new run."})
 	}
 	if run.Coverage != covered && v.State == Complete && on != opening {
-		failures = append(failures, results.Failure{ID: "unknown_tag", Message: fmt.Sprintf("No step has the tag %q, so only the untagged steps ran.", run.Only)})
+		failures = append(failures, results.Failure{ID: string(fault.UnknownTag), Message: fmt.Sprintf("No step has the tag %q, so only the untagged steps ran.", run.Only)})
 	}
 	return failures
 }

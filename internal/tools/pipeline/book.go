@@ -151,5 +151,5 @@ func (b book) save(run *Run) error {
 }
 
 func noRun(p Pipeline) error {
-	return fault.New("no_run", "No run of %s is open. Call open_run.", p.Name)
+	return fault.New(fault.NoRun, "No run of %s is open. Call open_run.", p.Name)
 }

@@ -46,7 +46,7 @@ func declare(section *yaml.Node, tools tool.Registry) (pipelines []Pipeline, err
 		pipelines = append(pipelines, d.pipeline(entry))
 	}
 	if d.Err == nil && len(pipelines) == 0 {
-		return nil, fault.New("no_pipeline", "%s declares no pipeline. Add one, as in `pipelines: {default: {steps: [{id: suite, phase: tests, tool: run_affected}]}}`.", config.File)
+		return nil, fault.New(fault.NoPipeline, "%s declares no pipeline. Add one, as in `pipelines: {default: {steps: [{id: suite, phase: tests, tool: run_affected}]}}`.", config.File)
 	}
 	return pipelines, d.Err
 }

@@ -55,7 +55,7 @@ func (s Service) OpenRun(ctx context.Context, call *tool.Call, in ScopeInput) (r
 	})
 	switch {
 	case errors.Is(err, errWorking) && run.Only != in.Only:
-		return results.Result{}, fault.New("busy", "A step of the run %s, which has another scope, is running. next_step waits for it.", run.ID)
+		return results.Result{}, fault.New(fault.Busy, "A step of the run %s, which has another scope, is running. next_step waits for it.", run.ID)
 	case errors.Is(err, errWorking):
 		return w.answer(run, opening)
 	case err != nil:
@@ -119,16 +119,16 @@ func (s Service) ReportStep(ctx context.Context, call *tool.Call, in ReportInput
 	run, err := w.turn(in.Run, func(run *Run) error {
 		switch here := run.atCursor(); {
 		case len(here) == 0 || here[0].Kind != Skill:
-			return fault.New("not_awaiting", "The run is %s, and awaits no skill. Only Probe resolves the other steps: call next_step.", run.state())
+			return fault.New(fault.NotAwaiting, "The run is %s, and awaits no skill. Only Probe resolves the other steps: call next_step.", run.state())
 		case in.Step != "" && in.Step != here[0].ID:
-			return fault.New("not_awaiting", "The run awaits %s, and not %s.", here[0].ID, in.Step)
+			return fault.New(fault.NotAwaiting, "The run awaits %s, and not %s.", here[0].ID, in.Step)
 		case strings.TrimSpace(in.Summary) == "":
 			return fault.New(fault.Usage, "report_step needs a summary of what was done.")
 		}
 		return w.advance(run, display.Cut(display.Printable(in.Summary), longestSummary))
 	})
 	if errors.Is(err, errMovedOn) {
-		err = fault.New("not_awaiting", "Another caller resolved a step meanwhile, so this report was not taken. pipeline_status says where the run is.")
+		err = fault.New(fault.NotAwaiting, "Another caller resolved a step meanwhile, so this report was not taken. pipeline_status says where the run is.")
 	}
 	if err != nil {
 		return results.Result{}, err

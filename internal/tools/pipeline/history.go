@@ -44,7 +44,7 @@ func (s Service) History(ctx context.Context, call *tool.Call, in HistoryInput) 
 	}
 	if in.Run != "" {
 		if views = slices.DeleteFunc(views, func(v View) bool { return v.Run != in.Run }); len(views) == 0 {
-			return results.Result{}, fault.New("no_run", "%s has no run %q. Probe keeps its last %d.", w.Name, in.Run, mostRuns)
+			return results.Result{}, fault.New(fault.NoRun, "%s has no run %q. Probe keeps its last %d.", w.Name, in.Run, mostRuns)
 		}
 	} else {
 		for i := range views {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"probe/internal/base/fault"
 	"probe/internal/tool"
 	"probe/results"
 )
@@ -41,7 +42,7 @@ func (s Service) List(_ context.Context, call *tool.Call, _ struct{}) (results.R
 	for _, p := range pipelines {
 		value.Pipelines = append(value.Pipelines, p.listing())
 		for _, stray := range p.strays("") {
-			result.Status, result.Failures = results.Error, append(result.Failures, results.Failure{ID: "config", Message: stray})
+			result.Status, result.Failures = results.Error, append(result.Failures, results.Failure{ID: string(fault.Config), Message: stray})
 		}
 	}
 	result.Value = value

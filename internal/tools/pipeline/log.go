@@ -58,7 +58,7 @@ func logError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New("state", "Probe cannot write a step's log: %v. Free some space, or set PROBE_HOME to a folder that you can write to.", err)
+	return fault.New(fault.State, "Probe cannot write a step's log: %v. Free some space, or set PROBE_HOME to a folder that you can write to.", err)
 }
 
 func (l *log) Write(text []byte) (int, error) {

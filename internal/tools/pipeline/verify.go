@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/base/fault"
 	"probe/internal/project/config"
 	"probe/internal/tool"
 	"probe/internal/tools/pipeline/fingerprint"
@@ -76,16 +77,16 @@ func (s Service) Verify(ctx context.Context, call *tool.Call, in VerifyInput) (r
 	return results.Result{Status: results.Passed, Value: g.value}, nil
 }
 
-func (g *gate) refuse(id, format string, args ...any) {
-	g.refusals = append(g.refusals, results.Failure{ID: id, Message: fmt.Sprintf(format, args...)})
+func (g *gate) refuse(id fault.ID, format string, args ...any) {
+	g.refusals = append(g.refusals, results.Failure{ID: string(id), Message: fmt.Sprintf(format, args...)})
 }
 
 func (g *gate) examine() {
 	for _, stray := range g.declared.strays(g.Only) {
-		g.refuse("unknown_phase", "%s", stray)
+		g.refuse(fault.UnknownPhase, "%s", stray)
 	}
 	if g.receipt == nil {
-		g.refuse("no_receipt", "No run of %s is recorded. Run `probe-coord pipeline run`, or have an agent walk it.", g.declared.Name)
+		g.refuse(fault.NoReceipt, "No run of %s is recorded. Run `probe-coord pipeline run`, or have an agent walk it.", g.declared.Name)
 		return
 	}
 	if g.examineScope() {
@@ -98,11 +99,11 @@ func (g *gate) examine() {
 func (g *gate) examineScope() bool {
 	switch r := g.receipt; {
 	case r.Coverage != covered:
-		g.refuse("unknown_tag", "The run was for the tag %q, which no step had, so it checked no such scope. Run the pipeline again.", r.Only)
+		g.refuse(fault.UnknownTag, "The run was for the tag %q, which no step had, so it checked no such scope. Run the pipeline again.", r.Only)
 	case g.declared.unknownTag(g.Only) != "":
-		g.refuse("unknown_tag", "%s", g.declared.unknownTag(g.Only))
+		g.refuse(fault.UnknownTag, "%s", g.declared.unknownTag(g.Only))
 	case r.Only != "" && r.Only != g.Only:
-		g.refuse("scope", "The run had only the steps for %s. Pass --only=%[1]s, or run the pipeline whole.", r.Only)
+		g.refuse(fault.Scope, "The run had only the steps for %s. Pass --only=%[1]s, or run the pipeline whole.", r.Only)
 	default:
 		return true
 	}
@@ -112,17 +113,17 @@ func (g *gate) examineScope() bool {
 func (g *gate) examineBinding() {
 	switch r := g.receipt; {
 	case r.Stale != "":
-		g.refuse("stale", "%s Run the pipeline again.", r.Stale)
+		g.refuse(fault.Stale, "%s Run the pipeline again.", r.Stale)
 	case r.Tree != g.now.Tree:
-		g.refuse("tree_changed", "The code is not what the run %s saw. Run the pipeline again, or undo the change.", r.ID)
+		g.refuse(fault.TreeChanged, "The code is not what the run %s saw. Run the pipeline again, or undo the change.", r.ID)
 	case g.halfCommitted:
-		g.refuse("half_committed", "There has been a commit since the run, and some changes are not in it, so HEAD has code that no run has seen. Commit the rest.")
+		g.refuse(fault.HalfCommitted, "There has been a commit since the run, and some changes are not in it, so HEAD has code that no run has seen. Commit the rest.")
 	}
 	switch digest := g.receipt.Digest; {
 	case digest == "" && g.ServerVerified:
-		g.refuse("declaration_unknown", "The receipt does not say how the pipeline was declared. Run the pipeline again.")
+		g.refuse(fault.DeclarationUnknown, "The receipt does not say how the pipeline was declared. Run the pipeline again.")
 	case digest != "" && digest != g.declared.digest() && g.byDigest:
-		g.refuse("declaration_changed", "The run walked another declaration than %s has now. It was edited, it is ignored or a link and so no part of the tree, "+
+		g.refuse(fault.DeclarationChanged, "The run walked another declaration than %s has now. It was edited, it is ignored or a link and so no part of the tree, "+
 			"or another version of Probe read it. Run the pipeline again.", config.File)
 	}
 }
@@ -131,9 +132,9 @@ func (g *gate) examineSteps() {
 	switch state := g.receipt.state(); state {
 	case Complete:
 	case Interrupted:
-		g.refuse(Interrupted, "The run was interrupted at %s. Run the pipeline again.", g.receipt.position())
+		g.refuse(fault.Interrupted, "The run was interrupted at %s. Run the pipeline again.", g.receipt.position())
 	default:
-		g.refuse("incomplete", "The run is %s at %s, and has not reached its end.", state, g.receipt.position())
+		g.refuse(fault.Incomplete, "The run is %s at %s, and has not reached its end.", state, g.receipt.position())
 	}
 	var unverified, unheld []string
 	for _, step := range g.declared.scoped(g.Only) {
@@ -154,12 +155,12 @@ func (g *gate) examineSteps() {
 		}
 	}
 	if unheld != nil {
-		g.refuse("step_missing", "The run never held these steps, which are declared now: %s. Run the pipeline again.", strings.Join(unheld, ", "))
+		g.refuse(fault.StepMissing, "The run never held these steps, which are declared now: %s. Run the pipeline again.", strings.Join(unheld, ", "))
 	}
 	if unverified != nil {
-		g.refuse("unverified", "Probe did not see these steps pass: %s.", strings.Join(unverified, ", "))
+		g.refuse(fault.Unverified, "Probe did not see these steps pass: %s.", strings.Join(unverified, ", "))
 	}
 	if len(g.value.Counted) == 0 && len(g.refusals) == 0 {
-		g.refuse("unverified", "The run has no step that Probe ran, so nothing is verified.")
+		g.refuse(fault.Unverified, "The run has no step that Probe ran, so nothing is verified.")
 	}
 }

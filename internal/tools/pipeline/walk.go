@@ -72,7 +72,7 @@ func (w *walker) relay(heading string) func(tool.Progress) {
 // refuseStrays is an error if the scope has a step that could never run.
 func (w *walker) refuseStrays(only string) error {
 	if strays := w.strays(only); len(strays) > 0 {
-		return fault.New("config", "%s", strays[0])
+		return fault.New(fault.Config, "%s", strays[0])
 	}
 	return nil
 }
@@ -154,11 +154,11 @@ func (w *walker) turn(id string, act func(*Run) error) (run *Run, err error) {
 	case err != nil || run == nil:
 		return nil, cmp.Or(err, noRun(w.Pipeline))
 	case run.ID != cmp.Or(id, seen.ID):
-		return nil, fault.New("no_run", "The run %s is not the open one, which is %s. Call open_run.", cmp.Or(id, seen.ID), run.ID)
+		return nil, fault.New(fault.NoRun, "The run %s is not the open one, which is %s. Call open_run.", cmp.Or(id, seen.ID), run.ID)
 	case run.Resolutions != seen.Resolutions:
 		return run, errMovedOn
 	case run.Digest != w.digest() || slices.ContainsFunc(run.Steps, func(e Entry) bool { _, known := w.step(e.ID); return !known }):
-		return nil, fault.New("declaration_changed", "The pipeline is declared otherwise than when this run was opened. Call open_run for a new one.")
+		return nil, fault.New(fault.DeclarationChanged, "The pipeline is declared otherwise than when this run was opened. Call open_run for a new one.")
 	}
 	if err := w.refuseStrays(run.Only); err != nil {
 		return nil, err

@@ -130,7 +130,7 @@ func (s *Service) evaluate(ctx context.Context, request task.Snippet, caller tas
 				return nil
 			},
 			Lost: func() ([]dispatch.Work, error) {
-				return nil, fault.New("runner_lost", "The runner died during the snippet, which may have run in part. Run it again; %s may say why.", s.coordinator.LogPath())
+				return nil, fault.New(fault.RunnerLost, "The runner died during the snippet, which may have run in part. Run it again; %s may say why.", s.coordinator.LogPath())
 			},
 		})
 		if err == nil {

@@ -117,7 +117,7 @@ func (e *evaluation) finish(err error) error {
 	cause := e.cause()
 	if cause.Type == refusalType {
 		id, message, _ := strings.Cut(cause.Message, ": ")
-		return fault.New(id, "%s", message)
+		return fault.New(fault.ID(id), "%s", message)
 	}
 	if e.booted && !e.started {
 		return fault.New("config", "The `prepare` setting failed: %s. Fix it in probe.yaml or PROBE_PREPARE.", strings.TrimSuffix(cause.Message, "."))

@@ -106,7 +106,7 @@ func (in Input) document(call *tool.Call) (path string, err error) {
 			return path, err
 		}
 	}
-	return "", fault.New("spec", "There is no OpenAPI document at %s. Name one in --spec, contract.spec or PROBE_OPENAPI.", candidates[0])
+	return "", fault.New(fault.Spec, "There is no OpenAPI document at %s. Name one in --spec, contract.spec or PROBE_OPENAPI.", candidates[0])
 }
 
 // Check answers one call.
@@ -164,7 +164,7 @@ func (r *run) ask(code string, variables literal.Map, answer any) (*results.Fail
 
 func (r *run) check(operations []task.Operation) (results.Result, error) {
 	if len(operations) == 0 {
-		return check.Verdict([]results.Failure{{ID: fault.NothingChecked, Message: "No operation could be sent. Give each its examples and a JSON 2xx schema; value.skipped says what is missing."}}, r.value), nil
+		return check.Verdict([]results.Failure{{ID: string(fault.NothingChecked), Message: "No operation could be sent. Give each its examples and a JSON 2xx schema; value.skipped says what is missing."}}, r.value), nil
 	}
 	responses, crashes := map[string]task.Response{}, map[string]results.Failure{}
 	for _, operation := range operations {
@@ -213,7 +213,7 @@ func (r *run) send(request task.Request) (task.Response, *results.Failure, error
 	crash, err := r.ask(`return \Probe\Worker\Snippet\Contract::send($request, $user);`,
 		literal.Map{{Key: "request", Value: string(encoded)}, {Key: "user", Value: cmp.Or(string(r.Auth), settings.Auth)}}, &answer)
 	if answer.Truncated {
-		crash = &results.Failure{ID: fault.UnreadableOutput, Message: "the response is larger than 12 MiB. Give it a smaller example."}
+		crash = &results.Failure{ID: string(fault.UnreadableOutput), Message: "the response is larger than 12 MiB. Give it a smaller example."}
 	}
 	return answer.Response, crash, err
 }

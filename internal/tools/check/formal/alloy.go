@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/fault"
 	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -30,7 +31,7 @@ func readAlloy(s spec, out program.Output) (failures []results.Failure, checked 
 	printed := out.Stderr + "\n" + out.Stdout
 	if e := alloyError.FindStringSubmatch(printed); e != nil {
 		line, _ := strconv.Atoi(e[2])
-		return []results.Failure{check.AsError(syntaxFault, check.Failure(display.Gist(e[3]), s.place(cmp.Or(e[1], s.path)), line))}, 0, true
+		return []results.Failure{check.AsError(fault.Syntax, check.Failure(display.Gist(e[3]), s.place(cmp.Or(e[1], s.path)), line))}, 0, true
 	}
 	commands := alloyCommand.FindAllStringSubmatch(printed, -1)
 	written := alloyCommandsIn(s.text)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/fault"
 	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -33,7 +34,7 @@ func readDafny(s spec, out program.Output) (failures []results.Failure, checked 
 		if e := dafnyError.FindStringSubmatch(line); e != nil {
 			number, _ := strconv.Atoi(e[2])
 			if failures = append(failures, check.Failure(e[3]+e[4], s.place(e[1]), number)); refused {
-				failures[len(failures)-1].ID = syntaxFault
+				failures[len(failures)-1].ID = string(fault.Syntax)
 			}
 		} else if len(failures) > 0 && dafnyClue.MatchString(line) {
 			failures[len(failures)-1].Trace = append(failures[len(failures)-1].Trace, display.Printable(line))

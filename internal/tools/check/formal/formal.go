@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	syntaxFault = "syntax"
 	// inline stands for the file of a specification that was given as code.
 	inline = "spec"
 )
@@ -48,7 +47,7 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	}
 	scratch, err := subprocess.NewScratch("probe-formal-")
 	if err != nil {
-		return results.Result{}, fault.New("state", "Probe cannot make a temporary folder: %v. Free some space there.", err)
+		return results.Result{}, fault.New(fault.State, "Probe cannot make a temporary folder: %v. Free some space there.", err)
 	}
 	defer scratch.Remove()
 	s, err := in.spec(call, b, scratch.Path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"probe/internal/base/display"
+	"probe/internal/base/fault"
 	"probe/internal/base/program"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -41,7 +42,7 @@ func readLean(s spec, out program.Output) (failures []results.Failure, checked i
 		}
 		row := check.Failure(display.Gist(m.Data), s.place(m.FileName), m.Pos.Line)
 		if row.Trace = traceOf(m.Data); leanRefusal.MatchString(m.Data) {
-			row.ID = syntaxFault
+			row.ID = string(fault.Syntax)
 		}
 		failures = append(failures, row)
 	}

@@ -86,9 +86,9 @@ func readTLC(s spec, out program.Output) (failures []results.Failure, checked in
 	trace, _, _ = strings.Cut(trace, "\nFinished in ")
 	switch row.Trace = traceOf(trace); {
 	case out.Code == 150 || out.Code == 151:
-		row.ID = syntaxFault
+		row.ID = string(fault.Syntax)
 	case out.Code < 10 || out.Code > 14:
-		row.ID = fault.ToolFailed
+		row.ID = string(fault.ToolFailed)
 	}
 	return []results.Failure{row}, checked, true
 }

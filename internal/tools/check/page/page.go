@@ -123,7 +123,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	if browsed.Screenshot != nil {
 		path := project.Absolute(in.Screenshot, call.Cwd)
 		if err := atomicfile.WriteUserFile(path, marked(browsed.Screenshot)); err != nil {
-			failures = append(failures, results.Failure{ID: fault.Usage, Message: "--screenshot cannot be written: " + err.Error() + ". Name a file in a folder that you can write to."})
+			failures = append(failures, results.Failure{ID: string(fault.Usage), Message: "--screenshot cannot be written: " + err.Error() + ". Name a file in a folder that you can write to."})
 		} else {
 			value.Screenshot = strings.TrimPrefix(path, call.Project.Root+"/")
 		}

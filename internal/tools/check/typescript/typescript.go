@@ -19,8 +19,6 @@ import (
 	"probe/results"
 )
 
-const configFault = "tsconfig"
-
 var (
 	noCheck = regexp.MustCompile(`"noCheck"\s*:\s*true`)
 	typed   = regexp.MustCompile(`\.(?:[cm]?ts|tsx|vue)$`)
@@ -80,7 +78,7 @@ func verdict(out program.Output, r report, paths []string, value Value) (results
 	var shown []results.Failure
 	for _, d := range r.diagnostics {
 		if row := d.failure(); d.isAboutConfig() {
-			shown = append(shown, check.AsError(configFault, row))
+			shown = append(shown, check.AsError(fault.TSConfig, row))
 		} else if len(paths) == 0 || d.stopsChecking() || check.Within(d.file, paths) {
 			shown = append(shown, row)
 		}
@@ -124,7 +122,7 @@ func tsconfig(call *tool.Call, given string) (string, error) {
 		path = filepath.Join(path, "tsconfig.json")
 	}
 	if _, missing := os.Stat(call.Project.Path(path)); err == nil && missing != nil {
-		return "", fault.New(configFault, "%s is missing. Create it with `npx tsc --init`, or name another in --tsconfig.", path)
+		return "", fault.New(fault.TSConfig, "%s is missing. Create it with `npx tsc --init`, or name another in --tsconfig.", path)
 	}
 	return path, err
 }

@@ -50,7 +50,7 @@ func Critic(_ context.Context, call *tool.Call, in CriticInput) (results.Result,
 		return results.Result{}, err
 	}
 	if stale := staleness(call, found); stale != "" {
-		return results.Result{}, fault.New("stale_survey", "%s", stale)
+		return results.Result{}, fault.New(fault.StaleSurvey, "%s", stale)
 	}
 	waiting := unjudged(found, judged)
 	brief := Brief{Survivors: min(limit, len(waiting)), Unjudged: len(waiting), Prompt: "Every survivor of the survey has a verdict, so there is nothing to judge."}

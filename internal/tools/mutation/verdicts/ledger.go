@@ -21,7 +21,6 @@ const File = "probe-ledger.yaml"
 const (
 	version = 1
 	largest = 16 * bounded.MiB
-	faultID = "ledger"
 )
 
 // Ledger is the file's entries, by their mutants' ids.
@@ -70,11 +69,11 @@ func Update(root string, change func(Ledger) ([]Entry, error)) error {
 func open(root string) (*document, error) {
 	text, err := largest.ReadFile(filepath.Join(root, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(faultID, "%s cannot be read: %v. Check that it is the right file, and its permissions.", File, err)
+		return nil, fault.New(fault.Ledger, "%s cannot be read: %v. Check that it is the right file, and its permissions.", File, err)
 	}
 	return parse(text)
 }
 
 func unusable(err error) error {
-	return fault.New(faultID, "%s cannot be used: %v. Check its permissions and the free space.", File, err)
+	return fault.New(fault.Ledger, "%s cannot be used: %v. Check its permissions and the free space.", File, err)
 }

@@ -226,7 +226,7 @@ func FuzzEdit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, rationale string) {
 		d, err := parse([]byte(text))
 		if err != nil {
-			if id := fault.From(err).ID; id != faultID && id != "version" {
+			if id := fault.From(err).ID; id != fault.Ledger && id != "version" {
 				t.Fatalf("%q gave the error %s: %v", text, id, err)
 			}
 			return

@@ -48,7 +48,7 @@ func (d *document) ledger() Ledger {
 }
 
 func wrong(line int, format string, args ...any) error {
-	return fault.New(faultID, "%s:%d: %s. Fix it; nothing was written.", File, line, fmt.Sprintf(format, args...))
+	return fault.New(fault.Ledger, "%s:%d: %s. Fix it; nothing was written.", File, line, fmt.Sprintf(format, args...))
 }
 
 func parse(text []byte) (*document, error) {

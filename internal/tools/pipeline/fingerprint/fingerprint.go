@@ -65,7 +65,7 @@ func (t *Taker) IsCommitted(ctx context.Context, env environ.Env) bool {
 func (t *Taker) readWorktree(ctx context.Context, worktree git.Worktree, prefix string, env environ.Env) (tree.Manifest, error) {
 	names, err := worktree.Files()
 	if err != nil {
-		return nil, fault.New("git", "git cannot list the files of %s: %v. Repair the repository.", worktree.Top, err)
+		return nil, fault.New(fault.Git, "git cannot list the files of %s: %v. Repair the repository.", worktree.Top, err)
 	}
 	manifest := make(tree.Manifest, 0, len(names))
 	for _, name := range names {
