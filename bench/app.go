@@ -37,10 +37,12 @@ func openApp(o options) (*app, error) {
 	if err := a.project().CheckInstalled(); err != nil {
 		return nil, err
 	}
-	if a.php, err = harness.FindProgram(o.php); err != nil {
+	a.php, err = harness.FindProgram(o.php)
+	if err != nil {
 		return nil, fmt.Errorf("name PHP with PROBE_PHP or -php: %w", err)
 	}
-	if a.coord, err = harness.FindProbe(o.probe); err != nil {
+	a.coord, err = harness.FindProbe(o.probe)
+	if err != nil {
 		return nil, err
 	}
 	a.scratch, err = os.MkdirTemp("", "probe-bench-")

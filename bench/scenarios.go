@@ -135,7 +135,8 @@ func fileAfterEdit(ctx context.Context, a *app) (match, error) {
 	if err != nil {
 		return match{}, err
 	}
-	if m.before, err = harness.ClassEditor(filepath.Join(a.root, a.class)); err != nil {
+	m.before, err = harness.ClassEditor(filepath.Join(a.root, a.class))
+	if err != nil {
 		return match{}, err
 	}
 	// Emptying the class proves that the tests use it. The first edit brings it back.

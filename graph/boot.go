@@ -25,7 +25,8 @@ func (b *builder) splitBootFiles() {
 		b.pieces = append(b.pieces, piece{always, f.Top}, piece{body, f.Body})
 		for _, w := range f.Wiring {
 			n := b.wire(file, always, w)
-			if b.pieces = append(b.pieces, piece{n, w.Code}); n == always {
+			b.pieces = append(b.pieces, piece{n, w.Code})
+			if n == always {
 				b.pieces = append(b.pieces, piece{n, w.Subject})
 			}
 		}

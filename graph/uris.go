@@ -54,7 +54,8 @@ func (t *uriTree) insert(uri string, user nodeID) {
 		at = t.child(at, segment)
 		if segment == wideHole {
 			// Each wide hole multiplies the ways to match, so the second takes all the rest.
-			if wides++; wides == 2 {
+			wides++
+			if wides == 2 {
 				break
 			}
 		}

@@ -125,7 +125,8 @@ func (w *walker) leave(s state) {
 func (w *walker) follow(s state, key facts.Key, u user) {
 	from := s.node()
 	if s.usersOnly() {
-		if u.how &= facts.Mentioned | facts.Called; u.how == 0 {
+		u.how &= facts.Mentioned | facts.Called
+		if u.how == 0 {
 			return
 		}
 	}

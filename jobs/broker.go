@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// largestMessage is NATS's default. Jobs and results of any size travel in pieces.
-const largestMessage = 1 << 20
+// maxMessageBytes is NATS's default. Jobs and results of any size travel in pieces.
+const maxMessageBytes = 1 << 20
 
 // BrokerOptions configures an embedded broker.
 type BrokerOptions struct {
@@ -39,7 +39,7 @@ func StartBroker(options BrokerOptions) (*Broker, error) {
 	secret, host := cmp.Or(options.Token, rand.Text()), cmp.Or(options.Host, "127.0.0.1")
 	s, err := server.NewServer(&server.Options{
 		Host: host, Port: cmp.Or(options.Port, server.RANDOM_PORT), Authorization: secret, TLSConfig: options.TLS,
-		JetStream: true, StoreDir: options.Dir, MaxPayload: largestMessage,
+		JetStream: true, StoreDir: options.Dir, MaxPayload: maxMessageBytes,
 		NoSigs: true, NoLog: true,
 	})
 	if err != nil {

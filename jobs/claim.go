@@ -94,7 +94,8 @@ func (c *claim) send(kind EventType, value any) error {
 	var body []byte
 	if value != nil {
 		var err error
-		if body, err = json.Marshal(value); err != nil {
+		body, err = json.Marshal(value)
+		if err != nil {
 			return err
 		}
 	}
@@ -123,7 +124,8 @@ func (c *claim) read() ([]byte, error) {
 			return nil, fmt.Errorf("read from the coordinator: %w", err)
 		}
 		size, _ := strconv.Atoi(reply.Header.Get(headerSize))
-		if whole = append(whole, reply.Data...); len(whole) >= size {
+		whole = append(whole, reply.Data...)
+		if len(whole) >= size {
 			return whole, nil
 		}
 	}

@@ -33,7 +33,8 @@ func (r *Run) announce(ctx context.Context) {
 		}
 		r.mu.Lock()
 		for job, held := range r.open {
-			if held.silent++; held.claim == "" || !r.queue.Connected() {
+			held.silent++
+			if held.claim == "" || !r.queue.Connected() {
 				held.silent = 0
 			} else if held.silent > missedBeats {
 				r.end(Event{Type: Lost, Job: job, Runner: held.runner})
@@ -81,7 +82,8 @@ func (r *Run) keepQueued(ctx context.Context) {
 			err = r.enqueue(ctx)
 		}
 		r.mu.Lock()
-		if r.trouble = err; err == nil {
+		r.trouble = err
+		if err == nil {
 			r.soundAt = time.Now()
 		}
 		r.mu.Unlock()
@@ -125,7 +127,8 @@ func (r *Run) enqueueOne(ctx context.Context, held *holding) error {
 		}
 		consumer, err := r.queue.js.CreateOrUpdateConsumer(ctx, r.queue.stream(), config)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			if err = r.queue.Declare(ctx); err == nil {
+			err = r.queue.Declare(ctx)
+			if err == nil {
 				consumer, err = r.queue.js.CreateOrUpdateConsumer(ctx, r.queue.stream(), config)
 			}
 		}

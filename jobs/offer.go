@@ -118,7 +118,8 @@ func (w *worker) decide(run *offered, refusal error) {
 // forget and tellEnd are called with the lock held.
 func (w *worker) forget(run *offered) {
 	run.abandon()
-	if delete(w.runs, run.Run); run.weighed && !errors.Is(run.refusal, ErrNotMine) {
+	delete(w.runs, run.Run)
+	if run.weighed && !errors.Is(run.refusal, ErrNotMine) {
 		w.tellEnd(run)
 	}
 }
@@ -138,7 +139,8 @@ func (w *worker) beat() {
 	for w.present(false); pause(w.ctx, heartbeat); w.present(false) {
 		w.mu.Lock()
 		for _, run := range w.runs {
-			if run.silent++; run.silent > goneBeats {
+			run.silent++
+			if run.silent > goneBeats {
 				w.forget(run)
 			}
 		}

@@ -99,7 +99,8 @@ func connect(options Options) (*Queue, error) {
 		return nil, connectionError(err)
 	}
 	q := &Queue{conn: conn, project: options.Project, closed: closed}
-	if q.js, err = jetstream.New(conn); err != nil {
+	q.js, err = jetstream.New(conn)
+	if err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (q *Queue) Close() {
 }
 
 // pieceSize leaves room for headers.
-func (q *Queue) pieceSize() int { return int(min(q.conn.MaxPayload(), largestMessage) / 2) }
+func (q *Queue) pieceSize() int { return int(min(q.conn.MaxPayload(), maxMessageBytes) / 2) }
 
 func (q *Queue) stream() string { return streamPrefix + q.project }
 

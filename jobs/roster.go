@@ -52,7 +52,8 @@ func (q *Queue) WatchRunners() (err error) {
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.runners[p.ID] = (heard{p, time.Now()}); p.Gone {
+		r.runners[p.ID] = (heard{p, time.Now()})
+		if p.Gone {
 			delete(r.runners, p.ID)
 		}
 	})

@@ -103,7 +103,8 @@ func (r *Run) Publish(lane Lane, job Job) (err error) {
 	if len(job.Payload) > r.queue.pieceSize() {
 		held.payload, message.Payload, message.Large = job.Payload, nil, true
 	}
-	if held.message, err = json.Marshal(message); err != nil {
+	held.message, err = json.Marshal(message)
+	if err != nil {
 		return err
 	}
 	r.mu.Lock()
@@ -236,7 +237,8 @@ func (r *Run) accept(msg *nats.Msg) bool {
 	case held.claim != claim:
 		return false
 	}
-	switch held.silent = 0; {
+	held.silent = 0
+	switch {
 	case kind == typeAlive:
 		return r.state == stateOpen
 	case kind == typeReturn:

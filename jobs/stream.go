@@ -98,7 +98,8 @@ func (q *Queue) createSized(ctx context.Context, config jetstream.StreamConfig) 
 	config.Discard = jetstream.DiscardNew
 	for _, megabytes := range []int64{64, 8, 1} {
 		config.MaxBytes = megabytes << 20
-		if _, err = q.js.CreateStream(ctx, config); err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		_, err = q.js.CreateStream(ctx, config)
+		if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 			break
 		}
 	}

@@ -14,10 +14,10 @@ import (
 // packages cache in a process. Long batches spread that cost; short ones keep runs that overlap
 // fair and lost work small.
 const (
-	shortestBatch = time.Second
+	minBatch = time.Second
 	// The longest batch is a third of a runner's share, within these bounds.
-	longestBatchOfSmallShare = 5 * time.Second
-	longestBatchOfLargeShare = 15 * time.Second
+	maxBatchOfSmallShare = 5 * time.Second
+	maxBatchOfLargeShare = 15 * time.Second
 )
 
 // Unit is the smallest piece of work that a runner can be given.
@@ -95,7 +95,7 @@ func (b Batch) cut() []Batch {
 		batches = append(batches, batch)
 		left -= batch.Duration
 	}
-	longestBatch := min(max(b.Duration/3, longestBatchOfSmallShare), longestBatchOfLargeShare)
+	maxBatch := min(max(b.Duration/3, maxBatchOfSmallShare), maxBatchOfLargeShare)
 	for _, unit := range inRunningOrder(b.Units) {
 		if len(open.Units) > 0 && open.Units[0].Urgent && !unit.Urgent {
 			closeBatch(open)
@@ -106,7 +106,7 @@ func (b Batch) cut() []Batch {
 			continue
 		}
 		open.add(unit)
-		if open.Duration >= min(left*3/4, longestBatch) && open.Duration >= shortestBatch && left-open.Duration >= shortestBatch {
+		if open.Duration >= min(left*3/4, maxBatch) && open.Duration >= minBatch && left-open.Duration >= minBatch {
 			closeBatch(open)
 			open = Batch{}
 		}

@@ -114,7 +114,8 @@ func TestQueueEndsWithinFivePercentOfTheIdeal(t *testing.T) {
 						units[i], total, longest = Unit{ID: strconv.Itoa(i), Duration: d, Group: strconv.Itoa(i % 7)}, total+d, max(longest, d)
 					}
 					ratio := float64(finish(Plan(units, runners), runners)) / float64(max(total/time.Duration(runners), longest))
-					if worst = max(worst, ratio); ratio > 1.05 {
+					worst = max(worst, ratio)
+					if ratio > 1.05 {
 						t.Errorf("%s, %d runners, %d units each, seed %d: %.3f times the ideal", name, runners, each, seed, ratio)
 					}
 				}

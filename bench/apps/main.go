@@ -78,11 +78,13 @@ func (o *options) check() (folders []string, err error) {
 		return nil, errors.New("-rounds must be at least 0, and -sample at least 1")
 	}
 	for i := range folders {
-		if folders[i], err = findApp(folders[i]); err != nil {
+		folders[i], err = findApp(folders[i])
+		if err != nil {
 			return nil, err
 		}
 	}
-	if o.php, err = harness.FindProgram(o.php); err != nil {
+	o.php, err = harness.FindProgram(o.php)
+	if err != nil {
 		return nil, fmt.Errorf("name PHP with PROBE_PHP or -php: %w", err)
 	}
 	o.probe, err = harness.FindProbe(o.probe)

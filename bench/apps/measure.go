@@ -87,7 +87,8 @@ func (r *row) measure(ctx context.Context, o options, probe subject, project pla
 	r.files = len(files)
 	say("editing files, to see what they select")
 	editor := editor{probe: probe, root: project.Root, red: redFiles(first.reports[0]), files: r.files}
-	if r.selection, err = editor.measure(ctx, o.sample, o.seed); err != nil {
+	r.selection, err = editor.measure(ctx, o.sample, o.seed)
+	if err != nil {
 		return err
 	}
 

@@ -12,9 +12,9 @@ import (
 
 // The targets that have a figure. The others are no different verdict and no needless rerun.
 const (
-	largestShare     = 0.10 // of the test files, for the median edit to a controller or a page view
-	leastRatio       = 1.0  // warm, for each app
-	leastMedianRatio = 1.5  // warm, over the apps
+	maxShare       = 0.10 // of the test files, for the median edit to a controller or a page view
+	minRatio       = 1.0  // warm, for each app
+	minMedianRatio = 1.5  // warm, over the apps
 )
 
 // missed marks each cell that falls short. The exit code is taken from the marks, so the two cannot disagree.
@@ -25,8 +25,8 @@ func headings() []string {
 }
 
 func targets() []string {
-	share := fmt.Sprintf("<= %.0f%%", 100*largestShare)
-	warm := fmt.Sprintf(">= %.1fx, median %.1fx", leastRatio, leastMedianRatio)
+	share := fmt.Sprintf("<= %.0f%%", 100*maxShare)
+	warm := fmt.Sprintf(">= %.1fx, median %.1fx", minRatio, minMedianRatio)
 	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, warm}
 }
 
@@ -44,7 +44,7 @@ func report(out io.Writer, o options, rows []row) error {
 	if len(ratios) > 0 {
 		last := make([]string, len(headings()))
 		median := harness.Median(ratios)
-		last[0], last[len(last)-1] = "median", judged(fmt.Sprintf("%.2fx", median), median >= leastMedianRatio)
+		last[0], last[len(last)-1] = "median", judged(fmt.Sprintf("%.2fx", median), median >= minMedianRatio)
 		lines = append(lines, last)
 	}
 	figures := table(append(lines, targets()))
@@ -75,7 +75,7 @@ func judged(text string, met bool) string {
 func (r row) cells() []string {
 	warm := "not timed"
 	if len(r.warm.probe) > 0 {
-		warm = judged(r.warm.cell(), r.warm.ratio() >= leastRatio)
+		warm = judged(r.warm.cell(), r.warm.ratio() >= minRatio)
 	}
 	s := r.selection
 	return []string{
@@ -118,7 +118,7 @@ func (s sample) cell() string {
 		return fmt.Sprintf("all %d unreached", s.edits) + missed
 	}
 	median := harness.Median(s.shares)
-	return judged(fmt.Sprintf("%.1f%% (%d/%d unreached)", 100*median, s.unreached, s.edits), median <= largestShare)
+	return judged(fmt.Sprintf("%.1f%% (%d/%d unreached)", 100*median, s.unreached, s.edits), median <= maxShare)
 }
 
 // notes names the tests and files behind the row's figures.

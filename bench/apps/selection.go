@@ -59,20 +59,25 @@ func (e editor) measure(ctx context.Context, size int, seed uint64) (s selection
 	if err != nil {
 		return s, err
 	}
-	if s.retriedSkips, err = e.probe.retriedSkips(ctx); err != nil {
+	s.retriedSkips, err = e.probe.retriedSkips(ctx)
+	if err != nil {
 		return s, err
 	}
 	e.retried = s.retriedSkips
-	if s.second.files, err = e.selected(ctx); err != nil {
+	s.second.files, err = e.selected(ctx)
+	if err != nil {
 		return s, err
 	}
-	if s.readme, err = e.rerunAfter(ctx, found.readmes); err != nil {
+	s.readme, err = e.rerunAfter(ctx, found.readmes)
+	if err != nil {
 		return s, err
 	}
-	if s.frontEnd, err = e.rerunAfter(ctx, draw(found.frontEnd, 1, seed)); err != nil {
+	s.frontEnd, err = e.rerunAfter(ctx, draw(found.frontEnd, 1, seed))
+	if err != nil {
 		return s, err
 	}
-	if s.controllers, err = e.sample(ctx, draw(found.controllers, size, seed), "UnusedController.php"); err != nil {
+	s.controllers, err = e.sample(ctx, draw(found.controllers, size, seed), "UnusedController.php")
+	if err != nil {
 		return s, err
 	}
 	s.pages, err = e.sample(ctx, draw(found.pages, size, seed), "unused.blade.php")
@@ -108,7 +113,8 @@ func (e editor) sample(ctx context.Context, files []string, unused string) (samp
 	}
 	selections := make([][]string, len(files))
 	for i, file := range files {
-		if selections[i], err = e.selectedByEdit(ctx, file); err != nil {
+		selections[i], err = e.selectedByEdit(ctx, file)
+		if err != nil {
 			return sample{}, err
 		}
 	}
@@ -117,7 +123,7 @@ func (e editor) sample(ctx context.Context, files []string, unused string) (samp
 		selected = without(selected, s.sourceReaders)
 		share := float64(len(selected)) / float64(e.files)
 		// A share above the target flatters nothing. It stays, so that selecting too much for any change shows.
-		if len(without(selected, control)) == 0 && share <= largestShare {
+		if len(without(selected, control)) == 0 && share <= maxShare {
 			s.unreached++
 			continue
 		}

@@ -35,7 +35,8 @@ func openApp(root, php string) (*app, error) {
 		return nil, fmt.Errorf("run make shop: %w", err)
 	}
 	a := &app{vendor: filepath.Join(root, "vendor")}
-	if a.php, err = harness.FindProgram(php); err != nil {
+	a.php, err = harness.FindProgram(php)
+	if err != nil {
 		return nil, fmt.Errorf("run make shop, or name PHP with -php: %w", err)
 	}
 	a.sources, err = readSources(root)

@@ -54,7 +54,8 @@ func (o *oracle) failing(ctx context.Context, f fault) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if failed = append(failed, alone...); len(failed) == 0 {
+	failed = append(failed, alone...)
+	if len(failed) == 0 {
 		return nil, errors.New("the plain run fails, but no test file does, so there is nothing to compare a selection with")
 	}
 	slices.Sort(failed)

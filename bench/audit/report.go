@@ -10,8 +10,8 @@ import (
 	"probe/bench/internal/harness"
 )
 
-// mostSelected is the limit, in percent of the test files, on the median selection over the precise kinds' faults.
-const mostSelected = 10
+// maxSelected is the limit, in percent of the test files, on the median selection over the precise kinds' faults.
+const maxSelected = 10
 
 // findings is all that the audit found.
 type findings struct {
@@ -53,8 +53,8 @@ func (f findings) shortfalls() []string {
 	if all.counted < f.quota.total {
 		short = append(short, fmt.Sprintf("only %d faults fail the plain run, and %d must", all.counted, f.quota.total))
 	}
-	if pooled := harness.Median(tallyOf(f.precise(), f.testFiles).selected); pooled > mostSelected {
-		short = append(short, fmt.Sprintf("the median selection for the starred kinds is %.1f%%, over %d%%", pooled, mostSelected))
+	if pooled := harness.Median(tallyOf(f.precise(), f.testFiles).selected); pooled > maxSelected {
+		short = append(short, fmt.Sprintf("the median selection for the starred kinds is %.1f%%, over %d%%", pooled, maxSelected))
 	}
 	return short
 }
@@ -89,7 +89,7 @@ func (f findings) writeTable(text *strings.Builder) {
 counted: faults that fail the plain run. misses: those that left a failing test file out.
 median, worst: share of the test files selected. floor: median share that fails. precision: share of the selected files that fail.
 The median of all starred kinds together may be at most %d%%.
-`, mostSelected)
+`, maxSelected)
 }
 
 func (f findings) writeDetails(text *strings.Builder) {

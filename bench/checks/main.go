@@ -38,10 +38,12 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 15, "time each side `N` times")
 	flag.Parse()
 	harness.Main("checks", func(ctx context.Context) (err error) {
-		if b.probe, err = harness.FindProbe(b.probe); err != nil {
+		b.probe, err = harness.FindProbe(b.probe)
+		if err != nil {
 			return err
 		}
-		if b.app, err = os.MkdirTemp("", "probe-checks-"); err != nil {
+		b.app, err = os.MkdirTemp("", "probe-checks-")
+		if err != nil {
 			return err
 		}
 		defer func() {
@@ -65,11 +67,12 @@ func (b *bench) run(ctx context.Context) error {
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(b.app, name), []byte(text), 0o600))
 	}
-	if err = errors.Join(err, b.browser(ctx),
+	err = errors.Join(err, b.browser(ctx),
 		b.wrapped(ctx, []string{"node_modules/.bin/vue-tsc", "--noEmit"}, "type_check"),
 		b.wrapped(ctx, []string{"dafny", "-compile:0", "abs.dfy"}, "formal_check", "abs.dfy"),
 		b.wrapped(ctx, []string{lean, "sum.lean"}, "formal_check", "sum.lean"),
-	); err == nil && b.missed {
+	)
+	if err == nil && b.missed {
 		return harness.ErrMissed
 	}
 	return err
@@ -103,7 +106,8 @@ func (b *bench) browser(ctx context.Context) error {
 				time.Sleep(thinking)
 			}
 			took, err := b.time(ctx, b.probe, "probe_browser", server.URL, "--contains=Hello world")
-			if *times = append(*times, took); err != nil {
+			*times = append(*times, took)
+			if err != nil {
 				return err
 			}
 		}
@@ -122,7 +126,8 @@ func (b *bench) wrapped(ctx context.Context, direct []string, args ...string) er
 		var took [2]time.Duration
 		for _, side := range []int{round % 2, 1 - round%2} {
 			var err error
-			if took[side], err = b.time(ctx, [][]string{direct, append([]string{b.probe}, args...)}[side]...); err != nil {
+			took[side], err = b.time(ctx, [][]string{direct, append([]string{b.probe}, args...)}[side]...)
+			if err != nil {
 				return err
 			}
 		}

@@ -35,7 +35,8 @@ func main() {
 	php := flag.String("php", "php", "the PHP `binary`")
 	flag.Parse()
 	harness.Main("crowd", func(ctx context.Context) (err error) {
-		if c.Binary, err = harness.FindProbe(c.Binary); err != nil {
+		c.Binary, err = harness.FindProbe(c.Binary)
+		if err != nil {
 			return err
 		}
 		home, err := os.MkdirTemp("", "probe-crowd-")
@@ -77,7 +78,8 @@ func (c crowd) memoryAfter(ctx context.Context, count int) (int, error) {
 		group.Go(func() {
 			for n := client; n < count && errs[client] == nil; n += clients {
 				var got string
-				if errs[client] = c.Ask(ctx, &got, fmt.Sprintf(code, n)); errs[client] == nil && got != fmt.Sprint("n", n) {
+				errs[client] = c.Ask(ctx, &got, fmt.Sprintf(code, n))
+				if errs[client] == nil && got != fmt.Sprint("n", n) {
 					errs[client] = fmt.Errorf("snippet %d answered %q", n, got)
 				}
 			}

@@ -85,7 +85,8 @@ func measure(ctx context.Context, o options) (_ time.Duration, err error) {
 		runners.Go(func() { stop(serve(ctx, p, coordinator.Address(), strconv.Itoa(i), o.sleep)) })
 	}
 	for ready, _ := coordinator.Status(); len(ready) < o.runners; ready, _ = coordinator.Status() {
-		if time.Sleep(10 * time.Millisecond); ctx.Err() != nil {
+		time.Sleep(10 * time.Millisecond)
+		if ctx.Err() != nil {
 			return 0, context.Cause(ctx)
 		}
 	}
@@ -122,7 +123,8 @@ func timeJobs(ctx context.Context, coordinator *coord.Coordinator, count int) (t
 			Lost: func() ([]dispatch.Work, error) { return nil, errors.New("a job was lost") },
 		}
 	}
-	if err = run.Admit(checkout.Manifest{}, func() error { return nil }); err == nil {
+	err = run.Admit(checkout.Manifest{}, func() error { return nil })
+	if err == nil {
 		err = run.Dispatch(work)
 	}
 	if err == nil && answers != count {

@@ -46,10 +46,12 @@ func main() {
 	flag.StringVar(&b.php, "php", "php", "the PHP `binary`")
 	flag.Parse()
 	harness.Main("mutation", func(ctx context.Context) (err error) {
-		if b.probe, err = harness.FindProbe(b.probe); err != nil {
+		b.probe, err = harness.FindProbe(b.probe)
+		if err != nil {
 			return err
 		}
-		if b.scratch, err = os.MkdirTemp("", "probe-mutation-"); err != nil {
+		b.scratch, err = os.MkdirTemp("", "probe-mutation-")
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()

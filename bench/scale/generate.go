@@ -18,7 +18,7 @@ import (
 const (
 	sourcesPerModule = 20
 	modulesPerDomain = 10
-	fewestModules    = 2
+	minModules       = 2
 )
 
 //go:embed templates

@@ -37,19 +37,21 @@ func main() {
 
 func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 	modules := o.files / sourcesPerModule
-	if modules < fewestModules || o.rounds < 1 || o.runs < 0 {
-		return fmt.Errorf("-files must be at least %d, -rounds at least 1 and -runs at least 0", fewestModules*sourcesPerModule)
+	if modules < minModules || o.rounds < 1 || o.runs < 0 {
+		return fmt.Errorf("-files must be at least %d, -rounds at least 1 and -runs at least 0", minModules*sourcesPerModule)
 	}
 	if o.generate != "" {
 		return generate(ctx, o.generate, o.vendors, modules)
 	}
-	if modules < shrink*fewestModules {
-		return fmt.Errorf("-files must be at least %d to measure", shrink*fewestModules*sourcesPerModule)
+	if modules < shrink*minModules {
+		return fmt.Errorf("-files must be at least %d to measure", shrink*minModules*sourcesPerModule)
 	}
-	if o.php, err = harness.FindProgram(o.php); err != nil {
+	o.php, err = harness.FindProgram(o.php)
+	if err != nil {
 		return fmt.Errorf("run make setup, or name PHP with PROBE_PHP or -php: %w", err)
 	}
-	if o.probe, err = harness.FindProbe(o.probe); err != nil {
+	o.probe, err = harness.FindProbe(o.probe)
+	if err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp("", "probe-scale-")
@@ -67,12 +69,14 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 			return err
 		}
 	}
-	if found.tenth, found.whole, err = measure(ctx, tenth, whole, o.rounds, progress); err != nil {
+	found.tenth, found.whole, err = measure(ctx, tenth, whole, o.rounds, progress)
+	if err != nil {
 		return err
 	}
 	if o.runs > 0 {
 		_, _ = fmt.Fprintf(progress, "running one test file %d times\n", o.runs)
-		if found.growth, err = soak(ctx, tenth, o.runs); err != nil {
+		found.growth, err = soak(ctx, tenth, o.runs)
+		if err != nil {
 			return err
 		}
 	}

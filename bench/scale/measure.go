@@ -20,15 +20,15 @@ type scenario struct {
 	name string
 	// limit is the most that the dry run may take, in times git status. Zero reports without judging.
 	limit float64
-	// mostRounds, unless zero, spares a slow scenario some rounds.
-	mostRounds int
-	prepare    func(*project) error
+	// maxRounds, unless zero, spares a slow scenario some rounds.
+	maxRounds int
+	prepare   func(*project) error
 }
 
 // scenarios are in an order in which each leaves the state that the next starts from.
 func scenarios() []scenario {
 	return []scenario{
-		{name: "first call, empty state", mostRounds: 3, prepare: func(p *project) error { return errors.Join(p.stop(), os.RemoveAll(p.home)) }},
+		{name: "first call, empty state", maxRounds: 3, prepare: func(p *project) error { return errors.Join(p.stop(), os.RemoveAll(p.home)) }},
 		{name: "first graph", limit: 20, prepare: (*project).stop},
 		{name: "warm, nothing changed", limit: 3, prepare: func(*project) error { return nil }},
 		{name: "warm, one file edited", limit: 3, prepare: (*project).edit},
@@ -66,7 +66,7 @@ func measure(ctx context.Context, tenth, whole *project, rounds int, progress io
 		for i := range sizes {
 			sizes[i].outcomes = append(sizes[i].outcomes, outcome{scenario: s})
 		}
-		for round := 0; round < rounds && (s.mostRounds == 0 || round < s.mostRounds); round++ {
+		for round := 0; round < rounds && (s.maxRounds == 0 || round < s.maxRounds); round++ {
 			for i, p := range projects {
 				peak, err := sizes[i].outcomes[at].addRound(ctx, p)
 				if err != nil {

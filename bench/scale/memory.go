@@ -41,7 +41,8 @@ func soak(ctx context.Context, p *project, runs int) ([]growth, error) {
 		}
 		// The same processes are read throughout, so one that is replaced is an error, not a saving.
 		if pids == nil {
-			if pids, err = p.lineage(ctx, len(grown)); err != nil {
+			pids, err = p.lineage(ctx, len(grown))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	mostResident kilobytes = 300_000_000 / 1024
+	maxResident kilobytes = 300_000_000 / 1024
 	// A process has not grown if it ends within this share of its size after the warm-up, plus this much.
 	tolerancePercent           = 5
 	toleranceFloor   kilobytes = 1024
@@ -66,7 +66,7 @@ func (f findings) report(out io.Writer) error {
 	grows("coordinator's peak, MB", megabytes(f.tenth.peak), megabytes(f.whole.peak))
 
 	t.row("\nresident MB\tafter warm-up\tat the end\tlimit\t")
-	t.row("coordinator's peak\t\t%.1f\t%.0f\t%s", megabytes(f.whole.peak), megabytes(mostResident), t.judge(float64(f.whole.peak), float64(mostResident)))
+	t.row("coordinator's peak\t\t%.1f\t%.0f\t%s", megabytes(f.whole.peak), megabytes(maxResident), t.judge(float64(f.whole.peak), float64(maxResident)))
 	for _, g := range f.growth {
 		limit := g.before + g.before*tolerancePercent/100 + toleranceFloor
 		t.row("%s, %d runs\t%.1f\t%.1f\t%.1f (+%d%% +%.0f)\t%s", g.name, f.runs, megabytes(g.before), megabytes(g.after),

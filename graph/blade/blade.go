@@ -124,7 +124,8 @@ func (s *splitter) argumentsEnd(start int) int {
 			case c == '(':
 				depth++
 			case c == ')':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}
@@ -152,7 +153,8 @@ func (s *splitter) tag(i int) int {
 func (s *splitter) php(start int) int {
 	end := len(s.src)
 	if n := bytes.Index(s.src[start:], []byte("?>")); n >= 0 {
-		if end = closeTag(s.src[:start+n+len("?>")], start); end < 0 {
+		end = closeTag(s.src[:start+n+len("?>")], start)
+		if end < 0 {
 			end = closeTag(s.src, start)
 		}
 		if end < 0 {

@@ -198,7 +198,8 @@ func (l *lexer) commentEnd(i int) int {
 			if n < 0 {
 				break
 			}
-			if j += n; src[j-1] == '*' {
+			j += n
+			if src[j-1] == '*' {
 				return j + 1
 			}
 		}

@@ -82,7 +82,8 @@ func withEquals(size int, next byte) int {
 // member reads the name after an arrow, which is never a keyword or qualified.
 func (l *lexer) member(i int) int {
 	if !IsNameStart(l.at(i)) {
-		if i = l.gap(i); !IsNameStart(l.at(i)) {
+		i = l.gap(i)
+		if !IsNameStart(l.at(i)) {
 			return i
 		}
 	}

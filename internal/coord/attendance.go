@@ -18,9 +18,9 @@ import (
 const (
 	// stuckAfter is how long local runners may all be silent before they are replaced.
 	stuckAfter = 10 * time.Second
-	// leastPlanned keeps batches small enough for runners that join late.
-	leastPlanned = 4
-	mostNamed    = 3
+	// minPlanned keeps batches small enough for runners that join late.
+	minPlanned = 4
+	maxNamed   = 3
 )
 
 // localMark is in the id of each runner that a coordinator started, before that coordinator's id.
@@ -75,14 +75,14 @@ func (r *Run) Runners() int {
 		return r.runners
 	}
 	a := r.attendance()
-	return max(r.runners+a.remote+a.expected, leastPlanned)
+	return max(r.runners+a.remote+a.expected, minPlanned)
 }
 
 // Refusals says why runners that are within reach take no work from the run.
 func (r *Run) Refusals() string {
 	refusals := r.attendance().refusals
-	if more := len(refusals) - mostNamed; more > 0 {
-		refusals = append(refusals[:mostNamed], fmt.Sprintf("%d more take none.", more))
+	if more := len(refusals) - maxNamed; more > 0 {
+		refusals = append(refusals[:maxNamed], fmt.Sprintf("%d more take none.", more))
 	}
 	return strings.Join(refusals, " ")
 }
@@ -98,7 +98,8 @@ func (r *Run) checkRunners() error {
 		r.unserved = 0
 		return nil
 	}
-	if r.unserved += tick; r.unserved == time.Second && r.Waiting != nil {
+	r.unserved += tick
+	if r.unserved == time.Second && r.Waiting != nil {
 		r.Waiting(fmt.Sprintf("Waiting up to %s for a runner", c.options.Wait))
 	}
 	if r.unserved == time.Second && len(a.refusals) > 0 && r.moved != nil {

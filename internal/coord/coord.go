@@ -58,12 +58,12 @@ type Coordinator struct {
 	pool *pool.Pool
 
 	// sizing orders changes to the pool, which may wait, without holding mu.
-	sizing   sync.Mutex
-	size     int
-	mu       sync.Mutex
-	runs     map[string]*Run
-	desks    []*desk
-	visitors []*visitor
+	sizing      sync.Mutex
+	size        int
+	mu          sync.Mutex
+	runs        map[string]*Run
+	interactive []*interactiveRunner
+	waiters     []*waiter
 }
 
 // Start brings up or joins the broker. Local runners start with the first run.
@@ -74,7 +74,8 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	}
 	options.Wait = max(options.Wait, time.Second)
 	c = &Coordinator{id: lastrun.NewID(), project: p, options: options, inside: options.Network, install: install, runs: map[string]*Run{}}
-	if c.logFile, err = logging.Open(runtimeDir); err != nil {
+	c.logFile, err = logging.Open(runtimeDir)
+	if err != nil {
 		return nil, fmt.Errorf("open the log: %w", err)
 	}
 	c.Log = logging.New(cmp.Or(options.Log, c.logFile), fmt.Sprintf("coordinator %d", os.Getpid()))
@@ -82,7 +83,8 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	if c.IsOpen() {
 		name = fleet.Name(p, options.Name)
 	}
-	if err = c.host(runtimeDir); err == nil {
+	err = c.host(runtimeDir)
+	if err == nil {
 		err = c.join(ctx, name)
 	}
 	if err != nil {
@@ -111,7 +113,8 @@ func (c *Coordinator) host(runtimeDir string) (err error) {
 	if c.options.Network.NATS != "" {
 		return nil
 	}
-	if c.dir, err = os.MkdirTemp(runtimeDir, "broker-"); err != nil {
+	c.dir, err = os.MkdirTemp(runtimeDir, "broker-")
+	if err != nil {
 		return fault.New(fault.State, "Probe cannot make the broker's folder: %v. Free some space there.", err)
 	}
 	c.broker, c.inside, err = c.options.Network.Host(c.project, c.dir)
@@ -128,7 +131,7 @@ func (c *Coordinator) Address() string {
 
 // Stop returns once the runners, their PHP and the broker have ended. Runs must have ended before.
 func (c *Coordinator) Stop() {
-	c.coolDesks()
+	c.coolInteractive()
 	var stopping sync.WaitGroup
 	for _, runners := range c.pools() {
 		stopping.Go(runners.Stop)
@@ -151,7 +154,7 @@ func (c *Coordinator) Stop() {
 // Cool ends the local runners, unless a run is using them.
 func (c *Coordinator) Cool() {
 	c.fitPool(0)
-	c.coolDesks()
+	c.coolInteractive()
 }
 
 // LogPath is the file that the coordinator and its runners log to.
@@ -179,17 +182,17 @@ func (c *Coordinator) eachRun(visit func(*Run)) {
 func (c *Coordinator) fitPool(spare int) {
 	c.sizing.Lock()
 	defer c.sizing.Unlock()
-	most, count := 0, 0
+	wanted, count := 0, 0
 	c.eachRun(func(run *Run) {
 		if run.lane == jobs.Batch {
-			most, count = max(most, run.runners), count+1
+			wanted, count = max(wanted, run.runners), count+1
 		}
 	})
 	kept := c.size
 	if count <= min(spare, 1) {
 		kept = min(kept, spare)
 	}
-	c.size = max(most, kept)
+	c.size = max(wanted, kept)
 	c.pool.Resize(c.size)
 }
 

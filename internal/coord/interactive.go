@@ -13,136 +13,138 @@ import (
 	"probe/jobs"
 )
 
-// runLingers is how long a desk's run stays open for the next visitor, which saves setting one up in the broker.
-// It must end before the broker takes it for abandoned.
+// runLingers is how long an interactive runner's run stays open for the next call, which saves setting one up
+// in the broker. It must end before the broker takes it for abandoned.
 const runLingers = 40 * time.Second
 
-// A desk is a local runner of the interactive lane. It serves one visitor at a time, and the lowest
+// interactiveRunner is a local runner of the interactive lane. It serves one call at a time, and the lowest
 // free one is taken first, so that what is warm gets used.
-type desk struct {
-	// id is what the runs for this desk name in their terms.
+type interactiveRunner struct {
+	// id is what this runner's runs name in their terms.
 	id   string
 	pool *pool.Pool
 	busy bool
-	// run and expiry belong to whoever has made the desk busy.
+	// run and expiry belong to whoever has made the runner busy.
 	run    *Run
 	expiry *time.Timer
 }
 
-// A visitor waits for one of the first so many desks.
-type visitor struct {
-	desks  int
-	seated chan *desk
+// waiter is a call that waits for an interactive runner.
+type waiter struct {
+	// eligible is how many runners it may use, counting from the first.
+	eligible int
+	assigned chan *interactiveRunner
 }
 
 // Interact does short work that someone is waiting on. It waits, in turn, for one of that many runners, which no suite uses.
-func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, desks int, work dispatch.Work) error {
+func (c *Coordinator) Interact(ctx context.Context, caller task.Caller, eligible int, work dispatch.Work) error {
 	if err := c.install.CheckRunner(); err != nil {
 		return err
 	}
-	d, err := c.awaitDesk(ctx, desks)
+	runner, err := c.awaitInteractive(ctx, eligible)
 	if err != nil {
 		return err
 	}
-	defer c.free(d)
-	if d.run == nil {
-		if d.run, err = c.open(ctx, &Run{id: lastrun.NewID(), runners: 1, lane: jobs.Interactive, pool: d.pool}, d.id); err != nil {
+	defer c.free(runner)
+	if runner.run == nil {
+		runner.run, err = c.open(ctx, &Run{id: lastrun.NewID(), runners: 1, lane: jobs.Interactive, pool: runner.pool}, runner.id)
+		if err != nil {
 			return err
 		}
 	}
-	run := d.run
+	run := runner.run
 	c.mu.Lock()
 	run.fail(context.Canceled)
 	run.caller = caller
 	run.ctx, run.fail = context.WithCancelCause(ctx)
 	c.mu.Unlock()
-	d.pool.Resize(1)
+	runner.pool.Resize(1)
 	if err := run.Dispatch([]dispatch.Work{work}); err != nil {
-		d.endRun()
+		runner.endRun()
 		return err
 	}
-	if d.expiry != nil {
-		d.expiry.Stop()
+	if runner.expiry != nil {
+		runner.expiry.Stop()
 	}
-	d.expiry = time.AfterFunc(runLingers, func() { c.ifFree(d, d.endRun) })
+	runner.expiry = time.AfterFunc(runLingers, func() { c.ifFree(runner, runner.endRun) })
 	return nil
 }
 
-func (d *desk) endRun() {
-	if d.expiry != nil {
-		d.expiry.Stop()
+func (runner *interactiveRunner) endRun() {
+	if runner.expiry != nil {
+		runner.expiry.Stop()
 	}
-	if d.run != nil {
-		d.run.End()
+	if runner.run != nil {
+		runner.run.End()
 	}
-	d.run, d.expiry = nil, nil
+	runner.run, runner.expiry = nil, nil
 }
 
-func (c *Coordinator) awaitDesk(ctx context.Context, desks int) (*desk, error) {
-	v := &visitor{desks: desks, seated: make(chan *desk, 1)}
+func (c *Coordinator) awaitInteractive(ctx context.Context, eligible int) (*interactiveRunner, error) {
+	w := &waiter{eligible: eligible, assigned: make(chan *interactiveRunner, 1)}
 	c.mu.Lock()
-	for number := len(c.desks) + 1; number <= desks; number++ {
+	for number := len(c.interactive) + 1; number <= eligible; number++ {
 		id := fmt.Sprintf("%s-%d", c.id, number)
-		c.desks = append(c.desks, &desk{id: id, pool: c.newPool(fmt.Sprintf("snippets%d", number), id, jobs.Interactive)})
+		c.interactive = append(c.interactive, &interactiveRunner{id: id, pool: c.newPool(fmt.Sprintf("snippets%d", number), id, jobs.Interactive)})
 	}
-	c.visitors = append(c.visitors, v)
-	c.seatVisitors()
+	c.waiters = append(c.waiters, w)
+	c.assignRunners()
 	c.mu.Unlock()
 
 	select {
-	case d := <-v.seated:
-		return d, nil
+	case runner := <-w.assigned:
+		return runner, nil
 	case <-ctx.Done():
 	}
 	c.mu.Lock()
-	c.visitors = slices.DeleteFunc(c.visitors, func(other *visitor) bool { return other == v })
+	c.waiters = slices.DeleteFunc(c.waiters, func(other *waiter) bool { return other == w })
 	c.mu.Unlock()
-	if len(v.seated) > 0 {
-		c.free(<-v.seated)
+	if len(w.assigned) > 0 {
+		c.free(<-w.assigned)
 	}
 	return nil, ctx.Err()
 }
 
-func (c *Coordinator) free(d *desk) {
+func (c *Coordinator) free(runner *interactiveRunner) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	d.busy = false
-	c.seatVisitors()
+	runner.busy = false
+	c.assignRunners()
 }
 
-// seatVisitors is called with the lock held.
-func (c *Coordinator) seatVisitors() {
-	c.visitors = slices.DeleteFunc(c.visitors, func(v *visitor) bool {
-		at := slices.IndexFunc(c.desks[:v.desks], func(d *desk) bool { return !d.busy })
+// assignRunners gives each waiter, in turn, the lowest runner that is free. It is called with the lock held.
+func (c *Coordinator) assignRunners() {
+	c.waiters = slices.DeleteFunc(c.waiters, func(w *waiter) bool {
+		at := slices.IndexFunc(c.interactive[:w.eligible], func(runner *interactiveRunner) bool { return !runner.busy })
 		if at >= 0 {
-			c.desks[at].busy = true
-			v.seated <- c.desks[at]
+			c.interactive[at].busy = true
+			w.assigned <- c.interactive[at]
 		}
 		return at >= 0
 	})
 }
 
-// ifFree keeps visitors from the desk while it acts.
-func (c *Coordinator) ifFree(d *desk, act func()) {
+// ifFree keeps calls from the runner while it acts.
+func (c *Coordinator) ifFree(runner *interactiveRunner, act func()) {
 	c.mu.Lock()
-	taken := d.busy
-	d.busy = true
+	taken := runner.busy
+	runner.busy = true
 	c.mu.Unlock()
 	if !taken {
-		defer c.free(d)
+		defer c.free(runner)
 		act()
 	}
 }
 
-// coolDesks ends the runs and runners of the desks that are free.
-func (c *Coordinator) coolDesks() {
+// coolInteractive ends the runs and runners of the interactive lane that are free.
+func (c *Coordinator) coolInteractive() {
 	c.mu.Lock()
-	desks := slices.Clone(c.desks)
+	runners := slices.Clone(c.interactive)
 	c.mu.Unlock()
-	for _, d := range desks {
-		c.ifFree(d, func() {
-			d.endRun()
-			d.pool.Resize(0)
+	for _, runner := range runners {
+		c.ifFree(runner, func() {
+			runner.endRun()
+			runner.pool.Resize(0)
 		})
 	}
 }
@@ -155,8 +157,8 @@ func (c *Coordinator) pools() []*pool.Pool {
 	if c.pool != nil {
 		pools = append(pools, c.pool)
 	}
-	for _, d := range c.desks {
-		pools = append(pools, d.pool)
+	for _, runner := range c.interactive {
+		pools = append(pools, runner.pool)
 	}
 	return pools
 }

@@ -95,7 +95,8 @@ func (c *Coordinator) Begin(ctx context.Context, id string, caller task.Caller, 
 
 // open offers a run to the local runners of that owner.
 func (c *Coordinator) open(ctx context.Context, run *Run, owner string) (_ *Run, err error) {
-	if run.jobs, err = c.queue.Open(run.id); err != nil {
+	run.jobs, err = c.queue.Open(run.id)
+	if err != nil {
 		return nil, err
 	}
 	run.coordinator, run.running, run.terms.Coordinator = c, map[string]JobStatus{}, owner

@@ -25,7 +25,8 @@ func Find(dir, cwd string, env environ.Env) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	if root, err = filepath.EvalSymlinks(root); err != nil {
+	root, err = filepath.EvalSymlinks(root)
+	if err != nil {
 		return Project{}, fmt.Errorf("resolve the project's root: %w", err)
 	}
 	p := Project{Root: root, Home: filepath.Join(root, defaultHome)}

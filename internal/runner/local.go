@@ -39,7 +39,8 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 		return nil //nolint:nilerr // It was told to stop.
 	}
 	defer queue.Close()
-	if err = coordinator.say(task.Supervision{Ready: true}); err == nil {
+	err = coordinator.say(task.Supervision{Ready: true})
+	if err == nil {
 		err = queue.Serve(ctx, jobs.Runner{
 			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], options.GoJobs, coordinator.callerOf, log)},
 			Admit: func(offer jobs.Offer, _ func() ([]byte, error)) error {

@@ -57,7 +57,8 @@ func RunRemote(ctx context.Context, options Options, env environ.Env, cwd string
 		Options: options, log: log, reader: checkout.NewReader(p, tree.NewScanner(p.Root), worker.SourceHash), runs: map[string]weighed{}, activeAt: time.Now(),
 		caller: task.Caller{Env: fleet.WithoutSecrets(env), Umask: environ.Umask(), Remote: true},
 	}
-	if r.caller.PHP, err = p.PHP(settings, env, cwd); err != nil {
+	r.caller.PHP, err = p.PHP(settings, env, cwd)
+	if err != nil {
 		return err
 	}
 	// State only saves time here, so a checkout that cannot be written to will do.
@@ -117,7 +118,8 @@ func (r *remote) serve(ctx context.Context, runner jobs.Runner, name string) err
 			return nil
 		}
 		// A coordinator on loopback writes its random token a moment after it starts to listen.
-		if r.note(r.Network.Explain(err)); errors.Is(err, jobs.ErrRefused) && (options.CurrentToken == nil || r.refusedAgain(ctx, options)) {
+		r.note(r.Network.Explain(err))
+		if errors.Is(err, jobs.ErrRefused) && (options.CurrentToken == nil || r.refusedAgain(ctx, options)) {
 			return r.Network.Explain(err)
 		}
 		if !told {
@@ -155,7 +157,8 @@ func (r *remote) admit(offer jobs.Offer, details func() ([]byte, error)) error {
 	var err error
 	if run.manifest.Files == nil {
 		var text []byte
-		if text, err = details(); err == nil {
+		text, err = details()
+		if err == nil {
 			err = json.Unmarshal(text, &run.manifest)
 		}
 	}
@@ -195,7 +198,8 @@ func (r *remote) callerFor(id string) (task.Caller, error) {
 func (r *remote) ended(run string, last bool, stop context.CancelCauseFunc) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if delete(r.runs, run); last && r.ExitWhenDone {
+	delete(r.runs, run)
+	if last && r.ExitWhenDone {
 		stop(nil)
 	}
 }

@@ -32,7 +32,8 @@ func (l List) Split(whole func(string) bool) []string {
 			continue
 		}
 		for value := range strings.FieldsFuncSeq(item, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				values = append(values, value)
 			}
 		}

@@ -80,7 +80,8 @@ func (c *Call) Paths(list List) ([]string, error) {
 	})
 	for i, path := range paths {
 		var err error
-		if paths[i], err = c.Project.Relative(path, c.Cwd); err != nil {
+		paths[i], err = c.Project.Relative(path, c.Cwd)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,4 +98,4 @@ func (c *Call) Locate(file string) string {
 }
 
 // Runs is the project's stored runs, as this caller sees them.
-func (c *Call) Runs() lastrun.Book { return lastrun.In(c.Project.Home, c.Session) }
+func (c *Call) Runs() lastrun.Store { return lastrun.In(c.Project.Home, c.Session) }

@@ -134,7 +134,8 @@ func (s *scanner) construction(i int) {
 	case "AsCommand", "Signature", "Aliases":
 		for arg := i + 1; arg < len(s.tokens) && !isCloser(s.kind(arg)); {
 			end := s.until(arg+1, ',')
-			if arg++; s.kind(arg+1) == ':' {
+			arg++
+			if s.kind(arg+1) == ':' {
 				arg += 2
 			}
 			s.commandNames(arg, end)
@@ -195,7 +196,8 @@ func (s *scanner) request(i int, kind call) {
 	}
 	s.file.Flags |= facts.Requests
 	if s.kind(i) == lexer.Variable && (s.kind(i+1) == ')' || s.kind(i+1) == ',') {
-		if i = s.assignment(i); i < 0 {
+		i = s.assignment(i)
+		if i < 0 {
 			s.file.Flags |= facts.IndirectRequests
 			return
 		}
@@ -212,7 +214,8 @@ func (s *scanner) request(i int, kind call) {
 func (s *scanner) assignment(i int) int {
 	start := 0
 	for _, b := range s.open[1:] {
-		if start = int(b.start); s.kind(start) == '{' && !b.members {
+		start = int(b.start)
+		if s.kind(start) == '{' && !b.members {
 			break
 		}
 	}

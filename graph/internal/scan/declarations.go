@@ -56,7 +56,8 @@ func (s *scanner) importGroup(i int, kind facts.Kind) int {
 	prefix := facts.Add(facts.Empty, importedName(s.text(i))).Byte('\\')
 	for i += 3; s.isName(i); {
 		itemKind, item := s.importKind(i, kind)
-		if i = s.importOne(item, itemKind, prefix); s.kind(i) == ',' {
+		i = s.importOne(item, itemKind, prefix)
+		if s.kind(i) == ',' {
 			i++
 		}
 	}
@@ -168,7 +169,8 @@ func (s *scanner) constantDeclaration(i int) {
 	}
 	for s.kind(i+1) == lexer.Ident && s.kind(i+2) == '=' {
 		s.declare(facts.Constant, s.text(i+1))
-		if i = s.until(i+1, ','); s.kind(i) != ',' {
+		i = s.until(i+1, ',')
+		if s.kind(i) != ',' {
 			return
 		}
 	}

@@ -21,8 +21,10 @@ func (s *scanner) isInert() bool {
 		case "#[":
 			i = s.closer(i)
 		case "namespace":
-			if global = s.kind(i+1) == '{'; !global {
-				if i++; !s.noteRoot(s.text(i)) {
+			global = s.kind(i+1) == '{'
+			if !global {
+				i++
+				if !s.noteRoot(s.text(i)) {
 					return false
 				}
 			}

@@ -41,7 +41,8 @@ func (s *scanner) pathExpression(i int, how facts.How) {
 	if !whole {
 		spelled, how = path.Dir(spelled), facts.Mentioned
 	}
-	if spelled = path.Clean(spelled); spelled != "." {
+	spelled = path.Clean(spelled)
+	if spelled != "." {
 		s.out.use(facts.KeyOf(facts.Path, spelled), how)
 	}
 }
@@ -52,7 +53,8 @@ func (s *scanner) evaluatePath(i int) (spelled string, whole bool, next int) {
 	for {
 		var part string
 		part, whole, i = s.pathOperand(i)
-		if spelled += part; !whole || s.kind(i) != '.' {
+		spelled += part
+		if !whole || s.kind(i) != '.' {
 			return spelled, whole, i
 		}
 		i++

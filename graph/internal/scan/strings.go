@@ -138,8 +138,8 @@ func (s *scanner) word(word []byte) {
 // sentence reads a string that is more than one word: a command line, a data
 // set's name or a template.
 func (s *scanner) sentence(text, first []byte, meaning call) {
-	const longestName = 80
-	if len(text) <= longestName {
+	const maxNameLength = 80
+	if len(text) <= maxNameLength {
 		s.out.use(facts.KeyOf(facts.Word, text), facts.Vague)
 	}
 	if bytes.IndexByte(first, ':') >= 0 || string(first) == "migrate" {
@@ -208,8 +208,8 @@ func (s *scanner) uri(text []byte, meaning call) {
 	if i := bytes.IndexAny(text, "?#"); i >= 0 {
 		text = text[:i]
 	}
-	const longestPath = 300
-	if len(text) > longestPath || meaning != requestCall && !mayBePath(text) {
+	const maxPathLength = 300
+	if len(text) > maxPathLength || meaning != requestCall && !mayBePath(text) {
 		return
 	}
 	if _, rest, ok := bytes.Cut(text, []byte("://")); ok {

@@ -62,7 +62,8 @@ func (s *scanner) until(i int, stop lexer.Kind) int {
 // closer returns the token that closes the bracket at i.
 func (s *scanner) closer(i int) int {
 	for i < len(s.tokens) {
-		if i = s.until(i+1, 0); isCloser(s.kind(i)) {
+		i = s.until(i+1, 0)
+		if isCloser(s.kind(i)) {
 			break
 		}
 	}

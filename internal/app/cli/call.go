@@ -18,13 +18,15 @@ import (
 func (in *invocation) call(t tool.Tool, input any) (call *tool.Call, err error) {
 	call = &tool.Call{Env: in.env, Umask: in.umask, Session: in.session, Watcher: in.watcher}
 	if t.Place != tool.Anywhere {
-		if call.Cwd, err = os.Getwd(); err != nil {
+		call.Cwd, err = os.Getwd()
+		if err != nil {
 			return nil, fault.New(fault.NoProject, "The current folder cannot be read: %v. Change to the project's folder.", err)
 		}
 		if writes, ok := input.(interface{ ClearOutputs(cwd string) }); ok {
 			writes.ClearOutputs(call.Cwd)
 		}
-		if call.Project, err = project.Find(in.project, call.Cwd, in.env); err != nil {
+		call.Project, err = project.Find(in.project, call.Cwd, in.env)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +63,8 @@ func (in *invocation) runHere(ctx context.Context, call *tool.Call, t tool.Tool,
 		return results.Result{}, endedEarly(call, input, err)
 	}
 	defer host.Stop()
-	if t, err = host.Tools().Find(t.Name); err != nil {
+	t, err = host.Tools().Find(t.Name)
+	if err != nil {
 		return results.Result{}, err
 	}
 	return t.Invoke(ctx, call, input), nil

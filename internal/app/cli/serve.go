@@ -25,7 +25,8 @@ func (in *invocation) serveCommand() *cobra.Command {
 			}
 			var byDefault *int
 			if cmd.Flags().Changed("runners") {
-				if byDefault = &runners; runners < 0 || runners > config.MostRunners {
+				byDefault = &runners
+				if runners < 0 || runners > config.MostRunners {
 					return fault.New(fault.Usage, "--runners is %d. Give a number from 0 to %d.", runners, config.MostRunners)
 				}
 			}

@@ -74,7 +74,8 @@ func (r *rounds) Show(result results.Result, notes []string) (err error) {
 	if r.line == nil && len(result.Failures) > 0 && result.Failures[0].ID == string(fault.Usage) {
 		return fault.New(fault.Usage, "%s", result.Failures[0].Message)
 	}
-	if r.line, err = result.JSON(); err != nil {
+	r.line, err = result.JSON()
+	if err != nil {
 		return err
 	}
 	if r.screen != nil {

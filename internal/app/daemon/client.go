@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	joinTries = 5
+	joinAttempts = 5
 	// acceptWait is how long a daemon may take to accept a request before it counts as stuck.
 	acceptWait = 10 * time.Second
 	// cancelWait and endWait bound the waits for a cancelled run, and for a daemon that is stopping.
@@ -47,13 +47,14 @@ func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.
 		return results.Result{}, err
 	}
 
-	for range joinTries {
+	for range joinAttempts {
 		conn, err := dial(socket)
 		if err != nil && t.Place != tool.Coordinator {
 			return results.Result{}, ErrNotRunning
 		}
 		if err != nil {
-			if conn, err = startAndDial(call, install, socket); err != nil {
+			conn, err = startAndDial(call, install, socket)
+			if err != nil {
 				return results.Result{}, err
 			}
 		}
@@ -95,7 +96,8 @@ func exchange(ctx context.Context, conn *net.UnixConn, request []byte, call *too
 		return results.Result{}, errRetired
 	}
 	defer context.AfterFunc(ctx, func() {
-		if _ = conn.CloseWrite(); lasting {
+		_ = conn.CloseWrite()
+		if lasting {
 			_ = conn.Close()
 		}
 		time.AfterFunc(cancelWait, func() { _ = conn.Close() })

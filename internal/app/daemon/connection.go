@@ -63,7 +63,8 @@ func (s *server) serve(ctx context.Context, conn *net.UnixConn) {
 		last.Ending, s.waiting = os.Getpid(), append(s.waiting, conn)
 	}
 	s.mu.Unlock()
-	if c.write(last); last.Ending == 0 {
+	c.write(last)
+	if last.Ending == 0 {
 		_ = conn.Close()
 	}
 }
@@ -108,24 +109,26 @@ func (c *connection) read(ctx context.Context) error {
 	_ = c.conn.SetReadDeadline(time.Now().Add(requestWait))
 	stop := context.AfterFunc(ctx, func() { _ = c.conn.SetReadDeadline(time.Now()) })
 	var fields map[string]json.RawMessage
-	err := json.NewDecoder(io.LimitReader(c.conn, largestRequest)).Decode(&fields)
+	err := json.NewDecoder(io.LimitReader(c.conn, maxRequestBytes)).Decode(&fields)
 	stop()
 	_ = c.conn.SetReadDeadline(time.Time{})
 
 	var name string
 	if err != nil || json.Unmarshal(fields["tool"], &name) != nil || (fields["caller"] != nil && json.Unmarshal(fields["caller"], &c.caller) != nil) {
-		return fault.New(fault.Usage, `Send one JSON object of at most %d MiB, such as {"tool":"status"}.`, largestRequest>>20)
+		return fault.New(fault.Usage, `Send one JSON object of at most %d MiB, such as {"tool":"status"}.`, maxRequestBytes>>20)
 	}
 	if c.caller != nil && c.caller.Root != c.project.Root {
 		return fault.New(fault.Config, "The daemon on %s serves %s. Give each project its own PROBE_SOCKET.", c.socket, c.project.Root)
 	}
 	delete(fields, "tool")
 	delete(fields, "caller")
-	if c.arguments, err = json.Marshal(fields); err != nil {
+	c.arguments, err = json.Marshal(fields)
+	if err != nil {
 		return err
 	}
 	// A newer client may name a tool that this daemon does not have.
-	if c.tool, err = c.host.Tools().Find(name); err != nil && c.caller != nil && c.caller.Install != c.install.ID && !c.stays {
+	c.tool, err = c.host.Tools().Find(name)
+	if err != nil && c.caller != nil && c.caller.Install != c.install.ID && !c.stays {
 		c.Retire(false)
 		return errRetired
 	}
@@ -149,7 +152,8 @@ func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Conte
 	ctx, cancel := context.WithCancel(ctx)
 	var reader sync.WaitGroup
 	reader.Go(func() {
-		if _, _ = io.Copy(io.Discard, c.conn); !c.tool.Lasting {
+		_, _ = io.Copy(io.Discard, c.conn)
+		if !c.tool.Lasting {
 			cancel()
 		}
 	})

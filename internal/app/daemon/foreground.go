@@ -28,8 +28,8 @@ func Foreground(ctx context.Context, p project.Project, env environ.Env, options
 	}
 	served, err := lockfile.Try(servedLock(p))
 	// A client holds the lock for a moment, to see whether it is free.
-	for tries := 0; errors.Is(err, lockfile.ErrHeld) && tries < joinTries; tries++ {
-		time.Sleep(checkEvery / joinTries)
+	for attempts := 0; errors.Is(err, lockfile.ErrHeld) && attempts < joinAttempts; attempts++ {
+		time.Sleep(checkEvery / joinAttempts)
 		served, err = lockfile.Try(servedLock(p))
 	}
 	if errors.Is(err, lockfile.ErrHeld) {

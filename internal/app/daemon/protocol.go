@@ -20,9 +20,9 @@ import (
 
 const (
 	protocolVersion = 1
-	largestRequest  = 16 << 20
-	// longestSocket is the least that the supported systems allow.
-	longestSocket = 103
+	maxRequestBytes = 16 << 20
+	// maxSocketPath is the least that the supported systems allow.
+	maxSocketPath = 103
 )
 
 // caller comes with each request of Probe's own client.
@@ -52,8 +52,8 @@ func socketPath(p project.Project, env environ.Env) (string, error) {
 	if given := env.Get("PROBE_SOCKET"); given != "" {
 		path = p.Path(given)
 	}
-	if len(path) > longestSocket {
-		return "", fault.New(fault.Config, "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, longestSocket)
+	if len(path) > maxSocketPath {
+		return "", fault.New(fault.Config, "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, maxSocketPath)
 	}
 	return path, p.CheckRuntimeDir()
 }

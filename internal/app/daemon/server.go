@@ -50,10 +50,12 @@ type server struct {
 // serve is the project's daemon. It calls ready once it takes calls, and returns when it has
 // retired and all that it started has ended. The caller must then end the process.
 func serve(ctx context.Context, s *server, options coord.Options, ready func()) (err error) {
-	if s.install, err = buildinfo.Current(); err != nil {
+	s.install, err = buildinfo.Current()
+	if err != nil {
 		return err
 	}
-	if s.host, err = registry.Start(ctx, s.project, s.install, options); err != nil {
+	s.host, err = registry.Start(ctx, s.project, s.install, options)
+	if err != nil {
 		return err
 	}
 	defer s.host.Stop()
@@ -78,7 +80,8 @@ func serve(ctx context.Context, s *server, options coord.Options, ready func()) 
 // listen replaces any stale socket. The client that starts a daemon holds the start lock, and
 // has found that nothing answers there.
 func (s *server) listen() (err error) {
-	if s.socket, err = socketPath(s.project, s.env); err != nil {
+	s.socket, err = socketPath(s.project, s.env)
+	if err != nil {
 		return err
 	}
 	if info, err := os.Lstat(s.socket); err == nil && info.Mode()&os.ModeSocket == 0 && s.env.Get("PROBE_SOCKET") != "" {
@@ -187,7 +190,8 @@ func (s *server) beginWork() bool {
 func (s *server) endWork(idle *time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.busy, s.since = s.busy-1, time.Now(); idle != nil {
+	s.busy, s.since = s.busy-1, time.Now()
+	if idle != nil {
 		s.idle = *idle
 	}
 }

@@ -23,11 +23,11 @@ Use probe to ask the app a question, and run_affected with no arguments after ea
 Every tool answers with one JSON object. Its status is passed, failed (the code is wrong) or error (no verdict; the message says what to do).
 Failures are compact: get_failures opens one, and rerun_failed repeats exactly those.`
 
-// Runner takes a tool to wherever it runs. watcher is nil when nobody wants progress.
-type Runner func(ctx context.Context, t tool.Tool, input any, watcher func(tool.Progress)) (results.Result, error)
+// Invoker takes a tool to wherever it runs. watcher is nil when nobody wants progress.
+type Invoker func(ctx context.Context, t tool.Tool, input any, watcher func(tool.Progress)) (results.Result, error)
 
 // Serve answers one client on stdin and stdout, until it leaves or ctx ends. Either cancels its calls.
-func Serve(ctx context.Context, tools tool.Registry, run Runner) error {
+func Serve(ctx context.Context, tools tool.Registry, run Invoker) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "probe", Title: "Probe", Version: buildinfo.Version()}, &mcp.ServerOptions{Instructions: instructions})
 	for _, t := range tools {
 		if t.Prompt {
@@ -50,7 +50,7 @@ func Serve(ctx context.Context, tools tool.Registry, run Runner) error {
 	return nil
 }
 
-func answer(ctx context.Context, t tool.Tool, request *mcp.CallToolRequest, run Runner) (*mcp.CallToolResult, error) {
+func answer(ctx context.Context, t tool.Tool, request *mcp.CallToolRequest, run Invoker) (*mcp.CallToolResult, error) {
 	arguments := request.Params.Arguments
 	if len(arguments) == 0 {
 		arguments = json.RawMessage("{}")

@@ -14,7 +14,7 @@ import (
 )
 
 // addPrompt offers a tool's value.prompt as the prompt of the same name.
-func addPrompt(server *mcp.Server, t tool.Tool, run Runner) {
+func addPrompt(server *mcp.Server, t tool.Tool, run Invoker) {
 	properties := t.Schema().Properties
 	prompt := &mcp.Prompt{Name: t.Name, Description: t.Summary + "."}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
@@ -38,7 +38,7 @@ func addPrompt(server *mcp.Server, t tool.Tool, run Runner) {
 	})
 }
 
-func promptText(ctx context.Context, t tool.Tool, arguments map[string]any, run Runner) (string, error) {
+func promptText(ctx context.Context, t tool.Tool, arguments map[string]any, run Invoker) (string, error) {
 	encoded, _ := json.Marshal(arguments)
 	input, err := t.Decode(encoded)
 	if err != nil {
@@ -49,7 +49,8 @@ func promptText(ctx context.Context, t tool.Tool, arguments map[string]any, run 
 		err = errors.New(result.Failures[0].Message)
 	}
 	var value struct{ Prompt string }
-	if encoded, _ = json.Marshal(result.Value); err == nil {
+	encoded, _ = json.Marshal(result.Value)
+	if err == nil {
 		err = json.Unmarshal(encoded, &value)
 	}
 	return value.Prompt, err

@@ -45,7 +45,8 @@ func Main(args []string, goJobs runner.GoJobs) int {
 			if err != nil {
 				return err
 			}
-			if options.Project, err = project.Find(dir, cwd, os.Environ()); err != nil {
+			options.Project, err = project.Find(dir, cwd, os.Environ())
+			if err != nil {
 				return err
 			}
 			if health {
@@ -87,7 +88,8 @@ func Main(args []string, goJobs runner.GoJobs) int {
 
 // serve checks the options, and takes jobs until the runner is told to stop.
 func serve(ctx context.Context, o runner.Options, env environ.Env, cwd string) (err error) {
-	if o.Network, err = o.Network.Complete(env, cwd); err != nil {
+	o.Network, err = o.Network.Complete(env, cwd)
+	if err != nil {
 		return err
 	}
 	switch {

@@ -77,13 +77,16 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 	if c.screen != nil {
 		call.Watcher = c.screen.Progress
 	}
-	if call.Cwd, err = os.Getwd(); err != nil {
+	call.Cwd, err = os.Getwd()
+	if err != nil {
 		return results.Result{}, fault.New(fault.NoProject, "The current folder cannot be read: %v. Change to the project's folder.", err)
 	}
-	if call.Project, err = project.Find(dir, call.Cwd, call.Env); err != nil {
+	call.Project, err = project.Find(dir, call.Cwd, call.Env)
+	if err != nil {
 		return results.Result{}, err
 	}
-	if call.Config, err = config.Load(call.Project.Root, call.Env); err != nil {
+	call.Config, err = config.Load(call.Project.Root, call.Env)
+	if err != nil {
 		return results.Result{}, err
 	}
 	return suite.RunShard(ctx, call, c.input, func(caller task.Caller, slots int) dispatch.Dispatcher {

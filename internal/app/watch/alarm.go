@@ -70,7 +70,8 @@ type alarm struct {
 func newAlarm(open func(stir func()) (events, error)) *alarm {
 	a := &alarm{stirred: make(chan struct{}, 1), recheck: recheckEvery}
 	var err error
-	if a.events, err = open(a.stir); err != nil {
+	a.events, err = open(a.stir)
+	if err != nil {
 		a.fallBack(err)
 	}
 	return a

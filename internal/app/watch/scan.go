@@ -13,8 +13,8 @@ import (
 	"probe/internal/project/tree"
 )
 
-// largestHashed keeps the first scan quick. A larger file counts as changed whenever it is written.
-const largestHashed = 1 << 20
+// maxHashedBytes keeps the first scan quick. A larger file counts as changed whenever it is written.
+const maxHashedBytes = 1 << 20
 
 type file struct {
 	stamp tree.Stamp
@@ -105,7 +105,7 @@ func (s *scanner) add(rel string, began time.Time, found snapshot) {
 		return
 	}
 	now := file{stamp: tree.NewStamp(began, signature)}
-	if signature.Size <= largestHashed {
+	if signature.Size <= maxHashedBytes {
 		now.hash = tree.HashFile(absolute)
 	}
 	found[rel] = now

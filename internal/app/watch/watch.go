@@ -48,12 +48,14 @@ func Run(ctx context.Context, p Project, rounds Rounds) error {
 
 func run(ctx context.Context, p Project, rounds Rounds, alarm *alarm) (err error) {
 	w := &watcher{rounds: rounds, alarm: alarm, files: &scanner{Project: p, entering: alarm.cover}}
-	if w.seen, err = w.files.scan(); err != nil {
+	w.seen, err = w.files.scan()
+	if err != nil {
 		return err
 	}
 	w.blame = newBlame(w.seen)
 	for changed := []string(nil); err == nil && ctx.Err() == nil; {
-		if changed, err = w.round(ctx, changed); err == nil && len(changed) == 0 {
+		changed, err = w.round(ctx, changed)
+		if err == nil && len(changed) == 0 {
 			changed, err = w.awaitSave(ctx)
 		}
 	}
@@ -82,7 +84,8 @@ func (w *watcher) round(ctx context.Context, changed []string) ([]string, error)
 		return nil, err
 	}
 	again, ignored := w.blame.roundEnded(append(w.changes(now, false), outdating...))
-	if w.seen = now; len(outdating) > 0 {
+	w.seen = now
+	if len(outdating) > 0 {
 		return again, nil
 	}
 	return again, w.rounds.Show(result, w.notes(ignored))
@@ -109,7 +112,8 @@ func (w *watcher) awaitSave(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		saved := w.changes(now, true)
-		if w.seen = now; len(saved) > 0 {
+		w.seen = now
+		if len(saved) > 0 {
 			w.blame.savedBetweenRounds(saved, now)
 			return saved, nil
 		}
@@ -140,9 +144,9 @@ func (w *watcher) notes(ignored []string) []string {
 
 // Brief names the first few paths.
 func Brief(paths []string) string {
-	const most = 3
-	if len(paths) <= most {
+	const maxShown = 3
+	if len(paths) <= maxShown {
 		return strings.Join(paths, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxShown], ", "), len(paths)-maxShown)
 }

@@ -202,7 +202,8 @@ func TestOutputWithNewNamesDoesNotLoop(t *testing.T) {
 func TestRewrittenSourceDoesNotLoop(t *testing.T) {
 	b := start(t, openEvents, "Generated.php")
 	for i := range 5 {
-		if b.write(fmt.Sprint(i), "Generated.php"); i >= 3 {
+		b.write(fmt.Sprint(i), "Generated.php")
+		if i >= 3 {
 			b.finish()
 		}
 		b.wantRound("Generated.php")

@@ -11,7 +11,7 @@ import (
 	"probe/internal/tools/pipeline"
 )
 
-const largestLog = 4 << 20
+const maxLogBytes = 4 << 20
 
 // log takes the path that a run recorded, and serves it only if it resolves inside the log folder.
 func (s *site) log(w http.ResponseWriter, r *http.Request) {
@@ -43,5 +43,5 @@ func readInside(folder, path string) ([]byte, error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return nil, cmp.Or(err, os.ErrNotExist)
 	}
-	return io.ReadAll(io.LimitReader(file, largestLog))
+	return io.ReadAll(io.LimitReader(file, maxLogBytes))
 }

@@ -10,7 +10,7 @@ import (
 	"probe/internal/tools/mutation/verdicts"
 )
 
-const mostSurvivors = 500
+const maxSurvivors = 500
 
 type survivor struct {
 	survey.Place
@@ -27,7 +27,7 @@ func (s *site) survivors(*http.Request) (any, error) {
 	found, err := survey.Read(survey.Last(s.project))
 	judged, ledgerErr := verdicts.Read(s.project.Root)
 	rows := []survivor{}
-	for _, one := range found.Survivors[:min(len(found.Survivors), mostSurvivors)] {
+	for _, one := range found.Survivors[:min(len(found.Survivors), maxSurvivors)] {
 		entry, _ := judged.Find(one.ID)
 		rows = append(rows, survivor{one.Place, one.Diff, entry.Verdict, entry.Rationale, entry.IsWaived(time.Now())})
 	}

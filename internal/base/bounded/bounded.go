@@ -24,7 +24,7 @@ const (
 	Written = 16 * MiB
 	// Source is for a PHP file that is read only because it is in the project. Its tokens can take 30 times its size.
 	Source = 32 * MiB
-	// Generated is for a file that grows with the project, such as the record book.
+	// Generated is for a file that grows with the project, such as the file of records.
 	Generated = 2048 * MiB
 )
 

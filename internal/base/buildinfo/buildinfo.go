@@ -36,7 +36,8 @@ func Current() (Install, error) {
 	}
 	install := Install{Coordinator: self, ID: version}
 	for _, candidate := range []string{filepath.Join(filepath.Dir(self), "probe-runner"), "probe-runner"} {
-		if install.Runner, err = exec.LookPath(candidate); err == nil {
+		install.Runner, err = exec.LookPath(candidate)
+		if err == nil {
 			break
 		}
 		install.Runner = ""

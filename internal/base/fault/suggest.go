@@ -7,11 +7,11 @@ import (
 
 // Suggest returns " Did you mean X?" for the candidate nearest to a mistyped word, or "" if none is near.
 func Suggest(word string, candidates []string) string {
-	best, least := "", max(2, len(word)/2)+1
+	best, minDistance := "", max(2, len(word)/2)+1
 	for _, candidate := range candidates {
 		// Words that differ in half their letters are different words, however short.
-		if d := distance(word, candidate); d < least && 2*d < max(len(word), len(candidate)) {
-			best, least = candidate, d
+		if d := distance(word, candidate); d < minDistance && 2*d < max(len(word), len(candidate)) {
+			best, minDistance = candidate, d
 		}
 	}
 	for _, candidate := range candidates {

@@ -9,7 +9,7 @@ import (
 	"go.uber.org/zap/zapcore"
 )
 
-const largestLog = 5 << 20
+const maxLogBytes = 5 << 20
 
 // New logs to a file, or to stderr if that is given.
 func New(to *os.File, name string) *zap.Logger {
@@ -24,7 +24,7 @@ func Path(runtimeDir string) string { return filepath.Join(runtimeDir, "probe.lo
 // Open opens that log for appending, starting it anew if it has grown large.
 func Open(runtimeDir string) (*os.File, error) {
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	if info, err := os.Stat(Path(runtimeDir)); err == nil && info.Size() > largestLog {
+	if info, err := os.Stat(Path(runtimeDir)); err == nil && info.Size() > maxLogBytes {
 		flags |= os.O_TRUNC
 	}
 	return os.OpenFile(Path(runtimeDir), flags, 0o600)

@@ -12,8 +12,8 @@ import (
 const (
 	// drainWait bounds the wait for output that a process outside the group holds open.
 	drainWait = 200 * time.Millisecond
-	// largestPipe is the most that a pipe holds.
-	largestPipe = 1 << 20
+	// maxPipeBytes is the most that a pipe holds.
+	maxPipeBytes = 1 << 20
 )
 
 // copier passes pipes on to writers.
@@ -56,7 +56,7 @@ func unread(pipe *os.File) []byte {
 	if err != nil {
 		return nil
 	}
-	held, size := make([]byte, largestPipe), 0
+	held, size := make([]byte, maxPipeBytes), 0
 	_ = raw.Control(func(fd uintptr) { size, _ = syscall.Read(int(fd), held) })
 	return held[:max(size, 0)]
 }

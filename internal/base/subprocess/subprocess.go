@@ -36,7 +36,8 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	cmd.Dir, cmd.Env = c.Dir, c.Env.With("PWD="+c.Dir)
 	group.Add(cmd)
 	cmd.Stdout, err = output.pipeTo(c.Stdout)
-	if cmd.Stderr = cmd.Stdout; err == nil && c.Stderr != nil {
+	cmd.Stderr = cmd.Stdout
+	if err == nil && c.Stderr != nil {
 		cmd.Stderr, err = output.pipeTo(c.Stderr)
 	}
 	if err == nil {

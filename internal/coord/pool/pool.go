@@ -54,15 +54,15 @@ type Pool struct {
 	group   sync.WaitGroup
 
 	mu      sync.Mutex
-	seats   []*seat
+	members []*member
 	started int
 }
 
-// seat is a place that one runner after another fills.
-type seat struct {
-	leave  context.CancelFunc
-	left   chan struct{}
-	runner Runner
+// member is one place in the pool. When its runner ends, another is started, until it is stopped.
+type member struct {
+	stop    context.CancelFunc
+	stopped chan struct{}
+	runner  Runner
 }
 
 // New returns an empty pool.
@@ -71,33 +71,33 @@ func New(options Options, log *zap.Logger) *Pool { return &Pool{options: options
 // Resize starts or stops runners until there are n, and waits for those that it stops.
 func (p *Pool) Resize(n int) {
 	p.mu.Lock()
-	var kept, leaving []*seat
-	for _, s := range p.seats {
+	var kept, stopping []*member
+	for _, m := range p.members {
 		switch {
-		case s.isEmpty():
+		case m.hasStopped():
 		case len(kept) < n:
-			kept = append(kept, s)
+			kept = append(kept, m)
 		default:
-			s.leave()
-			leaving = append(leaving, s)
+			m.stop()
+			stopping = append(stopping, m)
 		}
 	}
 	for len(kept) < n {
-		ctx, leave := context.WithCancel(context.Background())
-		s := &seat{leave: leave, left: make(chan struct{})}
-		kept = append(kept, s)
-		p.group.Go(func() { p.fill(ctx, s) })
+		ctx, stop := context.WithCancel(context.Background())
+		m := &member{stop: stop, stopped: make(chan struct{})}
+		kept = append(kept, m)
+		p.group.Go(func() { p.supervise(ctx, m) })
 	}
-	p.seats = kept
+	p.members = kept
 	p.mu.Unlock()
-	for _, s := range leaving {
-		<-s.left
+	for _, m := range stopping {
+		<-m.stopped
 	}
 }
 
-func (s *seat) isEmpty() bool {
+func (m *member) hasStopped() bool {
 	select {
-	case <-s.left:
+	case <-m.stopped:
 		return true
 	default:
 		return false
@@ -109,15 +109,15 @@ func (p *Pool) Runners() []Runner {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	runners := []Runner{}
-	for _, s := range p.seats {
-		if s.runner.PID != 0 {
-			runners = append(runners, s.runner)
+	for _, m := range p.members {
+		if m.runner.PID != 0 {
+			runners = append(runners, m.runner)
 		}
 	}
 	return runners
 }
 
-// Replace kills the runners, so that new ones take their seats.
+// Replace kills the runners, so that new ones take their places.
 func (p *Pool) Replace() {
 	for _, runner := range p.Runners() {
 		_ = syscall.Kill(runner.PID, syscall.SIGKILL)
@@ -130,11 +130,12 @@ func (p *Pool) Stop() {
 	p.group.Wait()
 }
 
-func (p *Pool) fill(ctx context.Context, s *seat) {
+func (p *Pool) supervise(ctx context.Context, m *member) {
 	var err error
 	for failures := 0; failures < failedStarts && ctx.Err() == nil; {
 		var ready bool
-		if ready, err = p.run(ctx, s); ready {
+		ready, err = p.run(ctx, m)
+		if ready {
 			failures = 0
 			continue
 		}
@@ -144,15 +145,15 @@ func (p *Pool) fill(ctx context.Context, s *seat) {
 		case <-ctx.Done():
 		}
 	}
-	close(s.left)
+	close(m.stopped)
 	if ctx.Err() == nil {
 		p.options.Broken(fmt.Errorf("%s does not start (%w); see %s", p.options.Binary, err, p.options.Log.Name()))
 	}
-	s.leave()
+	m.stop()
 }
 
 // run runs one process to its end, and reports whether it got as far as taking jobs.
-func (p *Pool) run(ctx context.Context, s *seat) (ready bool, err error) {
+func (p *Pool) run(ctx context.Context, m *member) (ready bool, err error) {
 	p.mu.Lock()
 	p.started++
 	id := fmt.Sprintf("%s-%d", p.options.Name, p.started)
@@ -173,7 +174,7 @@ func (p *Pool) run(ctx context.Context, s *seat) (ready bool, err error) {
 	if err := cmd.Start(); err != nil {
 		return false, err
 	}
-	p.seat(s, Runner{ID: id, PID: cmd.Process.Pid})
+	p.setRunner(m, Runner{ID: id, PID: cmd.Process.Pid})
 
 	for questions, answers := json.NewDecoder(stdout), json.NewEncoder(stdin); ; {
 		var message task.Supervision
@@ -184,7 +185,7 @@ func (p *Pool) run(ctx context.Context, s *seat) (ready bool, err error) {
 	}
 	_ = stdin.Close()
 	_ = cmd.Wait()
-	p.seat(s, Runner{})
+	p.setRunner(m, Runner{})
 	if ctx.Err() == nil {
 		p.log.Warn("runner ended", zap.String("runner", id), zap.Stringer("state", cmd.ProcessState))
 	}
@@ -192,8 +193,8 @@ func (p *Pool) run(ctx context.Context, s *seat) (ready bool, err error) {
 	return ready, fmt.Errorf("%s", cmd.ProcessState)
 }
 
-func (p *Pool) seat(s *seat, runner Runner) {
+func (p *Pool) setRunner(m *member, runner Runner) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s.runner = runner
+	m.runner = runner
 }

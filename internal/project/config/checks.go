@@ -105,7 +105,8 @@ func (c *Checks) settings() []Setting {
 }
 
 func (c *Checks) setLevel(given any) error {
-	if c.Static.Level = word(given); !IsLevel(c.Static.Level) {
+	c.Static.Level = word(given)
+	if !IsLevel(c.Static.Level) {
 		return errors.New("a number from 0 to 10, or max")
 	}
 	return nil
@@ -118,11 +119,13 @@ func (c *Checks) readRules(r *Reader, node *yaml.Node) {
 		for _, name := range r.OneOrMore(fields["forbid_use"]) {
 			// Doubled backslashes are a habit from PHP's strings.
 			spelled := strings.ReplaceAll(strings.TrimSpace(r.Text(name, "forbid_use")), `\\`, `\`)
-			if rule.Forbidden = append(rule.Forbidden, spelled); !phpName.MatchString(spelled) {
+			rule.Forbidden = append(rule.Forbidden, spelled)
+			if !phpName.MatchString(spelled) {
 				r.Refuse(name, "forbid_use has %q, which is no name of a class, function or namespace. Write one in single quotes, as in 'App\\Models'.", spelled)
 			}
 		}
-		if c.Rules = append(c.Rules, rule); len(rule.Paths) == 0 || len(rule.Forbidden) == 0 {
+		c.Rules = append(c.Rules, rule)
+		if len(rule.Paths) == 0 || len(rule.Forbidden) == 0 {
 			r.Refuse(item, "a rule needs both a path and forbid_use.")
 		}
 	}
@@ -131,7 +134,8 @@ func (c *Checks) readRules(r *Reader, node *yaml.Node) {
 func (c *Checks) readHeaders(r *Reader, node *yaml.Node) {
 	c.Contract.Headers = map[string]string{}
 	for _, entry := range r.Entries(node, "contract.headers") {
-		if c.Contract.Headers[entry.Key.Value] = r.Text(entry.Value, entry.Key.Value); !headerName.MatchString(entry.Key.Value) {
+		c.Contract.Headers[entry.Key.Value] = r.Text(entry.Value, entry.Key.Value)
+		if !headerName.MatchString(entry.Key.Value) {
 			r.Refuse(entry.Key, "%q is not the name of a header.", entry.Key.Value)
 		}
 	}

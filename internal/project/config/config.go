@@ -27,7 +27,7 @@ import (
 const File = "probe.yaml"
 
 const (
-	largestFile = bounded.MiB
+	maxFileSize = bounded.MiB
 )
 
 // Load reads the settings of the project in root, as the caller with that environment sees them.
@@ -58,7 +58,7 @@ type source struct {
 func read(path string) (source, error) {
 	file := source{values: viper.New()}
 	file.values.SetConfigType("yaml")
-	content, err := largestFile.ReadFile(path)
+	content, err := maxFileSize.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	}

@@ -71,7 +71,8 @@ func (r *Reader) Fields(node *yaml.Node, what string, known ...string) map[strin
 	fields := map[string]*yaml.Node{}
 	for _, entry := range r.Entries(node, what) {
 		key := strings.ToLower(entry.Key.Value)
-		if fields[key] = resolved(entry.Value); !slices.Contains(known, key) {
+		fields[key] = resolved(entry.Value)
+		if !slices.Contains(known, key) {
 			r.Refuse(entry.Key, "%s has the unknown key %s.%s Its keys are %s.", what, entry.Key.Value, fault.Suggest(key, known), strings.Join(known, ", "))
 		}
 	}
@@ -108,7 +109,8 @@ func (r *Reader) Text(node *yaml.Node, what string) string {
 // Texts reads one scalar or a list of them. None may be blank.
 func (r *Reader) Texts(node *yaml.Node, what string) (texts []string) {
 	for _, item := range r.OneOrMore(node) {
-		if texts = append(texts, strings.TrimSpace(r.Text(item, what))); texts[len(texts)-1] == "" {
+		texts = append(texts, strings.TrimSpace(r.Text(item, what)))
+		if texts[len(texts)-1] == "" {
 			r.Refuse(item, "%s cannot be blank.", what)
 		}
 	}

@@ -89,7 +89,8 @@ func patterns(field *[]string) value {
 			if _, err := path.Match(pattern, ""); err != nil || !isText {
 				return errors.New("a list of patterns, each in quotes and with its brackets closed")
 			}
-			if pattern = strings.TrimSpace(pattern); pattern != "" {
+			pattern = strings.TrimSpace(pattern)
+			if pattern != "" {
 				*field = append(*field, pattern)
 			}
 		}
@@ -99,7 +100,8 @@ func patterns(field *[]string) value {
 
 func choice(field *string, choices ...string) value {
 	return func(given any) error {
-		if *field = word(given); !slices.Contains(choices, *field) {
+		*field = word(given)
+		if !slices.Contains(choices, *field) {
 			return errors.New(strings.Join(choices, " or "))
 		}
 		return nil
@@ -120,11 +122,11 @@ func toggle(field *bool) value {
 	}
 }
 
-func number(field *int, least, most int) value {
+func number(field *int, low, high int) value {
 	return func(given any) error {
 		n, err := strconv.Atoi(word(given))
-		if _, fractional := given.(float64); err != nil || fractional || n < least || n > most {
-			return fmt.Errorf("a whole number from %d to %d", least, most)
+		if _, fractional := given.(float64); err != nil || fractional || n < low || n > high {
+			return fmt.Errorf("a whole number from %d to %d", low, high)
 		}
 		*field = n
 		return nil
@@ -132,10 +134,10 @@ func number(field *int, least, most int) value {
 }
 
 // limit takes -1 for none, which it stores as the largest number.
-func limit(field *int, most int) value {
+func limit(field *int, high int) value {
 	return func(given any) error {
-		if number(field, -1, most)(given) != nil {
-			return fmt.Errorf("a whole number from 0 to %d, or -1 for no limit", most)
+		if number(field, -1, high)(given) != nil {
+			return fmt.Errorf("a whole number from 0 to %d, or -1 for no limit", high)
 		}
 		if *field < 0 {
 			*field = math.MaxInt

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// MostRunners and mostSnippetWorkers bound the local runners, so that a slip of the finger cannot fill the machine.
-	MostRunners        = 256
-	mostSnippetWorkers = 64
+	// MostRunners and maxSnippetWorkers bound the local runners, so that a slip of the finger cannot fill the machine.
+	MostRunners       = 256
+	maxSnippetWorkers = 64
 	// LongestMillis bounds a duration.
 	LongestMillis = 1 << 40
 )
@@ -146,7 +146,7 @@ func (c *Config) settings() []Setting {
 		{"isolate", "PROBE_ISOLATE", true, toggle(&c.Snippets.Isolate)},
 		{"harmless", "PROBE_HARMLESS", true, toggle(&c.Snippets.Harmless)},
 		{"fork", "PROBE_FORK", true, toggle(&c.Snippets.Fork)},
-		{"workers", "PROBE_WORKERS", 1, number(&c.Snippets.Workers, 1, mostSnippetWorkers)},
+		{"workers", "PROBE_WORKERS", 1, number(&c.Snippets.Workers, 1, maxSnippetWorkers)},
 		{"timeout_ms", "PROBE_TIMEOUT_MS", 5000, millis(&c.Snippets.Timeout)},
 		{"recycle_after", "PROBE_RECYCLE_AFTER", 500, number(&c.Snippets.RecycleAfter, 0, 1<<30)},
 		{"max_value_bytes", "PROBE_MAX_VALUE_BYTES", 1024, number(&c.Snippets.MaxValueBytes, 1, 16<<20)},

@@ -25,7 +25,8 @@ func WorktreeOf(ctx context.Context, dir string, env environ.Env) (Worktree, boo
 	})
 	g := gitIn(ctx, dir, env)
 	top, err := g.run("rev-parse", "--show-toplevel")
-	if top = strings.TrimSuffix(top, "\n"); err != nil || top != dir && g.ignoresProject() {
+	top = strings.TrimSuffix(top, "\n")
+	if err != nil || top != dir && g.ignoresProject() {
 		return Worktree{}, false
 	}
 	g.root = top

@@ -55,7 +55,8 @@ func (r *Rules) matchFolder(folder string) bool {
 	}
 	matched, known := r.folders[folder]
 	if !known {
-		if matched = r.matchFolder(path.Dir(folder)) || r.decide(folder, true); r.folders == nil {
+		matched = r.matchFolder(path.Dir(folder)) || r.decide(folder, true)
+		if r.folders == nil {
 			r.folders = map[string]bool{}
 		}
 		r.folders[folder] = matched

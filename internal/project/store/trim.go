@@ -11,17 +11,17 @@ import (
 )
 
 // KeepNewest removes all but that many of the files in a folder whose names match a pattern. They are caches, so a failure is no error.
-func KeepNewest(folder, pattern string, most int) {
+func KeepNewest(folder, pattern string, keep int) {
 	// The folder's own name may look like a pattern.
 	paths, _ := fs.Glob(os.DirFS(folder), pattern)
 	for i, name := range paths {
 		paths[i] = filepath.Join(folder, name)
 	}
-	if len(paths) <= most {
+	if len(paths) <= keep {
 		return
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(tree.Stat(b).Mtime, tree.Stat(a).Mtime) })
-	for _, path := range paths[most:] {
+	for _, path := range paths[keep:] {
 		_ = os.Remove(path)
 	}
 }

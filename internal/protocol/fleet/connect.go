@@ -91,7 +91,8 @@ func (n Network) Options(p project.Project, name string) (jobs.Options, error) {
 		return options, nil
 	}
 	var err error
-	if options.TLS, err = n.ownCertificate(); err != nil {
+	options.TLS, err = n.ownCertificate()
+	if err != nil {
 		return options, err
 	}
 	if n.pinned != "" {
@@ -99,7 +100,8 @@ func (n Network) Options(p project.Project, name string) (jobs.Options, error) {
 	}
 	if n.Authority != "" {
 		text, _ := os.ReadFile(n.Authority)
-		if options.TLS.RootCAs = x509.NewCertPool(); !options.TLS.RootCAs.AppendCertsFromPEM(text) {
+		options.TLS.RootCAs = x509.NewCertPool()
+		if !options.TLS.RootCAs.AppendCertsFromPEM(text) {
 			return options, fault.New(fault.Usage, "%s holds no certificate. Give --tls-ca a PEM file.", n.Authority)
 		}
 	}

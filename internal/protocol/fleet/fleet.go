@@ -106,8 +106,8 @@ func (n Network) checkListen() error {
 		return fault.New(fault.Usage, "--tls-ca is for the side that joins a broker. With --listen, give --tls-cert and --tls-key; runners prove themselves by the token.")
 	case n.token == "" && !isLoopback(host):
 		return fault.New(fault.NoToken, "Listening on %s lets other machines run code here and on the runners. Set %s to a long random secret, on both sides.", n.Listen, TokenVariable)
-	case len(n.token) < shortestToken && n.Cert == "" && !isLoopback(host):
-		return fault.New(fault.NoToken, "The key that encrypts the traffic on %s comes from %s, which needs at least %d characters. Use the output of `openssl rand -hex 32`.", n.Listen, TokenVariable, shortestToken)
+	case len(n.token) < minTokenLength && n.Cert == "" && !isLoopback(host):
+		return fault.New(fault.NoToken, "The key that encrypts the traffic on %s comes from %s, which needs at least %d characters. Use the output of `openssl rand -hex 32`.", n.Listen, TokenVariable, minTokenLength)
 	}
 	return nil
 }

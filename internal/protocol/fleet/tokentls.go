@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// shortestToken is the least length of a token that a key is derived from. Whoever connects sees the
+// minTokenLength is the least length of a token that a key is derived from. Whoever connects sees the
 // public key, and can try tokens against it at leisure.
-const shortestToken = 24
+const minTokenLength = 24
 
 // tokenKey is the broker's TLS key when it was given no certificate. Both sides can derive it, so they need no set-up.
 func (n Network) tokenKey() ed25519.PrivateKey {
@@ -55,7 +55,8 @@ func (n Network) verifyBySystem(state tls.ConnectionState) error {
 	}
 	// A connection to an IP address has no server name.
 	for _, server := range n.servers() {
-		if err = leaf.VerifyHostname(server.Hostname()); err == nil {
+		err = leaf.VerifyHostname(server.Hostname())
+		if err == nil {
 			break
 		}
 	}

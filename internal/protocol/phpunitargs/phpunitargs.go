@@ -1,6 +1,6 @@
 // Package phpunitargs judges the arguments that a caller hands to PHPUnit or Pest. It is pure.
 //
-// Each fork is a start of the runner on part of the suite. So an argument is refused if it acts on
+// Each fork is a start of the test framework on part of the suite. So an argument is refused if it acts on
 // the whole suite, writes one file from every fork, or takes over something that Probe must control.
 package phpunitargs
 
@@ -15,9 +15,9 @@ import (
 
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// Check refuses the first argument that cannot be passed on. runner is the plain command's program.
-func Check(runner string, args []string) error {
-	plain := fmt.Sprintf("run `%s`", Quote(append([]string{runner}, args...)))
+// Check refuses the first argument that cannot be passed on. framework is the plain command's program.
+func Check(framework string, args []string) error {
+	plain := fmt.Sprintf("run `%s`", Quote(append([]string{framework}, args...)))
 	for i, arg := range args {
 		found, refused := refusalOf(arg)
 		if !strings.HasPrefix(arg, "-") {
@@ -39,7 +39,8 @@ func Check(runner string, args []string) error {
 func refusalOf(arg string) (refusal, bool) {
 	name, _, _ := strings.Cut(arg, "=")
 	if !strings.HasPrefix(name, "--") {
-		if name = name[:min(2, len(name))]; name == "-d" || arg == "-v" {
+		name = name[:min(2, len(name))]
+		if name == "-d" || arg == "-v" {
 			return refusal{}, false
 		}
 	}
@@ -79,7 +80,8 @@ func Without(args []string, option string) []string {
 func Quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !shellSafe.MatchString(word) {
+		quoted[i] = word
+		if !shellSafe.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -17,8 +17,8 @@ type Piece struct {
 	GivenWayMS float64 `json:"given_way_ms,omitempty"`
 }
 
-// mostReasons bounds Refused, since a reason may quote a value that differs in each fork.
-const mostReasons = 50
+// maxReasons bounds Refused, since a reason may quote a value that differs in each fork.
+const maxReasons = 50
 
 // Reasons splits Refused.
 func (p Piece) Reasons() []string {
@@ -29,7 +29,7 @@ func (p Piece) Reasons() []string {
 func (p Piece) RefusedWith(other Piece) string {
 	reasons := p.Reasons()
 	for _, reason := range other.Reasons() {
-		if len(reasons) < mostReasons && !slices.Contains(reasons, reason) {
+		if len(reasons) < maxReasons && !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}

@@ -25,8 +25,8 @@ const (
 	startWait = 30 * time.Second
 	// answerWait is how long Chromium may take over something that no page has a part in.
 	answerWait = 5 * time.Second
-	// longestTemporary leaves room in a socket's address for the names that Chromium adds. With less it does not start.
-	longestTemporary = 56
+	// maxTemporaryPath leaves room in a socket's address for the names that Chromium adds. With less it does not start.
+	maxTemporaryPath = 56
 )
 
 // Chromium is a running one.
@@ -51,7 +51,7 @@ func Launch(ctx context.Context, binary string, env environ.Env) (*Chromium, err
 	if err != nil {
 		return nil, err
 	}
-	if len(env.Get("TMPDIR")) > longestTemporary {
+	if len(env.Get("TMPDIR")) > maxTemporaryPath {
 		env = env.With("TMPDIR=/tmp")
 	}
 	var profile string
@@ -121,7 +121,8 @@ func (c *Chromium) serves(binary string) bool {
 
 func (c *Chromium) takeTab() (t *tab, err error) {
 	c.background.Wait()
-	if t, c.spare = c.spare, nil; t != nil && t.answers() {
+	t, c.spare = c.spare, nil
+	if t != nil && t.answers() {
 		return t, nil
 	} else if t != nil {
 		t.close()

@@ -31,7 +31,8 @@ func dump(ctx context.Context, request task.Browse, env environ.Env) (browsed ta
 		return task.Browsed{ErrorID: fault.Unreachable, Failures: []string{"Lightpanda did not load " + address + ". It printed: " + display.Gist(out.Stderr)}}, nil
 	}
 	shown := contentOf(root)
-	if browsed.Failures = shown.failures(request); len(browsed.Failures) > 0 {
+	browsed.Failures = shown.failures(request)
+	if len(browsed.Failures) > 0 {
 		browsed.URL, browsed.Text = address, display.Cut(strings.Join(strings.Fields(shown.Texts[0]), " "), shownText)
 	}
 	return browsed, nil

@@ -22,7 +22,7 @@ import (
 	"probe/internal/base/display"
 )
 
-const mostConsoleLines = 20
+const maxConsoleLines = 20
 
 // helper runs in each document, before the page's own scripts.
 //
@@ -126,7 +126,7 @@ func (t *tab) hear(event any) {
 			})
 		}
 	default:
-		if line := consoleError(event); line != "" && len(t.heard.console) < mostConsoleLines {
+		if line := consoleError(event); line != "" && len(t.heard.console) < maxConsoleLines {
 			t.heard.console = append(t.heard.console, display.Gist(line))
 		}
 	}

@@ -80,7 +80,8 @@ func (v *visit) describe(browsed *task.Browsed) {
 	v.ctx, cancel = context.WithTimeout(v.tab.ctx, restless)
 	defer cancel()
 	heard := v.news()
-	if browsed.Status, browsed.URL, browsed.Console = heard.status, v.url, heard.console; heard.navigating || browsed.ErrorID == fault.Unreachable {
+	browsed.Status, browsed.URL, browsed.Console = heard.status, v.url, heard.console
+	if heard.navigating || browsed.ErrorID == fault.Unreachable {
 		return
 	}
 	if v.ask("read", false, &v.content) == nil {
@@ -129,7 +130,8 @@ func (v *visit) pulse() (there, done bool) {
 func (v *visit) settle() error {
 	for calm := 0; ; {
 		there, done := v.pulse()
-		if calm++; !done {
+		calm++
+		if !done {
 			calm = 0
 		}
 		if calm > 1 || there && time.Since(v.acted) > grace {
@@ -209,7 +211,8 @@ func (v *visit) judge() (failures []string, err error) {
 		if heard.broken != "" && heard.status < http.StatusBadRequest {
 			return nil, failure(heard.broken)
 		}
-		if calm++; !done {
+		calm++
+		if !done {
 			busy, calm = time.Now(), 0
 		}
 		if !there || v.ask("read", withMarkup, &v.content) != nil {

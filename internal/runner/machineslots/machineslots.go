@@ -1,6 +1,6 @@
-// Package machineslots caps the busy slots of all checkouts on a machine. A seat is a lock file, so a
-// runner that dies gives its seat up. Waiting is bounded: whoever holds a seat may itself be
-// waiting for the one who wants it, as a test that runs Probe is.
+// Package machineslots caps how many slots of all checkouts on a machine run tests at once. Each of the
+// machine's slots is a lock file, so a runner that dies gives its own up. Waiting is bounded: whoever holds
+// one may itself be waiting for the one who wants it, as a test that runs Probe is.
 package machineslots
 
 import (
@@ -15,22 +15,23 @@ import (
 
 const lookEvery = 10 * time.Millisecond
 
-// Take waits for one of count seats in dir, and returns the function that gives it up. It goes
-// without a seat once patience or ctx has run out, or if the folder cannot be used.
+// Take waits for one of count slots in dir, and returns the function that gives it up. It goes
+// without a slot once patience or ctx has run out, or if the folder cannot be used.
 func Take(ctx context.Context, dir string, count int, patience time.Duration) (release func()) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	// Only the head of the line may take a seat, so that a slot which has just left one cannot take it straight back.
+	// Only the head of the line may take a slot, so that whoever has just given one up cannot take it straight back.
 	head := await(ctx, []string{filepath.Join(dir, "seat-line.lock")})
 	if head != nil {
 		defer head.Release()
 	}
+	// Other installs of Probe on the machine lock the same files, so the names cannot change.
 	paths := make([]string, count)
 	for i := range paths {
 		paths[i] = filepath.Join(dir, fmt.Sprintf("seat-%d.lock", i+1))
 	}
-	if seat := await(ctx, paths); seat != nil {
-		return seat.Release
+	if slot := await(ctx, paths); slot != nil {
+		return slot.Release
 	}
 	return func() {}
 }

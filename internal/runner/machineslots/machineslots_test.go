@@ -11,7 +11,7 @@ import (
 	"probe/internal/base/lockfile"
 )
 
-func TestNoMoreAreBusyThanThereAreSeats(t *testing.T) {
+func TestNoMoreAreBusyThanThereAreSlots(t *testing.T) {
 	dir := t.TempDir()
 	var busy, served atomic.Int32
 	var group sync.WaitGroup
@@ -20,31 +20,33 @@ func TestNoMoreAreBusyThanThereAreSeats(t *testing.T) {
 			defer Take(t.Context(), dir, 2, time.Hour)()
 			defer busy.Add(-1)
 			if now := busy.Add(1); now > 2 {
-				t.Errorf("%d are busy on two seats", now)
+				t.Errorf("%d are busy on two slots", now)
 			}
 			time.Sleep(2 * lookEvery)
 			served.Add(1)
 		})
 	}
-	if group.Wait(); served.Load() != 12 {
+	group.Wait()
+	if served.Load() != 12 {
 		t.Errorf("%d of 12 were served", served.Load())
 	}
 }
 
-func TestWaitingEndsWithoutTakingAnothersSeat(t *testing.T) {
+func TestWaitingEndsWithoutTakingAnothersSlot(t *testing.T) {
 	dir := t.TempDir()
-	seat := filepath.Join(dir, "seat-1.lock")
+	slot := filepath.Join(dir, "seat-1.lock")
 	release := Take(t.Context(), dir, 1, 0)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 
 	Take(t.Context(), dir, 1, 3*lookEvery)()
 	Take(cancelled, dir, 1, time.Hour)()
-	if !lockfile.IsHeld(seat) {
-		t.Error("the first holder lost its seat")
+	if !lockfile.IsHeld(slot) {
+		t.Error("the first holder lost its slot")
 	}
-	if release(); lockfile.IsHeld(seat) {
-		t.Error("the seat was not given up")
+	release()
+	if lockfile.IsHeld(slot) {
+		t.Error("the slot was not given up")
 	}
 }
 

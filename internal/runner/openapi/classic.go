@@ -19,7 +19,8 @@ func classicBreaches(schema *openapi3.SchemaRef, value any) ([]breach, error) {
 		if keyword := modernKeyword(part.Value); keyword != "" {
 			return fmt.Errorf("%s is a keyword of OpenAPI 3.1, and would go unchecked in 3.0", keyword)
 		}
-		if part.Value.Format = ""; part.Value.Const != nil {
+		part.Value.Format = ""
+		if part.Value.Const != nil {
 			part.Value.Enum = []any{part.Value.Const}
 		}
 		_, err := compilePattern(part.Value.Pattern)

@@ -56,7 +56,8 @@ func (d *document) newModernValidator() (*modernValidator, error) {
 // modernBreaches holds a body against a schema of OpenAPI 3.1.
 func (d *document) modernBreaches(schema *openapi3.SchemaRef, body []byte) (_ []breach, err error) {
 	if d.modern == nil {
-		if d.modern, err = d.newModernValidator(); err != nil {
+		d.modern, err = d.newModernValidator()
+		if err != nil {
 			return nil, err
 		}
 	}

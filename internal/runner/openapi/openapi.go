@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	largestFile = 32 * bounded.MiB
+	maxFileSize = 32 * bounded.MiB
 )
 
 // constNull is a constraint that the loader would drop, since it cannot tell null from nothing.
@@ -64,7 +64,8 @@ func Examine(ctx context.Context, request task.OpenAPI) (found task.Operations, 
 			e := endpoint{d, item, item.GetOperation(method)}
 			operation := e.operation(method, path)
 			if response, given := request.Responses[operation.Name()]; given {
-				if operation.Breaches, err = e.judge(response); err != nil {
+				operation.Breaches, err = e.judge(response)
+				if err != nil {
 					return found, fmt.Errorf("%s: %w", operation.Name(), err)
 				}
 			}
@@ -78,7 +79,8 @@ func load(ctx context.Context, p project.Project, spec string) (d *document, err
 	d = &document{project: p}
 	loader := openapi3.NewLoader()
 	loader.Context, loader.ReadFromURIFunc = ctx, d.read
-	if d.T, err = loader.LoadFromFile(p.Path(spec)); err != nil {
+	d.T, err = loader.LoadFromFile(p.Path(spec))
+	if err != nil {
 		return nil, err
 	}
 	if !strings.HasPrefix(d.OpenAPI, "3.") {
@@ -101,7 +103,7 @@ func (d *document) read(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it refers to %s, which is outside the project", location.Path)
 	}
-	text, err := largestFile.ReadFile(d.project.Path(file))
+	text, err := maxFileSize.ReadFile(d.project.Path(file))
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", file, err)
 	}

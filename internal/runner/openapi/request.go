@@ -49,7 +49,8 @@ func (e endpoint) operation(method, path string) task.Operation {
 		}
 	}
 	o.Request.URI = o.Base + placeholder.ReplaceAllStringFunc("/"+strings.TrimPrefix(path, "/"), func(name string) string {
-		if name = strings.Trim(name, "{}"); segments[name] == "" {
+		name = strings.Trim(name, "{}")
+		if segments[name] == "" {
 			lack("no example for path parameter %s", name)
 		}
 		return cmp.Or(segments[name], "1")
@@ -75,7 +76,8 @@ func (e endpoint) base() string {
 		servers = e.item.Servers
 	}
 	base, err := servers.BasePath()
-	if base = strings.Trim(base, "/."); err != nil || base == "" {
+	base = strings.Trim(base, "/.")
+	if err != nil || base == "" {
 		return ""
 	}
 	return "/" + base
@@ -85,7 +87,8 @@ func (e endpoint) base() string {
 func (e endpoint) parameters() (parameters []*openapi3.Parameter) {
 	for _, ref := range slices.Concat(e.op.Parameters, e.item.Parameters) {
 		p := ref.Value
-		if p.In = strings.ToLower(p.In); !slices.ContainsFunc(parameters, func(own *openapi3.Parameter) bool { return own.In == p.In && own.Name == p.Name }) {
+		p.In = strings.ToLower(p.In)
+		if !slices.ContainsFunc(parameters, func(own *openapi3.Parameter) bool { return own.In == p.In && own.Name == p.Name }) {
 			parameters = append(parameters, p)
 		}
 	}
@@ -124,7 +127,8 @@ func schemaExample(ref *openapi3.SchemaRef, within []*openapi3.Schema) (any, boo
 		return nil, false
 	}
 	schema := ref.Value
-	switch within = append(within, schema); {
+	within = append(within, schema)
+	switch {
 	case schema.Example != nil:
 		return schema.Example, true
 	case len(schema.Examples) > 0:

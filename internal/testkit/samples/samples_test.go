@@ -31,7 +31,8 @@ func TestEveryStoredDocumentHasASample(t *testing.T) {
 		source, err := os.ReadFile(path)
 		tests, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "samples_test.go"))
 		for _, match := range declaration.FindAllStringSubmatch(string(source), -1) {
-			if found++; !strings.Contains(string(tests), "samples.Stored["+match[1]+"](") {
+			found++
+			if !strings.Contains(string(tests), "samples.Stored["+match[1]+"](") {
 				t.Errorf("%s stores %s, and the samples_test.go beside it opens no sample of that", path, match[1])
 			}
 		}

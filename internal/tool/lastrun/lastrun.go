@@ -19,8 +19,8 @@ import (
 
 const (
 	formatVersion = 1
-	mostKept      = 50
-	mostSessions  = 16
+	maxKept       = 50
+	maxSessions   = 16
 )
 
 var validID = regexp.MustCompile(`^[a-z0-9]{1,32}$`)
@@ -70,11 +70,11 @@ func (r Retry) SeenFrom(root string) Retry {
 // NewID returns a run's id.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
-// Book is a project's records, as one session or no session sees them.
-type Book struct{ dir, session string }
+// Store is a project's records, as one session or no session sees them.
+type Store struct{ dir, session string }
 
-// In returns the book in Probe's state folder. A session that has had a run of its own has its own last run.
-func In(home, session string) Book { return Book{filepath.Join(home, "runs"), session} }
+// In returns the store in Probe's state folder. A session that has had a run of its own has its own last run.
+func In(home, session string) Store { return Store{filepath.Join(home, "runs"), session} }
 
 // index has the ids of the stored records, oldest first, and the last runs of the project and of recent sessions.
 type index struct {
@@ -131,73 +131,76 @@ func (i *index) cursorOf(session string) *cursor {
 	return nil
 }
 
-func (b Book) index() store.Document[index] {
-	return store.Document[index]{Path: filepath.Join(b.dir, "index.json"), Version: formatVersion}
+func (s Store) index() store.Document[index] {
+	return store.Document[index]{Path: filepath.Join(s.dir, "index.json"), Version: formatVersion}
 }
 
-func (b Book) record(id string) store.Document[Record] {
-	return store.Document[Record]{Path: filepath.Join(b.dir, "run-"+id+".json"), Version: formatVersion}
+func (s Store) record(id string) store.Document[Record] {
+	return store.Document[Record]{Path: filepath.Join(s.dir, "run-"+id+".json"), Version: formatVersion}
 }
 
 // Add makes the record the project's last run, unless it is green and another tool's failures stand.
-func (b Book) Add(record Record) error {
+func (s Store) Add(record Record) error {
 	kept := record.Status != results.Passed || len(record.Failures) > 0
 	if kept {
-		if err := b.record(record.ID).Write(record); err != nil {
+		if err := s.record(record.ID).Write(record); err != nil {
 			return err
 		}
 	}
 	// Most snippets change nothing here, and must not wait for the disk.
-	if i, err := b.index().Read(); err == nil && record.Throwaway && !kept && i.Beneath == nil {
-		if own := i.cursorOf(b.session); own == nil || own.Beneath == nil {
+	if i, err := s.index().Read(); err == nil && record.Throwaway && !kept && i.Beneath == nil {
+		if own := i.cursorOf(s.session); own == nil || own.Beneath == nil {
 			return nil
 		}
 	}
-	return b.index().Update(func(i *index) {
-		if i.move(record); b.session != "" && !record.Aside {
-			own := *cmp.Or(i.cursorOf(b.session), &cursor{Session: b.session})
+	return s.index().Update(func(i *index) {
+		i.move(record)
+		if s.session != "" && !record.Aside {
+			own := *cmp.Or(i.cursorOf(s.session), &cursor{Session: s.session})
 			own.move(record)
-			others := slices.DeleteFunc(i.Sessions, func(c cursor) bool { return c.Session == b.session })
-			i.Sessions = append(others[max(0, len(others)-mostSessions+1):], own)
+			others := slices.DeleteFunc(i.Sessions, func(c cursor) bool { return c.Session == s.session })
+			i.Sessions = append(others[max(0, len(others)-maxSessions+1):], own)
 		}
 		if kept {
 			i.Kept = append(i.Kept, record.ID)
 		}
-		b.trim(i)
+		s.trim(i)
 	})
 }
 
 // trim removes the oldest records that are nobody's last.
-func (b Book) trim(i *index) {
-	spare := len(i.Kept) - mostKept
+func (s Store) trim(i *index) {
+	spare := len(i.Kept) - maxKept
 	i.Kept = slices.DeleteFunc(i.Kept, func(id string) bool {
 		if spare <= 0 || i.names(id) || slices.ContainsFunc(i.Sessions, func(c cursor) bool { return c.names(id) }) {
 			return false
 		}
-		if spare--; validID.MatchString(id) {
-			_ = os.Remove(b.record(id).Path)
+		spare--
+		if validID.MatchString(id) {
+			_ = os.Remove(s.record(id).Path)
 		}
 		return true
 	})
 }
 
 // Get returns the run with that id, or the last one for "". With no run so far, the last one is green.
-func (b Book) Get(id string) (Record, error) {
+func (s Store) Get(id string) (Record, error) {
 	if id == "" {
-		document, damaged := b.index(), false
+		document, damaged := s.index(), false
 		document.Damaged = func(string) { damaged = true }
 		i, err := document.Read()
 		if damaged {
 			return Record{}, fault.New(fault.NoRun, "The record of the last run was damaged. Run the tests again.")
 		}
-		if id = cmp.Or(i.cursorOf(b.session), &i.cursor).Last; err != nil || !slices.Contains(i.Kept, id) {
+		id = cmp.Or(i.cursorOf(s.session), &i.cursor).Last
+		if err != nil || !slices.Contains(i.Kept, id) {
 			return Record{Status: results.Passed}, err
 		}
 	}
 	if validID.MatchString(id) {
-		if record, err := b.record(id).Read(); err != nil || record.ID != "" {
+		if record, err := s.record(id).Read(); err != nil || record.ID != "" {
 			return record, err
 		}
 	}
-	return Record{}, fault.New(fault.NoRun, "There is no run %q. Probe keeps the last %d that were not green; leave out --run for the last one.", id, mostKept)
+	return Record{}, fault.New(fault.NoRun, "There is no run %q. Probe keeps the last %d that were not green; leave out --run for the last one.", id, maxKept)
 }

@@ -9,28 +9,28 @@ import (
 	"probe/results"
 )
 
-func add(t *testing.T, book Book, id string, status results.Status) {
+func add(t *testing.T, runs Store, id string, status results.Status) {
 	t.Helper()
-	if err := book.Add(Record{ID: id, Status: status}); err != nil {
+	if err := runs.Add(Record{ID: id, Status: status}); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func TestLastRun(t *testing.T) {
-	book := In(t.TempDir(), "")
+	runs := In(t.TempDir(), "")
 	expect := func(id string, want results.Status) {
 		t.Helper()
-		if got, err := book.Get(id); err != nil || got.Status != want {
+		if got, err := runs.Get(id); err != nil || got.Status != want {
 			t.Errorf("Get(%q) = %+v, %v, want %s", id, got, err, want)
 		}
 	}
 	expect("", results.Passed)
 	red := NewID()
-	add(t, book, red, results.Failed)
+	add(t, runs, red, results.Failed)
 	expect("", results.Failed)
-	add(t, book, NewID(), results.Error)
+	add(t, runs, NewID(), results.Error)
 	expect("", results.Error)
-	add(t, book, NewID(), results.Passed)
+	add(t, runs, NewID(), results.Passed)
 	expect("", results.Passed)
 	expect(red, results.Failed)
 }
@@ -53,19 +53,19 @@ func TestThrowawayRunsOfASessionHideNoRunOfTheProject(t *testing.T) {
 }
 
 func TestOnlyTheNewestRunsAreKept(t *testing.T) {
-	book := In(t.TempDir(), "")
-	for i := range mostKept + 2 {
-		add(t, book, strconv.Itoa(i), results.Failed)
+	runs := In(t.TempDir(), "")
+	for i := range maxKept + 2 {
+		add(t, runs, strconv.Itoa(i), results.Failed)
 	}
-	add(t, book, "green", results.Passed)
-	if files, err := filepath.Glob(filepath.Join(book.dir, "run-*")); err != nil || len(files) != mostKept {
-		t.Errorf("%d records, %v, want %d", len(files), err, mostKept)
+	add(t, runs, "green", results.Passed)
+	if files, err := filepath.Glob(filepath.Join(runs.dir, "run-*")); err != nil || len(files) != maxKept {
+		t.Errorf("%d records, %v, want %d", len(files), err, maxKept)
 	}
-	if got, err := book.Get("2"); err != nil || got.ID != "2" {
+	if got, err := runs.Get("2"); err != nil || got.ID != "2" {
 		t.Errorf("the oldest kept run: %+v, %v", got, err)
 	}
 	for _, id := range []string{"0", "1", "unknown", "x/../run-2"} {
-		if _, err := book.Get(id); err == nil || fault.From(err).ID != fault.NoRun {
+		if _, err := runs.Get(id); err == nil || fault.From(err).ID != fault.NoRun {
 			t.Errorf("Get(%q): %v", id, err)
 		}
 	}

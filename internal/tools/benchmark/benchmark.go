@@ -23,7 +23,7 @@ import (
 
 const (
 	defaultSamples = 20
-	mostSamples    = 10000
+	maxSamples     = 10000
 	targetMS       = 150
 
 	code    = "return 1;"
@@ -55,8 +55,8 @@ type Value struct {
 
 // Check reports bad input.
 func Check(_ *tool.Call, in Input) error {
-	if in.Samples != nil && (*in.Samples < 1 || *in.Samples > mostSamples) {
-		return fault.New(fault.Usage, "--samples is %d. Give a number from 1 to %d.", *in.Samples, mostSamples)
+	if in.Samples != nil && (*in.Samples < 1 || *in.Samples > maxSamples) {
+		return fault.New(fault.Usage, "--samples is %d. Give a number from 1 to %d.", *in.Samples, maxSamples)
 	}
 	return nil
 }

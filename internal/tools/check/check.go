@@ -1,4 +1,4 @@
-// Package check is what the checks share: the form of a result, their errors, and how a program is found and run.
+// Package check is what the checks share: the form of a result, and how a program is found and run.
 //
 // Each check is a package below it. None is green unless it looked at something, and understood what its program said.
 package check
@@ -12,13 +12,13 @@ import (
 	"probe/results"
 )
 
-const longestMessage = 8000
+const maxMessageLength = 8000
 
 // Failure is a row with its place, if it has one, at the end of its message.
 func Failure(message, file string, line int) results.Failure {
 	row := results.Failure{Message: display.Printable(message), File: file, Line: line}
-	if len(row.Message) > longestMessage {
-		row.Message, row.Detail = display.Cut(row.Message, longestMessage), row.Message
+	if len(row.Message) > maxMessageLength {
+		row.Message, row.Detail = display.Cut(row.Message, maxMessageLength), row.Message
 	}
 	if file != "" && line > 0 {
 		row.Message += fmt.Sprintf(" at %s:%d", display.Printable(file), line)

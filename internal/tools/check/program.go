@@ -35,5 +35,5 @@ func Run(ctx context.Context, call *tool.Call, command program.Call) (program.Ou
 // NoVerdict is the result when the output does not say, or disagrees with the exit code.
 func NoVerdict(o program.Output) results.Result {
 	message := fmt.Sprintf("%s exited with %d, and its output has no verdict that Probe can read. It printed: %s", o.Name, o.Code, display.Gist(o.Stderr+"\n"+o.Stdout))
-	return Verdict([]results.Failure{{ID: string(fault.UnreadableOutput), Message: message, Output: display.Cut(display.Printable(o.Stderr+"\n"+o.Stdout), longestMessage)}}, nil)
+	return Verdict([]results.Failure{{ID: string(fault.UnreadableOutput), Message: message, Output: display.Cut(display.Printable(o.Stderr+"\n"+o.Stdout), maxMessageLength)}}, nil)
 }

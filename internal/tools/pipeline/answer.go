@@ -104,7 +104,8 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 	v := w.view(run, now.Tree)
 	for _, e := range run.Steps {
 		// The lists of test files are in the history. The message counts them.
-		if e.Tests = nil; on >= surveying || on == resolving && slices.Contains(run.Last, e.ID) {
+		e.Tests = nil
+		if on >= surveying || on == resolving && slices.Contains(run.Last, e.ID) {
 			v.Results = append(v.Results, e)
 		}
 	}
@@ -112,7 +113,8 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 		v.Notices = append(v.Notices, absentPrograms(w.call, w.scoped(run.Only))...)
 	}
 	if on == resolving && len(v.Results) > 0 {
-		if v.Result = &v.Results[max(0, slices.IndexFunc(v.Results, func(e Entry) bool { return !e.advances() }))]; len(v.Results) == 1 {
+		v.Result = &v.Results[max(0, slices.IndexFunc(v.Results, func(e Entry) bool { return !e.advances() }))]
+		if len(v.Results) == 1 {
 			v.Results = nil
 		}
 	}
@@ -136,9 +138,12 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 
 func objections(run *Run, v View, on occasion) (failures []results.Failure) {
 	for _, e := range run.atCursor() {
-		if row := (results.Failure{ID: strconv.Itoa(len(failures) + 1), Message: e.ID + ": " + e.Message}); e.Verdict == Failed {
+		row := results.Failure{ID: strconv.Itoa(len(failures) + 1), Message: e.ID + ": " + e.Message}
+		switch e.Verdict {
+		case Failed:
 			failures = append(failures, row)
-		} else if row.ID = string(fault.StepError); e.Verdict == Errored {
+		case Errored:
+			row.ID = string(fault.StepError)
 			failures = slices.Insert(failures, 0, row)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 
 const (
 	defaultTimeout = 540 * time.Second
-	mostSteps      = 500
+	maxSteps       = 500
 )
 
 var (
@@ -59,7 +59,8 @@ func phaseName(written string) string {
 func (d *declarer) pipeline(entry config.Entry) Pipeline {
 	p := Pipeline{Name: entry.Key.Value, Phases: []string{"refactoring", "formatting", "static_analysis", "tests", "agent"}}
 	fields := d.Fields(entry.Value, "the pipeline "+p.Name, "purpose", "phases", "timeout", "steps")
-	if p.Purpose = strings.TrimSpace(d.Text(fields["purpose"], "purpose")); fields["phases"] != nil {
+	p.Purpose = strings.TrimSpace(d.Text(fields["purpose"], "purpose"))
+	if fields["phases"] != nil {
 		p.Phases = nil
 		for _, phase := range d.Texts(fields["phases"], "a phase") {
 			if slices.Contains(p.Phases, phaseName(phase)) {
@@ -81,8 +82,8 @@ func (d *declarer) pipeline(entry config.Entry) Pipeline {
 			steps = append(steps, step)
 		}
 	}
-	if len(steps) == 0 || len(steps) > mostSteps || strings.TrimSpace(p.Name) == "" {
-		d.Refuse(entry.Key, "the pipeline %q needs a name, and from 1 to %d steps.", p.Name, mostSteps)
+	if len(steps) == 0 || len(steps) > maxSteps || strings.TrimSpace(p.Name) == "" {
+		d.Refuse(entry.Key, "the pipeline %q needs a name, and from 1 to %d steps.", p.Name, maxSteps)
 	}
 	for _, step := range steps {
 		if slices.Contains(p.Phases, step.Phase) {
@@ -104,7 +105,8 @@ func (d *declarer) position(node *yaml.Node, defaults Step) (steps []Step) {
 	defaults.Phase, defaults.Tags = phaseName(d.Text(fields["phase"], "phase")), d.tags(fields["tags"])
 	for _, item := range d.Items(fields["parallel"], "parallel") {
 		step := d.step(item, defaults)
-		switch steps = append(steps, step); {
+		steps = append(steps, step)
+		switch {
 		case step.Kind == Skill:
 			d.Refuse(item, "the skill step %s cannot be in a parallel group, since an agent gets one at a time.", step.ID)
 		case step.Mutating:
@@ -209,7 +211,8 @@ func (d *declarer) call(at *yaml.Node, name string, with *yaml.Node) (string, js
 
 func (d *declarer) variables(node *yaml.Node) (pairs []string) {
 	for _, entry := range d.Entries(node, "env") {
-		if pairs = append(pairs, entry.Key.Value+"="+d.Text(entry.Value, entry.Key.Value)); !variableName.MatchString(entry.Key.Value) {
+		pairs = append(pairs, entry.Key.Value+"="+d.Text(entry.Value, entry.Key.Value))
+		if !variableName.MatchString(entry.Key.Value) {
 			d.Refuse(entry.Key, "%q is not the name of a variable.", entry.Key.Value)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"probe/results"
 )
 
-const longestSummary = 4000
+const maxSummaryLength = 4000
 
 // ScopeInput is the arguments of open_run, `pipeline run` and the prompt.
 type ScopeInput struct {
@@ -48,7 +48,8 @@ func (s Service) OpenRun(ctx context.Context, call *tool.Call, in ScopeInput) (r
 	}
 	var run *Run
 	lock, err := w.lock(ctx, func() (err error) {
-		if run, err = w.current(w.read); err == nil && run != nil && run.Working {
+		run, err = w.current(w.read)
+		if err == nil && run != nil && run.Working {
 			return errWorking
 		}
 		return err
@@ -62,7 +63,8 @@ func (s Service) OpenRun(ctx context.Context, call *tool.Call, in ScopeInput) (r
 		return results.Result{}, err
 	}
 	defer lock.Release()
-	if run, err = w.reopen(in.Only); err != nil {
+	run, err = w.reopen(in.Only)
+	if err != nil {
 		return results.Result{}, err
 	}
 	return w.answer(run, opening)
@@ -125,7 +127,7 @@ func (s Service) ReportStep(ctx context.Context, call *tool.Call, in ReportInput
 		case strings.TrimSpace(in.Summary) == "":
 			return fault.New(fault.Usage, "report_step needs a summary of what was done.")
 		}
-		return w.advance(run, display.Cut(display.Printable(in.Summary), longestSummary))
+		return w.advance(run, display.Cut(display.Printable(in.Summary), maxSummaryLength))
 	})
 	if errors.Is(err, errMovedOn) {
 		err = fault.New(fault.NotAwaiting, "Another caller resolved a step meanwhile, so this report was not taken. pipeline_status says where the run is.")

@@ -37,7 +37,8 @@ func programOf(command string) string {
 		if name, _, assigns := strings.Cut(word, "="); assigns && variableName.MatchString(name) && !strings.ContainsAny(word, "\"'$`") {
 			continue
 		}
-		if word = strings.TrimRight(word, ";"); strings.ContainsAny(word, "\"'$`(){}<>|&*?~=\\!#;") {
+		word = strings.TrimRight(word, ";")
+		if strings.ContainsAny(word, "\"'$`(){}<>|&*?~=\\!#;") {
 			return ""
 		}
 		return word

@@ -30,7 +30,7 @@ func (s Service) History(ctx context.Context, call *tool.Call, in HistoryInput) 
 	if err != nil {
 		return results.Result{}, err
 	}
-	limit := *cmp.Or(in.Limit, new(mostRuns))
+	limit := *cmp.Or(in.Limit, new(maxRuns))
 	if limit < 1 {
 		return results.Result{}, fault.New(fault.Usage, "--limit is %d. Give a number from 1 up.", limit)
 	}
@@ -43,8 +43,9 @@ func (s Service) History(ctx context.Context, call *tool.Call, in HistoryInput) 
 		return results.Result{}, err
 	}
 	if in.Run != "" {
-		if views = slices.DeleteFunc(views, func(v View) bool { return v.Run != in.Run }); len(views) == 0 {
-			return results.Result{}, fault.New(fault.NoRun, "%s has no run %q. Probe keeps its last %d.", w.Name, in.Run, mostRuns)
+		views = slices.DeleteFunc(views, func(v View) bool { return v.Run != in.Run })
+		if len(views) == 0 {
+			return results.Result{}, fault.New(fault.NoRun, "%s has no run %q. Probe keeps its last %d.", w.Name, in.Run, maxRuns)
 		}
 	} else {
 		for i := range views {

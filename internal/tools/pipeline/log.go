@@ -65,7 +65,8 @@ func (l *log) Write(text []byte) (int, error) {
 	fits := min(len(text), logEnd-l.written)
 	_, err := l.file.Write(text[:fits])
 	l.written, l.beyond, l.err = l.written+fits, l.beyond+len(text)-fits, cmp.Or(l.err, err)
-	if l.end = append(l.end, text...); len(l.end) > 2*logEnd {
+	l.end = append(l.end, text...)
+	if len(l.end) > 2*logEnd {
 		l.end = append(l.end[:0], l.end[len(l.end)-logEnd:]...)
 	}
 	return len(text), nil

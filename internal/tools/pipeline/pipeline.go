@@ -115,7 +115,8 @@ func (p Pipeline) strays(only string) (sentences []string) {
 func choose(declared []Pipeline, name string) (Pipeline, error) {
 	var names []string
 	for _, p := range declared {
-		if names = append(names, p.Name); p.Name == name || name == "" && len(declared) == 1 {
+		names = append(names, p.Name)
+		if p.Name == name || name == "" && len(declared) == 1 {
 			return p, nil
 		}
 	}

@@ -106,7 +106,8 @@ func (e Entry) verified() bool { return e.Verdict == Passed && e.Outrun == "" }
 //
 // Steps that were outrun come last, so that each runs again only once, however many mutating steps follow it.
 func (r *Run) cursor() (from, to int) {
-	if from = slices.IndexFunc(r.Steps, func(e Entry) bool { return !e.advances() }); from < 0 {
+	from = slices.IndexFunc(r.Steps, func(e Entry) bool { return !e.advances() })
+	if from < 0 {
 		from = slices.IndexFunc(r.Steps, func(e Entry) bool { return e.Outrun != "" })
 	}
 	if from < 0 {

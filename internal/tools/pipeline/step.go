@@ -36,20 +36,23 @@ type attempt struct {
 
 // perform gives the entry its verdict. An error means that there is none: the call was cancelled, or the log cannot be written.
 func (a attempt) perform(ctx context.Context, e *Entry) (err error) {
-	if a.log, err = openLog(a.call.Project.Path(e.Log)); err != nil {
+	a.log, err = openLog(a.call.Project.Path(e.Log))
+	if err != nil {
 		return err
 	}
 	began := time.Now()
 	bounded, cancel := context.WithTimeoutCause(ctx, a.Timeout, errTimedOut)
 	defer cancel()
-	if a.env, e.ServerRun = environment(a.call, a.Step), true; a.Kind == Tool {
+	a.env, e.ServerRun = environment(a.call, a.Step), true
+	if a.Kind == Tool {
 		a.invoke(bounded, e)
 	} else {
 		a.execute(bounded, e)
 	}
 	if e.Verdict == Errored && errors.Is(context.Cause(bounded), errTimedOut) {
 		// A tool's log has only its answer to being cancelled.
-		if e.Message = fmt.Sprintf("timed out after %s and was killed. The step's `timeout` sets the limit.", a.Timeout); a.Kind != Tool {
+		e.Message = fmt.Sprintf("timed out after %s and was killed. The step's `timeout` sets the limit.", a.Timeout)
+		if a.Kind != Tool {
 			e.Message = strings.TrimSpace(e.Message + "\n" + a.log.tail())
 		}
 	}
@@ -69,7 +72,8 @@ func (a attempt) execute(ctx context.Context, e *Entry) {
 	unscoped := a.inspect(ctx, e)
 	code, err := a.shell(ctx, a.Command+a.Proof, a.log, nil)
 	subject := map[string]string{Skill: "its proof "}[a.Kind]
-	switch e.ExitCode = &code; {
+	e.ExitCode = &code
+	switch {
 	case err != nil:
 		e.Verdict, e.ExitCode, e.Message = Errored, nil, subject+"did not run: "+err.Error()
 	case code == notFound || code == notExecutable:

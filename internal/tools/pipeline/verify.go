@@ -70,7 +70,8 @@ func (s Service) Verify(ctx context.Context, call *tool.Call, in VerifyInput) (r
 	if g.now.Unread {
 		g.value.Notices = append(g.value.Notices, "git is missing or cannot read this repository, so half a commit would go unnoticed. `git status` says why.")
 	}
-	if g.examine(); len(g.refusals) > 0 {
+	g.examine()
+	if len(g.refusals) > 0 {
 		g.value.Counted, g.value.Notices = []string{}, nil
 		return results.Result{Status: results.Failed, Failures: g.refusals, Value: g.value}, nil
 	}

@@ -28,7 +28,7 @@ type Service struct {
 type walker struct {
 	Service
 	Pipeline
-	book
+	runStore
 	ctx  context.Context
 	call *tool.Call
 }
@@ -44,12 +44,12 @@ func (s Service) walker(ctx context.Context, call *tool.Call, name string) (*wal
 
 func (s Service) walkerOf(ctx context.Context, call *tool.Call, p Pipeline) *walker {
 	s.Prints = cmp.Or(s.Prints, fingerprint.NewTaker(call.Project))
-	return &walker{Service: s, Pipeline: p, book: book{call.Project, p.Name}, ctx: ctx, call: call}
+	return &walker{Service: s, Pipeline: p, runStore: runStore{call.Project, p.Name}, ctx: ctx, call: call}
 }
 
 func (w *walker) now() (fingerprint.State, error) { return w.Prints.Take(w.ctx, w.call.Env) }
 
-// patiently is for book.lock.
+// patiently is for runStore.lock.
 func (w *walker) patiently() func() error {
 	return sync.OnceValue(func() error {
 		w.call.Report(tool.Progress{Phase: "Waiting for another caller's step"})
@@ -101,7 +101,8 @@ func (w *walker) advance(run *Run, summary string) error {
 	for i := range attempts {
 		step, _ := w.step(run.Steps[from+i].ID)
 		attempts[i], verdicts[i], names = attempt{Step: step, call: w.call, tools: w.Tools()}, entryOf(step), append(names, step.ID)
-		if verdicts[i].Summary = summary; step.Kind != Skill || step.Proof != "" {
+		verdicts[i].Summary = summary
+		if step.Kind != Skill || step.Proof != "" {
 			verdicts[i].Log = strings.TrimPrefix(logPath(w.project, run.ID, step.ID), w.project.Root+"/")
 		}
 	}
@@ -119,7 +120,8 @@ func (w *walker) advance(run *Run, summary string) error {
 	errs := make([]error, len(attempts))
 	var running sync.WaitGroup
 	for i, a := range attempts {
-		if verdicts[i].Verdict = Acknowledged; verdicts[i].Log != "" {
+		verdicts[i].Verdict = Acknowledged
+		if verdicts[i].Log != "" {
 			running.Go(func() { errs[i] = a.perform(w.ctx, &verdicts[i]) })
 		}
 	}
@@ -150,7 +152,8 @@ func (w *walker) turn(id string, act func(*Run) error) (run *Run, err error) {
 		return nil, err
 	}
 	defer lock.Release()
-	switch run, err = w.current(w.held); {
+	run, err = w.current(w.held)
+	switch {
 	case err != nil || run == nil:
 		return nil, cmp.Or(err, noRun(w.Pipeline))
 	case run.ID != cmp.Or(id, seen.ID):

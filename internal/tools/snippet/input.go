@@ -21,7 +21,7 @@ import (
 // Name is the tool's name.
 const Name = "probe"
 
-const largestCode = bounded.MiB
+const maxCodeBytes = bounded.MiB
 
 // Input is the arguments of probe.
 type Input struct {
@@ -46,7 +46,7 @@ func (in *Input) Complete(stdin *os.File) (err error) {
 }
 
 func read(from io.Reader) (string, error) {
-	code, err := largestCode.Read(from)
+	code, err := maxCodeBytes.Read(from)
 	if err != nil {
 		return "", fault.New(fault.Usage, "The snippet cannot be read: %v. Check where it comes from, and put large data in a file that it reads.", err)
 	}
@@ -69,12 +69,13 @@ func Check(call *tool.Call, in Input) error {
 }
 
 func (in Input) code(call *tool.Call) (code string, err error) {
-	if code = in.Code; in.File != "" {
+	code = in.Code
+	if in.File != "" {
 		path := call.Locate(in.File)
 		if info, err := os.Stat(path); code != "" || (err == nil && !info.Mode().IsRegular()) {
 			return "", fault.New(fault.Usage, "Give either the code, or a regular file in --file.")
 		}
-		text, err := largestCode.ReadFile(path)
+		text, err := maxCodeBytes.ReadFile(path)
 		if err != nil {
 			return "", fault.New(fault.Usage, "--file cannot be read: %s: %v. Name a file with PHP in it.", in.File, err)
 		}
@@ -83,7 +84,7 @@ func (in Input) code(call *tool.Call) (code string, err error) {
 	switch {
 	case strings.TrimSpace(code) == "":
 		return "", fault.New(fault.Usage, "probe needs code, as in `probe-coord probe 'return 1 + 1;'`, or on stdin, or in --file.")
-	case len(code) > int(largestCode):
+	case len(code) > int(maxCodeBytes):
 		return "", fault.New(fault.Usage, "The snippet is larger than 1 MiB. Put its data in a file that it reads.")
 	case !utf8.ValidString(code):
 		return "", fault.New(fault.Usage, `The snippet is not UTF-8. Save it as that, and write other bytes as "\xFF".`)
@@ -103,24 +104,29 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 	if call.Config.Prepared.Database {
 		request.Prepared = []string{config.PreparedDatabase}
 	}
-	if request.Code, err = in.code(call); err != nil {
+	request.Code, err = in.code(call)
+	if err != nil {
 		return request, caller, err
 	}
-	if request.Timeout, err = tool.Timeout(in.TimeoutMS, settings.Timeout); err != nil {
+	request.Timeout, err = tool.Timeout(in.TimeoutMS, settings.Timeout)
+	if err != nil {
 		return request, caller, err
 	}
 	if in.Database != "" {
-		if request.Database = strings.ToLower(in.Database); !slices.Contains(config.Databases(), request.Database) {
+		request.Database = strings.ToLower(in.Database)
+		if !slices.Contains(config.Databases(), request.Database) {
 			return request, caller, fault.New(fault.Usage, "database is %q. Give one of %s.", in.Database, strings.Join(config.Databases(), ", "))
 		}
 	}
 
 	caller = task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask}
-	if caller.PHP, err = call.Project.PHP(call.Config, call.Env, call.Cwd); err != nil {
+	caller.PHP, err = call.Project.PHP(call.Config, call.Env, call.Cwd)
+	if err != nil {
 		return request, caller, err
 	}
 	packages, err := call.Project.Packages(call.Env)
-	if request.Vendor, request.Laravel = packages.Vendor, packages.Laravel; err == nil && request.Laravel && request.Database == config.TestDatabase {
+	request.Vendor, request.Laravel = packages.Vendor, packages.Laravel
+	if err == nil && request.Laravel && request.Database == config.TestDatabase {
 		var runnerConfig project.RunnerConfig
 		runnerConfig, err = call.Project.RunnerConfig(".")
 		request.Configuration = runnerConfig.Path

@@ -36,7 +36,8 @@ func failureOf(request task.Snippet, evaluated task.Evaluated) results.Failure {
 	if row.File == "" && evaluated.Line > 0 {
 		// A syntax error at the very end is put on the line after it.
 		lines := strings.Count(strings.TrimRight(request.Code, "\r\n"), "\n") + 1
-		if row.File, row.Line = "snippet", min(evaluated.Line, lines); lines > 1 {
+		row.File, row.Line = "snippet", min(evaluated.Line, lines)
+		if lines > 1 {
 			row.Message += fmt.Sprintf(" at snippet:%d", row.Line)
 		}
 	}

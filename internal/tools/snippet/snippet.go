@@ -66,7 +66,7 @@ func (s *Service) Smoke(ctx context.Context, call *tool.Call, paths []string) (r
 	if err != nil {
 		return results.Result{}, err
 	}
-	return script.Returning(int(largestCode)).Run(ctx, literal.Map{{Key: "files", Value: literal.Strings(paths)}})
+	return script.Returning(int(maxCodeBytes)).Run(ctx, literal.Map{{Key: "files", Value: literal.Strings(paths)}})
 }
 
 // Script is a snippet that another tool can run many times. Each run starts afresh.

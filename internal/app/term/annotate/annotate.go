@@ -10,8 +10,8 @@ import (
 	"probe/results"
 )
 
-// mostShown is how many errors, and how many warnings, GitHub shows for a step.
-const mostShown = 10
+// maxShown is how many errors, and how many warnings, GitHub shows for a step.
+const maxShown = 10
 
 // Lines has a command for each failure that GitHub would show. If there are more errors or warnings than that, the last counts the rest.
 func Lines(failures []results.Failure, root, workspace string) (lines []string) {
@@ -22,9 +22,9 @@ func Lines(failures []results.Failure, root, workspace string) (lines []string) 
 				own = append(own, Line(failure, root, workspace))
 			}
 		}
-		if len(own) > mostShown {
-			rest := len(own) - mostShown + 1
-			own = append(own[:mostShown-1], "::"+level+" title=Probe::"+strconv.Itoa(rest)+" more are not shown here. See the step's output or the JUnit report.")
+		if len(own) > maxShown {
+			rest := len(own) - maxShown + 1
+			own = append(own[:maxShown-1], "::"+level+" title=Probe::"+strconv.Itoa(rest)+" more are not shown here. See the step's output or the JUnit report.")
 		}
 		lines = append(lines, own...)
 	}

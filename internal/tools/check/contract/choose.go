@@ -27,7 +27,8 @@ func (r *run) choose(document task.Operations) ([]task.Operation, error) {
 	shared := append([]string{
 		"routes", "config", "bootstrap", "database", "app/Providers", "app/Http/Middleware", "app/Http/Kernel.php", "app/Exceptions", ".env", "composer.json", "composer.lock", "vendor",
 	}, document.Files...)
-	if r.value.Selection = "all"; err != nil || len(changed) == 0 || slices.ContainsFunc(changed, func(path string) bool {
+	r.value.Selection = "all"
+	if err != nil || len(changed) == 0 || slices.ContainsFunc(changed, func(path string) bool {
 		return check.Within(path, shared) || slices.ContainsFunc(shared, func(file string) bool { return check.Within(file, []string{path}) })
 	}) {
 		return document.Operations, err

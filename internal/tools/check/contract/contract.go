@@ -25,9 +25,9 @@ import (
 )
 
 const (
-	// largestResponse is that of a body in base64.
-	largestResponse = 16 << 20
-	mostSkipped     = 20
+	// maxResponseBytes is that of a body in base64.
+	maxResponseBytes = 16 << 20
+	maxSkipped       = 20
 )
 
 // Input is the arguments of contract_check.
@@ -136,8 +136,8 @@ func (r *run) examine(responses map[string]task.Response) (task.Operations, erro
 }
 
 func (r *run) skips(operation task.Operation) bool {
-	if operation.Skipped != "" && len(r.value.Skipped) == mostSkipped {
-		r.value.SkippedTotal = max(r.value.SkippedTotal, mostSkipped) + 1
+	if operation.Skipped != "" && len(r.value.Skipped) == maxSkipped {
+		r.value.SkippedTotal = max(r.value.SkippedTotal, maxSkipped) + 1
 	} else if operation.Skipped != "" {
 		r.value.Skipped = append(r.value.Skipped, Skipped{operation.Name(), operation.Skipped})
 	}
@@ -150,7 +150,7 @@ func (r *run) ask(code string, variables literal.Map, answer any) (*results.Fail
 	if err != nil {
 		return nil, err
 	}
-	result, err := script.Returning(largestResponse).Run(r.ctx, variables)
+	result, err := script.Returning(maxResponseBytes).Run(r.ctx, variables)
 	if err != nil {
 		return nil, err
 	}

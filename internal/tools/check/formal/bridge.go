@@ -81,13 +81,14 @@ func (b bridge) verdict(s spec, out program.Output) (results.Result, error) {
 
 // traceOf bounds a prover's account of a failure.
 func traceOf(text string) []string {
-	const mostLines = 400
-	if text = display.Printable(text); text == "" {
+	const maxLines = 400
+	text = display.Printable(text)
+	if text == "" {
 		return nil
 	}
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	if len(lines) > mostLines {
-		lines = slices.Concat(lines[:mostLines/2], []string{"… [cut]"}, lines[len(lines)-mostLines/2:])
+	if len(lines) > maxLines {
+		lines = slices.Concat(lines[:maxLines/2], []string{"… [cut]"}, lines[len(lines)-maxLines/2:])
 	}
 	for i, line := range lines {
 		lines[i] = display.Cut(line, 500)

@@ -15,7 +15,7 @@ import (
 
 var (
 	dafnyError   = regexp.MustCompile(`^(.+?)\((\d+),-?\d+\): (?:Error(?: \w+)?: (.*)|(Verification .*))$`)
-	dafnyClue    = regexp.MustCompile(`^(?:.+?\(\d+,-?\d+\): Related |Execution trace:| +\(\d+,\d+\): | *\d* \|)`)
+	dafnyContext = regexp.MustCompile(`^(?:.+?\(\d+,-?\d+\): Related |Execution trace:| +\(\d+,\d+\): | *\d* \|)`)
 	dafnySummary = regexp.MustCompile(`verifier finished with (\d+) verified, (\d+) errors?(.*)`)
 	dafnyRefusal = regexp.MustCompile(`\d+ (?:parse|resolution/type) errors? detected`)
 	dafnyComment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|'"'|"(?:\\.|[^"\\])*"`)
@@ -33,10 +33,11 @@ func readDafny(s spec, out program.Output) (failures []results.Failure, checked 
 		line = strings.TrimRight(line, "\r\n")
 		if e := dafnyError.FindStringSubmatch(line); e != nil {
 			number, _ := strconv.Atoi(e[2])
-			if failures = append(failures, check.Failure(e[3]+e[4], s.place(e[1]), number)); refused {
+			failures = append(failures, check.Failure(e[3]+e[4], s.place(e[1]), number))
+			if refused {
 				failures[len(failures)-1].ID = string(fault.Syntax)
 			}
-		} else if len(failures) > 0 && dafnyClue.MatchString(line) {
+		} else if len(failures) > 0 && dafnyContext.MatchString(line) {
 			failures[len(failures)-1].Trace = append(failures[len(failures)-1].Trace, display.Printable(line))
 		}
 	}

@@ -42,7 +42,8 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 		return results.Result{}, err
 	}
 	checker := program.Call{Name: b.title}
-	if checker.Limit, err = check.LimitOf(in.TimeoutMS, "formal.timeout_ms", call.Config.Checks.Formal.Timeout); err != nil {
+	checker.Limit, err = check.LimitOf(in.TimeoutMS, "formal.timeout_ms", call.Config.Checks.Formal.Timeout)
+	if err != nil {
 		return results.Result{}, err
 	}
 	scratch, err := subprocess.NewScratch("probe-formal-")

@@ -41,7 +41,8 @@ func readLean(s spec, out program.Output) (failures []results.Failure, checked i
 			continue
 		}
 		row := check.Failure(display.Gist(m.Data), s.place(m.FileName), m.Pos.Line)
-		if row.Trace = traceOf(m.Data); leanRefusal.MatchString(m.Data) {
+		row.Trace = traceOf(m.Data)
+		if leanRefusal.MatchString(m.Data) {
 			row.ID = string(fault.Syntax)
 		}
 		failures = append(failures, row)

@@ -32,10 +32,12 @@ func (s spec) place(file string) string {
 func (in Input) spec(call *tool.Call, b bridge, scratch string) (s spec, err error) {
 	s = spec{shown: inline, text: in.Code, scratch: scratch}
 	if in.File != "" {
-		if s.path, s.text, err = readGiven(call, in.File); err != nil {
+		s.path, s.text, err = readGiven(call, in.File)
+		if err != nil {
 			return s, err
 		}
-		if s.shown = strings.TrimPrefix(s.path, call.Project.Root+"/"); filepath.Ext(s.path) == b.extension {
+		s.shown = strings.TrimPrefix(s.path, call.Project.Root+"/")
+		if filepath.Ext(s.path) == b.extension {
 			return s, nil
 		}
 	}

@@ -84,7 +84,8 @@ func readTLC(s spec, out program.Output) (failures []results.Failure, checked in
 	}
 	row := check.Failure(display.Gist(message), s.shown, line)
 	trace, _, _ = strings.Cut(trace, "\nFinished in ")
-	switch row.Trace = traceOf(trace); {
+	row.Trace = traceOf(trace)
+	switch {
 	case out.Code == 150 || out.Code == 151:
 		row.ID = string(fault.Syntax)
 	case out.Code < 10 || out.Code > 14:

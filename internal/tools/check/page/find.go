@@ -20,14 +20,16 @@ func findBrowser(call *tool.Call, engine string, hasSteps bool) (binary string, 
 		given = settings.Playwright
 	}
 	if engine != config.Lightpanda || hasSteps {
-		if binary = findChromium(call, given); binary != "" {
+		binary = findChromium(call, given)
+		if binary != "" {
 			return binary, false, nil
 		}
 		if engine != config.AutoEngine || hasSteps || given != "" {
 			return "", false, fault.New(fault.MissingTool, "%s is missing. %s.", cmp.Or(given, "Chromium"), getChromium)
 		}
 	}
-	if binary = check.Find(call, settings.Lightpanda); binary != "" {
+	binary = check.Find(call, settings.Lightpanda)
+	if binary != "" {
 		return binary, true, nil
 	}
 	if engine == config.Lightpanda {

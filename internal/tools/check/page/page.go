@@ -71,7 +71,8 @@ func (in Input) request(call *tool.Call) (request task.Browse, err error) {
 	}
 	request = task.Browse{Contains: in.Contains, Absent: in.Absent, Screenshot: in.Screenshot != "", Timeout: limit.Duration}
 	if in.HTTPStatus != nil {
-		if request.Status = *in.HTTPStatus; request.Status < 100 || request.Status > 599 {
+		request.Status = *in.HTTPStatus
+		if request.Status < 100 || request.Status > 599 {
 			return request, fault.New(fault.Usage, "--http-status is %d. Give one from 100 to 599.", request.Status)
 		}
 	}
@@ -81,14 +82,16 @@ func (in Input) request(call *tool.Call) (request task.Browse, err error) {
 	if err := checkScreenshot(in.Screenshot, call.Cwd); err != nil {
 		return request, err
 	}
-	if request.Steps, err = in.Steps.after(in.URL); err != nil {
+	request.Steps, err = in.Steps.after(in.URL)
+	if err != nil {
 		return request, err
 	}
 	engine := cmp.Or(strings.ToLower(in.Engine), settings.Engine)
 	if !slices.Contains(config.Engines(), engine) {
 		return request, fault.New(fault.Usage, "--engine is %q. Give auto, chromium or lightpanda.", in.Engine)
 	}
-	if request.Binary, request.Lightpanda, err = findBrowser(call, engine, len(request.Steps) > 1); err == nil && request.Lightpanda && request.Status != 0 {
+	request.Binary, request.Lightpanda, err = findBrowser(call, engine, len(request.Steps) > 1)
+	if err == nil && request.Lightpanda && request.Status != 0 {
 		err = fault.New(fault.Unsupported, "Lightpanda does not report the HTTP status. Leave out --http-status, or use Chromium.")
 	}
 	return request, err
@@ -144,7 +147,8 @@ func (s Service) resolve(ctx context.Context, call *tool.Call, steps []task.Step
 			continue
 		}
 		if base == "" {
-			if base, err = s.appURL(ctx, call); err != nil {
+			base, err = s.appURL(ctx, call)
+			if err != nil {
 				return err
 			}
 		}

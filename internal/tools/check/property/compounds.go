@@ -9,9 +9,9 @@ import (
 )
 
 // without yields the items less a run of them, longest run first, and never fewer than least.
-func without[S ~[]E, E any](items S, least int) iter.Seq[S] {
+func without[S ~[]E, E any](items S, minItems int) iter.Seq[S] {
 	return func(yield func(S) bool) {
-		for size := len(items) - least; size > 0; size /= 2 {
+		for size := len(items) - minItems; size > 0; size /= 2 {
 			for at := 0; at+size <= len(items); at += size {
 				if !yield(slices.Delete(slices.Clone(items), at, at+size)) {
 					return
@@ -63,8 +63,8 @@ func (u union) shrink(value any) iter.Seq[any] {
 func (u union) holds(value any) bool { return u.memberOf(value) >= 0 }
 
 type list struct {
-	item  generator
-	least int
+	item     generator
+	minItems int
 }
 
 func (g list) edges() []any {
@@ -72,11 +72,11 @@ func (g list) edges() []any {
 	first, last := items[0], items[len(items)-1]
 	backward := literal.List(slices.Clone(items))
 	slices.Reverse(backward)
-	return []any{literal.List{}, literal.List{first}, literal.List{last, last}, literal.List(items), backward}[g.least:]
+	return []any{literal.List{}, literal.List{first}, literal.List{last, last}, literal.List(items), backward}[g.minItems:]
 }
 
 func (g list) random(r *rand.Rand) any {
-	items := make(literal.List, g.least+r.IntN(9))
+	items := make(literal.List, g.minItems+r.IntN(9))
 	for i := range items {
 		items[i] = draw(g.item, r)
 	}
@@ -86,7 +86,7 @@ func (g list) random(r *rand.Rand) any {
 func (g list) shrink(value any) iter.Seq[any] {
 	items := value.(literal.List)
 	return func(yield func(any) bool) {
-		for shorter := range without(items, g.least) {
+		for shorter := range without(items, g.minItems) {
 			if !yield(shorter) {
 				return
 			}
@@ -103,14 +103,14 @@ func (g list) shrink(value any) iter.Seq[any] {
 
 func (g list) holds(value any) bool {
 	items, ok := value.(literal.List)
-	return ok && len(items) >= g.least && !slices.ContainsFunc(items, func(item any) bool { return !g.item.holds(item) })
+	return ok && len(items) >= g.minItems && !slices.ContainsFunc(items, func(item any) bool { return !g.item.holds(item) })
 }
 
 // dictionary is a list of pairs. Where a key comes twice, PHP keeps the last value.
 type dictionary struct{ pairs list }
 
-func newDictionary(key, value generator, least int) dictionary {
-	return dictionary{list{shape{{"key", key}, {"value", value}}, least}}
+func newDictionary(key, value generator, minItems int) dictionary {
+	return dictionary{list{shape{{"key", key}, {"value", value}}, minItems}}
 }
 
 func (dictionary) fromPairs(pairs any) any {

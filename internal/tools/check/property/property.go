@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	mostShrinkTries = 1000
-	shownBytes      = 200
+	maxShrinkTries = 1000
+	shownBytes     = 200
 )
 
 //go:embed builtin
@@ -75,7 +75,8 @@ func (in Input) snippet() (snippet.Input, error) {
 		return code, nil
 	}
 	source, err := builtin.ReadFile("builtin/" + in.Property + ".php")
-	if code.Code = string(source); err != nil {
+	code.Code = string(source)
+	if err != nil {
 		entries, _ := builtin.ReadDir("builtin")
 		var names []string
 		for _, entry := range entries {
@@ -109,7 +110,8 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		return results.Result{}, err
 	}
 	t := trial{script: script.Returning(shownBytes)}
-	if t.variables, err = variablesOf(in.Generators, script.Code()); err != nil {
+	t.variables, err = variablesOf(in.Generators, script.Code())
+	if err != nil {
 		return results.Result{}, err
 	}
 	limit, err := check.LimitOf(in.TimeoutMS, "property.timeout_ms", call.Config.Checks.Property.Timeout)
@@ -134,9 +136,9 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 			return check.Verdict([]results.Failure{*failure}, nil), nil
 		}
 		call.Report(tool.Progress{Phase: "Shrinking"})
-		least := t.shrink(bounded, given, failure, &value.Shrinks)
-		failure.Message = fmt.Sprintf("case %d of seed %d, %s: %s", value.Cases, value.Seed, display.Cut(describe(least), 600), failure.Message)
-		failure.Detail = strings.TrimSpace(fmt.Sprintf("Input: %s\nBefore shrinking: %s\n%s", describe(least), describe(given), failure.Detail))
+		smallest := t.shrink(bounded, given, failure, &value.Shrinks)
+		failure.Message = fmt.Sprintf("case %d of seed %d, %s: %s", value.Cases, value.Seed, display.Cut(describe(smallest), 600), failure.Message)
+		failure.Detail = strings.TrimSpace(fmt.Sprintf("Input: %s\nBefore shrinking: %s\n%s", describe(smallest), describe(given), failure.Detail))
 		failure.Seed = new(int64(value.Seed))
 		return check.Verdict([]results.Failure{*failure}, value), ctx.Err()
 	}

@@ -45,12 +45,12 @@ func (c constant) random(*rand.Rand) any  { return c.value }
 func (constant) shrink(any) iter.Seq[any] { return func(func(any) bool) {} }
 func (c constant) holds(value any) bool   { return value == c.value }
 
-type integer struct{ least, most int64 }
+type integer struct{ low, high int64 }
 
-func (g integer) simplest() int64 { return min(max(0, g.least), g.most) }
+func (g integer) simplest() int64 { return min(max(0, g.low), g.high) }
 
 func (g integer) edges() []any {
-	return among(g, g.simplest(), 1, -1, g.most, g.least, g.most-1, g.least+1)
+	return among(g, g.simplest(), 1, -1, g.high, g.low, g.high-1, g.low+1)
 }
 
 // random favours no order of magnitude.
@@ -64,7 +64,7 @@ func (g integer) random(r *rand.Rand) any {
 		return near
 	}
 	// The difference wraps to the right unsigned value.
-	return g.least + int64(r.Uint64N(max(1, uint64(g.most-g.least)+1)))
+	return g.low + int64(r.Uint64N(max(1, uint64(g.high-g.low)+1)))
 }
 
 func (g integer) shrink(value any) iter.Seq[any] {
@@ -84,15 +84,15 @@ func (g integer) shrink(value any) iter.Seq[any] {
 
 func (g integer) holds(value any) bool {
 	n, ok := value.(int64)
-	return ok && g.least <= n && n <= g.most
+	return ok && g.low <= n && n <= g.high
 }
 
-type float struct{ least, most float64 }
+type float struct{ low, high float64 }
 
-func (g float) simplest() float64 { return min(max(0, g.least), g.most) }
+func (g float) simplest() float64 { return min(max(0, g.low), g.high) }
 
 func (g float) edges() []any {
-	return among(g, g.simplest(), 1, -1, 0.1, g.most, g.least, 0.5, math.SmallestNonzeroFloat64, 1<<53)
+	return among(g, g.simplest(), 1, -1, 0.1, g.high, g.low, 0.5, math.SmallestNonzeroFloat64, 1<<53)
 }
 
 func (g float) random(r *rand.Rand) any {
@@ -104,7 +104,7 @@ func (g float) random(r *rand.Rand) any {
 		return near
 	}
 	share := r.Float64()
-	return min(max(g.least*(1-share)+g.most*share, g.least), g.most)
+	return min(max(g.low*(1-share)+g.high*share, g.low), g.high)
 }
 
 // shrink goes toward zero in whole numbers, and then toward fewer decimals.
@@ -125,7 +125,7 @@ func (g float) shrink(value any) iter.Seq[any] {
 
 func (g float) holds(value any) bool {
 	x, ok := value.(float64)
-	return ok && g.least <= x && x <= g.most
+	return ok && g.low <= x && x <= g.high
 }
 
 // The alphabets of text.
@@ -138,17 +138,17 @@ const (
 type text struct {
 	alphabet int
 	// least and most count characters, or bytes if binary.
-	least, most int
+	low, high int
 }
 
 func (g text) edges() []any {
-	return among(g, strings.Repeat("a", g.least), "a", " ", "0", "é", "\xFF", "\n", `'"\`, "😀", "\x00", "<b>&", "1e3", strings.Repeat("a", g.most))
+	return among(g, strings.Repeat("a", g.low), "a", " ", "0", "é", "\xFF", "\n", `'"\`, "😀", "\x00", "<b>&", "1e3", strings.Repeat("a", g.high))
 }
 
 func (g text) random(r *rand.Rand) any {
 	const unusual = "éßİñøЖ中文😀\u200B\u0301\t\n"
 	var out strings.Builder
-	for range g.least + r.IntN(min(g.most-g.least, 24)+1) {
+	for range g.low + r.IntN(min(g.high-g.low, 24)+1) {
 		switch pick := r.IntN(8); {
 		case pick == 0 && g.alphabet == unicode:
 			out.WriteRune([]rune(unusual)[r.IntN(utf8.RuneCountInString(unusual))])
@@ -177,7 +177,7 @@ func (g text) characters(s string) []string {
 func (g text) shrink(value any) iter.Seq[any] {
 	characters := g.characters(value.(string))
 	return func(yield func(any) bool) {
-		for shorter := range without(characters, g.least) {
+		for shorter := range without(characters, g.low) {
 			if !yield(strings.Join(shorter, "")) {
 				return
 			}
@@ -192,7 +192,7 @@ func (g text) shrink(value any) iter.Seq[any] {
 
 func (g text) holds(value any) bool {
 	s, ok := value.(string)
-	if length := len(g.characters(s)); !ok || length < g.least || length > g.most {
+	if length := len(g.characters(s)); !ok || length < g.low || length > g.high {
 		return false
 	}
 	if g.alphabet == ascii {

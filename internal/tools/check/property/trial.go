@@ -49,7 +49,7 @@ func (t trial) shrink(ctx context.Context, given literal.Map, failure *results.F
 			}
 			tried[literal.Of(simpler)] = true
 			again, err := t.run(ctx, simpler.(literal.Map))
-			if err != nil || len(tried) > mostShrinkTries {
+			if err != nil || len(tried) > maxShrinkTries {
 				break
 			}
 			if again != nil && again.Type == failure.Type {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	longestText = 300
-	// deepest keeps a case small, since each level of arrays multiplies its size.
-	deepest    = 4
+	maxTextLength = 300
+	// maxDepth keeps a case small, since each level of arrays multiplies its size.
+	maxDepth    = 4
 	knownTypes = "int, int<0,9>, positive-int, float, float<0,1>, bool, null, string, string<1,9>, non-empty-string, ascii, bytes, 'a'|'b', ?T, list<T>, array<K,V> and array{key: T}"
 )
 
@@ -73,8 +73,9 @@ func (p *parser) expect(token string) {
 }
 
 func (p *parser) union() generator {
-	if p.depth++; p.depth > deepest {
-		return p.fail("types nest %d deep at most", deepest)
+	p.depth++
+	if p.depth > maxDepth {
+		return p.fail("types nest %d deep at most", maxDepth)
 	}
 	defer func() { p.depth-- }()
 	var members union
@@ -98,9 +99,9 @@ func (p *parser) union() generator {
 func (p *parser) single() generator {
 	token := p.next()
 	name, filled := strings.CutPrefix(strings.ToLower(token), "non-empty-")
-	least := 0
+	low := 0
 	if filled {
-		least = 1
+		low = 1
 	}
 	switch name {
 	case "int", "integer":
@@ -120,13 +121,13 @@ func (p *parser) single() generator {
 	case "true", "false":
 		return constant{name == "true"}
 	case "string", "ascii", "bytes":
-		length := bounds(p, int64(least), longestText, wholeNumber)
-		if length.least < 0 || length.most > 1<<16 {
+		length := bounds(p, int64(low), maxTextLength, wholeNumber)
+		if length.low < 0 || length.high > 1<<16 {
 			return p.fail("a string's length is from 0 to %d", 1<<16)
 		}
-		return text{map[string]int{"ascii": ascii, "string": unicode, "bytes": binary}[name], int(length.least), int(length.most)}
+		return text{map[string]int{"ascii": ascii, "string": unicode, "bytes": binary}[name], int(length.low), int(length.high)}
 	case "list", "array":
-		return p.array(least)
+		return p.array(low)
 	}
 	return p.literal(token)
 }
@@ -144,7 +145,7 @@ func (p *parser) literal(token string) generator {
 	return p.fail("%q is not a type", token)
 }
 
-func (p *parser) array(least int) generator {
+func (p *parser) array(low int) generator {
 	if p.take("{") {
 		var fields shape
 		for more := true; more; more = p.take(",") {
@@ -156,12 +157,12 @@ func (p *parser) array(least int) generator {
 		return fields
 	}
 	if !p.take("<") {
-		return list{integer{math.MinInt64, math.MaxInt64}, least}
+		return list{integer{math.MinInt64, math.MaxInt64}, low}
 	}
 	defer p.expect(">")
 	first := p.union()
 	if !p.take(",") {
-		return list{first, least}
+		return list{first, low}
 	}
 	for _, key := range first.edges() {
 		switch key.(type) {
@@ -170,12 +171,13 @@ func (p *parser) array(least int) generator {
 			return p.fail("an array's keys are int or string")
 		}
 	}
-	return newDictionary(first, p.union(), least)
+	return newDictionary(first, p.union(), low)
 }
 
 // bounds reads an optional <least, most>, in which min and max stand for the type's own.
-func bounds[T int64 | float64](p *parser, least, most T, read func(string) (T, bool)) (b struct{ least, most T }) {
-	if b.least, b.most = least, most; !p.take("<") {
+func bounds[T int64 | float64](p *parser, low, high T, read func(string) (T, bool)) (b struct{ low, high T }) {
+	b.low, b.high = low, high
+	if !p.take("<") {
 		return b
 	}
 	bound := func(own string, value T, after string) T {
@@ -190,9 +192,10 @@ func bounds[T int64 | float64](p *parser, least, most T, read func(string) (T, b
 		}
 		return value
 	}
-	if b.least, b.most = bound("min", least, ","), bound("max", most, ">"); b.least > b.most {
-		p.fail("the range from %v to %v is empty", b.least, b.most)
-		b.least = b.most
+	b.low, b.high = bound("min", low, ","), bound("max", high, ">")
+	if b.low > b.high {
+		p.fail("the range from %v to %v is empty", b.low, b.high)
+		b.low = b.high
 	}
 	return b
 }

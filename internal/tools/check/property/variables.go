@@ -19,7 +19,8 @@ var (
 // variablesOf takes the declared variables, else those of the code's @var tags, and adds the usual ones that the code names.
 func variablesOf(declared, code string) (variables shape, err error) {
 	if strings.TrimSpace(declared) != "" {
-		if variables, err = parse(declared); err != nil {
+		variables, err = parse(declared)
+		if err != nil {
 			return nil, fault.New(fault.Usage, "--generators: %v. Write a list such as `int $a, list<string> $names`. The types are %s.", err, knownTypes)
 		}
 	} else {

@@ -67,7 +67,8 @@ func (n *neon) include(p project.Project, file string) {
 			under += "/" + k.name
 		}
 		for item := range strings.SplitSeq(items, ",") {
-			if item = strings.Trim(strings.TrimSuffix(item, "(?)"), " \t[]'\""); item != "" {
+			item = strings.Trim(strings.TrimSuffix(item, "(?)"), " \t[]'\"")
+			if item != "" {
 				n.add(p, under, path.Dir(file), item)
 			}
 		}

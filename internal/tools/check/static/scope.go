@@ -72,8 +72,8 @@ func (s *selection) widen(ctx context.Context, call *tool.Call) {
 
 // arguments names the files. A folder stands for them where it holds nothing else, since a command line is not endless.
 func (s *selection) arguments() (arguments []string) {
-	const mostFiles = 2000
-	if len(s.files) <= mostFiles {
+	const maxFiles = 2000
+	if len(s.files) <= maxFiles {
 		return s.files
 	}
 	mixed := map[string]bool{".": true, "bootstrap": true}

@@ -40,7 +40,8 @@ func read(output string, p project.Project) (r report) {
 		case filepath.IsAbs(line):
 			file := strings.TrimPrefix(line, p.Root+"/")
 			isLibrary := filepath.IsAbs(file) && strings.HasPrefix(filepath.Base(file), "lib.")
-			if r.listed++; !isLibrary && !strings.Contains("/"+file, "/node_modules/") {
+			r.listed++
+			if !isLibrary && !strings.Contains("/"+file, "/node_modules/") {
 				r.files = append(r.files, file)
 			}
 		case strings.HasPrefix(line, " ") && len(r.diagnostics) > 0:

@@ -56,7 +56,8 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 		return results.Result{}, err
 	}
 	value := Value{Binary: filepath.Base(binary)}
-	if value.Project, err = tsconfig(call, in.TSConfig); err != nil {
+	value.Project, err = tsconfig(call, in.TSConfig)
+	if err != nil {
 		return results.Result{}, err
 	}
 	command := []string{binary, "--noEmit", "--pretty", "false", "--listFiles", "-p", call.Project.Path(value.Project)}

@@ -90,7 +90,8 @@ func Sample(mutants []Mutant, limit int) []Mutant {
 	}
 	rank, seen := map[string]int{}, map[int]int{}
 	for _, m := range mutants {
-		if rank[m.ID] = 2 * seen[m.at]; !slices.Contains([]string{arithmetic, boundary, comparison, logical, boolean}, m.Operator) {
+		rank[m.ID] = 2 * seen[m.at]
+		if !slices.Contains([]string{arithmetic, boundary, comparison, logical, boolean}, m.Operator) {
 			rank[m.ID]++
 		}
 		seen[m.at]++
@@ -139,17 +140,18 @@ func (f *File) Excerpt(m Mutant) string {
 
 // shown splits text into lines that are fit to print. A very long one is cut, the first around that offset.
 func shown(text []byte, offset int) (lines []string) {
-	const longest = 400
+	const maxLineLength = 400
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
 	for line := range bytes.Lines(text) {
 		line = bytes.TrimRight(line, "\r\n")
-		if skip := offset - longest/2; len(line) > longest && skip > 0 {
+		if skip := offset - maxLineLength/2; len(line) > maxLineLength && skip > 0 {
 			line = append([]byte("…"), line[min(skip, len(line)):]...)
 		}
-		if offset = 0; len(line) > longest {
-			line = append(line[:longest:longest], "…"...)
+		offset = 0
+		if len(line) > maxLineLength {
+			line = append(line[:maxLineLength:maxLineLength], "…"...)
 		}
 		lines = append(lines, strings.ToValidUTF8(string(line), "\uFFFD"))
 	}

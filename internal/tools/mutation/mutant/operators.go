@@ -62,7 +62,8 @@ func (s *source) mutants() []Mutant {
 	}
 	f := &finder{source: s, made: map[Mutant]bool{}}
 	for i, t := range s.tokens {
-		if f.current = i; t.inert {
+		f.current = i
+		if t.inert {
 			continue
 		}
 		if t.Kind == lexer.Ident {
@@ -142,7 +143,8 @@ func (f *finder) expression(i int, t token) {
 func (f *finder) number(i int, text string) {
 	var others []string
 	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
-		if others = []string{strconv.FormatInt(n-1, 10)}; n < math.MaxInt64 {
+		others = []string{strconv.FormatInt(n-1, 10)}
+		if n < math.MaxInt64 {
 			others = []string{strconv.FormatInt(n+1, 10), others[0]}
 		}
 	} else if x, _ := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64); x == 0 {

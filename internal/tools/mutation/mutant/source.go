@@ -189,12 +189,12 @@ func (s *source) lineStart(line int) int {
 
 // surroundings is the tokens of the statement around one, or of its item in a list that has a line for each.
 func (s *source) surroundings(i int) string {
-	const most = 40
+	const maxTokens = 40
 	first, last := i, i
-	for first > max(0, i-most) && !s.parts(first-1) {
+	for first > max(0, i-maxTokens) && !s.parts(first-1) {
 		first--
 	}
-	for last < min(len(s.tokens)-1, i+most) && !s.parts(last+1) {
+	for last < min(len(s.tokens)-1, i+maxTokens) && !s.parts(last+1) {
 		last++
 	}
 	words := []string{fmt.Sprint(i - first)}

@@ -56,11 +56,13 @@ func Absorb(_ context.Context, call *tool.Call, in AbsorbInput) (results.Result,
 			} else if !known {
 				return nil, cmp.Or(noSurvey, fault.New(fault.Usage, "%s is neither a survivor of the survey nor in the ledger. Check the id; no verdict was taken.", v.ID))
 			}
-			if entry.Verdict, entry.Rationale, entry.SuggestedTestIntent = v.Verdict, v.Rationale, v.SuggestedTestIntent; entry == old {
+			entry.Verdict, entry.Rationale, entry.SuggestedTestIntent = v.Verdict, v.Rationale, v.SuggestedTestIntent
+			if entry == old {
 				value.Unchanged++
 				continue
 			}
-			if entry.Judged = time.Now().Format(time.DateOnly); known {
+			entry.Judged = time.Now().Format(time.DateOnly)
+			if known {
 				value.Changed++
 			} else {
 				value.Added++

@@ -18,7 +18,7 @@ var instructions string
 
 const (
 	survivorsInAPrompt = 25
-	mostTestFiles      = 10
+	maxTestFiles       = 10
 )
 
 // CriticInput is the arguments of critic.
@@ -66,10 +66,10 @@ func Critic(_ context.Context, call *tool.Call, in CriticInput) (results.Result,
 func evidence(s survey.Survivor) string {
 	ran := "No test runs this code."
 	if s.Executed {
-		ran = "These test files passed with it: " + strings.Join(s.Tests[:min(len(s.Tests), mostTestFiles)], ", ")
+		ran = "These test files passed with it: " + strings.Join(s.Tests[:min(len(s.Tests), maxTestFiles)], ", ")
 	}
-	if len(s.Tests) > mostTestFiles {
-		ran += fmt.Sprintf(" and %d more", len(s.Tests)-mostTestFiles)
+	if len(s.Tests) > maxTestFiles {
+		ran += fmt.Sprintf(" and %d more", len(s.Tests)-maxTestFiles)
 	}
 	if len(s.Entering) > 0 {
 		ran += "\nAmong the tests that enter its block: " + strings.Join(s.Entering, "; ")

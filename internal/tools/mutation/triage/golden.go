@@ -93,9 +93,9 @@ func (in *ScoreInput) Complete(stdin *os.File) error { return fromStdin(&in.File
 
 // ScoreCritic answers one call of score_critic.
 func ScoreCritic(_ context.Context, call *tool.Call, in ScoreInput) (results.Result, error) {
-	least := *cmp.Or(in.Min, new(100))
-	if least < 0 || least > 100 {
-		return results.Result{}, fault.New(fault.Usage, "--min is %d. Give a percentage from 0 to 100.", least)
+	minPercent := *cmp.Or(in.Min, new(100))
+	if minPercent < 0 || minPercent > 100 {
+		return results.Result{}, fault.New(fault.Usage, "--min is %d. Give a percentage from 0 to 100.", minPercent)
 	}
 	gathered, err := gather(call, in.File, in.Verdicts)
 	cases, casesErr := Cases()
@@ -121,7 +121,7 @@ func ScoreCritic(_ context.Context, call *tool.Call, in ScoreInput) (results.Res
 		message := fmt.Sprintf("%s (%s) got %s, and is labelled %s: %s", c.ID, c.Place, cmp.Or(given[c.ID], "no verdict"), c.Label, c.Because)
 		wrong = append(wrong, results.Failure{ID: strconv.Itoa(len(wrong) + 1), Message: message})
 	}
-	if 100*score.Right >= least*score.Cases {
+	if 100*score.Right >= minPercent*score.Cases {
 		return results.Result{Status: results.Passed, Value: score}, nil
 	}
 	return results.Result{Status: results.Failed, Failures: wrong, Value: score}, nil

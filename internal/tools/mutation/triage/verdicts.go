@@ -20,7 +20,7 @@ import (
 	"probe/internal/tools/mutation/verdicts"
 )
 
-const largestAnswer = 16 * bounded.MiB
+const maxAnswerBytes = 16 * bounded.MiB
 
 // fenced matches the code block in which a model tends to put its answer.
 var fenced = regexp.MustCompile("(?ms)^```\\w*\\s*$(.*?)^```\\s*$")
@@ -36,14 +36,15 @@ type Verdict struct {
 // fromStdin reads the verdicts that only the calling process can, if no other source is given.
 func fromStdin(file *string, given *[]Verdict, stdin *os.File) (err error) {
 	if info, statErr := os.Stat(*file); statErr == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		if stdin, err = os.Open(*file); err != nil {
+		stdin, err = os.Open(*file)
+		if err != nil {
 			return unreadable(err)
 		}
 		defer func() { _ = stdin.Close() }()
 	} else if *file != "-" && (*file != "" || term.IsTerminal(int(stdin.Fd()))) {
 		return nil
 	}
-	text, err := largestAnswer.Read(stdin)
+	text, err := maxAnswerBytes.Read(stdin)
 	if err != nil {
 		return unreadable(fmt.Errorf("%s: %w", stdin.Name(), err))
 	}
@@ -58,11 +59,12 @@ func gather(call *tool.Call, file string, verdicts []Verdict) ([]Verdict, error)
 		return nil, fault.New(fault.Usage, "Give the verdicts once: in a JSON file, on stdin, or as the argument verdicts.")
 	}
 	if file != "" {
-		text, err := largestAnswer.ReadFile(project.Absolute(file, call.Cwd))
+		text, err := maxAnswerBytes.ReadFile(project.Absolute(file, call.Cwd))
 		if err != nil {
 			return nil, unreadable(fmt.Errorf("%s: %w", file, err))
 		}
-		if verdicts, err = decode(text); err != nil {
+		verdicts, err = decode(text)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +75,8 @@ func gather(call *tool.Call, file string, verdicts []Verdict) ([]Verdict, error)
 		if err == nil && seen[v.ID] {
 			err = errors.New(v.ID + " has an earlier verdict in the list")
 		}
-		if seen[v.ID] = true; err != nil {
+		seen[v.ID] = true
+		if err != nil {
 			return nil, fault.New(fault.Usage, "Verdict %d: %v. Fix it; none was taken.", i+1, err)
 		}
 	}
@@ -86,7 +89,8 @@ func (v *Verdict) fields() map[string]*string {
 
 func (v *Verdict) normalise() (err error) {
 	for _, key := range []string{"id", "verdict", "rationale", "suggested_test_intent"} {
-		if *v.fields()[key], err = verdicts.Normalise(key, *v.fields()[key]); err != nil {
+		*v.fields()[key], err = verdicts.Normalise(key, *v.fields()[key])
+		if err != nil {
 			return err
 		}
 	}
@@ -115,7 +119,8 @@ func decode(text []byte) ([]Verdict, error) {
 	var whole any
 	if err == nil && json.Unmarshal(text, &whole) != nil {
 		documents := yaml.NewDecoder(bytes.NewReader(text))
-		if err = documents.Decode(&whole); errors.Is(err, io.EOF) {
+		err = documents.Decode(&whole)
+		if errors.Is(err, io.EOF) {
 			err = errors.New("there are none")
 		} else if err == nil && !errors.Is(documents.Decode(new(any)), io.EOF) {
 			err = errors.New("something follows the list")

@@ -47,7 +47,7 @@ func (d *document) with(entries []Entry) ([]byte, error) {
 	}
 	text := d.text(append(lines, d.lines[from:]...))
 
-	if err := largest.Check(int64(len(text))); err != nil {
+	if err := maxFileSize.Check(int64(len(text))); err != nil {
 		return nil, fault.New(fault.Ledger, "%s cannot take these verdicts: with them %v. Remove the entries that `probe-coord report` lists as closed; nothing was written.", File, err)
 	}
 	if again, err := parse(text); err != nil || !maps.Equal(again.ledger(), want) {
@@ -96,7 +96,8 @@ func (d *document) inBlockStyle() (*document, error) {
 
 // unfold puts all in block style, and reports whether anything was not.
 func unfold(node *yaml.Node) (changed bool) {
-	if changed = node.Style&yaml.FlowStyle != 0 || (node.Tag == "!!null" && node.Value != ""); changed && len(node.Content) == 0 {
+	changed = node.Style&yaml.FlowStyle != 0 || (node.Tag == "!!null" && node.Value != "")
+	if changed && len(node.Content) == 0 {
 		*node = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", HeadComment: node.HeadComment, LineComment: node.LineComment, FootComment: node.FootComment}
 	} else if changed && node.LineComment != "" {
 		node.HeadComment, node.LineComment = strings.TrimSpace(node.HeadComment+"\n"+node.LineComment), ""

@@ -63,7 +63,8 @@ func Normalise(key, given string) (string, error) {
 		return strings.ToLower(value), nil
 	case key == "verdict":
 		verdicts := []string{RealGap, Equivalent, LowValue}
-		if value = strings.ReplaceAll(Key(value), "_", "-"); !slices.Contains(verdicts, value) {
+		value = strings.ReplaceAll(Key(value), "_", "-")
+		if !slices.Contains(verdicts, value) {
 			return "", fmt.Errorf("the verdict %q is none of %s", given, strings.Join(verdicts, ", "))
 		}
 		return value, nil
@@ -81,7 +82,8 @@ func Normalise(key, given string) (string, error) {
 func (e *Entry) set(key, given string) (err error) {
 	var keys []string
 	for _, f := range e.fields() {
-		if keys = append(keys, f.key); f.key == key {
+		keys = append(keys, f.key)
+		if f.key == key {
 			*f.value, err = Normalise(key, given)
 			return err
 		}

@@ -19,8 +19,8 @@ import (
 const File = "probe-ledger.yaml"
 
 const (
-	version = 1
-	largest = 16 * bounded.MiB
+	version     = 1
+	maxFileSize = 16 * bounded.MiB
 )
 
 // Ledger is the file's entries, by their mutants' ids.
@@ -67,7 +67,7 @@ func Update(root string, change func(Ledger) ([]Entry, error)) error {
 }
 
 func open(root string) (*document, error) {
-	text, err := largest.ReadFile(filepath.Join(root, File))
+	text, err := maxFileSize.ReadFile(filepath.Join(root, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.New(fault.Ledger, "%s cannot be read: %v. Check that it is the right file, and its permissions.", File, err)
 	}

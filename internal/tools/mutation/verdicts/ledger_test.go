@@ -212,7 +212,7 @@ func TestLedgerDoesNotOutgrowItsLimit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d.lines = append(d.lines, strings.Repeat("#", int(largest)-len(edited)-1))
+	d.lines = append(d.lines, strings.Repeat("#", int(maxFileSize)-len(edited)-1))
 	if _, err := d.with([]Entry{{ID: "m00000000000a", Verdict: LowValue}}); err == nil || !strings.Contains(err.Error(), "the limit is 16 MiB") {
 		t.Errorf("got %v", err)
 	}
@@ -243,7 +243,8 @@ func FuzzEdit(f *testing.F) {
 		}
 		var own []byte
 		for _, entries := range [][]Entry{entries, {{ID: entries[0].ID, Verdict: Equivalent, Rationale: "Other words."}}, entries} {
-			if d, err = parse(own); err == nil {
+			d, err = parse(own)
+			if err == nil {
 				own, err = d.with(entries)
 			}
 			if err != nil {

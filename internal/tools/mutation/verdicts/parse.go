@@ -60,7 +60,8 @@ func parse(text []byte) (*document, error) {
 		d.ending = "\r\n"
 	}
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
-		switch d.lines = append(d.lines, strings.TrimSuffix(line, "\n")); {
+		d.lines = append(d.lines, strings.TrimSuffix(line, "\n"))
+		switch {
 		case conflictMarker.MatchString(line):
 			return nil, wrong(len(d.lines), "a merge left a conflict marker here")
 		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):

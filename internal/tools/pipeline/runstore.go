@@ -18,7 +18,7 @@ import (
 
 const (
 	formatVersion = 1
-	mostRuns      = 20
+	maxRuns       = 20
 	lockEvery     = 20 * time.Millisecond
 )
 
@@ -30,8 +30,8 @@ func fileName(name string) string {
 	return plain[:min(len(plain), 40)] + "-" + string(tree.Sum(name))[:6]
 }
 
-// book is one pipeline's stored runs. Only the holder of its lock may write.
-type book struct {
+// runStore is one pipeline's stored runs. Only the holder of its lock may write.
+type runStore struct {
 	project project.Project
 	name    string
 }
@@ -42,30 +42,30 @@ type index struct {
 	Receipt string   `json:"receipt,omitempty"`
 }
 
-func (b book) path(name string) string {
-	return filepath.Join(b.project.Home, "pipelines", "runs", fileName(b.name), name+".json")
+func (s runStore) path(name string) string {
+	return filepath.Join(s.project.Home, "pipelines", "runs", fileName(s.name), name+".json")
 }
 
-func (b book) index() store.Document[index] {
-	return store.Document[index]{Path: b.path("index"), Version: formatVersion}
+func (s runStore) index() store.Document[index] {
+	return store.Document[index]{Path: s.path("index"), Version: formatVersion}
 }
 
-func (b book) document(id string) store.Document[Run] {
-	return store.Document[Run]{Path: b.path(unsafeInName.ReplaceAllString(id, "_")), Version: formatVersion}
+func (s runStore) document(id string) store.Document[Run] {
+	return store.Document[Run]{Path: s.path(unsafeInName.ReplaceAllString(id, "_")), Version: formatVersion}
 }
 
-func (b book) lockPath() string {
-	return filepath.Join(b.project.RuntimeDir(), "pipeline-"+fileName(b.name)+".lock")
+func (s runStore) lockPath() string {
+	return filepath.Join(s.project.RuntimeDir(), "pipeline-"+fileName(s.name)+".lock")
 }
 
 // lock waits for its turn for as long as wait returns nil.
-func (b book) lock(ctx context.Context, wait func() error) (*lockfile.Lock, error) {
-	_, err := b.project.EnsureRuntimeDir()
-	if err = errors.Join(err, b.project.EnsureHome()); err != nil {
+func (s runStore) lock(ctx context.Context, wait func() error) (*lockfile.Lock, error) {
+	_, err := s.project.EnsureRuntimeDir()
+	if err = errors.Join(err, s.project.EnsureHome()); err != nil {
 		return nil, err
 	}
 	for {
-		lock, err := lockfile.Try(b.lockPath())
+		lock, err := lockfile.Try(s.lockPath())
 		if !errors.Is(err, lockfile.ErrHeld) {
 			return lock, err
 		}
@@ -81,8 +81,8 @@ func (b book) lock(ctx context.Context, wait func() error) (*lockfile.Lock, erro
 }
 
 // held is nil if there is no such run. It is for the holder of the lock, who knows that nobody else is working.
-func (b book) held(id string) (*Run, error) {
-	run, err := b.document(id).Read()
+func (s runStore) held(id string) (*Run, error) {
+	run, err := s.document(id).Read()
 	if id == "" || err != nil || run.ID != id {
 		return nil, err
 	}
@@ -91,19 +91,19 @@ func (b book) held(id string) (*Run, error) {
 }
 
 // read is held for anybody else.
-func (b book) read(id string) (*Run, error) {
+func (s runStore) read(id string) (*Run, error) {
 	for {
-		run, err := b.held(id)
+		run, err := s.held(id)
 		if run == nil || !run.Working {
 			return run, err
 		}
-		i, err := b.index().Read()
-		if lockfile.IsHeld(b.lockPath()) && i.newest() == id {
+		i, err := s.index().Read()
+		if lockfile.IsHeld(s.lockPath()) && i.newest() == id {
 			run.interrupted = false
 			return run, err
 		}
 		// The step may have ended between the two looks.
-		if again, err := b.held(id); again == nil || again.Updated.Equal(run.Updated) {
+		if again, err := s.held(id); again == nil || again.Updated.Equal(run.Updated) {
 			return again, err
 		}
 	}
@@ -117,8 +117,8 @@ func (i index) newest() string {
 }
 
 // current is the newest run, by held or read.
-func (b book) current(get func(string) (*Run, error)) (*Run, error) {
-	i, err := b.index().Read()
+func (s runStore) current(get func(string) (*Run, error)) (*Run, error) {
+	i, err := s.index().Read()
 	if err != nil {
 		return nil, err
 	}
@@ -126,25 +126,25 @@ func (b book) current(get func(string) (*Run, error)) (*Run, error) {
 }
 
 // save makes a run in which a step has begun the receipt, so that an older one cannot answer for it.
-func (b book) save(run *Run) error {
+func (s runStore) save(run *Run) error {
 	run.Updated = time.Now().UTC()
-	if err := b.document(run.ID).Write(*run); err != nil {
+	if err := s.document(run.ID).Write(*run); err != nil {
 		return err
 	}
-	return b.index().Update(func(i *index) {
+	return s.index().Update(func(i *index) {
 		if !slices.Contains(i.Runs, run.ID) {
 			i.Runs = append(i.Runs, run.ID)
 		}
 		if run.Working || run.Resolutions > 0 {
 			i.Receipt = run.ID
 		}
-		for len(i.Runs) > mostRuns {
+		for len(i.Runs) > maxRuns {
 			oldest := 0
 			if i.Runs[0] == i.Receipt {
 				oldest = 1
 			}
-			_ = os.Remove(b.document(i.Runs[oldest]).Path)
-			removeLogs(b.project, i.Runs[oldest])
+			_ = os.Remove(s.document(i.Runs[oldest]).Path)
+			removeLogs(s.project, i.Runs[oldest])
 			i.Runs = slices.Delete(i.Runs, oldest, oldest+1)
 		}
 	})
