@@ -40,7 +40,8 @@ go_test = skips=$$(mktemp); status=0; \
 test: setup ## Run the tests with the race detector, as CI does (TESTFLAGS go to go test)
 	$(call go_test,-short)
 
-test-all: setup ## Also repeat more of them on the older stacks, and check the build for macOS
+test-all: setup ## Also repeat more of them on the older stacks and on MySQL, and check the build for macOS
+	@scripts/setup/mysql
 	GOOS=darwin go vet ./cmd/...
 	$(call go_test)
 

@@ -23,23 +23,23 @@ var migrationTemplate string
 // serverScenarios need a Laravel 11 app or later that takes its database from the usual variables.
 func serverScenarios() []scenario {
 	var all []scenario
-	for _, server := range []struct{ name, driver string }{{"postgres", dbserver.Postgres}, {"mariadb", dbserver.MariaDB}} {
-		on := fmt.Sprintf(", warm, with %d migrations on %s", migrations, server.name)
+	for _, kind := range []string{dbserver.Postgres, dbserver.MariaDB} {
+		on := fmt.Sprintf(", warm, with %d migrations on %s", migrations, kind)
 		all = append(all,
-			scenario{name: server.name + "-file", work: "one feature file" + on, target: 10, setUp: onServer(server.driver, warmFile)},
-			scenario{name: server.name + "-suite", work: "the whole suite" + on, target: 2.5, setUp: onServer(server.driver, warmSuite)},
+			scenario{name: kind + "-file", work: "one feature file" + on, target: 10, setUp: onServer(kind, warmFile)},
+			scenario{name: kind + "-suite", work: "the whole suite" + on, target: 2.5, setUp: onServer(kind, warmSuite)},
 		)
 	}
 	return all
 }
 
 // onServer moves a scenario to a copy of the app, on a server of its own with the default settings.
-func onServer(driver string, setUp func(context.Context, *app) (match, error)) func(context.Context, *app) (match, error) {
+func onServer(kind string, setUp func(context.Context, *app) (match, error)) func(context.Context, *app) (match, error) {
 	return func(ctx context.Context, a *app) (_ match, err error) {
 		if err := a.moveToCopy(ctx); err != nil {
 			return match{}, err
 		}
-		if a.server, err = dbserver.Start(ctx, driver, true); err != nil {
+		if a.server, err = dbserver.Start(ctx, dbserver.Options{Kind: kind, Durable: true}); err != nil {
 			return match{}, err
 		}
 		a.env = append(a.server.Variables("testing"), "DB_URL=")

@@ -47,8 +47,8 @@ func (p *project) wantRecorded(how string) {
 
 func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		p := d.project(defaultStack(t).aboutPHP())
 		p.env["PROBE_SELECTIVE_WORKERS"], p.env["PROBE_SELECTIVE_STAGGER_MS"] = "1", "60"
 		oracle := p.plain()
@@ -91,7 +91,7 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 		p.probe("failed", "run_affected", kept).wantFailure("KeptTest")
 		p.probe("failed", "run_affected", freshTest).wantFailure("FreshTest")
 
-		if driver == dbserver.Postgres {
+		if kind == dbserver.Postgres {
 			p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete();
 				DB::unprepared("alter table notes enable row level security, force row level security; create policy own on notes using (body = current_setting('app.tenant', true))");`, 1))
 			hidden := p.databaseTest("Hidden", "use RefreshDatabase;", `DB::statement("set app.tenant = 'x'");
@@ -104,8 +104,8 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 
 func TestServerTraitsAgreeWithThePlainRunThroughAURL(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "_"+strings.Repeat("long", 13))
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "_"+strings.Repeat("long", 13))
 		p := d.project(defaultStack(t).aboutPHP(), "server-traits")
 		p.write(".env", regexp.MustCompile(`DB_DATABASE=.*`).ReplaceAllString(p.read(".env"), `DB_URL="`+d.server.URL(d.name)+`"`))
 		// A process that a test without a database trait starts.
@@ -126,8 +126,8 @@ func TestServerTraitsAgreeWithThePlainRunThroughAURL(t *testing.T) {
 
 func TestServerSlotsHaveTheirOwnDatabaseAndPruneDropsOnlyThose(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		d.guard()
 		foreign := d.name + "_test_1234567001"
 		must(t, d.server.Create(t.Context(), foreign))
@@ -193,8 +193,8 @@ func TestParallelTestingHooksFire(t *testing.T) {
 
 func TestServerSchemaDumpIsAnInputAndRecordsMoveBetweenCheckouts(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		const dump = "database/schema/main-schema.sql"
 		checkout := func() *project {
 			p := d.project(defaultStack(t).aboutPHP())
@@ -219,15 +219,50 @@ func TestServerSchemaDumpIsAnInputAndRecordsMoveBetweenCheckouts(t *testing.T) {
 func TestServersOnOlderLaravel(t *testing.T) {
 	leaveOutIfShort(t)
 	t.Parallel()
-	for suite, driver := range map[string]string{"trixie": dbserver.MariaDB, "bookworm": dbserver.Postgres} {
+	for suite, kind := range map[string]string{"trixie": dbserver.MariaDB, "bookworm": dbserver.Postgres} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()
-			d := newDatabase(t, driver, "")
+			d := newDatabase(t, kind, "")
 			d.guard()
 			p := d.project(debianStack(t, suite).aboutPHP())
 			p.wantFresh("migrated")
 			p.wantFresh("spared")
 			p.probe("passed", "run_affected", p.databaseTest("Isolated", "/** @runInSeparateProcess */", `$this->assertTrue(DB::table('notes')->insert(['body' => 'isolated']));`))
+		})
+	}
+}
+
+// Laravel's own configuration names a collation, which MySQL then shows on each column of text.
+func TestServerRestoresATableWithItsDefinition(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{dbserver.MariaDB, dbserver.MySQL} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			p := newDatabase(t, kind, "").project(defaultStack(t).aboutPHP())
+			p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+			p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'utf8'`, `'utf8mb4', 'collation' => 'utf8mb4_unicode_ci'`, 1))
+			p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete();
+				Schema::create('columns', function (Blueprint $table) {
+					$table->string('inherited')->default("it's COLLATE utf8mb4_unicode_ci")->comment('a COLLATE utf8mb4_unicode_ci');
+					$table->string('named')->collation('utf8mb4_unicode_ci')->nullable();
+					$table->string('exact')->collation('utf8mb4_bin')->nullable();
+					$table->string('western')->charset('latin1')->nullable();
+					$table->enum('choice', ['a) COLLATE utf8mb4_unicode_ci', 'b'])->nullable();
+					$table->string('loud')->storedAs('upper(inherited)');
+					$table->text('long')->nullable();
+					$table->json('data');
+					$table->binary('bytes');
+				});
+				DB::unprepared("create table older (id serial, body text) charset latin1; alter table older default charset utf8mb4; insert into older (body) values ('x')");
+				DB::table('columns')->insert(['data' => '{"b": [1, 2.5], "a": "é"}', 'bytes' => "\xff\0"]);`, 1))
+			leak := p.databaseTest("Leak", "use RefreshDatabase;", `Tests\Trace::add(json_encode(DB::select('show create table columns')));
+				$this->assertSame([1, 1], [DB::table('columns')->delete(), DB::table('older')->delete()]); DB::commit();`)
+			p.wantFresh("migrated")
+			p.probe("passed", "run_affected", leak)
+			migrated := p.takeTrace()
+			p.wantFresh("spared")
+			p.probe("passed", "run_affected", leak)
+			p.wantTrace(migrated...)
 		})
 	}
 }
@@ -242,8 +277,8 @@ func TestServerImageGivesWayToChanceInARow(t *testing.T) {
 
 func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		p := newDatabase(t, driver, "").project(defaultStack(t).aboutPHP())
+	onEachServer(t, func(t *testing.T, kind string) {
+		p := newDatabase(t, kind, "").project(defaultStack(t).aboutPHP())
 		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
 		p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete(); exec('true');`, 1))
 		p.write("tests/AgainTest.php", strings.Replace(p.read("tests/FreshTest.php"), "FreshTest", "AgainTest", 1))
@@ -255,8 +290,8 @@ func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
 
 func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d, audit, legacy := newDatabase(t, driver, ""), newDatabase(t, driver, ""), newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d, audit, legacy := newDatabase(t, kind, ""), newDatabase(t, kind, ""), newDatabase(t, kind, "")
 		d.guard()
 		audit.guard()
 		legacy.guard()

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"probe/internal/dbserver"
+	"probe/internal/testenv"
 )
 
 // serverPool has one database server of each kind, started when a test first needs it.
@@ -20,22 +23,38 @@ type serverPool struct {
 }
 
 // lend returns a server, and a name for a database that no other name starts with.
-func (pool *serverPool) lend(t testing.TB, driver string) (*dbserver.Server, string) {
+func (pool *serverPool) lend(t testing.TB, kind string) (*dbserver.Server, string) {
 	t.Helper()
+	options := dbserver.Options{Kind: kind}
+	if kind == dbserver.MySQL {
+		options.Bin = mysqlPrograms(t)
+	}
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	if pool.running == nil {
 		pool.running = map[string]*dbserver.Server{}
 	}
-	if pool.running[driver] == nil {
+	if pool.running[kind] == nil {
 		ctx, cancel := context.WithTimeout(t.Context(), hangLimit)
 		defer cancel()
-		server, err := dbserver.Start(ctx, driver, false)
+		server, err := dbserver.Start(ctx, options)
 		must(t, err)
-		pool.running[driver] = server
+		pool.running[kind] = server
 	}
 	pool.names++
-	return pool.running[driver], fmt.Sprintf("testing%03d", pool.names)
+	return pool.running[kind], fmt.Sprintf("testing%03d", pool.names)
+}
+
+// mysqlPrograms returns the folder of MySQL's server and clients, or skips the test.
+func mysqlPrograms(t testing.TB) string {
+	t.Helper()
+	leaveOutIfShort(t)
+	bin := filepath.Join(testenv.Cache(t), "mysql", "bin")
+	_, err := os.Stat(filepath.Join(bin, "mysqld"))
+	if err != nil {
+		skipLoudly(t, "MySQL is not installed; `make test-all` gets it where it can: %v", err)
+	}
+	return bin
 }
 
 func (pool *serverPool) stop() (err error) {
@@ -52,19 +71,19 @@ type database struct {
 	name   string
 }
 
-func newDatabase(t testing.TB, driver, suffix string) database {
+func newDatabase(t testing.TB, kind, suffix string) database {
 	t.Helper()
-	server, name := shared.servers.lend(t, driver)
+	server, name := shared.servers.lend(t, kind)
 	must(t, server.Create(t.Context(), name+suffix))
 	return database{t, server, name + suffix}
 }
 
-func onEachServer(t *testing.T, test func(t *testing.T, driver string)) {
+func onEachServer(t *testing.T, test func(t *testing.T, kind string)) {
 	t.Helper()
-	for _, driver := range []string{dbserver.Postgres, dbserver.MariaDB} {
-		t.Run(driver, func(t *testing.T) {
+	for _, kind := range []string{dbserver.Postgres, dbserver.MariaDB, dbserver.MySQL} {
+		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			test(t, driver)
+			test(t, kind)
 		})
 	}
 }
@@ -75,6 +94,10 @@ func (d database) project(s stack, layers ...string) *project {
 	p := emptyProject(d.t, s, "project")
 	p.lay(append([]string{"laravel", "trace", "gate", "server"}, layers...)...)
 	p.write(".env", strings.Replace(p.read(".env"), "DB_CONNECTION=sqlite", strings.Join(d.server.Variables(d.name), "\n"), 1))
+	if d.server.Bin != "" {
+		// Laravel loads a schema dump with the first `mysql` on PATH.
+		p.env["PATH"] = d.server.Bin + ":" + p.env["PATH"]
+	}
 	return p
 }
 
@@ -90,7 +113,7 @@ func (d database) guard() {
 	d.t.Helper()
 	const tables = "select table_name from information_schema.tables where table_schema in ('public', '%s') order by 1"
 	d.sql("drop table if exists tags, notes, migrations; create table notes (id int, body text); insert into notes values (7, 'precious'); create table migrations (migration text); insert into migrations values ('old')")
-	if d.server.Driver == dbserver.Postgres {
+	if d.server.Kind == dbserver.Postgres {
 		d.sql("alter table notes owner to app; alter table migrations owner to app")
 	}
 	d.t.Cleanup(func() {

@@ -132,13 +132,13 @@ func TestSocketServesNcAndRefusesAnOversizedRequest(t *testing.T) {
 
 func TestSnippetsOnAServerKeepNothing(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		d.guard()
 		p := d.project(defaultStack(t).aboutPHP())
 		const write = `DB::table("notes")->insert(["body" => "x"]); DB::commit(); return DB::table("notes")->orderBy("body")->pluck("body");`
 		session := "select connection_id() as id"
-		if driver == dbserver.Postgres {
+		if kind == dbserver.Postgres {
 			session = "select pg_backend_pid() as id"
 		}
 		for database, want := range map[string]string{"sqlite_memory": `["x"]`, "test": `["x"]`, "host": `["precious","x"]`} {
@@ -152,7 +152,7 @@ func TestSnippetsOnAServerKeepNothing(t *testing.T) {
 		}
 		p.env["PROBE_DATABASE"] = "host"
 		p.start(`DB::connection("second")->table("notes")->truncate(); Schema::drop("migrations"); exit;`).result("failed")
-		if driver != dbserver.Postgres {
+		if kind != dbserver.Postgres {
 			p.probe("failed", `DB::unprepared("# it's a dump\ntruncate notes");`).wantFailure("could not be rolled back")
 			// As after a deadlock, Laravel does not know that the transaction has ended.
 			p.probe("passed", `DB::getPdo()->exec("rollback"); DB::table("notes")->delete();`)

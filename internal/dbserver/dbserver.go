@@ -1,5 +1,5 @@
-// Package dbserver starts PostgreSQL and MariaDB from Debian's packages, for the tests and the
-// benchmarks. A server listens only on a socket in its own folder, and Stop removes all of it.
+// Package dbserver starts PostgreSQL and MariaDB from Debian's packages, and MySQL from conda-forge's, for the
+// tests and the benchmarks. A server listens only on a socket in its own folder, and Stop removes all of it.
 package dbserver
 
 import (
@@ -9,18 +9,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 )
 
-// The drivers, by Laravel's names.
+// The kinds of server.
 const (
-	Postgres = "pgsql"
-	MariaDB  = "mysql"
+	Postgres = "postgres"
+	MariaDB  = "mariadb"
+	MySQL    = "mysql"
 )
 
-// The account of apps. On MariaDB it may use only the databases whose names start with "testing", as under Sail.
+// The account of apps. On MariaDB and MySQL it may use only the databases whose names start with "testing", as under Sail.
 const (
 	user     = "app"
 	password = "secret"
@@ -31,29 +33,38 @@ const nobody = 65534
 
 // Server is one running server.
 type Server struct {
-	Driver string
+	Kind string
+	// Bin is the folder of MySQL's programs. It is empty for the others, which are the system's.
+	Bin    string
 	dir    string
 	cmd    *exec.Cmd
 	exited chan struct{}
 }
 
-// Start returns once the server answers. One that is not durable does not wait for the disk.
-func Start(ctx context.Context, driver string, durable bool) (_ *Server, err error) {
-	s := &Server{Driver: driver, exited: make(chan struct{})}
-	if s.dir, err = os.MkdirTemp("", "probe-"+driver); err != nil {
+// Options say which server to start.
+type Options struct {
+	Kind string
+	// Bin is the folder of MySQL's programs.
+	Bin string
+	// Durable makes the server wait for the disk, as it does by default.
+	Durable bool
+}
+
+// Start returns once the server answers.
+func Start(ctx context.Context, options Options) (_ *Server, err error) {
+	s := &Server{Kind: options.Kind, Bin: options.Bin, exited: make(chan struct{})}
+	if s.dir, err = os.MkdirTemp("", "probe-"+s.Kind); err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
 			log, _ := os.ReadFile(s.path("log"))
-			err = errors.Join(fmt.Errorf("start %s, which `make setup` installs: %w\n%s", driver, err, log), s.Stop())
+			err = errors.Join(fmt.Errorf("start %s, which `make setup` installs: %w\n%s", s.Kind, err, log), s.Stop())
 		}
 	}()
-	recipe := s.mariaDB(durable)
-	if driver == Postgres {
-		if recipe, err = s.postgres(durable); err != nil {
-			return nil, err
-		}
+	recipe, err := s.recipe(options.Durable)
+	if err != nil {
+		return nil, err
 	}
 	if output, err := s.command(ctx, recipe.install, recipe.as).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, output)
@@ -81,6 +92,17 @@ type recipe struct {
 	account        string
 }
 
+func (s *Server) recipe(durable bool) (recipe, error) {
+	switch s.Kind {
+	case Postgres:
+		return s.postgres(durable)
+	case MySQL:
+		return s.mySQL(durable), nil
+	default:
+		return s.mariaDB(durable), nil
+	}
+}
+
 func (s *Server) postgres(durable bool) (recipe, error) {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if len(found) == 0 {
@@ -99,13 +121,34 @@ func (s *Server) postgres(durable bool) (recipe, error) {
 	return r, os.Chown(s.dir, nobody, nobody)
 }
 
-func (s *Server) mariaDB(durable bool) recipe {
-	common := []string{"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.dir}
+// mysqldOptions are those that MariaDB and MySQL share.
+func (s *Server) mysqldOptions(durable bool) []string {
+	options := []string{"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.dir}
 	if os.Getuid() == 0 {
-		common = append(common, "--user=root")
+		options = append(options, "--user=root")
 	}
 	if !durable {
-		common = append(common, "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync", "--debug-no-sync", "--innodb-file-per-table=0")
+		options = append(options, "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync", "--innodb-file-per-table=0")
+	}
+	return options
+}
+
+func (s *Server) mySQL(durable bool) recipe {
+	mysqld := append([]string{filepath.Join(s.Bin, "mysqld")}, s.mysqldOptions(durable)...)
+	if !durable {
+		mysqld = append(mysqld, "--skip-log-bin")
+	}
+	return recipe{
+		install: slices.Concat(mysqld, []string{"--initialize-insecure"}),
+		serve:   slices.Concat(mysqld, []string{"--skip-networking", "--mysqlx=off", "--socket=" + s.path("socket")}),
+		account: fmt.Sprintf("create user %[1]s@localhost identified by '%[2]s'; grant all on `testing%%`.* to %[1]s@localhost", user, password),
+	}
+}
+
+func (s *Server) mariaDB(durable bool) recipe {
+	common := s.mysqldOptions(durable)
+	if !durable {
+		common = append(common, "--debug-no-sync")
 	}
 	return recipe{
 		install: append(append([]string{"mariadb-install-db"}, common...), "--auth-root-authentication-method=normal", "--skip-test-db"),
@@ -137,7 +180,7 @@ func (s *Server) serve(ctx context.Context, r recipe) error {
 func (s *Server) Stop() error {
 	if s.cmd != nil {
 		// The data is not wanted, so each gets its quickest way out.
-		_ = s.cmd.Process.Signal(map[string]os.Signal{Postgres: syscall.SIGQUIT, MariaDB: syscall.SIGKILL}[s.Driver])
+		_ = s.cmd.Process.Signal(byDialect(s, syscall.SIGQUIT, syscall.SIGKILL))
 		<-s.exited
 	}
 	return os.RemoveAll(s.dir)
@@ -146,7 +189,10 @@ func (s *Server) Stop() error {
 // SQL runs a statement as the administrator, in a database or in none, and returns the rows.
 func (s *Server) SQL(ctx context.Context, database, statement string) ([]string, error) {
 	client := []string{"mariadb", "--no-defaults", "--socket=" + s.path("socket"), "--user=root", "--batch", "--skip-column-names", "--database=" + database, "--execute", statement}
-	if s.Driver == Postgres {
+	switch s.Kind {
+	case MySQL:
+		client[0] = filepath.Join(s.Bin, "mysql")
+	case Postgres:
 		client = []string{"psql", "-XAtq", "--host=" + s.dir, "--port=5432", "--username=postgres", "--dbname=" + database, "--command", statement}
 	}
 	output, err := s.command(ctx, client, nil).CombinedOutput()
@@ -158,25 +204,36 @@ func (s *Server) SQL(ctx context.Context, database, statement string) ([]string,
 
 // Create makes an empty database that the apps' account may use.
 func (s *Server) Create(ctx context.Context, database string) error {
-	_, err := s.SQL(ctx, "", "create database "+database+map[string]string{Postgres: " owner " + user}[s.Driver])
+	_, err := s.SQL(ctx, "", "create database "+database+byDialect(s, " owner "+user, ""))
 	return err
 }
 
 // Databases lists them all.
 func (s *Server) Databases(ctx context.Context) ([]string, error) {
-	return s.SQL(ctx, "", map[string]string{Postgres: "select datname from pg_database order by 1", MariaDB: "show databases"}[s.Driver])
+	return s.SQL(ctx, "", byDialect(s, "select datname from pg_database order by 1", "show databases"))
 }
 
 // Variables point a Laravel app at a database, as NAME=VALUE pairs.
 func (s *Server) Variables(database string) []string {
-	place := map[string]string{Postgres: "DB_HOST=" + s.dir, MariaDB: "DB_SOCKET=" + s.path("socket")}[s.Driver]
-	return []string{"DB_CONNECTION=" + s.Driver, place, "DB_DATABASE=" + database, "DB_USERNAME=" + user, "DB_PASSWORD=" + password}
+	place := byDialect(s, "DB_HOST="+s.dir, "DB_SOCKET="+s.path("socket"))
+	return []string{"DB_CONNECTION=" + s.driver(), place, "DB_DATABASE=" + database, "DB_USERNAME=" + user, "DB_PASSWORD=" + password}
 }
 
 // URL is a database's DB_URL.
 func (s *Server) URL(database string) string {
-	place := map[string]string{Postgres: "host=" + s.dir, MariaDB: "unix_socket=" + s.path("socket")}[s.Driver]
-	return fmt.Sprintf("%s://%s:%s@localhost/%s?%s", s.Driver, user, password, database, place)
+	place := byDialect(s, "host="+s.dir, "unix_socket="+s.path("socket"))
+	return fmt.Sprintf("%s://%s:%s@localhost/%s?%s", s.driver(), user, password, database, place)
+}
+
+// driver is Laravel's name for the server.
+func (s *Server) driver() string { return byDialect(s, "pgsql", "mysql") }
+
+// byDialect picks the value for PostgreSQL, or the one for MariaDB and MySQL.
+func byDialect[T any](s *Server, postgres, mysql T) T {
+	if s.Kind == Postgres {
+		return postgres
+	}
+	return mysql
 }
 
 func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }

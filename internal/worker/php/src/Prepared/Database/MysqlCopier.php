@@ -19,8 +19,6 @@ final class MysqlCopier implements Copier
 {
     private const LARGEST = 64 << 20;
 
-    private const COUNTER = '/^(\) ENGINE=\w+) AUTO_INCREMENT=(\d+)/m';
-
     private const PROGRAMS = [
         'select table_name, view_definition from information_schema.views where table_schema = database()',
         'select trigger_name, event_object_table, event_manipulation, action_timing, action_statement from information_schema.triggers where trigger_schema = database()',
@@ -116,11 +114,11 @@ final class MysqlCopier implements Copier
     {
         $names = $this->tableNames();
         $checksums = $names === [] ? [] : $this->rows('checksum table '.implode(', ', array_map(Mysql::quote(...), $names)));
+        $definitions = new MysqlDefinitions($this->pdo());
         $tables = [];
         foreach ($names as $at => $name) {
-            $sql = $this->rows('show create table '.Mysql::quote($name))[0][1];
-            $counter = preg_match(self::COUNTER, $sql, $found) ? (int) $found[2] : 1;
-            $tables[$name] = ['sql' => (string) preg_replace(self::COUNTER, '$1', $sql), 'checksum' => (string) $checksums[$at][1], 'counter' => $counter];
+            [$sql, $counter] = $definitions->of(Mysql::quote($name));
+            $tables[$name] = ['sql' => $sql, 'checksum' => (string) $checksums[$at][1], 'counter' => $counter];
         }
 
         return $tables;
