@@ -26,6 +26,11 @@ func (s *script) needs(ts *testscript.TestScript, args []string) {
 		if _, err := os.Stat(s.p.env["PROBE_LEAN"]); err != nil {
 			skipLoudly(s.t, "Lean is not installed; `make setup` gets it where it can: %v", err)
 		}
+	case "pest-tia":
+		_, err := os.Stat(s.p.path("vendor/pestphp/pest/src/Plugins/Tia.php"))
+		if err != nil {
+			skipLoudly(s.t, "Pest has no impact analysis before 4.7")
+		}
 	default:
 		variable := map[string]string{"tlc": "TLA", "alloy": "ALLOY"}[program]
 		if s.p.env["PROBE_"+variable] = os.Getenv("PROBE_TEST_" + variable); s.p.env["PROBE_"+variable] == "" {

@@ -20,27 +20,14 @@ func TestPest(t *testing.T) {
 	for _, app := range apps {
 		t.Run(filepath.Base(app), func(t *testing.T) {
 			t.Parallel()
-			s := defaultStack(t)
-			s.vendors = map[string]string{"pest": filepath.Join(app, "vendor")}
-			runScripts(t, s, "pest/*")
+			runScripts(t, stackWithPackagesOf(t, app, "pest"), "pest/*")
 		})
 	}
 }
 
 func TestPestApplications(t *testing.T) {
 	t.Parallel()
-	apps := filepath.SplitList(os.Getenv(pestAppsVariable))
-	if len(apps) == 0 {
-		skipLoudly(t, "%s names no application", pestAppsVariable)
-	}
-	for _, app := range apps {
-		t.Run(filepath.Base(app), func(t *testing.T) {
-			t.Parallel()
-			p := copyProject(t, app, filepath.Join(app, "vendor"))
-			p.runner = "vendor/bin/pest"
-			p.agree(p.plain(), "--all")
-		})
-	}
+	onEachInstalled(t, pestAppsVariable, agreeOnOwnSuite)
 }
 
 // pestApps returns folders whose vendor/ has Pest and Laravel.

@@ -83,9 +83,6 @@ func (p *project) lay(layers ...string) {
 		if layer == "laravel" && p.stack.classicLaravel {
 			p.unpack("laravel-classic")
 		}
-		if layer == "pest" {
-			p.runner = "vendor/bin/pest"
-		}
 	}
 	if source, ok := p.stack.vendors[layers[0]]; ok {
 		p.borrowVendor(source)
@@ -105,6 +102,10 @@ func (p *project) borrowVendor(source string) {
 	p.t.Helper()
 	must(p.t, shared.vendors.lend(source, p.path("vendor")))
 	p.borrowed = source
+	_, err := os.Stat(p.path("vendor/bin/pest"))
+	if err == nil {
+		p.runner = "vendor/bin/pest"
+	}
 }
 
 // keepVendor must precede any change to vendor/, so that no other test inherits it.
