@@ -90,7 +90,7 @@ static:
   # Empty means phpstan among Composer's binaries. PROBE_PHPSTAN
   binary: ""
 
-  # The level for a project without a phpstan.neon. PROBE_PHPSTAN_LEVEL
+  # The level where no phpstan.neon gives one. PROBE_PHPSTAN_LEVEL
   level: 5
 
   # PHPStan's --memory-limit, such as 1G. Empty means PHP's own. PROBE_PHPSTAN_MEMORY_LIMIT

@@ -31,6 +31,11 @@ func (s *script) needs(ts *testscript.TestScript, args []string) {
 		if err != nil {
 			skipLoudly(s.t, "Pest has no impact analysis before 4.7")
 		}
+	case "phpstan":
+		s.p.env["PROBE_PHPSTAN"] = os.Getenv("PROBE_TEST_PHPSTAN")
+		if s.p.env["PROBE_PHPSTAN"] == "" {
+			skipLoudly(s.t, "no package has PHPStan; name its program in PROBE_TEST_PHPSTAN")
+		}
 	default:
 		variable := map[string]string{"tlc": "TLA", "alloy": "ALLOY"}[program]
 		if s.p.env["PROBE_"+variable] = os.Getenv("PROBE_TEST_" + variable); s.p.env["PROBE_"+variable] == "" {

@@ -16,7 +16,7 @@ func scriptCommands() map[string]scriptCommand {
 		"disguise": {3, (*script).disguise},
 		// multiply FILE COUNT: turn a template into COUNT files, numbered where it says NNN.
 		"multiply": {2, (*script).multiply},
-		// needs PROGRAM: later calls get typescript, dafny, lean, tlc, alloy or pest-tia. Without it the script is skipped, loudly.
+		// needs PROGRAM: later calls get typescript, dafny, lean, tlc, alloy, phpstan or pest-tia. Without it the script is skipped, loudly.
 		"needs": {1, (*script).needs},
 		// keep-vendor: the script is about to change vendor/ with a command not listed here.
 		"keep-vendor": {0, (*script).keepVendor},

@@ -54,12 +54,12 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	// Only without paths of its own does PHPStan have to wait for the graph.
 	var widening sync.WaitGroup
 	widening.Go(func() { selected.widen(ctx, call) })
-	if !neon.mayListPaths() {
+	out, err := analyse(ctx, call, program, neon, func() []string {
 		widening.Wait()
-		program.Command = append(append(program.Command, "--"), selected.arguments()...)
-	}
-	out, err := program.Run(ctx, call)
-	if widening.Wait(); err != nil {
+		return selected.arguments()
+	})
+	widening.Wait()
+	if err != nil {
 		return results.Result{}, err
 	}
 	analysed := slices.DeleteFunc(slices.Clone(selected.files), func(file string) bool { return !neon.analyses(file) })
@@ -70,6 +70,32 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 		selected.notice = fmt.Sprintf("%s leaves out %d of the selected files.", neon.path, left)
 	}
 	return verdict(call, out, selected, len(analysed)), nil
+}
+
+// analyse runs PHPStan, and again with a level or with the files named if it asks for those.
+// Only PHPStan can tell that a neon has none, since one may include PHP or a package's file.
+func analyse(ctx context.Context, call *tool.Call, program check.Program, neon neon, files func() []string) (check.Output, error) {
+	addsLevel, namesFiles := false, !neon.mayListPaths()
+	for {
+		attempt := program
+		if addsLevel {
+			attempt.Command = slices.Concat(attempt.Command, []string{"--level=" + call.Config.Checks.Static.Level})
+		}
+		if namesFiles {
+			attempt.Command = slices.Concat(attempt.Command, []string{"--"}, files())
+		}
+		out, err := attempt.Run(ctx, call)
+		switch {
+		case err != nil || reportStart.MatchString(out.Stdout):
+			return out, err
+		case !addsLevel && strings.Contains(out.Stderr, "No rules detected"):
+			addsLevel = true
+		case !namesFiles && strings.Contains(out.Stderr, "At least one path must be specified"):
+			namesFiles = true
+		default:
+			return out, nil
+		}
+	}
 }
 
 func verdict(call *tool.Call, out check.Output, selected *selection, analysed int) results.Result {
