@@ -28,6 +28,7 @@ use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\Primer;
 use Probe\Worker\Process\ScriptCache;
+use Probe\Worker\Process\StatCache;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
@@ -102,6 +103,7 @@ final class Job
             WarmUp::load($composer, $this->job['scripts']);
             exit(0);
         }
+        StatCache::clearOnAutoload();
         try {
             $this->install($hooks, $paths, $script);
         } catch (Throwable $error) {

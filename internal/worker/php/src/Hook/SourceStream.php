@@ -43,11 +43,16 @@ final class SourceStream
         if (stream_get_meta_data($probe)['wrapper_type'] !== 'plainfile') {
             return;
         }
-        self::$next = $rewrite((string) stream_get_contents($probe));
-        self::$mtime = (int) filemtime($file);
-        stream_wrapper_unregister('file');
-        stream_wrapper_register('file', self::class);
+        self::serveOnce($file, $rewrite((string) stream_get_contents($probe)));
         require $file;
+    }
+
+    /** Has the shared cache hold this source for the file, without running it. */
+    public static function replaceCached(string $file, string $source): void
+    {
+        opcache_invalidate($file, true);
+        self::serveOnce($file, $source);
+        opcache_compile_file($file);
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
@@ -85,5 +90,14 @@ final class SourceStream
     public function stream_set_option(int $option, int $first, ?int $second): bool
     {
         return false;
+    }
+
+    /** The next file that PHP opens gives this source. */
+    private static function serveOnce(string $file, string $source): void
+    {
+        self::$next = $source;
+        self::$mtime = (int) filemtime($file);
+        stream_wrapper_unregister('file');
+        stream_wrapper_register('file', self::class);
     }
 }

@@ -20,6 +20,9 @@ final class Server
 
     private Channel $channel;
 
+    /** A primed process has none, since its parent sees the same scripts. */
+    private ?StatCache $statCache = null;
+
     public function __construct(private readonly ScriptCache $cache, private readonly bool $primed)
     {
         $this->requests = fopen($primed ? 'php://fd/5' : 'php://fd/3', 'r');
@@ -47,6 +50,10 @@ final class Server
             if (isset($request['job']['record']) || ($request['job']['task'] === 'snippet' && isset($request['job']['prime']))) {
                 // Here the answer is kept for later forks.
                 $request['job']['tapped'] = $this->cache->needingTaps(new Taps($request['job']['root'], $request['job']['vendor'], $request['slot']['hooks']));
+            }
+            if ($fork && ! $this->primed) {
+                $this->statCache ??= StatCache::of($request['job']['root'], $request['job']['vendor']);
+                $this->statCache->expectAgain($request['job']['tapped'] ?? []);
             }
             if (! $fork || $this->forkAndWait(isset($request['job']['prime']))) {
                 fclose($this->requests);
@@ -94,6 +101,7 @@ final class Server
         posix_kill(-$pid, SIGKILL);
         $scripts = $this->cache->takeNewScripts();
         $unheard = $priming ? '' : $this->cache->unheard($scripts);
+        $this->statCache?->rewriteCached($scripts);
         pcntl_signal_dispatch();
         $this->channel->send('exited', [
             'code' => pcntl_wifexited($status) ? pcntl_wexitstatus($status) : 0,

@@ -1,0 +1,125 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Process;
+
+use Composer\Autoload\ClassLoader;
+use PhpToken;
+use Probe\Worker\Hook\SourceStream;
+use ReflectionClass;
+
+/**
+ * PHP remembers its last stat(), and forgets it when it reads any file. A plain run reads each script that
+ * it includes, and opcache reads none, so a test could measure a file that has gone. This empties the stat
+ * cache in the same places: when Composer loads a class, and at the start of the project's other scripts.
+ */
+final class StatCache
+{
+    /** Test files load before any test, and Laravel stats another file just before it includes one of the others. */
+    private const NEVER_MATTERS = '#^(bootstrap|config|routes|(resources/)?lang|database/migrations)/|Test\.php$#';
+
+    /** @var array<string, bool> the scripts that should empty the stat cache, and whether opcache's copy does */
+    private array $rewritten = [];
+
+    private function __construct(private readonly string $root, private readonly string $vendor) {}
+
+    public static function of(string $root, string $vendor): self
+    {
+        return new self($root, str_starts_with($vendor, '/') ? $vendor : "$root/$vendor");
+    }
+
+    /** Whether reading a file empties the stat cache in this PHP, and opcache may spare it the reading. */
+    public static function differsFromPlain(): bool
+    {
+        return PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405) && ScriptCache::isOn();
+    }
+
+    public static function clearOnAutoload(): void
+    {
+        $loader = new ReflectionClass(ClassLoader::class);
+        if (! self::differsFromPlain() || ! $loader->hasProperty('includeFile')) {
+            return;
+        }
+        $include = static function (string $file): void {
+            clearstatcache();
+            include $file;
+        };
+        $loader->setStaticPropertyValue('includeFile', $include->bindTo(null, null));
+    }
+
+    /** @param list<string> $scripts those that a fork is about to drop from opcache */
+    public function expectAgain(array $scripts): void
+    {
+        $this->rewritten = array_fill_keys(array_intersect($scripts, array_keys($this->rewritten)), false) + $this->rewritten;
+    }
+
+    /** @param list<string> $new the scripts that the last fork put in opcache */
+    public function rewriteCached(array $new): void
+    {
+        foreach (self::differsFromPlain() ? array_filter($new, $this->matters(...)) : [] as $script) {
+            $this->rewritten[$script] = false;
+        }
+        foreach (array_keys($this->rewritten, false, true) as $script) {
+            if (opcache_is_script_cached($script)) {
+                self::recompile($script);
+                $this->rewritten[$script] = true;
+            }
+        }
+    }
+
+    private function matters(string $script): bool
+    {
+        $isOwn = str_starts_with($script, "$this->root/") && ! str_starts_with($script, "$this->vendor/");
+        if (! $isOwn || preg_match(self::NEVER_MATTERS, substr($script, strlen($this->root) + 1))) {
+            return false;
+        }
+        $declaration = '/\b(class|interface|trait|enum)\s+'.preg_quote(basename($script, '.php'), '/').'\b/';
+
+        return ! preg_match($declaration, (string) @file_get_contents($script));
+    }
+
+    /** Compiling declares a script's functions, so a spare child does it. */
+    private static function recompile(string $script): void
+    {
+        $pid = pcntl_fork();
+        if ($pid === 0) {
+            try {
+                error_reporting(0);
+                ini_set('opcache.file_update_protection', '0');
+                SourceStream::replaceCached($script, self::clearingFirst((string) file_get_contents($script)));
+            } finally {
+                posix_kill((int) getmypid(), SIGKILL);
+            }
+        }
+        while ($pid > 0 && pcntl_waitpid($pid, $status) !== $pid) {
+            // Interrupted by the child's own signal.
+        }
+    }
+
+    /** Puts the call after the statements that PHP wants first, and on the same line. */
+    private static function clearingFirst(string $source): string
+    {
+        $tokens = PhpToken::tokenize($source);
+        // A script with __halt_compiler() finds its data by a byte offset.
+        if (! ($tokens[0] ?? null)?->is(T_OPEN_TAG) || stripos($source, '__halt_compiler') !== false) {
+            return $source;
+        }
+        $offset = strlen($tokens[0]->text);
+        $inHeader = false;
+        foreach ($tokens as $token) {
+            if ($token->is([T_DECLARE, T_NAMESPACE])) {
+                $inHeader = true;
+            } elseif ($inHeader && $token->is([';', '{'])) {
+                $inHeader = false;
+                $offset = $token->pos + 1;
+            } elseif ($token->is(T_CLOSE_TAG) && $inHeader) {
+                return $source;
+            } elseif (! $inHeader && ! $token->isIgnorable()) {
+                break;
+            }
+        }
+
+        return substr_replace($source, ' \clearstatcache(); ', $offset, 0);
+    }
+}
