@@ -28,20 +28,33 @@ func strictScript(script string) (strict string, hasPipe bool) {
 		// The shell will say what is wrong, or knows more than the parser.
 		return "set -eo pipefail; " + script, true
 	}
-	var overlooked, testedPipes []*syntax.Stmt
-	operands := map[*syntax.Stmt]bool{}
+	var overlooked, negated, testedPipes []*syntax.Stmt
+	operands, conditions := map[*syntax.Stmt]bool{}, map[*syntax.Stmt]bool{}
+	noteCondition := func(stmts []*syntax.Stmt) {
+		testedPipes = append(testedPipes, pipesIn(stmts...)...)
+		for _, stmt := range stmts {
+			syntax.Walk(stmt, func(node syntax.Node) bool {
+				inner, isStmt := node.(*syntax.Stmt)
+				if isStmt {
+					conditions[inner] = true
+				}
+				return true
+			})
+		}
+	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
 			operands[node.X], operands[node.Y] = true, true
 			hasPipe = hasPipe || node.Op == syntax.Pipe
 		case *syntax.IfClause:
-			testedPipes = append(testedPipes, pipesIn(node.Cond...)...)
+			noteCondition(node.Cond)
 		case *syntax.WhileClause:
-			testedPipes = append(testedPipes, pipesIn(node.Cond...)...)
+			noteCondition(node.Cond)
 		case *syntax.Stmt:
-			if node.Negated {
-				testedPipes = append(testedPipes, pipesIn(node)...)
+			if node.Negated && !conditions[node] {
+				negated = append(negated, node)
+				testedPipes = append(testedPipes, pipesIn(programsOf(node)...)...)
 			}
 			if !operands[node] && !node.Background && (node.Negated || joinedBy(node, syntax.AndStmt) || joinedBy(node, syntax.OrStmt)) {
 				overlooked = append(overlooked, node)
@@ -49,9 +62,12 @@ func strictScript(script string) (strict string, hasPipe bool) {
 		}
 		return true
 	})
-	// Under pipefail, `! git diff | grep -q bad` would pass when grep finds it and git gets SIGPIPE.
+	// Under pipefail, `if git diff | grep -q bad` would be false when grep finds it and git gets SIGPIPE.
 	for _, pipe := range testedPipes {
 		pipe.Cmd = &syntax.Subshell{Stmts: []*syntax.Stmt{simpleCommand("set +o pipefail"), {Cmd: pipe.Cmd}}}
+	}
+	for _, stmt := range negated {
+		negateUnlessMissing(stmt)
 	}
 	// The status stays the same, but now comes from a plain command at the end of the list, which `set -e` heeds.
 	for _, stmt := range overlooked {
@@ -60,13 +76,55 @@ func strictScript(script string) (strict string, hasPipe bool) {
 	}
 
 	var text strings.Builder
-	text.WriteString(`probe_fail() { return "$1"; }; set -e; `)
+	text.WriteString(`probe_fail() { return "$1"; }; probe_missing() { case $1 in 126 | 127) return "$1" ;; esac; }; set -e; `)
 	if hasPipe {
 		text.WriteString("set -o pipefail; ")
 	}
 	// A Builder takes any write.
 	_ = syntax.NewPrinter().Print(&text, file)
 	return text.String(), hasPipe
+}
+
+// negateUnlessMissing rewrites `! a | b` to keep the status of a program that could not be run. `!` would make that a pass.
+// Any other status of a counts as 0, and that of b is inverted, so pipefail gives the status of the whole.
+func negateUnlessMissing(stmt *syntax.Stmt) {
+	stmt.Negated = false
+	programs := programsOf(stmt)
+	for i, program := range programs {
+		onSuccess, onFailure := "true", "probe_missing $?"
+		if i == len(programs)-1 {
+			onSuccess = "false"
+		}
+		if asksForProgram(program) {
+			onFailure = "true"
+		}
+		test := *program
+		test.Background = false
+		*program = syntax.Stmt{Position: test.Position, Background: program.Background, Cmd: &syntax.IfClause{
+			Cond: []*syntax.Stmt{&test},
+			Then: []*syntax.Stmt{simpleCommand(onSuccess)},
+			Else: &syntax.IfClause{Then: []*syntax.Stmt{simpleCommand(onFailure)}},
+		}}
+	}
+}
+
+// asksForProgram reports whether the statement only looks a program up. Dash answers "no" with 127.
+func asksForProgram(stmt *syntax.Stmt) bool {
+	call, isCall := stmt.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Args) < 2 {
+		return false
+	}
+	name := call.Args[0].Lit()
+	return name == "type" || (name == "command" && strings.EqualFold(call.Args[1].Lit(), "-v"))
+}
+
+// programsOf returns the members of a pipe, or the statement itself if it is none.
+func programsOf(stmt *syntax.Stmt) []*syntax.Stmt {
+	if !joinedBy(stmt, syntax.Pipe) {
+		return []*syntax.Stmt{stmt}
+	}
+	pipe := stmt.Cmd.(*syntax.BinaryCmd)
+	return append(programsOf(pipe.X), programsOf(pipe.Y)...)
 }
 
 // pipesIn returns the outermost pipes in the statements.

@@ -25,6 +25,16 @@ func TestAFailureAnywhereFailsTheScript(t *testing.T) {
 		{"{ false && true; } || echo handled", "handled\n", 0},
 		{"! false\ntrue &&\n  a='x  y'\necho \"$a\" | cat", "x  y\n", 0},
 		{"set +e\nfalse && true\necho $?", "1\n", 0},
+		{"! no-such-program", "", 127},
+		{"! /dev/null\necho checked", "", 126},
+		{"! no-such-program | grep bad\necho checked", "", 127},
+		{"! echo bad | cat | no-such-program >/dev/null", "", 127},
+		{"true && ! no-such-program && echo checked", "", 127},
+		{"! no-such-program || echo handled", "handled\n", 0},
+		{"! (yes | grep -q y)\necho checked", "", 1},
+		{"! false | grep bad\necho checked", "checked\n", 0},
+		{"! command -v no-such-program\n! type no-such-program >/dev/null\necho checked", "checked\n", 0},
+		{"if ! no-such-program; then echo handled; fi", "handled\n", 0},
 		{"echo 'open", "", 2},
 	} {
 		args := shellArgs(c.script, 0o022)
