@@ -159,7 +159,8 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 // WithoutSecrets returns the environment that tests get.
 func WithoutSecrets(env environ.Env) environ.Env {
 	return env.Keep(func(name string) bool {
-		return name != TokenVariable && name != advisor.KeyVariable && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
+		isKey := name == TokenVariable || name == advisor.KeyVariable || name == input.KeyVariable
+		return !isKey && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
 	})
 }
 

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/hex"
 	"path"
 	"regexp"
@@ -9,6 +11,9 @@ import (
 
 	"golang.org/x/crypto/argon2"
 )
+
+// KeyVariable holds the key for Keyed that a team's machines share.
+const KeyVariable = "PROBE_CACHE_KEY"
 
 // stretchKiB is the memory that one Argon2id hash fills, and so what one guess costs.
 const stretchKiB = 16 << 10
@@ -36,9 +41,8 @@ type Stretcher struct{ known sync.Map }
 
 // Value returns what is stored for a key's value. That is the value itself unless it may hold a secret.
 func (s *Stretcher) Value(key, value, salt string) string {
-	// What follows a tab names the way of booting.
-	hash, _, _ := strings.Cut(value, "\t")
-	if hash == "" || hash == Absent || hash == Folder || !MayHoldSecret(key) {
+	hash := hashIn(value)
+	if hash == "" || !MayHoldSecret(key) {
 		return value
 	}
 	asked := [3]string{key, hash, salt}
@@ -48,4 +52,24 @@ func (s *Stretcher) Value(key, value, salt string) string {
 		s.known.Store(asked, slow)
 	}
 	return slow.(string) + value[len(hash):]
+}
+
+// Keyed returns a form of the key's value against which nobody can test a guess without the secret.
+func Keyed(key, value, secret string) string {
+	hash := hashIn(value)
+	if hash == "" {
+		return value
+	}
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(key + "\x00" + hash))
+	return Short(hex.EncodeToString(mac.Sum(nil))) + value[len(hash):]
+}
+
+// hashIn returns the start of the value that is a hash, if any is. What follows a tab names the way of booting.
+func hashIn(value string) string {
+	hash, _, _ := strings.Cut(value, "\t")
+	if hash == Absent || hash == Folder {
+		return ""
+	}
+	return hash
 }

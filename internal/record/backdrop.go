@@ -8,6 +8,9 @@ import (
 	"probe/internal/input"
 )
 
+// Unread stands, in a record's backdrop, for the value of a variable that the test cannot have read.
+const Unread = "unread"
+
 // Backdrop is the present state of what a test can depend on without the recorder's knowledge.
 type Backdrop struct {
 	// Facts has each symbolic link, and each variable that is set and not incidental.
@@ -33,6 +36,9 @@ func (j *Judge) driftOf(recorded Set) *drift {
 	for number := range recorded.all() {
 		key, was := j.book.Facts[number][0], j.book.Facts[number][1]
 		delete(added, key)
+		if was == Unread && !j.countsForAll(key) {
+			continue
+		}
 		if is := j.backdrop.Facts[key]; is != was {
 			d.changes = append(d.changes, input.Change{Key: key, Was: was, Is: is})
 		}
@@ -47,6 +53,13 @@ func (j *Judge) driftOf(recorded Set) *drift {
 	}
 	j.drifts[string(recorded)] = d
 	return d
+}
+
+// countsForAll reports whether the settings now make the variable count for every test. Nothing else can
+// make an unread one count while the record's inputs hold.
+func (j *Judge) countsForAll(key string) bool {
+	_, name := input.Split(key)
+	return len(j.backdrop.Reachable(input.Runner, []string{name})) > 0
 }
 
 // backdropChanges lists the changes that count for the record: each of a link, since PHP follows

@@ -7,6 +7,7 @@ package record
 import (
 	"encoding/json"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -76,6 +77,17 @@ func (b *Book) Intern(facts map[string]string) Set {
 		numbers = append(numbers, b.number(fact{key, facts[key]}))
 	}
 	return newSet(numbers)
+}
+
+// FactsOf yields the key and value of each fact in the set.
+func (b *Book) FactsOf(set Set) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for number := range set.all() {
+			if !yield(b.Facts[number][0], b.Facts[number][1]) {
+				return
+			}
+		}
+	}
 }
 
 func (b *Book) index() map[fact]int {

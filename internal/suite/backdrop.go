@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"probe/internal/input"
 	"probe/internal/record"
@@ -16,7 +17,51 @@ func (p *present) backdrop(environment input.Environment) map[string]string {
 	for _, name := range environment.Counted {
 		facts[input.Variable+name], _ = environment.Value(input.Variable + name)
 	}
-	return p.storedFacts(facts)
+	return facts
+}
+
+// backdropStorer returns what turns a unit's backdrop into the one for its record in the draft.
+// That keeps no hash of a variable which a test with these inputs cannot have read.
+func (p *present) backdropStorer(draft *record.Book) func(backdrop map[string]string, inputs record.Set) record.Set {
+	// Most inputs are those of many units, and most units have the same variables.
+	reachable := map[string]map[[2]string][]string{}
+	return func(backdrop map[string]string, inputs record.Set) record.Set {
+		stored := maps.Clone(backdrop)
+		var variables []string
+		for _, key := range slices.Sorted(maps.Keys(backdrop)) {
+			kind, name := input.Split(key)
+			if kind == input.Variable {
+				variables, stored[key] = append(variables, name), record.Unread
+			}
+		}
+		list := strings.Join(variables, "=")
+		if reachable[list] == nil {
+			reachable[list] = map[[2]string][]string{}
+		}
+		known, read := reachable[list], map[string]bool{}
+		for key, was := range draft.FactsOf(inputs) {
+			names, isKnown := known[[2]string{key, was}]
+			if !isKnown {
+				names = p.reachableWhen(key, was, variables)
+				known[[2]string{key, was}] = names
+			}
+			for _, name := range names {
+				read[input.Variable+name] = true
+			}
+		}
+		for key := range read {
+			stored[key] = p.storedValue(key, backdrop[key])
+		}
+		return draft.Intern(stored)
+	}
+}
+
+// reachableWhen is reachable for an input as a test found it. A file that has changed since may have named any variable.
+func (p *present) reachableWhen(key, was string, variables []string) []string {
+	if strings.HasPrefix(key, input.File) && p.storedSince(key, was) != was {
+		return variables
+	}
+	return p.reachable(key, variables)
 }
 
 // linkTargets has a fact for each symbolic link that is neither inert nor ignored.
@@ -31,7 +76,7 @@ func (s *session) linkTargets() map[string]string {
 
 // newJudge holds the book against the present.
 func (s *session) newJudge() *record.Judge {
-	backdrop := record.Backdrop{Facts: s.now.backdrop(s.now.environment), Reachable: s.now.reachable}
+	backdrop := record.Backdrop{Facts: s.now.storedFacts(s.now.backdrop(s.now.environment)), Reachable: s.now.reachable}
 	return s.book.Judge(s.now.storedSince, backdrop).Expiring(s.began, s.call.Config.MaxAge)
 }
 

@@ -26,9 +26,13 @@ func (e *execution) drafted(summary results.Summary) *recording {
 	var after *aftermath
 	var err error
 	var branch string
+	var storeBackdrop func(map[string]string, record.Set) record.Set
 	if e.recording != nil {
 		after, err = e.newAftermath(r)
 		branch = gitdiff.Branch(context.WithoutCancel(e.ctx), e.call.Project.Root, e.call.Env)
+	}
+	if after != nil {
+		storeBackdrop = after.backdropStorer(&r.draft)
 	}
 	notRun := setOf(summary.NotRun)
 	for _, report := range summary.Reports {
@@ -50,7 +54,7 @@ func (e *execution) drafted(summary results.Summary) *recording {
 		case unsettled != "":
 			wasted = unsettled + " changed while it ran"
 		default:
-			made.Green, made.At, made.Branch, made.Backdrop = true, r.began.UnixMilli(), branch, unit.backdrop
+			made.Green, made.At, made.Branch, made.Backdrop = true, r.began.UnixMilli(), branch, storeBackdrop(unit.backdrop, made.Inputs)
 		}
 		for _, path := range paths {
 			if wasted != "" {
@@ -62,6 +66,7 @@ func (e *execution) drafted(summary results.Summary) *recording {
 		}
 	}
 	if after != nil {
+		e.now.noticeMachineKey(&r.draft)
 		spoiled := after.spoiled()
 		for path := range r.draft.Files {
 			if changes := spoiled.Changes(path); len(changes) > 0 {

@@ -22,6 +22,7 @@ type present struct {
 	groups    func() map[string][]string
 	links     func() map[string]string
 	stored    func() []string
+	secrets   func() secrets
 	// gitFiles has, for each folder in which a test asked git, the files that hold that repository's history.
 	gitFiles map[string][]string
 	// unmatched has, for each entry of selective.commands, a pattern that matches no file, or nothing.
@@ -32,7 +33,7 @@ func (s *session) newPresent() *present {
 	return &present{
 		session: s, environment: s.environmentOf(input.HashVariables(s.call.Env)), values: map[string]string{},
 		leftovers: s.book.Leftovers, groups: sync.OnceValue(s.loadedTogether), links: sync.OnceValue(s.linkTargets), stored: sync.OnceValue(s.storedFiles),
-		gitFiles: map[string][]string{}, unmatched: map[string]string{},
+		gitFiles: map[string][]string{}, unmatched: map[string]string{}, secrets: sync.OnceValue(s.findSecrets),
 	}
 }
 

@@ -33,7 +33,8 @@ type recording struct {
 }
 
 type recordedUnit struct {
-	inputs, backdrop record.Set
+	inputs   record.Set
+	backdrop map[string]string
 	// wide has the keys, and listed the folders' entries, that join the inputs once it is known what tests left.
 	wide   []string
 	listed map[string][]string
@@ -108,7 +109,7 @@ func (e *execution) keepTrail(recorded task.Recorded) {
 	for _, path := range e.units[recorded.Unit].Paths() {
 		keys = append(keys, input.Unit+path)
 	}
-	unit := recordedUnit{backdrop: r.draft.Intern(e.now.backdrop(environment)), listed: takeListings(trail), unsettled: trail.Unsettled}
+	unit := recordedUnit{backdrop: e.now.backdrop(environment), listed: takeListings(trail), unsettled: trail.Unsettled}
 	unit.data, unit.moved = e.takeData(trail), trail.Moved
 	unit.conditionalSkip = e.conditionalSkip(recorded.Report, trail)
 	for _, key := range keys {

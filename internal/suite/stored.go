@@ -2,9 +2,12 @@ package suite
 
 import "probe/internal/input"
 
-// storedValue is a key's value as a record has it. Records go to CI's caches, so one that may come from a secret is stretched.
+// storedValue is a key's value as a record has it. Records go to CI's caches, so one that may come from a secret is keyed or stretched.
 // The salt is the list of packages: every checkout has it, few projects share it, and no record outlives it.
 func (p *present) storedValue(key, value string) string {
+	if p.needsKey(key) {
+		return input.Keyed(key, value, p.secrets().key)
+	}
 	return p.stretcher.Value(key, value, p.value(input.Packages))
 }
 
