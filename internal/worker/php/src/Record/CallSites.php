@@ -40,7 +40,7 @@ final class CallSites
 
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -69,6 +69,11 @@ final class CallSites
 
     private readonly bool $namesFileAddress;
 
+    private readonly bool $extendsFileInfo;
+
+    /** Symfony's Finder makes an SplFileInfo only for an entry of a folder that it has listed. */
+    private readonly bool $isFinder;
+
     /**
      * @param  bool  $searches  whether to tap glob(), realpath() and the like
      * @param  bool  $own  whether it is the project's code, in which computed variables and callbacks count too
@@ -78,6 +83,8 @@ final class CallSites
         $all = @PhpToken::tokenize($source);
         $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
         $this->namesFileAddress = str_contains($source, 'file://');
+        $this->extendsFileInfo = preg_match('/\bextends\s+\\\\?SplFileInfo\b/i', $source) === 1;
+        $this->isFinder = str_contains($source, 'namespace Symfony\Component\Finder');
         foreach (self::OPENS_ANY as $class => $methods) {
             $this->methods += stripos($source, $class) === false ? [] : array_fill_keys($methods, true);
         }
@@ -130,6 +137,8 @@ final class CallSites
             if ($called && isset($this->methods[$name])) {
                 $this->tapArguments($at, [0 => 'open']);
             }
+        } elseif ($name === 'splfileinfo') {
+            $this->visitFileInfo($at);
         } elseif ($this->is($at - 1, T_NEW)) {
             if ($opensFiles) {
                 $this->tapNew($at, $name);
@@ -148,12 +157,36 @@ final class CallSites
         }
     }
 
+    /** SplFileInfo::getRealPath() uses no stream, so the path counts as looked for once the object is made. */
+    private function visitFileInfo(int $at): void
+    {
+        $isAliased = $this->is($at - 1, T_USE) && $this->is($at, T_STRING) && $this->is($at + 1, T_AS);
+        if ($this->is($at - 1, T_NEW)) {
+            $this->tapFileInfo($at);
+        } elseif ($isAliased && $this->own) {
+            $this->giveUp(Calls::NAMES, $at);
+        }
+    }
+
+    /** @param int $at the position of the name that the constructor's arguments follow */
+    private function tapFileInfo(int $at): void
+    {
+        if (! $this->searches || $this->isFinder) {
+            return;
+        }
+        if ($at <= $this->constantUntil || ! $this->tapArguments($at, [0 => 'find'])) {
+            $this->giveUp(Calls::NAMES, $at);
+        }
+    }
+
     private function visitStaticCall(int $at, string $class): void
     {
         if (! $this->is($at + 3, '(')) {
             return;
         }
-        if ($class === 'ffi') {
+        if ($class === 'parent' && $this->extendsFileInfo && $this->is($at + 2, '__construct')) {
+            $this->tapFileInfo($at + 2);
+        } elseif ($class === 'ffi') {
             $this->tapWhole($at, $at + 2, $this->uses(Calls::TREE, $at));
         } elseif ((self::OPENS_ONE[$class] ?? '') === 'connect' && strtolower($this->tokens[$at + 2]->text) === 'connect' && ! $this->tapArguments($at + 2, [0 => 'connect'])) {
             $this->giveUp(Calls::ASSETS, $at);
