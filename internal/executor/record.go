@@ -108,6 +108,9 @@ func (j job) sendRecorded(request task.Tests) error {
 	sent := ""
 	for _, unit := range request.Units {
 		recorded, err := j.record(request.Setup, unit)
+		if err == nil {
+			err = j.tryWithLeftovers(request.Setup, unit, recorded)
+		}
 		if trail := recorded.Trail; trail != nil && trail.Shared != nil {
 			if shared := *trail.Shared; shared.ID == sent {
 				shared.Facts, trail.Shared = nil, &shared
