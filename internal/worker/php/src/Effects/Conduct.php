@@ -28,6 +28,9 @@ final class Conduct
     /** @var list<string> the static properties that it may have read, as "Class::$name" */
     public array $statics = [];
 
+    /** @var list<string> the functions and methods whose static variables it may have read */
+    public array $staticVariables = [];
+
     /** @var list<string> the app's services that it asked for */
     public array $services = [];
 

@@ -82,7 +82,7 @@ final class Observer
         $conduct->paths = array_values(array_unique($conduct->paths));
     }
 
-    /** It may read the static properties of a class that it uses, and those of any of the project's once it calls the project's code. */
+    /** It may read the static properties of a class that it uses, and all static state of the project's once it calls the project's code. */
     private function noteState(Conduct $conduct, ProcessState $state): void
     {
         $sources = array_map($this->fingerprint->source(...), $conduct->scripts);
@@ -99,6 +99,7 @@ final class Observer
                 $conduct->statics[] = $name;
             }
         }
+        $conduct->staticVariables = $callsOwnCode ? array_keys($state->staticVariables) : [];
         $conduct->readsGlobals = $callsOwnCode || isset($names['$globals']) || isset($names['global']);
         $isPlain = static fn (string $name): bool => preg_match(self::READS_NO_CONFIG, $name) || (function_exists($name) && (new ReflectionFunction($name))->isInternal());
         $conduct->readsConfig = array_filter(array_keys($names), $isPlain) !== array_keys($names);

@@ -13,7 +13,7 @@ use Throwable;
 
 /**
  * All that PHP code can leave behind in its process, as it is at one moment: settings, variables,
- * declarations, static properties, and every object that those lead to, such as the app's services.
+ * declarations, static properties and variables, and every object that those lead to, such as the app's services.
  */
 final class ProcessState
 {
@@ -29,6 +29,9 @@ final class ProcessState
     /** @var array<string, mixed> */
     private readonly array $statics;
 
+    /** @var array<string, array<string, mixed>> by function or method */
+    public readonly array $staticVariables;
+
     /** @var array<int, array{object, array<mixed>}> each object with its properties, by its id */
     private array $objects = [];
 
@@ -40,7 +43,8 @@ final class ProcessState
     {
         $this->settings = self::settings();
         $this->statics = Statics::values(Statics::all());
-        $this->reach([$this->statics, $this->settings], 0);
+        $this->staticVariables = StaticVariables::values(StaticVariables::owners($vendor));
+        $this->reach([$this->statics, $this->staticVariables, $this->settings], 0);
         Statics::loadingNothing(function (): void {
             while (($object = array_pop($this->pending)) !== null) {
                 $this->objects[spl_object_id($object)] = [$object, self::properties($object)];
@@ -71,6 +75,13 @@ final class ProcessState
             $untouched = ! array_key_exists($name, $before->statics) && $property->hasDefaultValue() && $property->getDefaultValue() === $this->statics[$name];
             if (! $untouched && ! $this->isMemo($property->class, $property->name)) {
                 return $name;
+            }
+        }
+        foreach (self::differing($before->staticVariables, $this->staticVariables) as $owner) {
+            // PHP does not tell the defaults, so in code that has just loaded, only an empty variable counts as untouched.
+            $filled = array_filter($this->staticVariables[$owner], static fn (mixed $value): bool => $value !== null && $value !== []);
+            if (isset($before->staticVariables[$owner]) || $filled !== []) {
+                return "a static variable of $owner()";
             }
         }
 

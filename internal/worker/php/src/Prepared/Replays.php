@@ -12,6 +12,7 @@ use Probe\Worker\Effects\Conduct;
 use Probe\Worker\Effects\Observer;
 use Probe\Worker\Effects\Services;
 use Probe\Worker\Effects\Statics;
+use Probe\Worker\Effects\StaticVariables;
 use ReflectionProperty;
 
 /**
@@ -191,6 +192,7 @@ final class Replays
         return [
             $inputs->files([...$conduct->scripts, ...$conduct->paths]), array_map($inputs->isFolder(...), $conduct->paths), array_map($inputs->listing(...), $conduct->folders),
             Statics::changed($statics), array_map($this->state->fingerprint->of(...), Services::made($conduct->services)), $conduct->readsConfig ? $this->config->all() : [],
+            StaticVariables::values($conduct->staticVariables),
             $conduct->readsGlobals ? array_diff_key($GLOBALS, ['argv' => 0, 'argc' => 0, '_SERVER' => 0, '_ENV' => 0, '__composer_autoload_files' => 0]) : [],
         ];
     }
