@@ -6,7 +6,8 @@ namespace Probe\Worker\Prepared\Database;
 
 /**
  * Whether another migration from the same inputs would leave the same database. PHP gives no sign when the clock or chance
- * is used, so there are two tests: the code that wrote rows must not call on either, and the inputs must spell out each value.
+ * is used, so there are three tests: the code that wrote rows must not call on either, no step may branch on either, and the
+ * inputs must spell out each value.
  */
 final class Repeatability
 {
@@ -56,7 +57,7 @@ final class Repeatability
         }
         $this->hasRows = $filled !== [];
 
-        return $unspelled ?? $this->inCode($writers, $filled) ?? $this->inSql();
+        return $unspelled ?? $this->inCode($writers, $filled) ?? $this->inSql() ?? $this->inConditions();
     }
 
     /**
@@ -73,6 +74,13 @@ final class Repeatability
         $place = $this->sources->find($this->sources->withWhatTheyName(array_unique($files)), self::CLOCK_OR_CHANCE);
 
         return $place === null ? null : "$place uses the clock or chance, as now() and factories do";
+    }
+
+    private function inConditions(): ?string
+    {
+        $place = (new Conditions($this->sources))->find(array_keys($this->migration->steps));
+
+        return $place === null ? null : "$place lets the clock or chance decide what it does";
     }
 
     private function inSql(): ?string

@@ -102,6 +102,15 @@ final class Sources
         return array_values(array_filter(get_included_files(), fn (string $script): bool => isset($words[basename($script)]) && $this->isOwn($script)));
     }
 
+    /** The file's text, less its comments. */
+    public function code(string $file): string
+    {
+        return $this->code[$file] ??= implode('', array_map(
+            static fn (PhpToken $token): string => $token->is([T_COMMENT, T_DOC_COMMENT]) ? str_repeat("\n", substr_count($token->text, "\n")) : $token->text,
+            @PhpToken::tokenize(is_file($file) ? (string) file_get_contents($file) : ''),
+        ));
+    }
+
     /** @return array<string, true> */
     private static function wordsOf(string $text): array
     {
@@ -135,13 +144,5 @@ final class Sources
         }
 
         return $index;
-    }
-
-    private function code(string $file): string
-    {
-        return $this->code[$file] ??= implode('', array_map(
-            static fn (PhpToken $token): string => $token->is([T_COMMENT, T_DOC_COMMENT]) ? str_repeat("\n", substr_count($token->text, "\n")) : $token->text,
-            @PhpToken::tokenize(is_file($file) ? (string) file_get_contents($file) : ''),
-        ));
     }
 }
