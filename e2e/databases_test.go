@@ -323,3 +323,38 @@ func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
 		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", reads("precious")))
 	})
 }
+
+func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t, dbserver.Postgres, "")
+	d.guard()
+	p := d.project(defaultStack(t).aboutPHP())
+	p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+	p.write("storage/invoice.txt", "precious")
+	p.write("config/cache.php", `<?php return ['default' => 'array', 'stores' => ['array' => ['driver' => 'array'], 'redis' => ['driver' => 'redis']]];`)
+	p.write("app/Tidy.php", `<?php namespace App; class Tidy { static function up() { exec('rm storage/invoice.txt'); } }`)
+	before := p.read(tagsMigration)
+	migrate := func(code string) {
+		p.write(tagsMigration, strings.Replace(before, `->delete();`, `->delete(); `+code, 1))
+	}
+	const (
+		finds        = `class_exists(App\Tidy::class); $this->assertSame(1, DB::table('tags')->count()); $this->assertSame('precious', file_get_contents('storage/invoice.txt')); $this->assertSame("1\n", shell_exec('echo 1'));`
+		transactions = `use Illuminate\Foundation\Testing\DatabaseTransactions;`
+	)
+	traitless, kept := p.databaseTest("Traitless", "", finds), p.databaseTest("Kept", transactions, finds)
+
+	for _, test := range []string{traitless, kept} {
+		migrate(`unlink('storage/invoice.txt'); cache()->store('redis')->forget('menu'); // ` + test + "\n")
+		p.probe("passed", "run_affected", test)
+		migrate(`exec('rm storage/invoice.txt');`)
+		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
+		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
+	}
+	// This class is loaded before the migration begins, so its call has no tap.
+	migrate(`@App\Tidy::up();`)
+	p.probe("passed", "run_affected", traitless)
+
+	// A trait that migrates does so in a plain run too.
+	migrate(`exec('rm storage/invoice.txt');`)
+	p.probe("passed", "run_affected", p.databaseTest("Asking", "use RefreshDatabase;", `$this->assertFileDoesNotExist('storage/invoice.txt');`))
+}

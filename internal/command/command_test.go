@@ -30,6 +30,18 @@ func TestReadsOnly(t *testing.T) {
 	}
 }
 
+func TestChangesNothing(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		"git describe": true, "cat VERSION | head -1": true, "node -v": true, "exec 'composer' '--version'": true, "date +%s": true,
+		"": false, "cat a > b": false, "cat $(rm a)": false, "./deploy --version": false, "make -v all": false, "rm -v": false, "date -s now": false, "ls; rm a": false,
+	} {
+		if got := Parse(text).ChangesNothing(); got != want {
+			t.Errorf("%q gives %t", text, got)
+		}
+	}
+}
+
 func TestOutputRunsNothingElse(t *testing.T) {
 	t.Parallel()
 	dir, env := t.TempDir(), environ.Env(os.Environ())

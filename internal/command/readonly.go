@@ -25,6 +25,10 @@ var (
 	questions = []string{"which", "type", "uname", "whoami", "id", "nproc", "getconf", "pwd", "echo", "true", "cd", "exit"}
 	// filters change nothing either. They count only after a pipe, since a test's own input cannot be given again.
 	filters = []string{"head", "tail", "cut", "tr", "wc", "grep"}
+	// readers change nothing, but what they print need not be the same twice, or may come from their input.
+	readers = []string{"cat", "ls", "stat", "test", "[", "readlink", "realpath", "basename", "dirname", "printf", "printenv", "sleep", "md5sum", "sha1sum", "sha256sum"}
+	// versioned are the programs whose -v or -version, like any program's --version, only prints it.
+	versioned = []string{"php", "node", "npm", "yarn", "ruby", "java", "ffmpeg", "ffprobe", "convert", "magick", "pdftotext"}
 	// systemFolders hold the programs of those names. One elsewhere could be anything.
 	systemFolders = []string{".", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"}
 
@@ -38,10 +42,39 @@ func (l Line) ReadsOnly() bool {
 	return !l.opaque && !l.writes && !slices.ContainsFunc(l.programs, func(p program) bool { return !p.readsOnly() })
 }
 
-func (p program) readsOnly() bool {
-	folder, name, arguments := path.Dir(p.words[0]), path.Base(p.words[0]), p.words[1:]
+// ChangesNothing reports whether the line is safe to run when nobody has asked for it. Its output may differ each time.
+func (l Line) ChangesNothing() bool {
+	return !l.opaque && !l.writes && !slices.ContainsFunc(l.programs, func(p program) bool { return !p.changesNothing() })
+}
+
+func (p program) changesNothing() bool {
+	if p.readsOnly() {
+		return true
+	}
+	name, arguments := path.Base(p.words[0]), strings.Join(p.words[1:], " ")
 	switch {
-	case p.computed, !slices.Contains(systemFolders, folder), folder == "." && name != p.words[0]:
+	case p.computed, !p.isInstalled():
+		return false
+	case arguments == "--version":
+		return true
+	case arguments == "-v", arguments == "-version":
+		return slices.Contains(versioned, name) || slices.Contains(readers, name)
+	case name == "date":
+		return len(p.words) == 1 || (len(p.words) == 2 && strings.HasPrefix(arguments, "+"))
+	}
+	return slices.Contains(readers, name) || slices.Contains(filters, name)
+}
+
+// isInstalled reports whether the program is one of the system's, and not a script that has such a name.
+func (p program) isInstalled() bool {
+	folder := path.Dir(p.words[0])
+	return slices.Contains(systemFolders, folder) && (folder != "." || path.Base(p.words[0]) == p.words[0])
+}
+
+func (p program) readsOnly() bool {
+	name, arguments := path.Base(p.words[0]), p.words[1:]
+	switch {
+	case p.computed, !p.isInstalled():
 		return false
 	case name == "git":
 		if len(arguments) > 0 && arguments[0] == "--no-pager" {

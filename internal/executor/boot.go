@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"probe/internal/command"
 	"probe/internal/input"
 	"probe/internal/project"
 	"probe/internal/task"
@@ -16,7 +17,7 @@ func (j job) boot(request task.BootQuery) error {
 	if err != nil {
 		return err
 	}
-	t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindBoot, Way: request.Way, Keys: request.Keys}, nil)
+	t, err := j.confinedBoot(request)
 	if err != nil {
 		return err
 	}
@@ -52,6 +53,24 @@ func (j job) boot(request task.BootQuery) error {
 	}
 	answer.Steps = steps
 	return j.sink.Result(answer)
+}
+
+// mostCommands ends the tries of a boot whose command lines differ each time.
+const mostCommands = 12
+
+// confinedBoot boots the app, which may start only the commands that it is given. If it is refused one that changes nothing, it boots again with that.
+func (j job) confinedBoot(request task.BootQuery) (*transcript, error) {
+	for tries := 1; ; tries++ {
+		t, err := j.fork(phpJob{Setup: request.Setup, Task: task.KindBoot, Way: request.Way, Keys: request.Keys, MayRun: j.harmless}, nil)
+		if err != nil {
+			return nil, err
+		}
+		var refused struct{ Command string }
+		if tries > mostCommands || json.Unmarshal(t.answer, &refused) != nil || !command.Parse(refused.Command).ChangesNothing() {
+			return t, nil
+		}
+		j.harmless = append(j.harmless[max(0, len(j.harmless)-mostCommands):], refused.Command)
+	}
 }
 
 // askedBehind lists the keys of the variables that the config and routes files read.

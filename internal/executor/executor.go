@@ -40,6 +40,8 @@ type Slot struct {
 	shared int
 	// unwarmed has the scripts that the last warm-up could not compile.
 	unwarmed []string
+	// harmless has the command lines that reference boots have asked for, and that change nothing.
+	harmless []string
 	disk     *input.Disk
 	examined map[string]examined
 	priming  priming

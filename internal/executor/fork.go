@@ -28,6 +28,8 @@ type phpJob struct {
 	Keys     []string           `json:"keys,omitempty"`
 	Announce bool               `json:"announce,omitempty"`
 	Way      string             `json:"way,omitempty"`
+	// MayRun has the command lines that a reference boot may start.
+	MayRun []string `json:"may_run,omitempty"`
 	// Prune is set in a job of that kind.
 	Prune *task.PruneRule `json:"prune,omitempty"`
 	// Prime, unless nil, makes the process a primer that has loaded these classes.

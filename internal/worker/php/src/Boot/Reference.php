@@ -6,6 +6,9 @@ namespace Probe\Worker\Boot;
 
 use Closure;
 use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Database\Connection;
+use Probe\Worker\Confine\Attempt;
+use Probe\Worker\Confine\Policy;
 use Probe\Worker\Effects\Conduct;
 use Probe\Worker\Effects\Observer;
 use Probe\Worker\Hook\Hooks;
@@ -13,6 +16,7 @@ use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Snippet\Rollback;
 use Probe\Worker\Suite\Loader;
 use ReflectionClass;
 use ReflectionFunction;
@@ -32,9 +36,16 @@ final class Reference
 
     private readonly Fingerprint $fingerprint;
 
+    private readonly Policy $policy;
+
+    private readonly Rollback $rollback;
+
     public function __construct(Hooks $hooks, private readonly Recorder $recorder, private readonly State $state)
     {
         $this->fingerprint = $state->fingerprint;
+        $this->policy = new Policy($hooks, $state->job['root'], $state->slot);
+        $this->policy->mayRun = $state->job['may_run'] ?? [];
+        $this->rollback = new Rollback($hooks);
         $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
             $this->hear(...array_slice($arguments, 0, 3));
 
@@ -76,11 +87,15 @@ final class Reference
         ini_set('display_errors', '0');
         ob_start();
         try {
-            $this->boot($this->state->job['way'] ?? '');
+            $this->confine(fn (): null => $this->boot($this->state->job['way'] ?? ''));
         } catch (Throwable $error) {
-            return ['failure' => $error->getMessage() ?: $error::class];
+            return $this->refusal() ?? ['failure' => $error->getMessage() ?: $error::class];
         } finally {
             $this->noise[] = (string) ob_get_clean();
+        }
+        // An app that caught the refusal has not booted as it does for a test.
+        if ($this->policy->refused !== null) {
+            return $this->refusal();
         }
         $snapshot = $outputs->snapshot;
         if ($snapshot === null) {
@@ -104,6 +119,25 @@ final class Reference
             'noise' => $this->fingerprint->of([array_values(array_unique($this->noise)), $snapshot->routes->broken()]),
             'answers' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
             'deferred' => $outputs->deferral->found,
+        ];
+    }
+
+    /** No test has asked for this boot, so it changes no file, database or service of the user's. */
+    private function confine(Closure $boot): void
+    {
+        // An SQLite file that the configuration names is a copy by now.
+        $isStandIn = fn (Connection $connection): bool => $connection->getDriverName() === 'sqlite' || $this->state->databases->owns($connection->getDatabaseName());
+        $this->policy->around(null, fn (): null => $this->rollback->aroundBoot($boot, $isStandIn));
+    }
+
+    /** @return array{failure: string, command: string}|null with the line that was refused, which the runner may yet find harmless */
+    private function refusal(): ?array
+    {
+        $attempt = $this->policy->refused;
+
+        return $attempt === null ? null : [
+            'failure' => "it tries to $attempt->action, which Probe allows only in a test",
+            'command' => $attempt->kind === Attempt::PROGRAM ? $attempt->detail : '',
         ];
     }
 

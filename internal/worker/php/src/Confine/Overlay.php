@@ -13,6 +13,9 @@ final class Overlay implements Gate
     /** A path at which nothing exists or can be made. */
     private const NOWHERE = '/dev/null/absent';
 
+    /** Laravel's lists of packages and providers, with their drafts. Any boot writes them when they are out of date. */
+    private const MANIFESTS = '#/bootstrap/cache/(packages|services)\.php\w*$#';
+
     /** Whether it covers every path that may hold the user's data, and not only the folders given to cover(). */
     public bool $coversAll = false;
 
@@ -99,11 +102,13 @@ final class Overlay implements Gate
         if (Places::isUnder($path, $this->folders)) {
             return true;
         }
-        if (! $this->coversAll || $this->places->isDisposable($path)) {
+        if (! $this->coversAll || $this->places->isDisposable($path) || preg_match(self::MANIFESTS, $path)) {
             return false;
         }
+        // Not sys_get_temp_dir(), which keeps its first answer, while the app may yet set TMPDIR.
+        $temporary = ini_get('sys_temp_dir') ?: getenv('TMPDIR') ?: '/tmp';
         // A new temporary file is real, since an extension may go on to open it.
-        $isTemporary = in_array(dirname($path), [rtrim(sys_get_temp_dir(), '/'), realpath(sys_get_temp_dir())], true);
+        $isTemporary = in_array(dirname($path), [rtrim($temporary, '/'), realpath($temporary)], true);
 
         return isset($this->standIns[$path]) || ! $isTemporary || is_dir($path) || ! $this->places->isNew($path);
     }
@@ -157,6 +162,10 @@ final class Overlay implements Gate
     {
         if (! $this->covers($path)) {
             return is_dir($path) ? rmdir($path) : unlink($path);
+        }
+        // tempnam() makes a real file, without a wrapper, which must not be left behind.
+        if (preg_match('/[A-Za-z0-9]{6}$/D', $path) && is_file($path) && $this->places->isNew($path) && filesize($path) === 0 && fileperms($path) === 0100600) {
+            unlink($path);
         }
         $this->standIns[$path] = self::NOWHERE;
 

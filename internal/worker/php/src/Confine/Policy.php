@@ -9,35 +9,36 @@ use LogicException;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
-use Probe\Worker\Record\Processes;
 use SplFileInfo;
 
 /**
  * What code may do when Probe runs it on its own account, or against a database that is not the app's. It reads the
  * real files, and its changes go to an Overlay. What cannot be given a stand-in is refused by name. Databases are the caller's to replace.
- * Make it before the app boots, since it hooks classes as they load.
+ * Make it before the app's providers run, since it hooks classes as they load.
  */
 final class Policy
 {
     private const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when the database is empty.';
 
-    private readonly Overlay $overlay;
+    /** @var list<string> the command lines that are known to change nothing */
+    public array $mayRun = [];
 
-    private readonly Network $network;
+    /** The first attempt that it refused. The code may have caught the error. */
+    public ?Attempt $refused = null;
+
+    private readonly Overlay $overlay;
 
     private readonly string $store;
 
     private bool $confinesDisks = false;
 
-    private ?string $refusesHttp = null;
-
     /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(Hooks $hooks, string $root, private readonly array $slot, private readonly Processes $processes)
+    public function __construct(Hooks $hooks, string $root, private readonly array $slot)
     {
         $this->store = dirname($slot['scratch']).'/overlay';
         FileStream::unseen(fn (): null => self::clear($this->store));
         $this->overlay = new Overlay(new Places($root, $slot), $this->store);
-        $this->network = new Network($hooks);
+        Clients::hook($hooks);
         $hooks->around('Illuminate\Filesystem\FilesystemManager', 'resolve', $this->resolveDisk(...), required: false);
         foreach (['League\Flysystem\Local\LocalFilesystemAdapter', 'League\Flysystem\Adapter\Local'] as $adapter) {
             $hooks->around($adapter, 'deleteFileInfoObject', $this->deleteEntry(...), required: false);
@@ -47,27 +48,35 @@ final class Policy
     /**
      * Runs work that nobody asked for, such as migrations, away from every real file, service and program.
      *
-     * @param  object  $disks  Laravel's FilesystemManager
+     * @param  object|null  $disks  Laravel's FilesystemManager, unless the work makes the app
      */
-    public function around(object $disks, Closure $work): mixed
+    public function around(?object $disks, Closure $work): mixed
     {
         // A disk that is already open may lead to a server.
-        $swap = fn (array $open): array => [$this->disks, $this->disks = $open][0];
-        [$open, $confinedDisks] = [$swap->call($disks, []), $this->confinesDisks];
+        $swap = static fn (array $open): array => $disks === null ? [] : (fn (): array => [$this->disks, $this->disks = $open][0])->call($disks);
+        [$open, $confinedDisks] = [$swap([]), $this->confinesDisks];
         $this->overlay->coversAll = $this->confinesDisks = true;
-        $this->network->refuse(self::OWN_ACCOUNT, self::OWN_ACCOUNT);
-        $this->processes->onStart = static fn (string $line): never => throw new LogicException('Probe refused to start '.strtok($line, ' ').', because '.self::OWN_ACCOUNT);
+        $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, self::OWN_ACCOUNT);
+        $check = fn (Attempt $attempt): null => $attempt->onlyReads || in_array($attempt->detail, $this->mayRun, true) ? null : $refuse($attempt);
+        $streams = RefusingStream::refuseWith($refuse);
         $this->install();
         try {
-            return $work();
+            return Outbound::under($check, $work);
         } finally {
-            [$this->overlay->coversAll, $this->confinesDisks, $this->processes->onStart] = [false, $confinedDisks, null];
-            $this->network->refuse($this->refusesHttp, null);
+            [$this->overlay->coversAll, $this->confinesDisks] = [false, $confinedDisks];
+            RefusingStream::refuseWith($streams);
             if (! $confinedDisks) {
                 $this->overlay->uncover();
+                FileStream::$overlay = null;
             }
-            $swap->call($disks, $open);
+            $swap($open);
         }
+    }
+
+    /** Whether around() is running. */
+    public function isInForce(): bool
+    {
+        return $this->overlay->coversAll;
     }
 
     /** From now on, a local disk's changes go to the overlay, and any other disk is an empty one there. */
@@ -76,10 +85,12 @@ final class Policy
         $this->confinesDisks = true;
     }
 
-    /** @param string $reason completes "Probe refused a request, because" */
+    /** @param string $reason completes "Probe refused to send a request, because" */
     public function refuseHttp(string $reason): void
     {
-        $this->network->refuse($this->refusesHttp = $reason, null);
+        $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, $reason);
+        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->kind === Attempt::REQUEST ? $refuse($attempt) : null);
+        RefusingStream::refuseWith($refuse);
     }
 
     /** Call it in a fork, whose changes the next fork must not see. */
@@ -89,13 +100,20 @@ final class Policy
         $this->install();
     }
 
+    private function refuse(Attempt $attempt, string $reason): never
+    {
+        $this->refused ??= $attempt;
+
+        throw new LogicException("Probe refused to $attempt->action, because $reason");
+    }
+
     /** The wrapper slows each file operation, so it waits until there is something to cover. */
     private function install(): void
     {
         if (! $this->overlay->coversAny()) {
             return;
         }
-        FileStream::$gate = $this->overlay;
+        FileStream::$overlay = $this->overlay;
         if (FileStream::footprint() === null) {
             FileStream::install(new Footprint('/', ignored: '/^/'));
         }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine;
 
+use Closure;
+
 /** Stands in for PHP's network wrappers, so that file_get_contents('https://…') is refused by name. */
 final class RefusingStream
 {
@@ -12,25 +14,33 @@ final class RefusingStream
     /** @var resource|null set by PHP */
     public mixed $context = null;
 
-    private static ?string $reason = null;
+    /** @var (Closure(Attempt): never)|null */
+    private static ?Closure $refuse = null;
 
-    /** Null puts PHP's own wrappers back. */
-    public static function refuse(?string $reason): void
+    /**
+     * @param  (Closure(Attempt): never)|null  $refuse  null puts PHP's own wrappers back
+     * @return (Closure(Attempt): never)|null the one that it replaces
+     */
+    public static function refuseWith(?Closure $refuse): ?Closure
     {
-        foreach (array_intersect(self::SCHEMES, stream_get_wrappers()) as $scheme) {
-            if ($reason !== null) {
+        // A wrapper that is local is the project's own fake.
+        $schemes = array_filter(array_intersect(self::SCHEMES, stream_get_wrappers()), static fn (string $scheme): bool => ! stream_is_local("$scheme://"));
+        foreach ($schemes as $scheme) {
+            if ($refuse !== null) {
                 stream_wrapper_unregister($scheme);
                 stream_wrapper_register($scheme, self::class, STREAM_IS_URL);
-            } elseif (self::$reason !== null) {
-                stream_wrapper_restore($scheme);
+            } elseif (self::$refuse !== null) {
+                @stream_wrapper_restore($scheme);
             }
         }
-        self::$reason = $reason;
+        [$replaced, self::$refuse] = [self::$refuse, $refuse];
+
+        return $replaced;
     }
 
     public function stream_open(string $url): never
     {
-        throw Network::refusal($url, (string) self::$reason);
+        (self::$refuse)(Attempt::request('GET', $url));
     }
 
     public function url_stat(): false

@@ -24,6 +24,9 @@ final class Hooks
     /** @var array<string, array{string, string}> */
     private array $replacements = [];
 
+    /** Whether to serve every class that FileStream::$rewrite changes, and not only the hooked ones. Opcache would serve it as it is on disk. */
+    public bool $rewritesAll = false;
+
     public function __construct(private readonly ClassLoader $composer, private readonly string $cacheDir)
     {
         spl_autoload_register($this->load(...), prepend: true);
@@ -67,10 +70,20 @@ final class Hooks
 
     private function load(string $class): void
     {
-        if (! (isset($this->methods[$class]) || isset($this->replacements[$class])) || ($found = $this->composer->findFile($class)) === false) {
+        $isHooked = isset($this->methods[$class]) || isset($this->replacements[$class]);
+        $found = $isHooked || $this->rewritesAll ? $this->composer->findFile($class) : false;
+        if ($found === false) {
             return;
         }
         $file = (string) realpath($found);
+        if (! $isHooked) {
+            $source = FileStream::unseen(static fn (): ?string => FileStream::$rewrite?->__invoke($file, (string) file_get_contents($file)));
+            if ($source !== null) {
+                SourceStream::requireAs($file, $source);
+            }
+
+            return;
+        }
         if (isset($this->replacements[$class])) {
             $rewrite = fn (string $source): string => (string) preg_replace(...[...$this->replacements[$class], $source, 1]);
             FileStream::unseen(static fn (): mixed => SourceStream::requireShared($file, $rewrite));

@@ -8,7 +8,7 @@ use PhpToken;
 use ReflectionFunction;
 
 /**
- * Finds the calls in a script that reach the disk or start a process without a stream, and taps them:
+ * Finds the calls in a script that reach the disk or a server, or start a process, without a stream, and taps them:
  * `glob($a)` becomes `glob(Calls::search($a))`. A tap returns what it is given, so the call itself
  * stays PHP's own, in any namespace, and every line keeps its number.
  */
@@ -28,6 +28,13 @@ final class CallSites
     /** The functions that give curl an address, each with the number of that argument. */
     private const FETCHES = ['curl_init' => 0, 'curl_setopt' => 2, 'curl_setopt_array' => 1];
 
+    /** The functions that reach a server, each with the number of the argument that says which, and its tap. */
+    private const REACHES = [
+        'curl_exec' => [0 => 'transfer'], 'curl_multi_add_handle' => [1 => 'transfer'], 'mail' => [0 => 'mail'],
+        'fsockopen' => [0 => 'socket'], 'pfsockopen' => [0 => 'socket'], 'stream_socket_client' => [0 => 'socket'],
+        'socket_connect' => [1 => 'socket'], 'socket_sendto' => [4 => 'socket'], 'ftp_connect' => [0 => 'socket'], 'ftp_ssl_connect' => [0 => 'socket'],
+    ];
+
     /** Classes that open just the file which their first argument names, each with the tap for that. */
     private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'open', 'phar' => 'open', 'phardata' => 'open', 'globiterator' => 'search'];
 
@@ -40,6 +47,7 @@ final class CallSites
 
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
+        .'|(?<![\w$])(?<!->)(?<!::)(?:curl_(?:exec|multi_add_handle)|mail|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect)\s*\('
         .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
@@ -242,6 +250,8 @@ final class CallSites
             if (! $this->tapArguments($at, [self::FETCHES[$name] => 'fetch']) && $this->namesFileAddress) {
                 $this->giveUp(Calls::TREE, $at);
             }
+        } elseif (isset(self::REACHES[$name])) {
+            $this->tapArguments($at, self::REACHES[$name]);
         } elseif ($name === 'bindtextdomain') {
             $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));
         } elseif (preg_match(self::OPENS, $name) && function_exists($name) && ($this->namesFileAddress || ! str_starts_with($name, 'openssl_'))) {

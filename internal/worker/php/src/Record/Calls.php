@@ -4,11 +4,14 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use CurlHandle;
+use Probe\Worker\Confine\Attempt;
+use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Laravel\Connections;
 use Stringable;
 
 /**
- * The taps that CallSites puts into a script. Each tells the recorder of one value, and returns it
+ * The taps that CallSites puts into a script. Each tells the recorder or Outbound of one value, and returns it
  * as it is. They are static because the rewritten code must find them.
  */
 final class Calls
@@ -26,12 +29,13 @@ final class Calls
     /** Whether a value can be a path at all, and not a key's or an image's own bytes. */
     private const PATH = '/^[^\0\n]{1,1024}$/D';
 
-    public static Recorder $recorder;
+    /** It is null where calls are tapped only to confine them. */
+    public static ?Recorder $recorder = null;
 
     public static function search(mixed $pattern): mixed
     {
         foreach (self::paths($pattern) as $path) {
-            self::$recorder->searchFor((string) preg_replace('#^glob://#', '', $path));
+            self::$recorder?->searchFor((string) preg_replace('#^glob://#', '', $path));
         }
 
         return $pattern;
@@ -40,7 +44,7 @@ final class Calls
     public static function find(mixed $path): mixed
     {
         foreach (self::paths($path) as $file) {
-            self::$recorder->look($file, Footprint::FOUND);
+            self::$recorder?->look($file, Footprint::FOUND);
         }
 
         return $path;
@@ -60,7 +64,9 @@ final class Calls
         foreach (self::paths($path) as $file) {
             $file = (string) preg_replace('#^file://#', '', $file);
             // Imagick takes a format before a path, and a page after it.
-            array_map(self::$recorder->openNatively(...), array_unique([$file, (string) preg_replace('#^\w+:(?!//)|\[[^/]*\]$#', '', $file)]));
+            foreach (array_unique([$file, (string) preg_replace('#^\w+:(?!//)|\[[^/]*\]$#', '', $file)]) as $spelling) {
+                self::$recorder?->openNatively($spelling);
+            }
         }
 
         return $path;
@@ -78,6 +84,33 @@ final class Calls
         return $value;
     }
 
+    /** A curl handle that is about to be sent. */
+    public static function transfer(mixed $handle): mixed
+    {
+        $url = $handle instanceof CurlHandle && Outbound::isChecked() ? (string) curl_getinfo($handle, CURLINFO_EFFECTIVE_URL) : '';
+        if ($url !== '' && stripos($url, 'file:') !== 0) {
+            Outbound::check(Attempt::request(defined('CURLINFO_EFFECTIVE_METHOD') ? (string) curl_getinfo($handle, CURLINFO_EFFECTIVE_METHOD) : '', $url));
+        }
+
+        return $handle;
+    }
+
+    /** The host or address to which a socket is about to be opened. */
+    public static function socket(mixed $address): mixed
+    {
+        $text = self::text($address);
+        Outbound::check(Attempt::request('CONNECT', str_contains($text, '://') ? $text : "tcp://$text"));
+
+        return $address;
+    }
+
+    public static function mail(mixed $recipient): mixed
+    {
+        Outbound::check(Attempt::service('a mail server', 'mail'));
+
+        return $recipient;
+    }
+
     public static function connect(mixed $dsn): mixed
     {
         if (is_string($dsn) && str_starts_with($dsn, 'sqlite:')) {
@@ -90,58 +123,65 @@ final class Calls
     /** @param self::NAMES|self::ASSETS|self::TREE|self::VARIABLES $reach */
     public static function uses(string $reach, string $name, mixed $result): mixed
     {
-        self::$recorder->useUnseen($reach, $name, self::$recorder->caller());
+        self::$recorder?->useUnseen($reach, $name, self::$recorder->caller());
 
         return $result;
     }
 
     public static function variable(mixed $name): mixed
     {
-        is_scalar($name) ? self::$recorder->readVariable("$name") : self::uses(self::VARIABLES, 'getenv', null);
+        is_scalar($name) ? self::$recorder?->readVariable("$name") : self::uses(self::VARIABLES, 'getenv', null);
 
         return $name;
     }
 
     public static function command(mixed $command): mixed
     {
-        self::$recorder->processes->starting($command, self::$recorder->caller());
+        $attempt = Attempt::program(is_array($command) ? array_map(self::text(...), $command) : self::text($command));
+        Outbound::check($attempt);
+        self::$recorder?->processes->starting($attempt->detail, self::$recorder->caller());
 
         return $command;
     }
 
     public static function commandFolder(mixed $folder): mixed
     {
-        self::$recorder->processes->startingIn($folder);
+        self::$recorder?->processes->startingIn($folder);
 
         return $folder;
     }
 
     public static function commandVariables(mixed $variables): mixed
     {
-        self::$recorder->processes->startingWith($variables);
+        self::$recorder?->processes->startingWith($variables);
 
         return $variables;
     }
 
     public static function ran(mixed $result): mixed
     {
-        self::$recorder->processes->started(running: false);
+        self::$recorder?->processes->started(running: false);
 
         return $result;
     }
 
     public static function started(mixed $process): mixed
     {
-        self::$recorder->processes->started(running: $process !== false);
+        self::$recorder?->processes->started(running: $process !== false);
 
         return $process;
     }
 
     public static function ended(mixed $status): mixed
     {
-        self::$recorder->processes->ended();
+        self::$recorder?->processes->ended();
 
         return $status;
+    }
+
+    private static function text(mixed $value): string
+    {
+        return is_scalar($value) || $value instanceof Stringable ? (string) $value : '';
     }
 
     /** @return list<string> */

@@ -49,6 +49,9 @@ final class FileStream
     /** Confines what is done through this wrapper. */
     public static ?Gate $gate = null;
 
+    /** Takes the gate's place while it is set, and lets no change reach a real file. */
+    public static ?Gate $overlay = null;
+
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
 
@@ -130,7 +133,7 @@ final class FileStream
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
                 $footprint->change($path);
             }
-            $path = self::$gate?->open($path, $mode) ?? $path;
+            $path = (self::$overlay ?? self::$gate)?->open($path, $mode) ?? $path;
             if (($this->handle = fopen($path, $mode)) === false) {
                 return false;
             }
@@ -229,7 +232,7 @@ final class FileStream
         stream_wrapper_restore('file');
         try {
             clearstatcache();
-            [$asked, $path] = [$path, self::$gate?->open($path, 'r') ?? $path];
+            [$asked, $path] = [$path, (self::$overlay ?? self::$gate)?->open($path, 'r') ?? $path];
             $stat = $flags & STREAM_URL_STAT_LINK ? (is_link($path) || file_exists($path) ? lstat($path) : false) : (is_file($path) || file_exists($path) ? stat($path) : false);
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
             self::$footprint->look($asked, $kindOnly ? Footprint::FOUND : Footprint::LOADED);
@@ -247,7 +250,7 @@ final class FileStream
     {
         return self::silently(function (Footprint $footprint) use ($url): bool {
             $path = self::path($url);
-            $entries = self::$gate?->entries($path) ?? scandir($path, SCANDIR_SORT_NONE);
+            $entries = (self::$overlay ?? self::$gate)?->entries($path) ?? scandir($path, SCANDIR_SORT_NONE);
             $footprint->list($path, $this->entries = $entries ?: []);
 
             return $entries !== false;
@@ -392,8 +395,8 @@ final class FileStream
                 $footprint->change($path, $needsFolder);
             }
             $done = match ($operation) {
-                'touch', 'chmod' => $change(self::$gate?->open($paths[0], $operation === 'touch' ? 'a' : 'c') ?? $paths[0]),
-                default => self::$gate?->change($operation, $paths) ?? $change(...$paths),
+                'touch', 'chmod' => $change((self::$overlay ?? self::$gate)?->open($paths[0], $operation === 'touch' ? 'a' : 'c') ?? $paths[0]),
+                default => (self::$overlay ?? self::$gate)?->change($operation, $paths) ?? $change(...$paths),
             };
             if (! $done && error_reporting() & E_WARNING) {
                 $footprint->doubt();

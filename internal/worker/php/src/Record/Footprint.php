@@ -30,6 +30,9 @@ final class Footprint
     /** Whether the app is turning files into its config or routes, which may stand for them. */
     public bool $behind = false;
 
+    /** Whether changes go to an overlay that will be dropped, so that the real files stay inputs. */
+    public bool $dropsChanges = false;
+
     public bool $doubted = false;
 
     /** Why the process may have read anything, if it may. */
@@ -131,7 +134,8 @@ final class Footprint
     /** What a file held before counts only if the process goes on to look at it. */
     public function append(string $given): void
     {
-        if (($path = $this->resolve($given)) !== '' && ! $this->isOwn($path) && is_file($path)) {
+        $path = $this->resolve($given);
+        if ($path !== '' && ! $this->dropsChanges && ! $this->isOwn($path) && is_file($path)) {
             $this->appended[$path] = self::hash($path);
         }
     }
@@ -155,7 +159,7 @@ final class Footprint
         }
         $this->trace($path, self::CHANGED);
         // A folder that is there already stays an input, with all that it holds.
-        if ($this->isOwn($path) || (is_dir($path) && count(scandir($path) ?: []) > 2)) {
+        if ($this->dropsChanges || $this->isOwn($path) || (is_dir($path) && count(scandir($path) ?: []) > 2)) {
             return;
         }
         if ($needsFolder && str_starts_with($path, "$this->root/")) {

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Probe\Worker\Record;
 
 use Closure;
-use Stringable;
 
 /**
  * Accounts for each process that a test starts. A tap gives its command. One that no tap saw still
@@ -18,9 +17,6 @@ final class Processes
 
     /** @var array<string, array<string, mixed>> each distinct command that was started */
     public array $commands = [];
-
-    /** @var (Closure(string): void)|null is given each command line before it starts, and may throw to prevent that */
-    public ?Closure $onStart = null;
 
     private bool $unknown = false;
 
@@ -54,19 +50,15 @@ final class Processes
         [$this->commands, $this->unknown, $this->childWork] = [[], false, Watch::childWork()];
     }
 
-    public function starting(mixed $command, Caller $caller): void
+    public function starting(string $line, Caller $caller): void
     {
         $this->check();
-        $text = static fn (mixed $word): string => is_scalar($word) || $word instanceof Stringable ? (string) $word : '';
         $this->next = [
-            'line' => is_array($command) ? implode(' ', array_map(static fn (mixed $word): string => "'".str_replace("'", "'\\''", $text($word))."'", $command)) : $text($command),
+            'line' => $line,
             'folder' => (string) getcwd(),
             'steered' => self::steering(getenv()) !== $this->steering,
             'caller' => $caller,
         ];
-        if (! $this->ignoring) {
-            $this->onStart?->__invoke($this->next['line']);
-        }
     }
 
     public function startingIn(mixed $folder): void

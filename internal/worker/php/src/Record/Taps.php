@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
-/** Gives a recording fork each script with its calls tapped, and works that out once for each content. */
+/** Gives a fork that records, or is confined, each script with its calls tapped, and works that out once for each content. */
 final class Taps
 {
     /** The test runner and Composer search only for what a record has anyway: the configuration, tests and classes. */
@@ -15,6 +15,12 @@ final class Taps
     public function __construct(string $root, string $vendor, private readonly string $cacheDir)
     {
         $this->vendor = realpath(str_starts_with($vendor, '/') ? $vendor : "$root/$vendor").'/';
+    }
+
+    /** The script with its taps, in the form that FileStream::$rewrite gives it. */
+    public function rewrite(string $file, string $source): ?string
+    {
+        return $this->in($file, $source)?->source;
     }
 
     /** Null if the script needs none. It must be called on PHP's own file:// wrapper. */

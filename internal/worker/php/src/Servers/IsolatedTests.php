@@ -6,6 +6,7 @@ namespace Probe\Worker\Servers;
 
 use Closure;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Record\Taps;
 
 /** Gives the slot's database to a test that PHPUnit runs in a process of its own, by adding a line to that process's script. */
 final class IsolatedTests
@@ -30,6 +31,7 @@ final class IsolatedTests
     {
         [$root, $vendor, $slot] = unserialize(base64_decode($settings), ['allowed_classes' => false]);
         $databases = Slot::of($root, $slot, underAFork: true);
-        TestDatabases::install(new Hooks(require "$vendor/autoload.php", $slot['hooks']), $databases);
+        $hooks = new Hooks(require "$vendor/autoload.php", $slot['hooks']);
+        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $slot, new Taps($root, $vendor, $slot['hooks'])));
     }
 }

@@ -24,7 +24,8 @@ final class Redirect
 
     private string $default = '';
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot)
+    /** @param (Closure(): void)|null $onAdopting is called whenever the default connection is found to lead to a server */
+    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly ?Closure $onAdopting = null)
     {
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', function (Closure $original, array $arguments): void {
             $this->apply($arguments[0]);
@@ -67,6 +68,7 @@ final class Redirect
             return;
         }
         $this->default = $this->slot->adopt((string) $default['database']);
+        $this->onAdopting?->__invoke();
         foreach (array_filter((array) $app['config']->get('database.connections'), is_array(...)) as $name => $connection) {
             $parsed = Connections::parse($connection);
             $redirected = $this->redirected($parsed);

@@ -15,10 +15,10 @@ final class TestDatabases
 {
     private const CONCERN = 'Illuminate\Testing\Concerns\TestDatabases';
 
-    public static function install(Hooks $hooks, Slot $slot, ?Recorder $recorder = null): void
+    public static function install(Hooks $hooks, Slot $slot, UnaskedMigrations $migrations, ?Recorder $recorder = null): void
     {
-        $redirect = new Redirect($hooks, $slot);
-        new Traitless($hooks, $slot);
+        $redirect = new Redirect($hooks, $slot, $migrations->prepare(...));
+        new Traitless($hooks, $slot, $migrations);
         new Origin($hooks, $slot, $recorder);
         new ForeignWrites($hooks, $slot, $redirect);
         Leaks::install($hooks, $slot);

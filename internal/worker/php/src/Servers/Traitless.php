@@ -7,7 +7,6 @@ namespace Probe\Worker\Servers;
 use Closure;
 use Illuminate\Console\Command;
 use Illuminate\Container\Container;
-use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
 use PDOException;
 use Probe\Worker\Hook\Hooks;
@@ -23,7 +22,7 @@ final class Traitless
 
     private bool $waiting = false;
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot)
+    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly UnaskedMigrations $migrations)
     {
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments): void {
             $original(...$arguments);
@@ -54,7 +53,7 @@ final class Traitless
             $connection = Container::getInstance()['db']->connection();
         }
         if ($this->slot->owns($connection->getDatabaseName()) && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
-            Container::getInstance()[Kernel::class]->call('migrate', ['--force' => true]);
+            $this->migrations->run();
         }
 
         return null;

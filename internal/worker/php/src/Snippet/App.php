@@ -40,7 +40,7 @@ final class App
     {
         $databases = Slot::of($job['root'], $slot);
         $state = new State($hooks, $channel, $job, $slot, $recorder, $databases);
-        $this->policy = new Policy($hooks, $job['root'], $slot, $recorder->processes);
+        $this->policy = new Policy($hooks, $job['root'], $slot);
         $this->database = $database = new Database($job['database'], $state, $this->policy);
         $this->rollback = new Rollback($hooks);
         if ($job['harmless']) {

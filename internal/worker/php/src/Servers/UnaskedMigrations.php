@@ -1,0 +1,148 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Servers;
+
+use Closure;
+use Illuminate\Container\Container;
+use Illuminate\Contracts\Console\Kernel;
+use Probe\Worker\Confine\GuardedStream;
+use Probe\Worker\Confine\Policy;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\Taps;
+use Throwable;
+
+/**
+ * Confines the migrations that run only because the slot's database is new: those for a test with no trait or with
+ * `DatabaseTransactions`. A plain run would find its database migrated, and would not repeat what they do to files and services.
+ */
+final class UnaskedMigrations
+{
+    private const MIGRATOR = 'Illuminate\Database\Migrations\Migrator';
+
+    /** No program can start while this variable is longer than a system allows. That stops one in code that was loaded without taps. */
+    private const BLOCKER = 'NO_PROGRAM_MAY_START';
+
+    private const BLOCKER_BYTES = 2 << 20;
+
+    private const CACHE_SERVICES = ['redis', 'memcached', 'dynamodb', 'apc'];
+
+    private ?Policy $policy = null;
+
+    private bool $unasked = false;
+
+    /** @param array<string, mixed> $folders the slot's */
+    public function __construct(private readonly Hooks $hooks, private readonly Slot $slot, private readonly array $folders, private readonly Taps $taps)
+    {
+        $hooks->around('Illuminate\Testing\Concerns\TestDatabases', 'ensureSchemaIsUpToDate', fn (Closure $original): mixed => $this->asUnasked($original), required: false);
+    }
+
+    /** Call it once the slot has a database. Hooked classes load more slowly, so other apps go without. */
+    public function prepare(): void
+    {
+        if ($this->policy !== null) {
+            return;
+        }
+        $this->policy = new Policy($this->hooks, $this->slot->owner->root, $this->folders);
+        foreach (['requireFiles', 'runPending'] as $method) {
+            $this->hooks->around(self::MIGRATOR, $method, function (Closure $original, array $arguments): mixed {
+                $work = static fn (): mixed => $original(...$arguments);
+
+                return $this->unasked && $arguments[0] !== [] && ! $this->areRunning() ? $this->confine($arguments[0], $work) : $work();
+            }, required: false);
+        }
+    }
+
+    public function run(): void
+    {
+        $this->asUnasked(static fn (): int => Container::getInstance()[Kernel::class]->call('migrate', ['--force' => true]));
+    }
+
+    private function areRunning(): bool
+    {
+        return $this->policy?->isInForce() ?? false;
+    }
+
+    private function asUnasked(Closure $migrate): mixed
+    {
+        [$was, $this->unasked] = [$this->unasked, true];
+        try {
+            return $migrate();
+        } finally {
+            $this->unasked = $was;
+        }
+    }
+
+    /** @param array<string> $files the migrations that are pending */
+    private function confine(array $files, Closure $work): mixed
+    {
+        $app = Container::getInstance();
+        $database = (string) $app['db']->connection()->getDatabaseName();
+        $confined = fn (): mixed => $this->policy->around($app['filesystem'], static fn (): mixed => self::withoutPrograms($work));
+        try {
+            return $this->withTaps($files, static fn (): mixed => self::withCachesInMemory($app, $confined));
+        } catch (Throwable $error) {
+            // Later tests must not take a half-made database for a migrated one.
+            $this->slot->spoil($database);
+
+            throw $error;
+        }
+    }
+
+    /**
+     * Puts Probe's file:// wrapper in place, and taps what loads meanwhile. The fork's tests then go on as they were.
+     *
+     * @param  array<string>  $files
+     */
+    private function withTaps(array $files, Closure $work): mixed
+    {
+        [$wrapper, $outer, $rewrite] = [GuardedStream::projectWrapper(), FileStream::footprint(), FileStream::$rewrite];
+        $footprint = $outer ?? new Footprint('/', ignored: '/^/');
+        FileStream::watchIncludes(array_values(array_filter(array_map(realpath(...), $files))));
+        FileStream::install($footprint);
+        FileStream::$rewrite ??= $this->taps->rewrite(...);
+        // The project's wrapper must still get to rewrite classes.
+        [$this->hooks->rewritesAll, $footprint->dropsChanges] = [$rewrite === null && $wrapper === null, true];
+        try {
+            return $work();
+        } finally {
+            [FileStream::$rewrite, $this->hooks->rewritesAll, $footprint->dropsChanges] = [$rewrite, false, false];
+            if ($outer === null && FileStream::$gate === null) {
+                FileStream::uninstall();
+            }
+            if ($wrapper !== null) {
+                stream_wrapper_unregister('file');
+                stream_wrapper_register('file', $wrapper);
+            }
+        }
+    }
+
+    /** Many packages' migrations forget a cached key, which need not fail where the cache is a service. */
+    private static function withCachesInMemory(Container $app, Closure $work): mixed
+    {
+        $stores = (array) $app['config']->get('cache.stores');
+        $standIn = static fn (mixed $store): mixed => in_array($store['driver'] ?? null, self::CACHE_SERVICES, true) ? ['driver' => 'array'] : $store;
+        $swap = static fn (array $open): array => (fn (): array => [$this->stores, $this->stores = $open][0])->call($app['cache']);
+        $open = $swap([]);
+        $app['config']->set('cache.stores', array_map($standIn, $stores));
+        try {
+            return $work();
+        } finally {
+            $app['config']->set('cache.stores', $stores);
+            $swap($open);
+        }
+    }
+
+    private static function withoutPrograms(Closure $work): mixed
+    {
+        putenv(self::BLOCKER.'='.str_repeat('1', self::BLOCKER_BYTES));
+        try {
+            return $work();
+        } finally {
+            putenv(self::BLOCKER);
+        }
+    }
+}
