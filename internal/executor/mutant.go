@@ -26,6 +26,8 @@ type vouching struct {
 	passes map[tree.Hash]bool
 	// changes has the files that they write or delete, which a mutant may too.
 	changes map[string]bool
+	// attempts has the ways in which they start programs and reach services, which a mutant may too.
+	attempts *knownAttempts
 	// flaky has the units with a failure that did not repeat.
 	flaky map[string]bool
 }
@@ -46,7 +48,7 @@ type trial struct {
 
 func (j job) mutant(request task.Mutant) error {
 	if j.vouching.run != request.Source.Run {
-		j.vouching = vouching{run: request.Source.Run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, flaky: map[string]bool{}}
+		j.vouching = vouching{run: request.Source.Run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, attempts: &knownAttempts{}, flaky: map[string]bool{}}
 	}
 	t := &trial{job: j, Mutant: request, tried: task.Tried{Outcome: task.Uncovered, Inputs: []string{}}}
 	for _, round := range request.Rounds {
@@ -61,7 +63,7 @@ func (j job) mutant(request task.Mutant) error {
 	return j.sink.Result(t.tried)
 }
 
-// objection is what a fork had against the mutant: the unit that was red, and the file that it was kept from changing, if any.
+// objection is what a fork had against the mutant: the unit that was red, and what it was kept from doing, if anything.
 type objection struct {
 	unit    int
 	refused string
@@ -72,7 +74,7 @@ func (t *trial) play(round task.Round) (decided bool, err error) {
 	var last objection
 	var failure results.Failure
 	for tries, repeats := 0, 0; tries < mostTries; tries++ {
-		t.Source.Guarded, t.Source.MayChange = true, slices.Sorted(maps.Keys(t.vouching.changes))
+		t.Source.Guarded, t.Source.MayChange, t.Source.MayAttempt = true, slices.Sorted(maps.Keys(t.vouching.changes)), t.vouching.attempts.patterns
 		a, err := t.substitute(t.Setup, t.Source, round.Units)
 		if err != nil {
 			return false, err
@@ -93,7 +95,7 @@ func (t *trial) play(round task.Round) (decided bool, err error) {
 		if s.refused != "" && len(round.Units) > 1 {
 			break
 		}
-		failure = results.Failure{Message: "It changes " + s.refused + "."}
+		failure = results.Failure{Message: "It tries to " + s.refused + "."}
 		if red >= 0 {
 			failure = a.reports[red].Failures()[0]
 		}
@@ -120,6 +122,10 @@ func (t *trial) play(round task.Round) (decided bool, err error) {
 		}
 		if !counts {
 			break
+		}
+		// The refusal may have been of something that is now known to be in order.
+		if s.refused != "" && len(t.vouching.attempts.patterns) > len(t.Source.MayAttempt) {
+			repeats = 0
 		}
 	}
 	return t.playApart(round, failure.Message)
@@ -154,15 +160,23 @@ func (t *trial) passesWithout(units []task.Unit, afresh bool) (bool, error) {
 	}
 	original := *t.Source
 	original.Text, original.Guarded, original.MayChange = t.Original, false, nil
-	a, err := t.substitute(t.Setup, &original, units)
-	if err != nil {
-		return false, err
+	for {
+		original.MayAttempt = t.vouching.attempts.patterns
+		a, err := t.substitute(t.Setup, &original, units)
+		if err != nil {
+			return false, err
+		}
+		for _, file := range a.substitution.changed {
+			t.vouching.changes[file] = true
+		}
+		t.vouching.attempts.learn(key, a.substitution.attempts)
+		// The first request through PHP's own streams is noticed only by stopping it.
+		if slices.Contains(a.substitution.attempts, streamsAttempt) && !slices.Contains(original.MayAttempt, streamsAttempt) {
+			continue
+		}
+		t.vouching.passes[key] = a.firstRed() < 0
+		return t.vouching.passes[key], nil
 	}
-	for _, file := range a.substitution.changed {
-		t.vouching.changes[file] = true
-	}
-	t.vouching.passes[key] = a.firstRed() < 0
-	return t.vouching.passes[key], nil
 }
 
 // playApart runs each unit of a round whole and alone, as it is known to pass.

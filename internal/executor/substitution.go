@@ -27,8 +27,9 @@ type substitution struct {
 	blocks                     map[int][]int
 	// inputs is nil if the fork died without saying.
 	inputs []string
-	// changed has the files that an unguarded Source changed, and refused the first that a guarded one was kept from.
-	changed []string
+	// changed has the files that an unguarded Source changed, and attempts the programs and services that it reached.
+	changed, attempts []string
+	// refused is the first thing that a guarded one was kept from, such as "start rm".
 	refused string
 }
 
@@ -52,7 +53,9 @@ func (s *substitution) receive(e event, test int) {
 func (s *substitution) readGuard(scratch string) {
 	changed, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.changed"))
 	refused, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.refused"))
-	s.changed, s.refused = strings.FieldsFunc(string(changed), func(r rune) bool { return r == 0 }), string(refused)
+	attempts, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.attempts"))
+	isEnd := func(r rune) bool { return r == 0 }
+	s.changed, s.attempts, s.refused = strings.FieldsFunc(string(changed), isEnd), strings.FieldsFunc(string(attempts), isEnd), string(refused)
 }
 
 func (s *substitution) loaded() bool { return s.served || s.elsewhere }

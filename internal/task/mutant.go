@@ -39,9 +39,11 @@ type Source struct {
 	ShapesViews bool `json:"shapes_views,omitempty"`
 	// Mutated means that the text does not behave as the file does, so that nothing made from it may be kept.
 	Mutated bool `json:"mutated,omitempty"`
-	// Guarded means that of the user's files it may delete or overwrite only MayChange. Otherwise those that it changes are listed.
-	Guarded   bool     `json:"guarded,omitempty"`
-	MayChange []string `json:"may_change,omitempty"`
+	// Guarded means that of the user's files it may delete or overwrite only MayChange, and that it may start a program or
+	// reach a service only as in MayAttempt. Otherwise its changes and attempts are listed.
+	Guarded    bool     `json:"guarded,omitempty"`
+	MayChange  []string `json:"may_change,omitempty"`
+	MayAttempt []string `json:"may_attempt,omitempty"`
 	// MemoryLimit, in bytes, stands in for no limit.
 	MemoryLimit int64 `json:"memory_limit,omitempty"`
 }

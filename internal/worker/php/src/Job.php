@@ -92,7 +92,8 @@ final class Job
             $this->recorder->tapCalls();
         }
         if (isset($this->job['source'])) {
-            $this->substitute = new Substitute($paths->root, $this->slot, $this->channel);
+            $this->substitute = new Substitute($paths->root, $this->slot, $this->channel, $this->taps());
+            $this->substitute->tapCalls($this->job['tapped']);
             isset($this->job['prime']) || $this->substitute->assign($this->job['source']);
         }
 
@@ -135,8 +136,7 @@ final class Job
         Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
         FrameworkStorage::install($hooks, $appPaths, $this->slot['scratch']);
         new ProcessHooks($hooks);
-        $taps = new Taps($paths->root, $this->job['vendor'], $this->slot['hooks']);
-        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $taps), $this->recorder);
+        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
         is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
         $this->prepared = new State($hooks, $this->channel, $this->job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $this->prepared->inputs);
@@ -157,13 +157,21 @@ final class Job
         }
     }
 
+    private function taps(): Taps
+    {
+        return new Taps($this->job['root'], $this->job['vendor'], $this->slot['hooks']);
+    }
+
     /** If the job is to prime, this returns only in a child, as the job that that was given. */
     private function prime(Loader $loader): null
     {
         if (isset($this->job['prime']) && $this->primer === null) {
             $this->primer = new Primer($this->channel, $this->cache, $this->recorder);
             $loader->assign($job = $this->primer->serve($this->job['prime']));
-            $this->substitute?->assign($job['source']);
+            if ($this->substitute !== null) {
+                FileStream::watchIncludes($job['tapped']);
+                $this->substitute->assign($job['source']);
+            }
             $this->channel->send('runner', ['version' => Version::id()]);
         }
 

@@ -7,19 +7,46 @@ namespace Probe\Worker\Confine;
 use Error;
 
 /**
- * Keeps a mutant from deleting, moving or overwriting a file of the user's that the unmutated code leaves alone. Tests need
- * their real files, so this refuses where an Overlay would redirect. It reports through files, which an isolated test can write too.
+ * Keeps a mutant from deleting, moving or overwriting a file of the user's, starting a program or reaching a service, unless the
+ * unmutated code does the same. Tests need the real ones, so this refuses where an Overlay would redirect.
+ * It reports through files, which an isolated test can write too.
  */
 final class Guard implements Gate
 {
     /** Laravel's caches, which it makes again. */
     private const CACHES = '#/(storage/framework|bootstrap/cache)/(?!(.*/)?\.gitignore$)#';
 
+    /** Stands for every request through PHP's own streams, whose stand-in cannot let one pass. */
+    private const STREAMS = 'streams';
+
     /** @var array<string, bool> whether each path was new when first seen, since a touch or an append makes any file look so */
     private array $new = [];
 
-    /** @param array<string, mixed>|null $allowed has as keys the paths that the unmutated code changes. With null, those are being listed */
-    public function __construct(private readonly Places $places, private readonly string $scratch, private readonly ?array $allowed) {}
+    /**
+     * @param  array<string, mixed>|null  $allowed  has as keys the paths that the unmutated code changes. With null, its paths and attempts are being listed
+     * @param  list<string>  $known  the attempts that it makes. A line break in one stands for a part that differs from run to run
+     */
+    public function __construct(private readonly Places $places, private readonly string $scratch, private readonly ?array $allowed, private readonly array $known) {}
+
+    public function attempt(Attempt $attempt): void
+    {
+        if (! $attempt->onlyReads) {
+            $this->vetAttempt((string) preg_replace('/[^ -~]/', '?', "$attempt->kind $attempt->detail"), $attempt);
+        }
+    }
+
+    /** Refuses requests through PHP's own streams, until the unmutated code has been seen to make one. */
+    public function guardStreams(): void
+    {
+        if (in_array(self::STREAMS, $this->known, true)) {
+            return;
+        }
+        RefusingStream::refuseWith(function (Attempt $attempt): never {
+            $this->vetAttempt(self::STREAMS, $attempt);
+
+            throw new Error('Probe will run this again with the request allowed');
+        });
+    }
 
     public function open(string $path, string $mode): string
     {
@@ -56,11 +83,39 @@ final class Guard implements Gate
         if ($this->allowed === null) {
             file_put_contents("$this->scratch/guard.changed", "$path\0", FILE_APPEND);
         } elseif (! $this->mayChange($path)) {
-            // The test may catch the error, and the attempt must still count.
-            is_file("$this->scratch/guard.refused") || file_put_contents("$this->scratch/guard.refused", $path);
-
-            throw new Error("Probe kept a mutant from changing $path");
+            $this->refuse("change $path");
         }
+    }
+
+    private function vetAttempt(string $text, Attempt $attempt): void
+    {
+        if ($this->allowed === null) {
+            file_put_contents("$this->scratch/guard.attempts", "$text\0", FILE_APPEND);
+        } elseif (! $this->isKnown($text)) {
+            $this->refuse($attempt->action);
+        }
+    }
+
+    private function isKnown(string $text): bool
+    {
+        foreach ($this->known as $pattern) {
+            $ends = explode("\n", $pattern);
+            if (count($ends) === 1 ? $text === $pattern : str_starts_with($text, $ends[0]) && str_ends_with($text, $ends[1])) {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    private function refuse(string $action): never
+    {
+        // The test may catch the error, and the attempt must still count.
+        if (! is_file("$this->scratch/guard.refused")) {
+            file_put_contents("$this->scratch/guard.refused", $action);
+        }
+
+        throw new Error("Probe did not let a mutant $action");
     }
 
     private function mayChange(string $path): bool

@@ -33,7 +33,7 @@ final class Policy
     private bool $confinesDisks = false;
 
     /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(Hooks $hooks, string $root, private readonly array $slot)
+    public function __construct(private readonly Hooks $hooks, string $root, private readonly array $slot)
     {
         $this->store = dirname($slot['scratch']).'/overlay';
         FileStream::unseen(fn (): null => self::clear($this->store));
@@ -85,12 +85,18 @@ final class Policy
         $this->confinesDisks = true;
     }
 
-    /** @param string $reason completes "Probe refused to send a request, because" */
+    /**
+     * Refuses HTTP, and any socket that code opens by itself.
+     *
+     * @param  string  $reason  completes "Probe refused to send a request, because"
+     */
     public function refuseHttp(string $reason): void
     {
         $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, $reason);
         Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->kind === Attempt::REQUEST ? $refuse($attempt) : null);
         RefusingStream::refuseWith($refuse);
+        // A snippet's fork does without the wrapper that taps.
+        $this->hooks->rewritesAll = true;
     }
 
     /** Call it in a fork, whose changes the next fork must not see. */

@@ -7,14 +7,18 @@ namespace Probe\Worker\Mutation;
 use Closure;
 use CompileError;
 use Composer\Autoload\ClassLoader;
+use Probe\Worker\Confine\Attempt;
+use Probe\Worker\Confine\Clients;
 use Probe\Worker\Confine\Guard;
 use Probe\Worker\Confine\GuardedStream;
+use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\Places;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Hook\SourceStream;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\Taps;
 
 /**
  * Gives this process other text in place of one of the project's files, and keeps it out of the shared cache.
@@ -22,7 +26,7 @@ use Probe\Worker\Record\Footprint;
  */
 final class Substitute
 {
-    /** @var array{path: string, text: string, classes?: list<string>, by_path?: bool, mutated?: bool, guarded?: bool, may_change?: list<string>, memory_limit?: int}|null */
+    /** @var array{path: string, text: string, classes?: list<string>, by_path?: bool, mutated?: bool, guarded?: bool, may_change?: list<string>, may_attempt?: list<string>, memory_limit?: int}|null */
     private ?array $source = null;
 
     private string $file = '';
@@ -42,9 +46,32 @@ final class Substitute
     private Guard $guard;
 
     /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(private readonly string $root, private readonly array $slot, private readonly Channel $channel)
+    public function __construct(private readonly string $root, private readonly array $slot, private readonly Channel $channel, private readonly Taps $taps)
     {
         $this->scratch = $slot['scratch'];
+    }
+
+    /**
+     * Taps every script from the start, since a mutant may lead to a program or a socket in one that was loaded before it.
+     *
+     * @param  list<string>  $cached  the scripts that opcache holds without their taps
+     */
+    public function tapCalls(array $cached): void
+    {
+        FileStream::watchIncludes($cached);
+        $withdrawn = false;
+        FileStream::$rewrite = function (string $script, string $source) use (&$withdrawn): ?string {
+            $sites = $this->taps->in($script, $source);
+            // The project's wrapper must find PHP's own in place, as in a plain run.
+            if ($sites?->replacesWrapper && ! $withdrawn && FileStream::$gate === null) {
+                $withdrawn = true;
+                FileStream::withdraw();
+            }
+
+            return $sites?->source;
+        };
+        // The fork may go on to build a database image, which must see what is read.
+        FileStream::install(Footprint::of($this->root, $this->slot));
     }
 
     /** @param array<string, mixed> $source */
@@ -57,10 +84,13 @@ final class Substitute
             $this->channel->send('invalid');
             exit(2);
         }
+        $this->text = FileStream::unseen(fn (): ?string => $this->taps->rewrite($this->file, $this->text)) ?? $this->text;
         Hits::sendTo($this->channel);
         register_shutdown_function($this->report(...));
         $allowed = ($source['guarded'] ?? false) ? array_flip($source['may_change'] ?? []) : null;
-        $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed);
+        $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed, $source['may_attempt'] ?? []);
+        // Until the text is loaded, nothing can differ from a plain run.
+        Outbound::checkWith(fn (Attempt $attempt): null => $this->served ? $this->guard->attempt($attempt) : null);
         if ($this->isByPath()) {
             file_put_contents("$this->scratch/substitute.php", $this->text);
             self::wrap($this->file, $this->scratch, $this->guard, $this->noteServed(...));
@@ -98,6 +128,7 @@ final class Substitute
             }
         }, prepend: true);
 
+        Clients::hook($hooks);
         $hooks->around('Illuminate\View\Compilers\Compiler', 'isExpired', function (Closure $original, array $arguments): bool {
             $this->views[$arguments[0]] = true;
 
@@ -109,11 +140,18 @@ final class Substitute
     /** Runs in the process of an isolated test, which has no channel. */
     public static function enter(string $file, string $scratch): void
     {
-        $guard = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class]]);
-        self::wrap($file, $scratch, $guard, static fn (): bool => touch("$scratch/substitute.served"));
+        [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class, Taps::class]]);
+        FileStream::$rewrite = $taps->rewrite(...);
+        self::wrap($file, $scratch, $guard, static function () use ($scratch, $guard, $isMutant): void {
+            touch("$scratch/substitute.served");
+            Outbound::checkWith($guard->attempt(...));
+            if ($isMutant) {
+                $guard->guardStreams();
+            }
+        });
     }
 
-    /** The wrapper slows each file operation, so it waits until the text is loaded. Until then nothing can differ from a plain run. */
+    /** It waits until the text is loaded, since until then nothing can differ from a plain run. */
     private function guardFiles(): void
     {
         $wrapper = GuardedStream::projectWrapper();
@@ -123,8 +161,9 @@ final class Substitute
             return;
         }
         FileStream::$gate = $this->guard;
-        // A control may go on to build a database image, which must see what is read.
-        FileStream::install(FileStream::footprint() ?? ($this->isMutant() ? new Footprint('/', ignored: '/^/') : Footprint::of($this->root, $this->slot)));
+        $footprint = FileStream::footprint() ?? Footprint::of($this->root, $this->slot);
+        // A mutant builds no database image, so it is spared the noting of each path.
+        FileStream::install($this->isMutant() && ! $footprint->isTracing() ? new Footprint('/', ignored: '/^/') : $footprint);
     }
 
     private static function wrap(string $file, string $scratch, Guard $guard, Closure $onServing): void
@@ -146,7 +185,7 @@ final class Substitute
             return $script;
         }
         file_put_contents("$this->scratch/substitute.php", $this->text);
-        file_put_contents("$this->scratch/substitute.guard", serialize($this->guard));
+        file_put_contents("$this->scratch/substitute.guard", serialize([$this->guard, $this->taps, $this->isMutant()]));
         $quoted = array_map(static fn (string $text): string => var_export($text, true), [dirname(__DIR__, 2).'/isolated.php', $this->file, $this->scratch]);
 
         return substr_replace($script, vsprintf('require %s; \\'.self::class.'::enter(%s, %s); ', $quoted), $at, 0);
@@ -156,6 +195,9 @@ final class Substitute
     {
         $this->served = true;
         $this->channel->send('served');
+        if ($this->isMutant()) {
+            $this->guard->guardStreams();
+        }
         // Endless recursion must end before the machine's memory does.
         if (isset($this->source['memory_limit']) && ini_get('memory_limit') === '-1') {
             @ini_set('memory_limit', (string) $this->source['memory_limit']);

@@ -47,7 +47,7 @@ final class Server
         while (($line = fgets($this->requests)) !== false) {
             $request = json_decode($line, true, flags: JSON_THROW_ON_ERROR);
             $this->cache->forget($request['forget'] ?? []);
-            if (isset($request['job']['record']) || ($request['job']['task'] === 'snippet' && isset($request['job']['prime']))) {
+            if (isset($request['job']['record']) || isset($request['job']['source']) || ($request['job']['task'] === 'snippet' && isset($request['job']['prime']))) {
                 // Here the answer is kept for later forks.
                 $request['job']['tapped'] = $this->cache->needingTaps(new Taps($request['job']['root'], $request['job']['vendor'], $request['slot']['hooks']));
             }

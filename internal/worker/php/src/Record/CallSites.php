@@ -48,7 +48,10 @@ final class CallSites
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
         .'|(?<![\w$])(?<!->)(?<!::)(?:curl_(?:exec|multi_add_handle)|mail|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect)\s*\('
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|stream_wrapper_(?:unregister|restore)|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+
+    /** Any scheme that is not spelt out may be `file`. */
+    private const REPLACES_WRAPPER = '/\bstream_wrapper_(unregister|restore)\s*\(\s*+(?![\'"](?!file))/';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -59,6 +62,9 @@ final class CallSites
 
     /** @var list<array{string, string, int}> each use that cannot be tapped: what it may read, its name and its line */
     public array $untapped = [];
+
+    /** Whether the script may put a file:// wrapper of its own in the place of the one that taps. */
+    public readonly bool $replacesWrapper;
 
     /** @var list<PhpToken> without space and comments */
     private array $tokens;
@@ -90,6 +96,7 @@ final class CallSites
     {
         $all = @PhpToken::tokenize($source);
         $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
+        $this->replacesWrapper = preg_match(self::REPLACES_WRAPPER, $source) === 1;
         $this->namesFileAddress = str_contains($source, 'file://');
         $this->extendsFileInfo = preg_match('/\bextends\s+\\\\?SplFileInfo\b/i', $source) === 1;
         $this->isFinder = str_contains($source, 'namespace Symfony\Component\Finder');
@@ -114,7 +121,7 @@ final class CallSites
         }
         $sites = new self($source, $searches, $own);
 
-        return $sites->source === $source && $sites->untapped === [] ? null : $sites;
+        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper ? null : $sites;
     }
 
     public static function mayBeIn(string $source): bool

@@ -55,6 +55,9 @@ final class FileStream
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
 
+    /** Whether unseen() is to leave PHP's own wrapper in place when its work ends. */
+    private static bool $withdrawing = false;
+
     /** @var resource */
     private mixed $handle;
 
@@ -114,8 +117,17 @@ final class FileStream
         try {
             return $work();
         } finally {
-            self::install($footprint);
+            if (! self::$withdrawing) {
+                self::install($footprint);
+            }
+            self::$withdrawing = false;
         }
+    }
+
+    /** Uninstalls the wrapper from within $rewrite, where uninstall() would be undone. */
+    public static function withdraw(): void
+    {
+        self::$withdrawing = true;
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool

@@ -6,6 +6,8 @@ namespace Probe\Worker\Snippet;
 
 use Closure;
 use PhpToken;
+use Probe\Worker\Confine\Outbound;
+use Probe\Worker\Record\CallSites;
 
 /** Runs statements in a scope of their own, with their `use` lines and their line numbers. */
 final class Code
@@ -16,6 +18,10 @@ final class Code
         $code = (string) preg_replace('/^(?:\xEF\xBB\xBF)?(?:#!.*)?(\s*)(?:<\?php\b)?/i', '$1', $code);
         if (stripos($code, 'namespace') !== false && self::declaresNamespace($code)) {
             throw new Refusal('usage', 'A snippet cannot declare a namespace. Leave that line out, and import classes with `use`.');
+        }
+
+        if (Outbound::isChecked()) {
+            $code = substr(CallSites::in("<?php $code", searches: false, own: false)->source ?? "<?php $code", strlen('<?php '));
         }
 
         // The last semicolon is optional.
