@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"slices"
@@ -357,4 +358,42 @@ func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
 	// A trait that migrates does so in a plain run too.
 	migrate(`exec('rm storage/invoice.txt');`)
 	p.probe("passed", "run_affected", p.databaseTest("Asking", "use RefreshDatabase;", `$this->assertFileDoesNotExist('storage/invoice.txt');`))
+}
+
+func TestServerDatabaseThatOnlyTestsWriteToIsCopied(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, driver string) {
+		d, legacy := newDatabase(t, driver, ""), newDatabase(t, driver, "")
+		d.guard()
+		legacy.guard()
+		p := d.project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'second' =>`,
+			`'legacy' => ['database' => '`+legacy.name+`'] + $connection, 'memory' => ['driver' => 'sqlite', 'database' => ':memory:'], 'second' =>`, 1))
+		if driver != dbserver.Postgres {
+			legacy.sql("create view z as select * from notes; create view a as select * from z; create trigger t before insert on notes for each row set new.id = 8")
+			t.Cleanup(func() { _, _ = legacy.server.SQL(context.Background(), legacy.name, "drop view a, z") })
+		}
+		const writes = `$notes = fn () => DB::connection('legacy')->table('notes');
+			$this->assertSame(['precious'], $notes()->pluck('body')->all());
+			$notes()->delete(); $notes()->insert(['body' => 'new']);
+			DB::connection('legacy')->getDriverName() === 'pgsql' || $this->assertEquals([8], DB::connection('legacy')->table('a')->pluck('id')->all());`
+		writer := p.databaseTest("Writer", "", writes+`$this->assertSame(1, DB::table('tags')->count());`)
+
+		// Each call starts from the configured rows.
+		p.probe("passed", "run_affected", writer)
+		p.probe("passed", "run_affected", writer)
+		if driver == dbserver.Postgres {
+			legacy.sql("alter database " + legacy.name + " owner to current_user")
+			p.probe("passed", "run_affected", writer)
+		}
+		p.probe("passed", "prune", "--all")
+		if left := legacy.others(); len(left) > 0 {
+			t.Errorf("prune --all left %q", left)
+		}
+
+		p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'default' => 'main'`, `'default' => 'memory'`, 1))
+		must(t, os.RemoveAll(p.path(".probe")))
+		p.probe("passed", "run_affected", p.databaseTest("Writer", "use RefreshDatabase;", writes))
+	})
 }

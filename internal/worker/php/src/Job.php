@@ -128,16 +128,16 @@ final class Job
         $reporter->clues->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $this->job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->prime($loader));
-        $databases = Slot::of($paths->root, $this->slot);
+        $databases = Slot::of($paths->root, $this->slot, $this->job['call'] ?? uniqid());
         $appPaths = new AppPaths($hooks);
-        // What a mutant leaves in a database must not reach later tests.
-        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant();
+        // What a mutant, or a job that is to start again, leaves in a database must not reach later tests.
+        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant() && ! $databases->restart->isAsked;
         $copies = new SqliteCopies($paths->root, $this->slot['scratch'], "$databases->prepared/sqlite-$databases->token-", $lasts);
         Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
         FrameworkStorage::install($hooks, $appPaths, $this->slot['scratch']);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
-        is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
+        is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot, $databases->call);
         $this->prepared = new State($hooks, $this->channel, $this->job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $this->prepared->inputs);
         $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);

@@ -12,19 +12,21 @@ use Probe\Worker\Hook\Hooks;
 use RuntimeException;
 
 /**
- * A slot's database starts empty, so migrations run there that a plain run would never repeat. This stops their first
- * write to another configured database, makes that one a companion, and has the job start again with it redirected.
+ * Stops the first write to another configured database, and has the job start again with the slot's own in its place.
+ * One that a migration writes to becomes a companion, which the migrations fill. One that only tests write to is copied.
  */
 final class ForeignWrites
 {
     /** SQL that changes no data. Anything else is taken for a write. */
-    private const READ = '/^[\s(]*(select\b(?!.*\binto\b)|show\b|describe\b|set\b|with\b(?!.*\b(insert|update|delete|merge)\b))/is';
+    private const READ = '/^(?:[\s(]|\/\*(?![!M]).*?\*\/)*+(select\b(?!.*\binto\b)|show\b|desc(ribe)?\b|explain\s+select\b|set\b|with\b(?!.*\b(insert|update|delete|merge)\b))/is';
 
     public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly Redirect $redirect)
     {
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
-            if ($this->redirect->isShared($connection->getDatabaseName()) && method_exists($connection, 'beforeExecuting')) {
+            $database = $connection->getDatabaseName();
+            $isForeign = $this->redirect->isShared($database) || $this->slot->originalOf($database) !== null;
+            if ($isForeign && $connection->getDriverName() !== 'sqlite' && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (string $sql): null => $this->check($connection, $sql));
             }
 
@@ -35,7 +37,7 @@ final class ForeignWrites
     private function check(Connection $connection, string $sql): null
     {
         $database = (string) $connection->getDatabaseName();
-        if (preg_match(self::READ, $sql) || $connection->pretending() || $connection->getDriverName() === 'sqlite') {
+        if (preg_match(self::READ, $sql) || $connection->pretending()) {
             return null;
         }
         $callers = array_column(debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS), 'object');
@@ -46,9 +48,16 @@ final class ForeignWrites
                 ? throw new RuntimeException("Probe will not let a migration write to $database, since it cannot give each runner such a database. Point the connection {$connection->getName()} at SQLite, PostgreSQL, MySQL or MariaDB when testing.")
                 : null;
         }
-        if ($migrates || self::seedsNewDatabase()) {
-            $this->slot->companions->add($this->redirect->configuredDefault(), $database);
+        [$default, $original] = [$this->redirect->configuredDefault(), $this->slot->originalOf($database)];
+        if ($default !== null && $default !== $original && ($migrates || self::seedsNewDatabase())) {
+            $this->slot->companions->add($default, $original ?? $database);
             $this->slot->restart->because("a migration writes to the database $database");
+        }
+        if ($original === null) {
+            $this->slot->copies->add($database);
+            // The tests so far will run again, and must not find what they have committed.
+            $this->slot->spoilAll();
+            $this->slot->restart->because("a test writes to the database $database");
         }
 
         return null;

@@ -15,10 +15,10 @@ final class IsolatedTests
     private const ANCHOR = 'function __phpunit_run_isolated_test';
 
     /** @param array<string, mixed> $slot */
-    public static function install(Hooks $hooks, string $root, string $vendor, array $slot): void
+    public static function install(Hooks $hooks, string $root, string $vendor, array $slot, string $call): void
     {
-        $hooks->around('SebastianBergmann\Template\Template', 'render', static function (Closure $original) use ($root, $vendor, $slot): string {
-            $settings = [$root, $vendor, array_intersect_key($slot, ['hooks' => 0, 'scratch' => 0, 'prepared' => 0])];
+        $hooks->around('SebastianBergmann\Template\Template', 'render', static function (Closure $original) use ($root, $vendor, $slot, $call): string {
+            $settings = [$root, $vendor, array_intersect_key($slot, ['hooks' => 0, 'scratch' => 0, 'prepared' => 0]), $call];
             $line = sprintf('(require %s)(%s); ', var_export(dirname(__DIR__, 2).'/isolated.php', true), var_export(base64_encode(serialize($settings)), true));
             $at = strpos($script = $original(), self::ANCHOR);
 
@@ -29,8 +29,8 @@ final class IsolatedTests
     /** Runs in the test's process. */
     public static function enter(string $settings): void
     {
-        [$root, $vendor, $slot] = unserialize(base64_decode($settings), ['allowed_classes' => false]);
-        $databases = Slot::of($root, $slot, underAFork: true);
+        [$root, $vendor, $slot, $call] = unserialize(base64_decode($settings), ['allowed_classes' => false]);
+        $databases = Slot::of($root, $slot, $call, underAFork: true);
         $hooks = new Hooks(require "$vendor/autoload.php", $slot['hooks']);
         TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $slot, new Taps($root, $vendor, $slot['hooks'])));
     }

@@ -34,6 +34,15 @@ final class Mysql extends Server
         });
     }
 
+    public function copyTo(string $name, Owner $owner): void
+    {
+        $this->create($name, $owner);
+        // To connect by its name would have the slot create it again.
+        $target = $this->connect('');
+        $target->exec('use '.self::quote($name));
+        (new MysqlClone($this->connect($this->configured), $target, $this->configured))->run();
+    }
+
     public function drop(string $name): void
     {
         $admin = $this->connect('');

@@ -6,6 +6,7 @@ namespace Probe\Worker\Servers;
 
 use PDO;
 use PDOException;
+use Probe\Worker\Record\Calls;
 
 /** PostgreSQL. A database's owner is in its comment. */
 final class Postgres extends Server
@@ -31,6 +32,20 @@ final class Postgres extends Server
         $admin->exec('comment on database '.self::quote($name).' is '.$admin->quote($owner->note()));
     }
 
+    public function copyTo(string $name, Owner $owner): void
+    {
+        try {
+            // Not admin(): a session in the configured database would keep other slots from copying it.
+            $admin = $this->connect('postgres');
+            $admin->exec('create database '.self::quote($name).' template '.self::quote($this->configured));
+            $admin->exec('comment on database '.self::quote($name).' is '.$admin->quote($owner->note()));
+        } catch (PDOException) {
+            // Only its owner may use a database as a template, and only while nobody is connected to it.
+            $this->create($name, $owner);
+            $this->restoreDump($name);
+        }
+    }
+
     public function drop(string $name): void
     {
         self::evict($admin = $this->admin(), $name);
@@ -42,6 +57,22 @@ final class Postgres extends Server
         $notes = $this->admin()->query("select datname, shobj_description(oid, 'pg_database') from pg_database where pg_has_role(datdba, 'usage')");
 
         return array_filter(array_map(Owner::read(...), $notes->fetchAll(PDO::FETCH_KEY_PAIR)));
+    }
+
+    private function restoreDump(string $name): void
+    {
+        $settings = ['PGHOST' => 'host', 'PGPORT' => 'port', 'PGUSER' => 'username', 'PGPASSWORD' => 'password', 'PGSSLMODE' => 'sslmode'];
+        $variables = array_filter(array_map(fn (string $key): string => (string) current((array) ($this->config[$key] ?? '')), $settings));
+        $script = 'exec 2>&1; pg_dump --format=custom --dbname="$1" | pg_restore --no-owner --no-privileges --no-comments --exit-on-error --dbname="$2"';
+        $restore = function () use ($script, $name, $variables): void {
+            $process = proc_open(['/bin/sh', '-c', $script, 'sh', $this->configured, $name], [1 => ['pipe', 'w']], $pipes, null, $variables + ['PATH' => (string) getenv('PATH')]);
+            $output = trim((string) stream_get_contents($pipes[1]));
+            if (proc_close($process) !== 0) {
+                throw new PDOException("It could not serve as a template, and pg_dump or pg_restore failed: $output");
+            }
+        };
+        // These programs read nothing of the project, so they must not widen what the test depends on.
+        Calls::$recorder === null ? $restore() : Calls::$recorder->processes->ignore($restore);
     }
 
     private static function evict(PDO $admin, string $name): void

@@ -48,7 +48,7 @@ final class Prune
         return $answer;
     }
 
-    /** @return array<string, Server> the server of the default database, and that of each companion */
+    /** @return array<string, Server> the server of the default database, and that of each companion and copy */
     private function servers(Container $app): array
     {
         $servers = [];

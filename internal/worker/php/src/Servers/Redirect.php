@@ -11,7 +11,7 @@ use Probe\Worker\Laravel\Connections;
 use Probe\Worker\Process\Environment;
 
 /**
- * Points the default connection, and every other that names the same database or one of its companions, at the slot's
+ * Points the default connection, and every other that names the same database, one of its companions or a copied one, at the slot's
  * databases, before any provider runs. Processes that a test starts learn of it through Laravel's usual variables.
  */
 final class Redirect
@@ -22,7 +22,7 @@ final class Redirect
     /** @var array<string, true> the databases that the app's configuration names, and that the slot has none in place of */
     private array $shared = [];
 
-    private string $default = '';
+    private ?string $default = null;
 
     /** @param (Closure(): void)|null $onAdopting is called whenever the default connection is found to lead to a server */
     public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly ?Closure $onAdopting = null)
@@ -64,11 +64,15 @@ final class Redirect
     /** It is safe to call again, as it must be when the default connection may have changed. */
     public function apply(Container $app): void
     {
-        if (! empty($_SERVER['LARAVEL_PARALLEL_TESTING_WITHOUT_DATABASES']) || ($default = self::defaultOf($app)) === null) {
+        if (! empty($_SERVER['LARAVEL_PARALLEL_TESTING_WITHOUT_DATABASES'])) {
             return;
         }
-        $this->default = $this->slot->adopt((string) $default['database']);
-        $this->onAdopting?->__invoke();
+        $default = self::defaultOf($app);
+        $this->default = $default === null ? null : $this->slot->adopt((string) $default['database']);
+        if ($default !== null) {
+            $this->onAdopting?->__invoke();
+        }
+        $this->slot->adoptCopies();
         foreach (array_filter((array) $app['config']->get('database.connections'), is_array(...)) as $name => $connection) {
             $parsed = Connections::parse($connection);
             $redirected = $this->redirected($parsed);
@@ -78,11 +82,13 @@ final class Redirect
                 $app->resolved('db') && $app['db']->purge($name);
             }
         }
-        $this->lendVariables((string) $default['database']);
+        if ($default !== null) {
+            $this->lendVariables((string) $default['database']);
+        }
     }
 
-    /** The name that the app gives its default database. */
-    public function configuredDefault(): string
+    /** The name that the app gives its default database, if that is on a server. */
+    public function configuredDefault(): ?string
     {
         return $this->default;
     }

@@ -35,6 +35,9 @@ abstract class Server
 
     abstract public function create(string $name, Owner $owner): void;
 
+    /** Creates a database with the schema and rows of the configured one, whose own sessions it leaves alone. */
+    abstract public function copyTo(string $name, Owner $owner): void;
+
     /** Also ends the sessions that a killed test left in it. */
     abstract public function drop(string $name): void;
 

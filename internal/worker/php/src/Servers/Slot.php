@@ -26,23 +26,30 @@ final class Slot
     /** @var array<string, list<string>> the slot's companions of each of its default databases */
     private array $beside = [];
 
+    /** @var array<string, true> those that start as a copy of the configured one */
+    private array $copied = [];
+
     private ?Lease $lease = null;
 
     public readonly Companions $companions;
 
+    public readonly Copies $copies;
+
     /**
      * @param  string  $prepared  the folder of stored prepared state
+     * @param  string|null  $call  the id of the call, for which copies last. With null, the slot has no copies
      * @param  bool  $underAFork  whether this is a process that a fork has started, and that may hold the lease
      */
-    private function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, public readonly Restart $restart, private readonly bool $underAFork)
+    private function __construct(public readonly Owner $owner, public readonly string $token, public readonly string $prepared, public readonly Restart $restart, public readonly ?string $call, private readonly bool $underAFork)
     {
         $this->companions = new Companions($prepared);
+        $this->copies = new Copies($prepared);
     }
 
     /** @param array<string, mixed> $slot the slot's folders */
-    public static function of(string $root, array $slot, bool $underAFork = false): self
+    public static function of(string $root, array $slot, ?string $call = null, bool $underAFork = false): self
     {
-        return new self(Owner::of($root, $slot), (string) getenv('UNIQUE_TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $underAFork);
+        return new self(Owner::of($root, $slot), (string) getenv('UNIQUE_TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $call, $underAFork);
     }
 
     /** Gives the slot a database in place of a default one, and of each of its companions. Returns the configured name. */
@@ -60,6 +67,21 @@ final class Slot
         }
 
         return $default;
+    }
+
+    /** Gives the slot a copy of each listed database that it has nothing in place of yet. */
+    public function adoptCopies(): void
+    {
+        foreach ($this->call === null ? [] : array_diff($this->copies->all(), $this->configured) as $configured) {
+            $name = Names::slot($configured, $this->token);
+            [$this->configured[$name], $this->copied[$name], $this->origins[$name]] = [$configured, true, "a copy for $this->call"];
+        }
+    }
+
+    /** The configured name, if the database is the slot's copy of one. */
+    public function originalOf(mixed $database): ?string
+    {
+        return is_string($database) && isset($this->copied[$database]) ? $this->configured[$database] : null;
     }
 
     public function owns(mixed $database): bool
@@ -109,6 +131,13 @@ final class Slot
         }
     }
 
+    public function spoilAll(): void
+    {
+        foreach (array_keys($this->configured) as $name) {
+            $this->noteOrigin($name, '');
+        }
+    }
+
     public function hasOpened(string $name): bool
     {
         return isset($this->opened[$name]);
@@ -124,7 +153,9 @@ final class Slot
         if ($this->lease === null) {
             $this->lease = Lease::take($this->owner, wait: ! $this->underAFork);
             // This fork may open only some of them, and the next will not hear of the kill.
-            $this->lease->wasKilled && $this->spoil($name);
+            if ($this->lease->wasKilled) {
+                $this->spoilAll();
+            }
         }
         try {
             $pdo = $connect();
@@ -179,11 +210,14 @@ final class Slot
         });
         $this->noteOrigin($name, '');
         $this->emptyCompanions($name);
+        $isCopy = isset($this->copied[$name]);
         try {
             $server->drop($name);
-            $server->create($name, $this->owner);
+            $isCopy ? $server->copyTo($name, $this->owner) : $server->create($name, $this->owner);
         } catch (PDOException $error) {
-            throw new RuntimeException("Probe cannot create the test database $name. Let the user create databases whose names start with $server->configured. {$error->getMessage()}");
+            $purpose = $isCopy ? ", a copy of $server->configured, which tests write to" : '';
+
+            throw new RuntimeException("Probe cannot create the test database $name$purpose. Let the user create databases whose names start with $server->configured. {$error->getMessage()}");
         }
         $this->noteOrigin($name, $this->origins[$name] ?? '');
     }

@@ -34,7 +34,8 @@ final class Traitless
         }, required: false);
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
-            if ($this->slot->owns($connection->getDatabaseName()) && method_exists($connection, 'beforeExecuting')) {
+            $database = $connection->getDatabaseName();
+            if ($this->slot->owns($database) && $this->slot->originalOf($database) === null && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (): null => $this->migrateIfNew($connection));
             }
 
