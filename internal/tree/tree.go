@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 )
@@ -93,6 +94,20 @@ func (s *Snapshot) Lookup(path string) (File, bool) {
 func (s *Snapshot) Hash(path string) Hash {
 	file, _ := s.Lookup(path)
 	return file.Hash
+}
+
+// saveTime is how long an editor may take between writing a file and moving it into place.
+const saveTime = 100 * time.Millisecond
+
+// LastBackdating is the time of the latest change to PHP source that left an older mtime, as `cp -p`, `mv` and `rsync` do.
+// A cache that compares mtimes may have missed that change. It is zero if there is none.
+func (s *Snapshot) LastBackdating() (ctime int64) {
+	for _, file := range s.Files {
+		if file.IsPHP() && file.signature.Mtime < file.signature.Ctime-int64(saveTime) {
+			ctime = max(ctime, file.signature.Ctime)
+		}
+	}
+	return ctime
 }
 
 func (s *Snapshot) seal() {

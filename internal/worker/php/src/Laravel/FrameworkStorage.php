@@ -9,7 +9,7 @@ use Illuminate\Filesystem\Filesystem;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Record\FileStream;
 
-/** Gives the slot its own of what Laravel keeps in `storage/framework`: maintenance mode, the file cache, sessions and persistent fake disks. */
+/** Gives the slot its own of what Laravel keeps in `storage/framework`: maintenance mode, the file cache, sessions, compiled views and persistent fake disks. */
 final class FrameworkStorage
 {
     /** They go to the fork's scratch folder, so a test that dies does not leave the app down. */
@@ -25,11 +25,11 @@ final class FrameworkStorage
     /** The present app's `storage/framework/`. */
     private string $framework = '';
 
-    private function __construct(private readonly string $scratch) {}
+    private function __construct(private readonly string $scratch, private readonly string $views) {}
 
     public static function install(Hooks $hooks, AppPaths $paths, string $scratch): void
     {
-        $storage = new self($scratch);
+        $storage = new self($scratch, (string) getenv('VIEW_COMPILED_PATH'));
         // Laravel makes the other folders as it needs them.
         is_dir($storage->own('sessions')) || @mkdir($storage->own('sessions'), 0700, true);
         $paths->moves[] = $storage->moved(...);
@@ -75,6 +75,10 @@ final class FrameworkStorage
         if (in_array($name, self::MAINTENANCE, true)) {
             // An app that is really down is down for a plain run's tests too.
             return file_exists($this->framework.'down') ? null : "$this->scratch/$name";
+        }
+        // Packages keep their own compiled files there, without a look at `view.compiled`.
+        if (str_starts_with("$name/", 'views/')) {
+            return $this->views.substr($name, strlen('views'));
         }
         foreach (array_keys($this->folders) as $folder) {
             if (str_starts_with("$name/", "$folder/")) {
