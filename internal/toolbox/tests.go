@@ -24,7 +24,7 @@ func (h *Host) testTools() tool.Registry {
 			Guide: "Use it in place of tinker or a throwaway test, to try a class, a query, a route or a config value in milliseconds: " +
 				"`use App\\Models\\User; return User::factory()->create()->only('id', 'name');`. Facades and helpers work, echo is discarded, and a large value is cut. " +
 				"Each call starts afresh on an empty, migrated database and is rolled back, so create what you need in the same snippet. " +
-				"Mail, queues and the cache stay in the process. Off the host database, changes to disks are discarded and HTTP is refused; other files are real.",
+				"Mail, queues and the cache stay in the process. Off the host database, changes to disks are discarded and programs and HTTP are refused; other files are real.",
 		}, snippet.Check, h.snippets.Run),
 		tool.Declare(tool.Tool{
 			Name: "auto_probe", Place: tool.Coordinator, Recorded: true,

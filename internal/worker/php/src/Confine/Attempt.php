@@ -9,9 +9,9 @@ final class Attempt
 {
     public const PROGRAM = 'program';
 
-    public const REQUEST = 'request';
+    private const REQUEST = 'request';
 
-    public const SERVICE = 'service';
+    private const SERVICE = 'service';
 
     /**
      * @param  self::PROGRAM|self::REQUEST|self::SERVICE  $kind

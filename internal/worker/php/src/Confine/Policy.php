@@ -86,14 +86,14 @@ final class Policy
     }
 
     /**
-     * Refuses HTTP, and any socket that code opens by itself.
+     * From now on, refuses programs, requests and writes to services.
      *
-     * @param  string  $reason  completes "Probe refused to send a request, because"
+     * @param  string  $reason  completes "Probe refused to start rm, because"
      */
-    public function refuseHttp(string $reason): void
+    public function refuseOutbound(string $reason): void
     {
         $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, $reason);
-        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->kind === Attempt::REQUEST ? $refuse($attempt) : null);
+        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->onlyReads ? null : $refuse($attempt));
         RefusingStream::refuseWith($refuse);
         // A snippet's fork does without the wrapper that taps.
         $this->hooks->rewritesAll = true;

@@ -20,7 +20,7 @@ use Probe\Worker\Servers\Slot;
 /** The Laravel app that snippets run in, booted as for an Artisan command. */
 final class App
 {
-    private const STAND_IN = 'the snippet runs on a stand-in database. Use Http::fake(), --database=host or `harmless: false`.';
+    private const STAND_IN = 'the snippet runs on a stand-in database. Fake it, as with Http::fake(), or use --database=host or `harmless: false`.';
 
     public readonly Policy $policy;
 
@@ -74,7 +74,7 @@ final class App
         };
         $job['isolate'] ? $this->rollback->aroundBoot($boot, $database->isStandIn(...)) : $boot();
         if ($confined) {
-            $this->policy->refuseHttp(self::STAND_IN);
+            $this->policy->refuseOutbound(self::STAND_IN);
         }
         $this->migrateError = $database->prepare($this->app, $job['migrate']);
         $databases->markIntact();
