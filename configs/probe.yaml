@@ -24,7 +24,7 @@ prepare: ""
 isolate: true
 
 # Keep a snippet's mail, jobs, cache, session and broadcasts inside its process. Unless the
-# database is host, also discard its changes to disks and refuse its HTTP requests. PROBE_HARMLESS
+# database is host, also discard its changes to disks and refuse its programs, requests and writes to Redis. PROBE_HARMLESS
 harmless: true
 
 # Fork each snippet from a booted app. With false, or without the pcntl and posix extensions,
@@ -90,7 +90,7 @@ static:
   # Empty means phpstan among Composer's binaries. PROBE_PHPSTAN
   binary: ""
 
-  # The level for a project without a phpstan.neon. PROBE_PHPSTAN_LEVEL
+  # The level where no phpstan.neon gives one. PROBE_PHPSTAN_LEVEL
   level: 5
 
   # PHPStan's --memory-limit, such as 1G. Empty means PHP's own. PROBE_PHPSTAN_MEMORY_LIMIT

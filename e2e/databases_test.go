@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"slices"
@@ -47,8 +48,8 @@ func (p *project) wantRecorded(how string) {
 
 func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		p := d.project(defaultStack(t).aboutPHP())
 		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
 		oracle := p.plain()
@@ -91,7 +92,7 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 		p.probe("failed", "run_affected", kept).wantFailure("KeptTest")
 		p.probe("failed", "run_affected", freshTest).wantFailure("FreshTest")
 
-		if driver == dbserver.Postgres {
+		if kind == dbserver.Postgres {
 			p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete();
 				DB::unprepared("alter table notes enable row level security, force row level security; create policy own on notes using (body = current_setting('app.tenant', true))");`, 1))
 			hidden := p.databaseTest("Hidden", "use RefreshDatabase;", `DB::statement("set app.tenant = 'x'");
@@ -104,8 +105,8 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 
 func TestServerTraitsAgreeWithThePlainRunThroughAURL(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "_"+strings.Repeat("long", 13))
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "_"+strings.Repeat("long", 13))
 		p := d.project(defaultStack(t).aboutPHP(), "server-traits")
 		p.write(".env", regexp.MustCompile(`DB_DATABASE=.*`).ReplaceAllString(p.read(".env"), `DB_URL="`+d.server.URL(d.name)+`"`))
 		// A process that a test without a database trait starts.
@@ -126,8 +127,8 @@ func TestServerTraitsAgreeWithThePlainRunThroughAURL(t *testing.T) {
 
 func TestServerSlotsHaveTheirOwnDatabaseAndPruneDropsOnlyThose(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		d.guard()
 		foreign := d.name + "_test_1234567001"
 		must(t, d.server.Create(t.Context(), foreign))
@@ -193,8 +194,8 @@ func TestParallelTestingHooksFire(t *testing.T) {
 
 func TestServerSchemaDumpIsAnInputAndRecordsMoveBetweenCheckouts(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d := newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
 		const dump = "database/schema/main-schema.sql"
 		checkout := func() *project {
 			p := d.project(defaultStack(t).aboutPHP())
@@ -219,15 +220,50 @@ func TestServerSchemaDumpIsAnInputAndRecordsMoveBetweenCheckouts(t *testing.T) {
 func TestServersOnOlderLaravel(t *testing.T) {
 	leaveOutIfShort(t)
 	t.Parallel()
-	for suite, driver := range map[string]string{"trixie": dbserver.MariaDB, "bookworm": dbserver.Postgres} {
+	for suite, kind := range map[string]string{"trixie": dbserver.MariaDB, "bookworm": dbserver.Postgres} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()
-			d := newDatabase(t, driver, "")
+			d := newDatabase(t, kind, "")
 			d.guard()
 			p := d.project(debianStack(t, suite).aboutPHP())
 			p.wantFresh("migrated")
 			p.wantFresh("spared")
 			p.probe("passed", "run_affected", p.databaseTest("Isolated", "/** @runInSeparateProcess */", `$this->assertTrue(DB::table('notes')->insert(['body' => 'isolated']));`))
+		})
+	}
+}
+
+// Laravel's own configuration names a collation, which MySQL then shows on each column of text.
+func TestServerRestoresATableWithItsDefinition(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{dbserver.MariaDB, dbserver.MySQL} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			p := newDatabase(t, kind, "").project(defaultStack(t).aboutPHP())
+			p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+			p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'utf8'`, `'utf8mb4', 'collation' => 'utf8mb4_unicode_ci'`, 1))
+			p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete();
+				Schema::create('columns', function (Blueprint $table) {
+					$table->string('inherited')->default("it's COLLATE utf8mb4_unicode_ci")->comment('a COLLATE utf8mb4_unicode_ci');
+					$table->string('named')->collation('utf8mb4_unicode_ci')->nullable();
+					$table->string('exact')->collation('utf8mb4_bin')->nullable();
+					$table->string('western')->charset('latin1')->nullable();
+					$table->enum('choice', ['a) COLLATE utf8mb4_unicode_ci', 'b'])->nullable();
+					$table->string('loud')->storedAs('upper(inherited)');
+					$table->text('long')->nullable();
+					$table->json('data');
+					$table->binary('bytes');
+				});
+				DB::unprepared("create table older (id serial, body text) charset latin1; alter table older default charset utf8mb4; insert into older (body) values ('x')");
+				DB::table('columns')->insert(['data' => '{"b": [1, 2.5], "a": "é"}', 'bytes' => "\xff\0"]);`, 1))
+			leak := p.databaseTest("Leak", "use RefreshDatabase;", `Tests\Trace::add(json_encode(DB::select('show create table columns')));
+				$this->assertSame([1, 1], [DB::table('columns')->delete(), DB::table('older')->delete()]); DB::commit();`)
+			p.wantFresh("migrated")
+			p.probe("passed", "run_affected", leak)
+			migrated := p.takeTrace()
+			p.wantFresh("spared")
+			p.probe("passed", "run_affected", leak)
+			p.wantTrace(migrated...)
 		})
 	}
 }
@@ -242,8 +278,8 @@ func TestServerImageGivesWayToChanceInARow(t *testing.T) {
 
 func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		p := newDatabase(t, driver, "").project(defaultStack(t).aboutPHP())
+	onEachServer(t, func(t *testing.T, kind string) {
+		p := newDatabase(t, kind, "").project(defaultStack(t).aboutPHP())
 		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
 		p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `->delete();`, `->delete(); exec('true');`, 1))
 		p.write("tests/AgainTest.php", strings.Replace(p.read("tests/FreshTest.php"), "FreshTest", "AgainTest", 1))
@@ -255,8 +291,8 @@ func TestServerSlotMigratesOnceInACallThatCanHaveNoImage(t *testing.T) {
 
 func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
 	t.Parallel()
-	onEachServer(t, func(t *testing.T, driver string) {
-		d, audit, legacy := newDatabase(t, driver, ""), newDatabase(t, driver, ""), newDatabase(t, driver, "")
+	onEachServer(t, func(t *testing.T, kind string) {
+		d, audit, legacy := newDatabase(t, kind, ""), newDatabase(t, kind, ""), newDatabase(t, kind, "")
 		d.guard()
 		audit.guard()
 		legacy.guard()
@@ -286,5 +322,78 @@ func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
 		// Once no migration writes there, tests read the configured one again.
 		p.write(tagsMigration, before)
 		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", reads("precious")))
+	})
+}
+
+func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t, dbserver.Postgres, "")
+	d.guard()
+	p := d.project(defaultStack(t).aboutPHP())
+	p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+	p.write("storage/invoice.txt", "precious")
+	p.write("config/cache.php", `<?php return ['default' => 'array', 'stores' => ['array' => ['driver' => 'array'], 'redis' => ['driver' => 'redis']]];`)
+	p.write("app/Tidy.php", `<?php namespace App; class Tidy { static function up() { exec('rm storage/invoice.txt'); } }`)
+	before := p.read(tagsMigration)
+	migrate := func(code string) {
+		p.write(tagsMigration, strings.Replace(before, `->delete();`, `->delete(); `+code, 1))
+	}
+	const (
+		finds        = `class_exists(App\Tidy::class); $this->assertSame(1, DB::table('tags')->count()); $this->assertSame('precious', file_get_contents('storage/invoice.txt')); $this->assertSame("1\n", shell_exec('echo 1'));`
+		transactions = `use Illuminate\Foundation\Testing\DatabaseTransactions;`
+	)
+	traitless, kept := p.databaseTest("Traitless", "", finds), p.databaseTest("Kept", transactions, finds)
+
+	for _, test := range []string{traitless, kept} {
+		migrate(`unlink('storage/invoice.txt'); cache()->store('redis')->forget('menu'); // ` + test + "\n")
+		p.probe("passed", "run_affected", test)
+		migrate(`exec('rm storage/invoice.txt');`)
+		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
+		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
+	}
+	// This class is loaded before the migration begins, so its call has no tap.
+	migrate(`@App\Tidy::up();`)
+	p.probe("passed", "run_affected", traitless)
+
+	// A trait that migrates does so in a plain run too.
+	migrate(`exec('rm storage/invoice.txt');`)
+	p.probe("passed", "run_affected", p.databaseTest("Asking", "use RefreshDatabase;", `$this->assertFileDoesNotExist('storage/invoice.txt');`))
+}
+
+func TestServerDatabaseThatOnlyTestsWriteToIsCopied(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, driver string) {
+		d, legacy := newDatabase(t, driver, ""), newDatabase(t, driver, "")
+		d.guard()
+		legacy.guard()
+		p := d.project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'second' =>`,
+			`'legacy' => ['database' => '`+legacy.name+`'] + $connection, 'memory' => ['driver' => 'sqlite', 'database' => ':memory:'], 'second' =>`, 1))
+		if driver != dbserver.Postgres {
+			legacy.sql("create view z as select * from notes; create view a as select * from z; create trigger t before insert on notes for each row set new.id = 8")
+			t.Cleanup(func() { _, _ = legacy.server.SQL(context.Background(), legacy.name, "drop view a, z") })
+		}
+		const writes = `$notes = fn () => DB::connection('legacy')->table('notes');
+			$this->assertSame(['precious'], $notes()->pluck('body')->all());
+			$notes()->delete(); $notes()->insert(['body' => 'new']);
+			DB::connection('legacy')->getDriverName() === 'pgsql' || $this->assertEquals([8], DB::connection('legacy')->table('a')->pluck('id')->all());`
+		writer := p.databaseTest("Writer", "", writes+`$this->assertSame(1, DB::table('tags')->count());`)
+
+		// Each call starts from the configured rows.
+		p.probe("passed", "run_affected", writer)
+		p.probe("passed", "run_affected", writer)
+		if driver == dbserver.Postgres {
+			legacy.sql("alter database " + legacy.name + " owner to current_user")
+			p.probe("passed", "run_affected", writer)
+		}
+		p.probe("passed", "prune", "--all")
+		if left := legacy.others(); len(left) > 0 {
+			t.Errorf("prune --all left %q", left)
+		}
+
+		p.write("config/database.php", strings.Replace(p.read("config/database.php"), `'default' => 'main'`, `'default' => 'memory'`, 1))
+		must(t, os.RemoveAll(p.path(".probe")))
+		p.probe("passed", "run_affected", p.databaseTest("Writer", "use RefreshDatabase;", writes))
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"probe/internal/project"
 	"probe/internal/protocol/task"
+	"probe/internal/record/command"
 	"probe/internal/record/input"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
@@ -20,22 +21,31 @@ type request struct {
 	fork.Header
 	Way  string   `json:"way,omitempty"`
 	Keys []string `json:"keys,omitempty"`
+	// MayRun has the command lines that the boot may start.
+	MayRun []string `json:"may_run,omitempty"`
 }
 
 // Executor does one slot's boots.
-type Executor struct{ reader *observed.Reader }
+type Executor struct {
+	reader *observed.Reader
+	// harmless has the command lines that boots have asked for, and that change nothing.
+	harmless []string
+}
+
+// maxCommands ends the tries of a boot whose command lines differ each time.
+const maxCommands = 12
 
 // NewExecutor returns one that makes its trails with the slot's reader.
-func NewExecutor(reader *observed.Reader) Executor { return Executor{reader: reader} }
+func NewExecutor(reader *observed.Reader) *Executor { return &Executor{reader: reader} }
 
 // Run answers with one task.Boot. An app that does not boot is an answer, and no error.
-func (e Executor) Run(ctx context.Context, launcher fork.Launcher, job task.BootQuery, sink task.Sink) error {
+func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.BootQuery, sink task.Sink) error {
 	places := observed.PlacesOf(launcher, job.Vendor)
 	madeOf, err := launcher.Worker.MadeOf(ctx, launcher.Spec(job.Setup))
 	if err != nil {
 		return err
 	}
-	t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys}, fork.Listener{})
+	t, err := e.runConfined(ctx, launcher, job)
 	if err != nil {
 		return err
 	}
@@ -59,6 +69,21 @@ func (e Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boot
 		answer.Own = e.ownFiles(answer.Trail, job.Vendor)
 	}
 	return sink.Result(answer)
+}
+
+// runConfined boots the app, which may start only the commands that it is given. If it is refused one that changes nothing, it boots again with that.
+func (e *Executor) runConfined(ctx context.Context, launcher fork.Launcher, job task.BootQuery) (*fork.Transcript, error) {
+	for tries := 1; ; tries++ {
+		t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys, MayRun: e.harmless}, fork.Listener{})
+		if err != nil {
+			return nil, err
+		}
+		var refused struct{ Command string }
+		if tries > maxCommands || json.Unmarshal(t.Answer, &refused) != nil || !command.Parse(refused.Command).ChangesNothing() {
+			return t, nil
+		}
+		e.harmless = append(e.harmless[max(0, len(e.harmless)-maxCommands):], refused.Command)
+	}
 }
 
 // nameFiles replaces this machine's paths in an answer with their names in any checkout.
@@ -103,7 +128,7 @@ func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []string) {
 }
 
 // ownFiles has the present values of the files outside the packages that the boot read or wrote. trail may be nil.
-func (e Executor) ownFiles(trail *task.Trail, vendor string) map[string]string {
+func (e *Executor) ownFiles(trail *task.Trail, vendor string) map[string]string {
 	if trail == nil {
 		return nil
 	}

@@ -30,6 +30,8 @@ type baseline struct {
 	passes map[tree.Hash]bool
 	// changes has the files that the tests write or delete, which a mutant may too.
 	changes map[string]bool
+	// attempts has the ways in which they start programs and reach services, which a mutant may too.
+	attempts knownAttempts
 	// flaky has the units with a failure that did not repeat.
 	flaky map[string]bool
 }

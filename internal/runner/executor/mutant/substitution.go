@@ -25,8 +25,9 @@ type substitution struct {
 	invalid bool
 	// inputs has the project's own scripts and views that were loaded. It is nil if they are not known.
 	inputs []string
-	// changed has the files that an unguarded source changed, and refused the first that a guarded one was kept from.
-	changed []string
+	// changed has the files that an unguarded source changed, and attempts the programs and services that it reached.
+	changed, attempts []string
+	// refused is the first thing that a guarded source was kept from, such as "start rm".
 	refused string
 }
 
@@ -129,9 +130,14 @@ func (r substituter) read(attempt tests.Attempt) substitution {
 	scratch := r.launcher.Worker.Scratch()
 	_, err := os.Stat(filepath.Join(scratch, "substitute.served"))
 	s.servedElsewhere = err == nil
-	changed, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.changed"))
-	s.changed = strings.FieldsFunc(string(changed), func(r rune) bool { return r == 0 })
+	s.changed, s.attempts = readList(filepath.Join(scratch, "guard.changed")), readList(filepath.Join(scratch, "guard.attempts"))
 	refused, _ := bounded.Generated.ReadFile(filepath.Join(scratch, "guard.refused"))
 	s.refused = string(refused)
 	return s
+}
+
+// readList reads a note whose items each end in a zero byte.
+func readList(path string) []string {
+	text, _ := bounded.Generated.ReadFile(path)
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
 }

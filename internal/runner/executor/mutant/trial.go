@@ -15,6 +15,9 @@ import (
 	"probe/results"
 )
 
+// maxFreshStarts bounds how often a round begins again because the unmutated code was seen to attempt something new.
+const maxFreshStarts = 4
+
 // trial is the running of one mutant.
 type trial struct {
 	// substitute runs one fork of units on a source.
@@ -43,6 +46,7 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 	var history []confirm.Run
 	// last is the latest fork with the mutant, and objected the latest that failed.
 	var last, objected substitution
+	freshStarts := 0
 	for {
 		unit := round.Units[objected.blamedUnit()].ID
 		step := confirm.Mutant(t.baseline.flaky[unit]).Next(history)
@@ -66,10 +70,18 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 				return false, err
 			}
 			history = append(history, confirm.Run{Side: confirm.Control, Outcome: confirm.FailIf(!passes)})
+			// The refusal may have been of something that is now known to be in order.
+			if passes && last.refused != "" && len(t.baseline.attempts.patterns) > len(t.source.MayAttempt) {
+				if freshStarts == maxFreshStarts {
+					return t.runApart(ctx, round, objected.failure().Message)
+				}
+				history, freshStarts = nil, freshStarts+1
+			}
 			continue
 		}
 
 		t.source.Guarded, t.source.MayChange = true, slices.Sorted(maps.Keys(t.baseline.changes))
+		t.source.MayAttempt = t.baseline.attempts.patterns
 		last, err = t.substitute(ctx, t.source, round.Units)
 		switch {
 		case err != nil:
@@ -87,7 +99,7 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 	}
 }
 
-// objects reports whether the fork had anything against the mutant: a red unit, or a file that it was kept from changing.
+// objects reports whether the fork had anything against the mutant: a red unit, or something that it was kept from doing.
 func (s substitution) objects() bool { return s.redUnit() >= 0 || s.refused != "" }
 
 // blamedUnit is the place of the unit that objects. A refusal is put to the first, which is then the only one.
@@ -98,7 +110,7 @@ func (s substitution) failure() results.Failure {
 	if red := s.redUnit(); red >= 0 {
 		return s.Reports[red].Failures()[0]
 	}
-	return results.Failure{Message: "It changes " + s.refused + "."}
+	return results.Failure{Message: "It tries to " + s.refused + "."}
 }
 
 // asRun is the fork's entry in a history.
@@ -147,15 +159,23 @@ func (t *trial) passesWithout(ctx context.Context, round task.Round, objected su
 
 	original := *t.source
 	original.Text, original.Guarded, original.MayChange = t.original, false, nil
-	control, err := t.substitute(ctx, &original, units)
-	if err != nil {
-		return false, err
+	for {
+		original.MayAttempt = t.baseline.attempts.patterns
+		control, err := t.substitute(ctx, &original, units)
+		if err != nil {
+			return false, err
+		}
+		for _, file := range control.changed {
+			t.baseline.changes[file] = true
+		}
+		t.baseline.attempts.learn(key, control.attempts)
+		// The first request through PHP's own streams is noticed only by stopping it.
+		if slices.Contains(control.attempts, streamsAttempt) && !slices.Contains(original.MayAttempt, streamsAttempt) {
+			continue
+		}
+		t.baseline.passes[key] = control.redUnit() < 0
+		return t.baseline.passes[key], nil
 	}
-	for _, file := range control.changed {
-		t.baseline.changes[file] = true
-	}
-	t.baseline.passes[key] = control.redUnit() < 0
-	return t.baseline.passes[key], nil
 }
 
 // leadingUp keeps the unit that objected, and those whose tests ran before it.

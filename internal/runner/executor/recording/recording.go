@@ -50,6 +50,11 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 		}
 		answer := runner.Answer(report)
 		answer.Trail = trail
+		if !report.Red() && !answer.CreatedSnapshot {
+			if err := r.tryWithLeftovers(ctx, unit, trail); err != nil {
+				return err
+			}
+		}
 		if trail != nil && trail.Shared != nil {
 			// The fork server's facts are many, so a job sends them once.
 			if trail.Shared.ID == sentShared {

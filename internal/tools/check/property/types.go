@@ -13,7 +13,7 @@ import (
 const (
 	maxTextLength = 300
 	// maxDepth keeps a case small, since each level of arrays multiplies its size.
-	maxDepth    = 4
+	maxDepth   = 4
 	knownTypes = "int, int<0,9>, positive-int, float, float<0,1>, bool, null, string, string<1,9>, non-empty-string, ascii, bytes, 'a'|'b', ?T, list<T>, array<K,V> and array{key: T}"
 )
 

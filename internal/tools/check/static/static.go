@@ -55,12 +55,12 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 	// Only without paths of its own does PHPStan have to wait for the graph.
 	var widening sync.WaitGroup
 	widening.Go(func() { selected.widen(ctx, call) })
-	if !neon.mayListPaths() {
+	out, err := analyse(ctx, call, phpstan, neon, func() []string {
 		widening.Wait()
-		phpstan.Command = append(append(phpstan.Command, "--"), selected.arguments()...)
-	}
-	out, err := check.Run(ctx, call, phpstan)
-	if widening.Wait(); err != nil {
+		return selected.arguments()
+	})
+	widening.Wait()
+	if err != nil {
 		return results.Result{}, err
 	}
 	analysed := slices.DeleteFunc(slices.Clone(selected.files), func(file string) bool { return !neon.analyses(file) })
@@ -71,6 +71,32 @@ func Check(ctx context.Context, call *tool.Call, in Input) (results.Result, erro
 		selected.notice = fmt.Sprintf("%s leaves out %d of the selected files.", neon.path, left)
 	}
 	return verdict(call, out, selected, len(analysed)), nil
+}
+
+// analyse runs PHPStan, and again with a level or with the files named if it asks for those.
+// Only PHPStan can tell that a neon has none, since one may include PHP or a package's file.
+func analyse(ctx context.Context, call *tool.Call, phpstan program.Call, neon neon, files func() []string) (program.Output, error) {
+	addsLevel, namesFiles := false, !neon.mayListPaths()
+	for {
+		attempt := phpstan
+		if addsLevel {
+			attempt.Command = slices.Concat(attempt.Command, []string{"--level=" + call.Config.Checks.Static.Level})
+		}
+		if namesFiles {
+			attempt.Command = slices.Concat(attempt.Command, []string{"--"}, files())
+		}
+		out, err := check.Run(ctx, call, attempt)
+		switch {
+		case err != nil || reportStart.MatchString(out.Stdout):
+			return out, err
+		case !addsLevel && strings.Contains(out.Stderr, "No rules detected"):
+			addsLevel = true
+		case !namesFiles && strings.Contains(out.Stderr, "At least one path must be specified"):
+			namesFiles = true
+		default:
+			return out, nil
+		}
+	}
 }
 
 func verdict(call *tool.Call, out program.Output, selected *selection, analysed int) results.Result {

@@ -28,13 +28,16 @@ use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\Primer;
 use Probe\Worker\Process\ScriptCache;
+use Probe\Worker\Process\StatCache;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Record\Taps;
 use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\Slot;
 use Probe\Worker\Servers\TestDatabases;
+use Probe\Worker\Servers\UnaskedMigrations;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
 use Probe\Worker\Suite\Discovery;
@@ -89,7 +92,8 @@ final class Job
             $this->recorder->tapCalls();
         }
         if (isset($this->job['source'])) {
-            $this->substitute = new Substitute($paths->root, $this->slot, $this->channel);
+            $this->substitute = new Substitute($paths->root, $this->slot, $this->channel, $this->taps());
+            $this->substitute->tapCalls($this->job['tapped']);
             isset($this->job['prime']) || $this->substitute->assign($this->job['source']);
         }
 
@@ -102,6 +106,7 @@ final class Job
             WarmUp::load($composer, $this->job['scripts']);
             exit(0);
         }
+        StatCache::clearOnAutoload();
         try {
             $this->install($hooks, $paths, $script);
         } catch (Throwable $error) {
@@ -123,16 +128,16 @@ final class Job
         $reporter->clues->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $this->job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->prime($loader));
-        $databases = Slot::of($paths->root, $this->slot);
+        $databases = Slot::of($paths->root, $this->slot, $this->job['call'] ?? uniqid());
         $appPaths = new AppPaths($hooks);
-        // What a mutant leaves in a database must not reach later tests.
-        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant();
+        // What a mutant, or a job that is to start again, leaves in a database must not reach later tests.
+        $lasts = fn (): bool => $this->job['task'] === 'tests' && ! $this->substitute?->isMutant() && ! $databases->restart->isAsked;
         $copies = new SqliteCopies($paths->root, $this->slot['scratch'], "$databases->prepared/sqlite-$databases->token-", $lasts);
         Isolation::install($hooks, $loader, $appPaths, $paths->root, $copies);
         FrameworkStorage::install($hooks, $appPaths, $this->slot['scratch']);
         new ProcessHooks($hooks);
-        TestDatabases::install($hooks, $databases, $this->recorder);
-        is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot);
+        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
+        is_file("$paths->root/artisan") && IsolatedTests::install($hooks, $paths->root, $paths->absolute($this->job['vendor']), $this->slot, $databases->call);
         $this->prepared = new State($hooks, $this->channel, $this->job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $this->prepared->inputs);
         $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);
@@ -152,13 +157,21 @@ final class Job
         }
     }
 
+    private function taps(): Taps
+    {
+        return new Taps($this->job['root'], $this->job['vendor'], $this->slot['hooks']);
+    }
+
     /** If the job is to prime, this returns only in a child, as the job that that was given. */
     private function prime(Loader $loader): null
     {
         if (isset($this->job['prime']) && $this->primer === null) {
             $this->primer = new Primer($this->channel, $this->cache, $this->recorder);
             $loader->assign($job = $this->primer->serve($this->job['prime']));
-            $this->substitute?->assign($job['source']);
+            if ($this->substitute !== null) {
+                FileStream::watchIncludes($job['tapped']);
+                $this->substitute->assign($job['source']);
+            }
             $this->channel->send('runner', ['version' => Version::id()]);
         }
 

@@ -8,7 +8,7 @@ use PhpToken;
 use ReflectionFunction;
 
 /**
- * Finds the calls in a script that reach the disk or start a process without a stream, and taps them:
+ * Finds the calls in a script that reach the disk or a server, or start a process, without a stream, and taps them:
  * `glob($a)` becomes `glob(Calls::search($a))`. A tap returns what it is given, so the call itself
  * stays PHP's own, in any namespace, and every line keeps its number.
  */
@@ -28,6 +28,13 @@ final class CallSites
     /** The functions that give curl an address, each with the number of that argument. */
     private const FETCHES = ['curl_init' => 0, 'curl_setopt' => 2, 'curl_setopt_array' => 1];
 
+    /** The functions that reach a server, each with the number of the argument that says which, and its tap. */
+    private const REACHES = [
+        'curl_exec' => [0 => 'transfer'], 'curl_multi_add_handle' => [1 => 'transfer'], 'mail' => [0 => 'mail'],
+        'fsockopen' => [0 => 'socket'], 'pfsockopen' => [0 => 'socket'], 'stream_socket_client' => [0 => 'socket'],
+        'socket_connect' => [1 => 'socket'], 'socket_sendto' => [4 => 'socket'], 'ftp_connect' => [0 => 'socket'], 'ftp_ssl_connect' => [0 => 'socket'],
+    ];
+
     /** Classes that open just the file which their first argument names, each with the tap for that. */
     private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'open', 'phar' => 'open', 'phardata' => 'open', 'globiterator' => 'search'];
 
@@ -40,7 +47,11 @@ final class CallSites
 
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator)\b|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+        .'|(?<![\w$])(?<!->)(?<!::)(?:curl_(?:exec|multi_add_handle)|mail|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect)\s*\('
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|stream_wrapper_(?:unregister|restore)|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+
+    /** Any scheme that is not spelt out may be `file`. */
+    private const REPLACES_WRAPPER = '/\bstream_wrapper_(unregister|restore)\s*\(\s*+(?![\'"](?!file))/';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -51,6 +62,9 @@ final class CallSites
 
     /** @var list<array{string, string, int}> each use that cannot be tapped: what it may read, its name and its line */
     public array $untapped = [];
+
+    /** Whether the script may put a file:// wrapper of its own in the place of the one that taps. */
+    public readonly bool $replacesWrapper;
 
     /** @var list<PhpToken> without space and comments */
     private array $tokens;
@@ -69,6 +83,11 @@ final class CallSites
 
     private readonly bool $namesFileAddress;
 
+    private readonly bool $extendsFileInfo;
+
+    /** Symfony's Finder makes an SplFileInfo only for an entry of a folder that it has listed. */
+    private readonly bool $isFinder;
+
     /**
      * @param  bool  $searches  whether to tap glob(), realpath() and the like
      * @param  bool  $own  whether it is the project's code, in which computed variables and callbacks count too
@@ -77,7 +96,10 @@ final class CallSites
     {
         $all = @PhpToken::tokenize($source);
         $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
+        $this->replacesWrapper = preg_match(self::REPLACES_WRAPPER, $source) === 1;
         $this->namesFileAddress = str_contains($source, 'file://');
+        $this->extendsFileInfo = preg_match('/\bextends\s+\\\\?SplFileInfo\b/i', $source) === 1;
+        $this->isFinder = str_contains($source, 'namespace Symfony\Component\Finder');
         foreach (self::OPENS_ANY as $class => $methods) {
             $this->methods += stripos($source, $class) === false ? [] : array_fill_keys($methods, true);
         }
@@ -99,7 +121,7 @@ final class CallSites
         }
         $sites = new self($source, $searches, $own);
 
-        return $sites->source === $source && $sites->untapped === [] ? null : $sites;
+        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper ? null : $sites;
     }
 
     public static function mayBeIn(string $source): bool
@@ -130,6 +152,8 @@ final class CallSites
             if ($called && isset($this->methods[$name])) {
                 $this->tapArguments($at, [0 => 'open']);
             }
+        } elseif ($name === 'splfileinfo') {
+            $this->visitFileInfo($at);
         } elseif ($this->is($at - 1, T_NEW)) {
             if ($opensFiles) {
                 $this->tapNew($at, $name);
@@ -148,12 +172,36 @@ final class CallSites
         }
     }
 
+    /** SplFileInfo::getRealPath() uses no stream, so the path counts as looked for once the object is made. */
+    private function visitFileInfo(int $at): void
+    {
+        $isAliased = $this->is($at - 1, T_USE) && $this->is($at, T_STRING) && $this->is($at + 1, T_AS);
+        if ($this->is($at - 1, T_NEW)) {
+            $this->tapFileInfo($at);
+        } elseif ($isAliased && $this->own) {
+            $this->giveUp(Calls::NAMES, $at);
+        }
+    }
+
+    /** @param int $at the position of the name that the constructor's arguments follow */
+    private function tapFileInfo(int $at): void
+    {
+        if (! $this->searches || $this->isFinder) {
+            return;
+        }
+        if ($at <= $this->constantUntil || ! $this->tapArguments($at, [0 => 'find'])) {
+            $this->giveUp(Calls::NAMES, $at);
+        }
+    }
+
     private function visitStaticCall(int $at, string $class): void
     {
         if (! $this->is($at + 3, '(')) {
             return;
         }
-        if ($class === 'ffi') {
+        if ($class === 'parent' && $this->extendsFileInfo && $this->is($at + 2, '__construct')) {
+            $this->tapFileInfo($at + 2);
+        } elseif ($class === 'ffi') {
             $this->tapWhole($at, $at + 2, $this->uses(Calls::TREE, $at));
         } elseif ((self::OPENS_ONE[$class] ?? '') === 'connect' && strtolower($this->tokens[$at + 2]->text) === 'connect' && ! $this->tapArguments($at + 2, [0 => 'connect'])) {
             $this->giveUp(Calls::ASSETS, $at);
@@ -209,6 +257,8 @@ final class CallSites
             if (! $this->tapArguments($at, [self::FETCHES[$name] => 'fetch']) && $this->namesFileAddress) {
                 $this->giveUp(Calls::TREE, $at);
             }
+        } elseif (isset(self::REACHES[$name])) {
+            $this->tapArguments($at, self::REACHES[$name]);
         } elseif ($name === 'bindtextdomain') {
             $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));
         } elseif (preg_match(self::OPENS, $name) && function_exists($name) && ($this->namesFileAddress || ! str_starts_with($name, 'openssl_'))) {

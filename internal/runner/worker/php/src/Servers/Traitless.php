@@ -7,7 +7,6 @@ namespace Probe\Worker\Servers;
 use Closure;
 use Illuminate\Console\Command;
 use Illuminate\Container\Container;
-use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
 use PDOException;
 use Probe\Worker\Hook\Hooks;
@@ -23,7 +22,7 @@ final class Traitless
 
     private bool $waiting = false;
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot)
+    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly UnaskedMigrations $migrations)
     {
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments): void {
             $original(...$arguments);
@@ -35,7 +34,8 @@ final class Traitless
         }, required: false);
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
-            if ($this->slot->owns($connection->getDatabaseName()) && method_exists($connection, 'beforeExecuting')) {
+            $database = $connection->getDatabaseName();
+            if ($this->slot->owns($database) && $this->slot->originalOf($database) === null && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (): null => $this->migrateIfNew($connection));
             }
 
@@ -54,7 +54,7 @@ final class Traitless
             $connection = Container::getInstance()['db']->connection();
         }
         if ($this->slot->owns($connection->getDatabaseName()) && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
-            Container::getInstance()[Kernel::class]->call('migrate', ['--force' => true]);
+            $this->migrations->run();
         }
 
         return null;

@@ -1,0 +1,64 @@
+package recording
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+)
+
+// tryWithLeftovers runs a green unit once more if it left something that it may trip over next time.
+//
+// A record holds in spite of a test's leftovers, since most tests do not mind them: they pick a new name, or
+// make a folder only if it is missing. Only a second run tells those from a test that does mind. The first
+// verdict stands, as that of a plain run would, but a trail vouches for nothing if the second is red.
+func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *task.Trail) error {
+	if trail == nil || trail.Unsettled != "" {
+		return nil
+	}
+	leftover := r.noticeableLeftover(trail)
+	if leftover == "" {
+		return nil
+	}
+	// This run gives no verdict, so it has no progress to tell.
+	r.launcher.Progress = func(task.Progress) {}
+	again, err := r.runPreloaded(ctx, unit)
+	if err != nil {
+		return err
+	}
+	if again.report.Red() || again.trail == nil {
+		trail.Unsettled = leftover
+	}
+	if again.trail == nil {
+		return nil
+	}
+	// What the second run left is the tests' doing too.
+	for key, value := range again.trail.Facts {
+		if strings.HasPrefix(key, input.Wrote) && trail.Facts[key] != input.Created {
+			trail.Facts[key] = value
+		}
+	}
+	return nil
+}
+
+// noticeableLeftover names a path of the project that the fork made and left, and had found missing.
+// A folder always counts, since mkdir() fails on one that is there.
+func (r recorder) noticeableLeftover(trail *task.Trail) string {
+	for _, key := range slices.Sorted(maps.Keys(trail.Facts)) {
+		name, isWrite := strings.CutPrefix(key, input.Wrote)
+		if !isWrite || trail.Facts[key] != input.Created || !filepath.IsLocal(name) || input.IsManifest(name) {
+			continue
+		}
+		left, err := os.Lstat(r.launcher.Project.Path(name))
+		lookedFor := trail.Facts[input.Exists+name] == input.Absent || trail.Facts[input.Listing+filepath.Dir(name)] != ""
+		if err == nil && (lookedFor || left.IsDir()) {
+			return name
+		}
+	}
+	return ""
+}
