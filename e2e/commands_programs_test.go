@@ -15,8 +15,12 @@ func (s *script) needs(ts *testscript.TestScript, args []string) {
 	cache := stacks.Cache(s.t)
 	switch program := args[0]; program {
 	case "typescript":
+		modules := filepath.Join(cache, "typescript", "node_modules")
+		if _, err := os.Stat(modules); err != nil {
+			skipLoudly(s.t, "TypeScript is not installed; `make setup` gets it where it can: %v", err)
+		}
 		node, err := exec.LookPath("node")
-		ts.Check(cmp.Or(err, os.Symlink(filepath.Join(cache, "typescript", "node_modules"), s.p.path("node_modules"))))
+		ts.Check(cmp.Or(err, os.Symlink(modules, s.p.path("node_modules"))))
 		s.p.env["PATH"] += ":" + filepath.Dir(node)
 	case "dafny":
 		_, err := exec.LookPath(program)

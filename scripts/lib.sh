@@ -23,12 +23,27 @@ as_root() {
   fi
 }
 
+# apt_get ARG... runs apt-get as root, and shows its output only when it fails. It waits up to ten minutes while
+# another program, such as unattended-upgrades, holds one of apt's locks. apt's own timeout covers only dpkg's lock.
+apt_get() {
+  local output told=false deadline=$((SECONDS + 600))
+  until output=$(as_root env LC_ALL=C DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" 2>&1); do
+    if [[ $output != *"Could not get lock"* ]] || ((SECONDS > deadline)); then
+      echo "$output" >&2
+      return 1
+    fi
+    "$told" || say "waiting for another program to release apt's lock"
+    told=true
+    sleep 2
+  done
+}
+
 apt_install() (
   have apt-get || die "install these packages, then try again: $*"
   lock apt
   say "installing $* with apt"
-  as_root apt-get -qq update
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "$@" >/dev/null
+  apt_get update
+  apt_get -y --no-install-recommends install "$@"
 )
 
 # need COMMAND[:PACKAGE]... installs the package of each command that is not on PATH.
@@ -69,12 +84,21 @@ in_stack() (
   "${@:2}"
 )
 
-# conda_create DIR PACKAGE... replaces DIR with an environment of conda-forge's packages.
+# conda_create DIR PACKAGE... replaces DIR with an environment of conda-forge's packages. It says why and fails,
+# leaving no DIR, where micromamba is missing or conda-forge cannot be reached.
 conda_create() (
   lock conda
   rm -rf "$1"
-  quietly micromamba create --yes --override-channels --channel conda-forge --prefix "$@"
+  have micromamba || { say "micromamba is not on PATH"; exit 1; }
+  quietly micromamba create --yes --override-channels --channel conda-forge --prefix "$@" || { rm -rf "$1"; exit 1; }
 )
+
+# leave_out WHAT SOURCE ends a step of the set-up that cannot get what it installs. The tests that need it skip,
+# and say so too. The next set-up tries again.
+leave_out() {
+  warn "$1 IS LEFT OUT of the tests: it could not be installed from $2, for the reason above"
+  exit 0
+}
 
 # machine_php_serves succeeds when the PHP and Composer on PATH can install and test the shop.
 machine_php_serves() {
