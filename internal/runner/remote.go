@@ -34,14 +34,14 @@ type remote struct {
 	reader *checkout.Reader
 
 	mu sync.Mutex
-	// runs has each run that has been weighed.
-	runs map[string]weighed
+	// runs has each run whose terms have been checked.
+	runs map[string]offeredRun
 	// refusal is the last reason for taking no work, and activeAt when there last was a run to work for.
 	refusal  error
 	activeAt time.Time
 }
 
-type weighed struct {
+type offeredRun struct {
 	manifest checkout.Manifest
 	refusal  string
 }
@@ -54,7 +54,7 @@ func RunRemote(ctx context.Context, options Options, env environ.Env, cwd string
 		return err
 	}
 	r := &remote{
-		Options: options, log: log, reader: checkout.NewReader(p, tree.NewScanner(p.Root), worker.SourceHash), runs: map[string]weighed{}, activeAt: time.Now(),
+		Options: options, log: log, reader: checkout.NewReader(p, tree.NewScanner(p.Root), worker.SourceHash), runs: map[string]offeredRun{}, activeAt: time.Now(),
 		caller: task.Caller{Env: fleet.WithoutSecrets(env), Umask: environ.Umask(), Remote: true},
 	}
 	r.caller.PHP, err = p.PHP(settings, env, cwd)
@@ -169,7 +169,7 @@ func (r *remote) admit(offer jobs.Offer, details func() ([]byte, error)) error {
 	return err
 }
 
-func (r *remote) decide(id string, run weighed, refusal error) {
+func (r *remote) decide(id string, run offeredRun, refusal error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -183,7 +183,7 @@ func (r *remote) decide(id string, run weighed, refusal error) {
 	r.runs[id] = run
 }
 
-// callerFor gives a job back if the checkout has moved on since the run was weighed.
+// callerFor gives a job back if the checkout has moved on since the run's terms were checked.
 func (r *remote) callerFor(id string) (task.Caller, error) {
 	r.mu.Lock()
 	run := r.runs[id]

@@ -1,9 +1,12 @@
 // Package tool is how a tool is declared, once, for the command line, the terminal, the socket and MCP.
 //
-// A tool's input is a struct. Each field's json tag names its argument and, with hyphens, its flag;
-// its help tag describes it. A field without a help tag has no flag and is not in the schema. One with an argument tag is also
-// the command's one bare argument, or all of them if it is a List. One with a dashed tag takes those after `--`
-// in place of a flag, and one with a terminal tag is not offered to programs. One with a flag tag is offered only to them.
+// A tool's input is a struct, and the tags of each field say how it is given:
+//
+//   - json names the argument and, with hyphens, its flag.
+//   - help describes it. Without this tag it has no flag and is not in the MCP schema.
+//   - argument also makes it the command's one bare argument, or all of them if it is a List.
+//   - dashed gives it the arguments after `--`, in place of a flag.
+//   - terminal offers it only on the command line, and flag offers it only to programs.
 package tool
 
 import (

@@ -40,7 +40,7 @@ func (in *invocation) call(t tool.Tool, input any) (call *tool.Call, err error) 
 	return call, endedEarly(call, input, t.Check(call, input))
 }
 
-// endedEarly returns err, once it has told a tool that keeps an account of its runs.
+// endedEarly returns err. If the tool keeps a journal of its runs, it first notes there that this one never started.
 func endedEarly(call *tool.Call, input any, err error) error {
 	if journaled, ok := input.(interface{ NoteEarlyError(*tool.Call, error) }); ok && err != nil {
 		journaled.NoteEarlyError(call, err)

@@ -19,7 +19,7 @@ func (in *invocation) bindFleet(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&in.wait, "wait", 0, "give up after this `DURATION` without a fit runner (default 1m)")
 }
 
-// hosting is the options of a coordinator in this process.
+// hosting returns the options for a coordinator that this process hosts, from the flags, variables and settings.
 func (in *invocation) hosting(cwd string, settings config.Config) (coord.Options, error) {
 	options := coord.Options{Wait: settings.FleetWait, Name: settings.FleetName}
 	if in.wait < 0 {
@@ -35,7 +35,8 @@ func (in *invocation) hosting(cwd string, settings config.Config) (coord.Options
 	return options, err
 }
 
-// fleetVariables is the environment, less a broker that is named for a whole CI system where the command is one for jobs with no network.
+// fleetVariables is the environment from which the network is read. plan ignores the variable that names a broker:
+// a CI system may set it for every job, and a matrix is for jobs that cannot reach one.
 func (in *invocation) fleetVariables() environ.Env {
 	if in.command == "plan" {
 		return in.env.Keep(func(name string) bool { return name != fleet.NATSVariable })

@@ -90,7 +90,7 @@ func (r *rounds) Show(result results.Result, notes []string) (err error) {
 	return r.print(result)
 }
 
-// IsOutput knows a file that the output is redirected to, and one that tee copies it to.
+// IsOutput reports whether a file holds this command's own output, by redirection or through tee, so that writing it starts no round.
 func (r *rounds) IsOutput(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 func (h *Host) pipelines() pipeline.Service {
-	return pipeline.Service{Tools: h.Tools, Prints: h.prints}
+	return pipeline.Service{Tools: h.Tools, Fingerprints: h.fingerprints}
 }
 
 func (h *Host) pipelineTools() tool.Registry {

@@ -24,9 +24,9 @@ type Host struct {
 	coordinator *coord.Coordinator
 	suite       *suite.Service
 	snippets    *snippet.Service
-	// prints is nil without a coordinator.
-	prints *fingerprint.Taker
-	page   web.Server
+	// fingerprints is nil without a coordinator.
+	fingerprints *fingerprint.Taker
+	page         web.Server
 }
 
 // Daemon is what the upkeep tools need of the daemon that runs them.
@@ -46,7 +46,7 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	if err != nil {
 		return nil, err
 	}
-	return &Host{coordinator: coordinator, suite: suite.NewService(p, coordinator), snippets: snippet.NewService(coordinator), prints: fingerprint.NewTaker(p)}, nil
+	return &Host{coordinator: coordinator, suite: suite.NewService(p, coordinator), snippets: snippet.NewService(coordinator), fingerprints: fingerprint.NewTaker(p)}, nil
 }
 
 // ServeAs makes a started host the project's daemon, and returns its log.

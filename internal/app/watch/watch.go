@@ -31,28 +31,28 @@ type Rounds interface {
 }
 
 type watcher struct {
-	rounds Rounds
-	alarm  *alarm
-	files  *scanner
-	blame  *blame
+	rounds      Rounds
+	trigger     *trigger
+	files       *scanner
+	attribution *attribution
 	// seen is the tree as the current or last round found it, and then as it left it.
 	seen snapshot
 }
 
 // Run does a round at once and another after each change, until ctx ends. No round outlives it.
 func Run(ctx context.Context, p Project, rounds Rounds) error {
-	alarm := newAlarm(openEvents)
-	defer alarm.close()
-	return run(ctx, p, rounds, alarm)
+	trigger := newTrigger(openEvents)
+	defer trigger.close()
+	return run(ctx, p, rounds, trigger)
 }
 
-func run(ctx context.Context, p Project, rounds Rounds, alarm *alarm) (err error) {
-	w := &watcher{rounds: rounds, alarm: alarm, files: &scanner{Project: p, entering: alarm.cover}}
+func run(ctx context.Context, p Project, rounds Rounds, trigger *trigger) (err error) {
+	w := &watcher{rounds: rounds, trigger: trigger, files: &scanner{Project: p, entering: trigger.cover}}
 	w.seen, err = w.files.scan()
 	if err != nil {
 		return err
 	}
-	w.blame = newBlame(w.seen)
+	w.attribution = newAttribution(w.seen)
 	for changed := []string(nil); err == nil && ctx.Err() == nil; {
 		changed, err = w.round(ctx, changed)
 		if err == nil && len(changed) == 0 {
@@ -83,7 +83,7 @@ func (w *watcher) round(ctx context.Context, changed []string) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	again, ignored := w.blame.roundEnded(append(w.changes(now, false), outdating...))
+	again, ignored := w.attribution.roundEnded(append(w.changes(now, false), outdating...))
 	w.seen = now
 	if len(outdating) > 0 {
 		return again, nil
@@ -93,12 +93,12 @@ func (w *watcher) round(ctx context.Context, changed []string) ([]string, error)
 
 // awaitOutdated returns the edits that make the round not worth finishing, or none when it has ended.
 func (w *watcher) awaitOutdated(running context.Context) ([]string, error) {
-	for w.alarm.wait(running, w.files.took) {
+	for w.trigger.wait(running, w.files.took) {
 		now, err := w.files.scan()
 		if err != nil {
 			return nil, err
 		}
-		if edits := w.blame.outdating(w.changes(now, false)); len(edits) > 0 {
+		if edits := w.attribution.outdating(w.changes(now, false)); len(edits) > 0 {
 			return edits, nil
 		}
 	}
@@ -106,7 +106,7 @@ func (w *watcher) awaitOutdated(running context.Context) ([]string, error) {
 }
 
 func (w *watcher) awaitSave(ctx context.Context) ([]string, error) {
-	for w.alarm.wait(ctx, w.files.took) {
+	for w.trigger.wait(ctx, w.files.took) {
 		now, err := w.files.scan()
 		if err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (w *watcher) awaitSave(ctx context.Context) ([]string, error) {
 		saved := w.changes(now, true)
 		w.seen = now
 		if len(saved) > 0 {
-			w.blame.savedBetweenRounds(saved, now)
+			w.attribution.savedBetweenRounds(saved, now)
 			return saved, nil
 		}
 	}
@@ -133,8 +133,8 @@ func (w *watcher) changes(now snapshot, touches bool) []string {
 
 func (w *watcher) notes(ignored []string) []string {
 	var notes []string
-	if w.alarm.trouble != "" {
-		notes = append(notes, w.alarm.trouble)
+	if w.trigger.trouble != "" {
+		notes = append(notes, w.trigger.trouble)
 	}
 	if len(ignored) > 0 {
 		notes = append(notes, fmt.Sprintf("Taken for the tests' own output, having changed in round after round: %s. If that was your edit, save it again.", Brief(ignored)))

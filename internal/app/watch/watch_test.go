@@ -44,13 +44,13 @@ func start(t *testing.T, open func(func()) (events, error), files ...string) *be
 	t.Parallel()
 	b := &bench{t: t, root: t.TempDir(), began: make(chan []string, 99), end: make(chan struct{}), shown: make(chan []string, 99)}
 	b.write("first", files...)
-	alarm := newAlarm(open)
-	alarm.recheck = time.Hour
+	trigger := newTrigger(open)
+	trigger.recheck = time.Hour
 	ended := make(chan error)
-	go func() { ended <- run(t.Context(), Project{Root: b.root, Vendor: b.path("vendor")}, b, alarm) }()
+	go func() { ended <- run(t.Context(), Project{Root: b.root, Vendor: b.path("vendor")}, b, trigger) }()
 	t.Cleanup(func() {
 		b.must(<-ended)
-		alarm.close()
+		trigger.close()
 	})
 	b.wantRound()
 	return b

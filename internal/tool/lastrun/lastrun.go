@@ -70,7 +70,7 @@ func (r Retry) SeenFrom(root string) Retry {
 // NewID returns a run's id.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
-// Store is a project's records, as one session or no session sees them.
+// Store holds a project's recent runs. Each MCP session has its own last run, and other callers share the project's.
 type Store struct{ dir, session string }
 
 // In returns the store in Probe's state folder. A session that has had a run of its own has its own last run.
@@ -93,7 +93,7 @@ type cursor struct {
 	Red []redRun `json:"red,omitempty"`
 }
 
-// redRun stands until the tool that made it, or the one that retries it, runs again.
+// redRun is a failed run that still counts as the last one, until the tool that made it, or the one that retries it, runs again.
 type redRun struct {
 	ID    string `json:"id"`
 	Tool  string `json:"tool"`

@@ -12,12 +12,12 @@ import (
 
 type installedPackage struct{ Name, Version string }
 
-// testedMajors has the versions of each runner that Probe's own tests run on.
+// testedMajors has the versions of each test framework that Probe's own tests run on.
 func testedMajors() map[string][]string {
 	return map[string][]string{"phpunit/phpunit": {"9", "11", "12", "13"}, "pestphp/pest": {"3", "4"}}
 }
 
-// installedPackages lists the runners and the framework, as far as Composer's record can be read.
+// installedPackages lists PHPUnit, Pest and Laravel, as far as Composer's record can be read.
 func installedPackages(p project.Project, toolchain project.Toolchain) []installedPackage {
 	var installed struct{ Packages []installedPackage }
 	text, err := bounded.Generated.ReadFile(p.Path(project.PackageList(toolchain.Vendor)))

@@ -47,7 +47,7 @@ func (w *walker) view(run *Run, now tree.Hash) View {
 			v.Verified++
 		}
 	}
-	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == covered && w.strays(run.Only) == nil
+	v.AllVerified = v.State == Complete && v.Verified == v.TotalSteps && v.Verified > 0 && v.Stale == "" && run.Coverage == covered && w.unreachableSteps(run.Only) == nil
 	// A step that is running may be rewriting the code by its declaration.
 	if v.State == Running && run.Stale == "" {
 		v.Stale = ""
@@ -67,9 +67,9 @@ func (w *walker) view(run *Run, now tree.Hash) View {
 	return v
 }
 
-// notices name the strays of every scope, since they are what the declaration got wrong.
+// notices name the unreachable steps of every scope, since they are what the declaration got wrong.
 func (w *walker) notices(run *Run) []string {
-	notices := append(w.strays(""), w.unknownTag(run.Only))
+	notices := append(w.unreachableSteps(""), w.unknownTag(run.Only))
 	if skipped := withVerdict(run.Steps, Skipped); skipped != nil {
 		notices = append(notices, "Left for an agent, so not verified: "+strings.Join(skipped, ", ")+".")
 	}
@@ -84,11 +84,11 @@ func (w *walker) notices(run *Run) []string {
 	return slices.DeleteFunc(notices, func(notice string) bool { return notice == "" })
 }
 
-// occasion says what a caller has done, and so what it is told.
-type occasion int
+// callKind says what the call did to the run, which decides what its answer reports.
+type callKind int
 
 const (
-	opening occasion = iota
+	opening callKind = iota
 	standing
 	resolving
 	surveying
@@ -96,7 +96,7 @@ const (
 )
 
 // answer is passed only if nothing holds the run and it is not stale. It is an error only when this call's own step had one.
-func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
+func (w *walker) answer(run *Run, on callKind) (results.Result, error) {
 	now, err := w.now()
 	if err != nil {
 		return results.Result{}, err
@@ -136,7 +136,7 @@ func (w *walker) answer(run *Run, on occasion) (results.Result, error) {
 	return result, nil
 }
 
-func objections(run *Run, v View, on occasion) (failures []results.Failure) {
+func objections(run *Run, v View, on callKind) (failures []results.Failure) {
 	for _, e := range run.atCursor() {
 		row := results.Failure{ID: strconv.Itoa(len(failures) + 1), Message: e.ID + ": " + e.Message}
 		switch e.Verdict {

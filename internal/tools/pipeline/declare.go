@@ -29,8 +29,8 @@ var (
 	wordBreak    = regexp.MustCompile(`([a-z\d])([A-Z])|[-_ ]+`)
 )
 
-// declarer reads the pipelines section.
-type declarer struct {
+// declarationReader reads the pipelines section.
+type declarationReader struct {
 	config.Reader
 	tools tool.Registry
 }
@@ -41,7 +41,7 @@ func (s Service) declared(call *tool.Call) ([]Pipeline, error) {
 
 // declare refuses the first mistake, with its line.
 func declare(section *yaml.Node, tools tool.Registry) (pipelines []Pipeline, err error) {
-	d := &declarer{tools: tools}
+	d := &declarationReader{tools: tools}
 	for _, entry := range d.Entries(section, "pipelines") {
 		pipelines = append(pipelines, d.pipeline(entry))
 	}
@@ -56,7 +56,7 @@ func phaseName(written string) string {
 	return strings.ToLower(wordBreak.ReplaceAllString(written, "${1}_${2}"))
 }
 
-func (d *declarer) pipeline(entry config.Entry) Pipeline {
+func (d *declarationReader) pipeline(entry config.Entry) Pipeline {
 	p := Pipeline{Name: entry.Key.Value, Phases: []string{"refactoring", "formatting", "static_analysis", "tests", "agent"}}
 	fields := d.Fields(entry.Value, "the pipeline "+p.Name, "purpose", "phases", "timeout", "steps")
 	p.Purpose = strings.TrimSpace(d.Text(fields["purpose"], "purpose"))
@@ -89,7 +89,7 @@ func (d *declarer) pipeline(entry config.Entry) Pipeline {
 		if slices.Contains(p.Phases, step.Phase) {
 			p.Steps = append(p.Steps, step)
 		} else {
-			p.Strays = append(p.Strays, step)
+			p.Unreachable = append(p.Unreachable, step)
 		}
 	}
 	slices.SortStableFunc(p.Steps, func(a, b Step) int { return slices.Index(p.Phases, a.Phase) - slices.Index(p.Phases, b.Phase) })
@@ -97,7 +97,7 @@ func (d *declarer) pipeline(entry config.Entry) Pipeline {
 }
 
 // position reads a step, or a parallel group of them.
-func (d *declarer) position(node *yaml.Node, defaults Step) (steps []Step) {
+func (d *declarationReader) position(node *yaml.Node, defaults Step) (steps []Step) {
 	if !slices.ContainsFunc(d.Entries(node, "a step"), func(e config.Entry) bool { return strings.EqualFold(e.Key.Value, "parallel") }) {
 		return []Step{d.step(node, defaults)}
 	}
@@ -122,7 +122,7 @@ func (d *declarer) position(node *yaml.Node, defaults Step) (steps []Step) {
 	return steps
 }
 
-func (d *declarer) step(node *yaml.Node, defaults Step) Step {
+func (d *declarationReader) step(node *yaml.Node, defaults Step) Step {
 	fields := d.Fields(node, "a step", "id", "phase", "run", "skill", "tool", "with", "instruction", "proof", "tags", "timeout", "mutating", "inspecting", "env")
 	text := func(key string) string {
 		value := strings.TrimSpace(d.Text(fields[key], key))
@@ -162,7 +162,7 @@ func (d *declarer) step(node *yaml.Node, defaults Step) Step {
 }
 
 // tags refuses two that are written as one, which would take the step out of both scopes.
-func (d *declarer) tags(node *yaml.Node) []string {
+func (d *declarationReader) tags(node *yaml.Node) []string {
 	tags := d.Texts(node, "a tag")
 	for _, tag := range tags {
 		if strings.ContainsAny(tag, ", ") {
@@ -178,7 +178,7 @@ func givesVerdict(t tool.Tool) bool {
 }
 
 // call checks a tool's name and arguments, and gives them in one spelling.
-func (d *declarer) call(at *yaml.Node, name string, with *yaml.Node) (string, json.RawMessage) {
+func (d *declarationReader) call(at *yaml.Node, name string, with *yaml.Node) (string, json.RawMessage) {
 	t, err := d.tools.Find(name)
 	if err != nil || !givesVerdict(t) {
 		var names []string
@@ -209,7 +209,7 @@ func (d *declarer) call(at *yaml.Node, name string, with *yaml.Node) (string, js
 	return t.Name, encoded
 }
 
-func (d *declarer) variables(node *yaml.Node) (pairs []string) {
+func (d *declarationReader) variables(node *yaml.Node) (pairs []string) {
 	for _, entry := range d.Entries(node, "env") {
 		pairs = append(pairs, entry.Key.Value+"="+d.Text(entry.Value, entry.Key.Value))
 		if !variableName.MatchString(entry.Key.Value) {
@@ -221,7 +221,7 @@ func (d *declarer) variables(node *yaml.Node) (pairs []string) {
 }
 
 // timeout takes a duration, or a number of seconds.
-func (d *declarer) timeout(node *yaml.Node, otherwise time.Duration) time.Duration {
+func (d *declarationReader) timeout(node *yaml.Node, otherwise time.Duration) time.Duration {
 	if node == nil {
 		return otherwise
 	}

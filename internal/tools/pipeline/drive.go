@@ -43,7 +43,7 @@ func (s Service) OpenRun(ctx context.Context, call *tool.Call, in ScopeInput) (r
 	if err != nil {
 		return results.Result{}, err
 	}
-	if err := w.refuseStrays(in.Only); err != nil {
+	if err := w.refuseUnreachableSteps(in.Only); err != nil {
 		return results.Result{}, err
 	}
 	var run *Run
@@ -157,10 +157,10 @@ func (s Service) Walk(ctx context.Context, call *tool.Call, in ScopeInput) (resu
 	if err != nil {
 		return results.Result{}, err
 	}
-	if err := w.refuseStrays(in.Only); err != nil {
+	if err := w.refuseUnreachableSteps(in.Only); err != nil {
 		return results.Result{}, err
 	}
-	lock, err := w.lock(ctx, w.patiently())
+	lock, err := w.lock(ctx, w.waitForTurn())
 	if err != nil {
 		return results.Result{}, err
 	}

@@ -41,8 +41,8 @@ func (s Service) List(_ context.Context, call *tool.Call, _ struct{}) (results.R
 	result, value := results.Result{Status: results.Passed}, Listed{}
 	for _, p := range pipelines {
 		value.Pipelines = append(value.Pipelines, p.listing())
-		for _, stray := range p.strays("") {
-			result.Status, result.Failures = results.Error, append(result.Failures, results.Failure{ID: string(fault.Config), Message: stray})
+		for _, unreachable := range p.unreachableSteps("") {
+			result.Status, result.Failures = results.Error, append(result.Failures, results.Failure{ID: string(fault.Config), Message: unreachable})
 		}
 	}
 	result.Value = value

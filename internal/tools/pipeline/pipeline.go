@@ -26,9 +26,9 @@ const (
 // Pipeline is a declaration.
 type Pipeline struct {
 	Name, Purpose string
-	// Steps are in the order of the walk. Strays are those of a phase that the pipeline does not have.
-	Steps, Strays []Step
-	Phases        []string
+	// Steps are in the order of the walk. Unreachable has those of a phase that the pipeline lacks.
+	Steps, Unreachable []Step
+	Phases             []string
 }
 
 // Step is one declared step. Its JSON is what the digest covers.
@@ -85,7 +85,7 @@ func (p Pipeline) step(id string) (Step, bool) {
 
 func (p Pipeline) tags() []string {
 	tags := []string{}
-	for _, step := range slices.Concat(p.Steps, p.Strays) {
+	for _, step := range slices.Concat(p.Steps, p.Unreachable) {
 		tags = append(tags, step.Tags...)
 	}
 	slices.Sort(tags)
@@ -100,9 +100,9 @@ func (p Pipeline) unknownTag(only string) string {
 	return fmt.Sprintf("No step has the tag %q, so that scope cannot be verified.%s", only, fault.Suggest(only, p.tags()))
 }
 
-// strays has a sentence for each step in the scope that can never run.
-func (p Pipeline) strays(only string) (sentences []string) {
-	for _, step := range p.Strays {
+// unreachableSteps has a sentence for each step in the scope that can never run.
+func (p Pipeline) unreachableSteps(only string) (sentences []string) {
+	for _, step := range p.Unreachable {
 		if step.inScope(only) {
 			sentences = append(sentences, fmt.Sprintf("%s line %d: the step %s is in the phase %s, which the pipeline does not have, so it would never run.%s Move it, or list the phase in `phases` (now %s).",
 				config.File, step.line, step.ID, step.Phase, fault.Suggest(step.Phase, p.Phases), strings.Join(p.Phases, ", ")))

@@ -80,7 +80,7 @@ func (s runStore) lock(ctx context.Context, wait func() error) (*lockfile.Lock, 
 	}
 }
 
-// held is nil if there is no such run. It is for the holder of the lock, who knows that nobody else is working.
+// held reads a run for the holder of the lock, who knows that nobody else is working on it. It is nil if there is no such run.
 func (s runStore) held(id string) (*Run, error) {
 	run, err := s.document(id).Read()
 	if id == "" || err != nil || run.ID != id {
@@ -90,7 +90,7 @@ func (s runStore) held(id string) (*Run, error) {
 	return &run, nil
 }
 
-// read is held for anybody else.
+// read reads a run without the lock, while another caller may be working on it.
 func (s runStore) read(id string) (*Run, error) {
 	for {
 		run, err := s.held(id)
@@ -116,7 +116,7 @@ func (i index) newest() string {
 	return i.Runs[len(i.Runs)-1]
 }
 
-// current is the newest run, by held or read.
+// current returns the newest run. get is held or read.
 func (s runStore) current(get func(string) (*Run, error)) (*Run, error) {
 	i, err := s.index().Read()
 	if err != nil {

@@ -32,7 +32,7 @@ type Verified struct {
 	Notices   []string `json:"notices,omitempty"`
 }
 
-// gate is one question to a receipt. It is pure.
+// gate checks one receipt against one call of verify, and collects the reasons to refuse it. It is pure.
 type gate struct {
 	VerifyInput
 	declared Pipeline
@@ -64,7 +64,7 @@ func (s Service) Verify(ctx context.Context, call *tool.Call, in VerifyInput) (r
 		return results.Result{}, err
 	}
 	if g.receipt != nil {
-		g.halfCommitted = g.now.Commit != g.receipt.Commit && !w.Prints.IsCommitted(ctx, call.Env)
+		g.halfCommitted = g.now.Commit != g.receipt.Commit && !w.Fingerprints.IsCommitted(ctx, call.Env)
 		g.value.Run, g.value.Notices = g.receipt.ID, w.notices(g.receipt)
 	}
 	if g.now.Unread {
@@ -83,8 +83,8 @@ func (g *gate) refuse(id fault.ID, format string, args ...any) {
 }
 
 func (g *gate) examine() {
-	for _, stray := range g.declared.strays(g.Only) {
-		g.refuse(fault.UnknownPhase, "%s", stray)
+	for _, unreachable := range g.declared.unreachableSteps(g.Only) {
+		g.refuse(fault.UnknownPhase, "%s", unreachable)
 	}
 	if g.receipt == nil {
 		g.refuse(fault.NoReceipt, "No run of %s is recorded. Run `probe-coord pipeline run`, or have an agent walk it.", g.declared.Name)

@@ -20,8 +20,8 @@ import (
 type Service struct {
 	// Tools gives those that a step may be.
 	Tools func() tool.Registry
-	// Prints is nil in a process that makes one call.
-	Prints *fingerprint.Taker
+	// Fingerprints is nil in a process that makes one call.
+	Fingerprints *fingerprint.Taker
 }
 
 // walker is one call on one pipeline.
@@ -43,14 +43,14 @@ func (s Service) walker(ctx context.Context, call *tool.Call, name string) (*wal
 }
 
 func (s Service) walkerOf(ctx context.Context, call *tool.Call, p Pipeline) *walker {
-	s.Prints = cmp.Or(s.Prints, fingerprint.NewTaker(call.Project))
+	s.Fingerprints = cmp.Or(s.Fingerprints, fingerprint.NewTaker(call.Project))
 	return &walker{Service: s, Pipeline: p, runStore: runStore{call.Project, p.Name}, ctx: ctx, call: call}
 }
 
-func (w *walker) now() (fingerprint.State, error) { return w.Prints.Take(w.ctx, w.call.Env) }
+func (w *walker) now() (fingerprint.State, error) { return w.Fingerprints.Take(w.ctx, w.call.Env) }
 
-// patiently is for runStore.lock.
-func (w *walker) patiently() func() error {
+// waitForTurn is the wait function for runStore.lock.
+func (w *walker) waitForTurn() func() error {
 	return sync.OnceValue(func() error {
 		w.call.Report(tool.Progress{Phase: "Waiting for another caller's step"})
 		return nil
@@ -69,10 +69,10 @@ func (w *walker) relay(heading string) func(tool.Progress) {
 	}
 }
 
-// refuseStrays is an error if the scope has a step that could never run.
-func (w *walker) refuseStrays(only string) error {
-	if strays := w.strays(only); len(strays) > 0 {
-		return fault.New(fault.Config, "%s", strays[0])
+// refuseUnreachableSteps is an error if the scope has a step that could never run.
+func (w *walker) refuseUnreachableSteps(only string) error {
+	if unreachableSteps := w.unreachableSteps(only); len(unreachableSteps) > 0 {
+		return fault.New(fault.Config, "%s", unreachableSteps[0])
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func (w *walker) turn(id string, act func(*Run) error) (run *Run, err error) {
 	if err != nil || seen == nil {
 		return nil, cmp.Or(err, noRun(w.Pipeline))
 	}
-	lock, err := w.lock(w.ctx, w.patiently())
+	lock, err := w.lock(w.ctx, w.waitForTurn())
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (w *walker) turn(id string, act func(*Run) error) (run *Run, err error) {
 	case run.Digest != w.digest() || slices.ContainsFunc(run.Steps, func(e Entry) bool { _, known := w.step(e.ID); return !known }):
 		return nil, fault.New(fault.DeclarationChanged, "The pipeline is declared otherwise than when this run was opened. Call open_run for a new one.")
 	}
-	if err := w.refuseStrays(run.Only); err != nil {
+	if err := w.refuseUnreachableSteps(run.Only); err != nil {
 		return nil, err
 	}
 	return run, act(run)

@@ -26,7 +26,7 @@ const (
 type events interface {
 	// Add is cheap for a folder that it has already.
 	Add(dir string) error
-	// Close returns once stir will not be called again.
+	// Close returns once fire will not be called again.
 	Close() error
 }
 
@@ -35,7 +35,7 @@ type systemEvents struct {
 	reader sync.WaitGroup
 }
 
-func openEvents(stir func()) (events, error) {
+func openEvents(fire func()) (events, error) {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func openEvents(stir func()) (events, error) {
 	e := &systemEvents{Watcher: watcher}
 	e.reader.Go(func() {
 		// An error, such as an overflow, stands for events that were lost.
-		for open := true; open; stir() {
+		for open := true; open; fire() {
 			select {
 			case _, open = <-watcher.Events:
 			case _, open = <-watcher.Errors:
@@ -58,71 +58,71 @@ func (e *systemEvents) Close() error {
 	return e.Watcher.Close()
 }
 
-// alarm says when the files are worth scanning.
-type alarm struct {
-	// events is nil once the alarm has fallen back to polling, and trouble then says why.
+// trigger says when the files are worth scanning.
+type trigger struct {
+	// events is nil once the trigger has fallen back to polling, and trouble then says why.
 	events  events
 	trouble string
 	stirred chan struct{}
 	recheck time.Duration
 }
 
-func newAlarm(open func(stir func()) (events, error)) *alarm {
-	a := &alarm{stirred: make(chan struct{}, 1), recheck: recheckEvery}
+func newTrigger(open func(fire func()) (events, error)) *trigger {
+	t := &trigger{stirred: make(chan struct{}, 1), recheck: recheckEvery}
 	var err error
-	a.events, err = open(a.stir)
+	t.events, err = open(t.fire)
 	if err != nil {
-		a.fallBack(err)
+		t.fallBack(err)
 	}
-	return a
+	return t
 }
 
-func (a *alarm) stir() {
+func (t *trigger) fire() {
 	select {
-	case a.stirred <- struct{}{}:
+	case t.stirred <- struct{}{}:
 	default:
 	}
 }
 
-func (a *alarm) cover(dir string) {
-	if a.events == nil {
+func (t *trigger) cover(dir string) {
+	if t.events == nil {
 		return
 	}
-	err := a.events.Add(dir)
+	err := t.events.Add(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
-		a.fallBack(err)
+		t.fallBack(err)
 	}
 }
 
 // fallBack gives up all watches, which other programs need more than a watch with holes does.
-func (a *alarm) fallBack(cause error) {
-	a.close()
-	a.trouble = fmt.Sprintf("File events are not available (%v), so Probe polls for changes, which is slower.", cause)
+func (t *trigger) fallBack(cause error) {
+	t.close()
+	t.trouble = fmt.Sprintf("File events are not available (%v), so Probe polls for changes, which is slower.", cause)
 	switch {
 	case errors.Is(cause, syscall.ENOSPC):
-		a.trouble = "The system's limit on watched folders is reached, so Probe polls for changes, which is slower. Raise fs.inotify.max_user_watches."
+		t.trouble = "The system's limit on watched folders is reached, so Probe polls for changes, which is slower. Raise fs.inotify.max_user_watches."
 	case errors.Is(cause, syscall.EMFILE):
-		a.trouble += " Raise fs.inotify.max_user_instances, or ulimit -n."
+		t.trouble += " Raise fs.inotify.max_user_instances, or ulimit -n."
 	}
 }
 
-func (a *alarm) close() {
-	if a.events != nil {
-		_ = a.events.Close()
-		a.events = nil
+func (t *trigger) close() {
+	if t.events != nil {
+		_ = t.events.Close()
+		t.events = nil
 	}
 }
 
 // wait reports true when it is time to scan, and false when ctx ends. scan is how long a scan takes.
-func (a *alarm) wait(ctx context.Context, scan time.Duration) bool {
-	pause := max(a.recheck, recheckShare*scan)
-	if a.events == nil {
+func (t *trigger) wait(ctx context.Context, scan time.Duration) bool {
+	pause := max(t.recheck, recheckShare*scan)
+	if t.events == nil {
 		pause = max(pollEvery, pollShare*scan)
 	}
 	var latest <-chan time.Time
 	for due := time.After(pause); ; due = time.After(max(quiet, scan)) {
 		select {
-		case <-a.stirred:
+		case <-t.stirred:
 			if latest == nil {
 				latest = time.After(restless)
 			}

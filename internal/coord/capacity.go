@@ -45,28 +45,28 @@ func (r *Run) setTerms(details []byte) {
 	r.jobs.SetTerms(terms, details)
 }
 
-// attendance is the runners that are within reach, as one run sees them.
-type attendance struct {
+// capacity counts the slots of the runners on the broker, by whether they take one run's jobs.
+type capacity struct {
 	// local and remote count the slots that take its jobs, and expected those that have yet to weigh it.
 	local, remote, expected int
 	refusals                []string
 }
 
-func (r *Run) attendance() (a attendance) {
+func (r *Run) capacity() (c capacity) {
 	for _, runner := range r.coordinator.queue.Runners() {
-		refusal, weighed := runner.Runs[r.id]
+		refusal, hasAnswered := runner.Runs[r.id]
 		switch isLocal := strings.Contains(runner.ID, localMark); {
 		case refusal != "":
-			a.refusals = append(a.refusals, runner.ID+" takes no work, because "+refusal+".")
-		case isLocal && weighed:
-			a.local += runner.Slots
-		case weighed:
-			a.remote += runner.Slots
+			c.refusals = append(c.refusals, runner.ID+" takes no work, because "+refusal+".")
+		case isLocal && hasAnswered:
+			c.local += runner.Slots
+		case hasAnswered:
+			c.remote += runner.Slots
 		case !isLocal:
-			a.expected += runner.Slots
+			c.expected += runner.Slots
 		}
 	}
-	return a
+	return c
 }
 
 // Runners is how many jobs to plan for at once.
@@ -74,13 +74,13 @@ func (r *Run) Runners() int {
 	if r.terms.Checkout == "" {
 		return r.runners
 	}
-	a := r.attendance()
-	return max(r.runners+a.remote+a.expected, minPlanned)
+	c := r.capacity()
+	return max(r.runners+c.remote+c.expected, minPlanned)
 }
 
 // Refusals says why runners that are within reach take no work from the run.
 func (r *Run) Refusals() string {
-	refusals := r.attendance().refusals
+	refusals := r.capacity().refusals
 	if more := len(refusals) - maxNamed; more > 0 {
 		refusals = append(refusals[:maxNamed], fmt.Sprintf("%d more take none.", more))
 	}
@@ -89,12 +89,12 @@ func (r *Run) Refusals() string {
 
 // checkRunners is called every tick of a dispatch. It counts ticks and not time, so that a pause of this process ends no run.
 func (r *Run) checkRunners() error {
-	c, a := r.coordinator, r.attendance()
-	r.remote = a.remote
+	c, slots := r.coordinator, r.capacity()
+	r.remote = slots.remote
 	if since, trouble := r.jobs.Trouble(); trouble != nil && since > c.options.Wait && r.unserved == 0 {
 		return c.inside.Explain(trouble)
 	}
-	if a.local+a.remote > 0 {
+	if slots.local+slots.remote > 0 {
 		r.unserved = 0
 		return nil
 	}
@@ -102,7 +102,7 @@ func (r *Run) checkRunners() error {
 	if r.unserved == time.Second && r.Waiting != nil {
 		r.Waiting(fmt.Sprintf("Waiting up to %s for a runner", c.options.Wait))
 	}
-	if r.unserved == time.Second && len(a.refusals) > 0 && r.moved != nil {
+	if r.unserved == time.Second && len(slots.refusals) > 0 && r.moved != nil {
 		if moved := r.moved(); moved != nil {
 			return fault.New(fault.Changed, "The project changed during the run, so the runners stopped: %v. Run it again.", moved)
 		}
