@@ -39,7 +39,8 @@ func onServer(kind string, setUp func(context.Context, *app) (match, error)) fun
 		if err := a.moveToCopy(ctx); err != nil {
 			return match{}, err
 		}
-		if a.server, err = dbserver.Start(ctx, dbserver.Options{Kind: kind, Durable: true}); err != nil {
+		a.server, err = dbserver.Start(ctx, dbserver.Options{Kind: kind, Durable: true})
+		if err != nil {
 			return match{}, err
 		}
 		a.env = append(a.server.Variables("testing"), "DB_URL=")

@@ -42,7 +42,8 @@ func (s *script) needs(ts *testscript.TestScript, args []string) {
 		}
 	default:
 		variable := map[string]string{"tlc": "TLA", "alloy": "ALLOY"}[program]
-		if s.p.env["PROBE_"+variable] = os.Getenv("PROBE_TEST_" + variable); s.p.env["PROBE_"+variable] == "" {
+		s.p.env["PROBE_"+variable] = os.Getenv("PROBE_TEST_" + variable)
+		if s.p.env["PROBE_"+variable] == "" {
 			skipLoudly(s.t, "no package has %s; name its .jar in PROBE_TEST_%s", program, variable)
 		}
 	}

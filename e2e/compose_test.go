@@ -105,7 +105,8 @@ func TestComposeCommands(t *testing.T) {
 	serve.terminate()
 	p.eventually("the runners are unhealthy", func() bool { return !runner.healthy() })
 	for _, c := range append(runners, serve) {
-		if c.terminate(); c.exitCode() != 0 {
+		c.terminate()
+		if c.exitCode() != 0 {
 			t.Errorf("want a clean stop on SIGTERM\n%s", c)
 		}
 	}

@@ -142,7 +142,8 @@ func TestServerSlotsHaveTheirOwnDatabaseAndPruneDropsOnlyThose(t *testing.T) {
 		ours := d.others()
 		gone.probe("passed", "run_affected", freshTest, "--no-daemon")
 		theirs := slices.DeleteFunc(d.others(), func(name string) bool { return slices.Contains(ours, name) })
-		if slices.Sort(slots); slots[0] == slots[1] || !slices.Contains(ours, slots[0]) || len(theirs) == 0 {
+		slices.Sort(slots)
+		if slots[0] == slots[1] || !slices.Contains(ours, slots[0]) || len(theirs) == 0 {
 			t.Fatalf("the slots used %q of %q, and another checkout made %q", slots, ours, theirs)
 		}
 

@@ -105,7 +105,8 @@ func TestSocketTakesArgumentsAndRefusesDebug(t *testing.T) {
 		_, err = fmt.Fprintln(conn, request)
 		must(t, err)
 		answer, err := bufio.NewReader(conn).ReadString('\n')
-		if _ = conn.Close(); !strings.Contains(answer, want) {
+		_ = conn.Close()
+		if !strings.Contains(answer, want) {
 			t.Errorf("%s gave %s (%v), want %s", request, answer, err, want)
 		}
 	}

@@ -114,7 +114,8 @@ func loseClusterNode(tr *trial) {
 	tr.play(tr.coordinator("--nats="+nodes.url()), func(_, _ process) func() {
 		lost := nodes[tr.random.IntN(len(nodes))]
 		if tr.outage > longOutage/2 {
-			if lost = nodes.streamLeader(); lost == nil {
+			lost = nodes.streamLeader()
+			if lost == nil {
 				tr.t.Fatalf("the cluster has no stream during a run")
 			}
 		}

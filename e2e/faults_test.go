@@ -29,7 +29,8 @@ func TestFaults(t *testing.T) {
 		round, place := n/len(kinds), n%len(kinds)
 		kind := kinds[place]
 		t.Run(fmt.Sprintf("%03d-%s", n+1, kind.name), func(t *testing.T) {
-			if t.Parallel(); n%2 == 1 {
+			t.Parallel()
+			if n%2 == 1 {
 				leaveOutIfShort(t)
 			}
 			tr := &trial{random: rand.New(rand.NewPCG(uint64(seed), uint64(n)))}

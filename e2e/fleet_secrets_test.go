@@ -23,7 +23,8 @@ func TestWrongTokenIsRefusedAndNoneIsShown(t *testing.T) {
 	p.env["PROBE_TOKEN"] = "wrong-secret"
 	said := p.launch(p.remoteRunner("nats://"+address, p.root)).ended(2)
 	answer := p.probe("error", "run_affected", "--nats=nats://user:wrong-secret@"+address)
-	if answer.want("failures.0.id", "=", "refused"); !strings.Contains(said, "refused") || strings.Contains(said+answer.raw, "wrong-secret") {
+	answer.want("failures.0.id", "=", "refused")
+	if !strings.Contains(said, "refused") || strings.Contains(said+answer.raw, "wrong-secret") {
 		t.Errorf("the runner said %s, and the coordinator %s", said, answer.raw)
 	}
 
@@ -43,7 +44,8 @@ func TestWrongTokenIsRefusedAndNoneIsShown(t *testing.T) {
 	run.result("passed")
 	log, err := os.ReadFile(status.text("value.log"))
 	must(t, err)
-	if server.terminate(); strings.Contains(shown+string(log)+server.ended(0), fleetToken) {
+	server.terminate()
+	if strings.Contains(shown+string(log)+server.ended(0), fleetToken) {
 		t.Errorf("the token shows in %s\n%s\n%s", shown, log, server)
 	}
 }

@@ -83,7 +83,8 @@ func TestUnfitRunnerSaysWhatDiffers(t *testing.T) {
 	})
 	answer.want("failures.0.id", "=", "no_fit_runner")
 	answer.want("failures.0.message", "~", `for 2s .* odd-\w+ takes no work, `+differs+`\.`)
-	if runner.terminate(); !strings.Contains(runner.ended(0), differs) {
+	runner.terminate()
+	if !strings.Contains(runner.ended(0), differs) {
 		t.Errorf("the runner's log does not say what differs\n%s", runner)
 	}
 }

@@ -45,7 +45,8 @@ func runSuite(m *testing.M) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
 
-	if shared.root, err = filepath.EvalSymlinks(root); err != nil {
+	shared.root, err = filepath.EvalSymlinks(root)
+	if err != nil {
 		return err
 	}
 	shared.bin = filepath.Join(shared.root, "bin")

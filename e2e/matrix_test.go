@@ -132,7 +132,8 @@ func TestFailuresAreAnnotatedUnderGitHubActions(t *testing.T) {
 		p.env["GITHUB_ACTIONS"] = actions
 		for _, args := range [][]string{{"run_affected"}, {"merge", "--plan=plan.json", "shard-1.json"}} {
 			run := p.start(args...)
-			if run.result("failed"); run.stderr.String() != want {
+			run.result("failed")
+			if run.stderr.String() != want {
 				t.Errorf("want %q on stderr\n%s", want, run)
 			}
 		}

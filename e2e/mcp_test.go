@@ -70,7 +70,8 @@ func TestMCPOffersEveryToolWithItsArguments(t *testing.T) {
 		if declared.OnlyPrompt {
 			continue
 		}
-		if want = append(want, declared.Name); declared.Guide == "" {
+		want = append(want, declared.Name)
+		if declared.Guide == "" {
 			t.Errorf("%s does not say when to use it", declared.Name)
 		}
 	}

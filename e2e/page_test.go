@@ -64,7 +64,8 @@ func (v viewer) shows(selector string, texts ...string) {
 func (v viewer) press(selector string) {
 	v.p.t.Helper()
 	for tabs := 0; !v.holds(fmt.Sprintf("document.activeElement.matches(%q)", selector)); tabs++ {
-		if must(v.p.t, chromedp.Do(v.ctx, chromedp.KeyEvent(kb.Tab))); tabs > 100 {
+		must(v.p.t, chromedp.Do(v.ctx, chromedp.KeyEvent(kb.Tab)))
+		if tabs > 100 {
 			v.p.t.Fatalf("the keyboard does not reach %s", selector)
 		}
 	}
@@ -116,7 +117,8 @@ func TestPage(t *testing.T) {
 		t.Error("a name or some output became markup")
 	}
 	_, err := chromedp.Call(v.ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 340, Height: 700})
-	if must(t, err); v.holds("document.documentElement.scrollWidth > 340") {
+	must(t, err)
+	if v.holds("document.documentElement.scrollWidth > 340") {
 		t.Error("a narrow screen scrolls sideways")
 	}
 	p.probe("passed", "stop")
@@ -171,7 +173,8 @@ func TestPageIsGuarded(t *testing.T) {
 		request.Host = c.host + ":" + address.Port()
 		response, err := http.DefaultClient.Do(request)
 		must(t, err)
-		if response.Body.Close(); response.StatusCode != c.want || address.Hostname() != "127.0.0.1" {
+		response.Body.Close()
+		if response.StatusCode != c.want || address.Hostname() != "127.0.0.1" {
 			t.Errorf("%v at %s gave %d", c, address.Host, response.StatusCode)
 		}
 	}

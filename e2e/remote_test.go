@@ -87,7 +87,8 @@ func (p *project) lineage(test arrival) (runner, worker process) {
 		if i < 0 {
 			p.t.Fatalf("no runner is an ancestor of %d: %v", test.PID, all)
 		}
-		if runner = all[i]; runner.name == "probe-runner" {
+		runner = all[i]
+		if runner.name == "probe-runner" {
 			return runner, worker
 		}
 	}

@@ -51,7 +51,8 @@ func (r *result) lookup(path string) (any, bool) {
 	var node any = r.object
 	for step := range strings.SplitSeq(path, ".") {
 		var found bool
-		if node, found = descend(node, step); !found {
+		node, found = descend(node, step)
+		if !found {
 			return nil, false
 		}
 	}

@@ -121,7 +121,8 @@ func (run *githubRun) playJob(name string, job githubJob) {
 
 			run.state.Lock()
 			defer run.state.Unlock()
-			if run.context[name+".result"] = cmp.Or(run.context[name+".result"], "success"); !passed {
+			run.context[name+".result"] = cmp.Or(run.context[name+".result"], "success")
+			if !passed {
 				run.context[name+".result"] = "failure"
 			}
 			for output, text := range job.Outputs {

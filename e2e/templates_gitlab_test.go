@@ -62,7 +62,8 @@ func playGitLab(ci *ciService, template string) (green bool, junit string) {
 			continue
 		}
 		var job gitlabJob
-		if decode(name, &job); job.Extends != "" {
+		decode(name, &job)
+		if job.Extends != "" {
 			decode(job.Extends, &job)
 			decode(name, &job)
 		}

@@ -150,7 +150,8 @@ func TestMatrixTemplates(t *testing.T) {
 	t.Parallel()
 	for name, play := range pipelines() {
 		t.Run(name, func(t *testing.T) {
-			if t.Parallel(); name != "github" {
+			t.Parallel()
+			if name != "github" {
 				leaveOutIfShort(t)
 			}
 			p, template := newMixedProject(t), "deploy/"+name+"/matrix.yml"

@@ -53,7 +53,8 @@ type Options struct {
 // Start returns once the server answers.
 func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	s := &Server{Kind: options.Kind, Bin: options.Bin, exited: make(chan struct{})}
-	if s.dir, err = os.MkdirTemp("", "probe-"+s.Kind); err != nil {
+	s.dir, err = os.MkdirTemp("", "probe-"+s.Kind)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {

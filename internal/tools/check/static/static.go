@@ -117,14 +117,16 @@ func (in Input) program(call *tool.Call, neon neon) (phpstan program.Call, err e
 	settings := call.Config.Checks.Static
 	// laravel/pao would rewrite the report when an agent is the caller.
 	phpstan = program.Call{Name: "PHPStan", Variables: []string{"PAO_DISABLE=1"}}
-	if phpstan.Limit, err = check.LimitOf(in.TimeoutMS, "static.timeout_ms", settings.Timeout); err != nil {
+	phpstan.Limit, err = check.LimitOf(in.TimeoutMS, "static.timeout_ms", settings.Timeout)
+	if err != nil {
 		return phpstan, err
 	}
 	level := strings.ToLower(string(in.Level))
 	if level != "" && !config.IsLevel(level) {
 		return phpstan, fault.New(fault.Usage, "--level is %q. Give a number from 0 to 10, or max.", in.Level)
 	}
-	if phpstan.Command, err = binary(call); err != nil {
+	phpstan.Command, err = binary(call)
+	if err != nil {
 		return phpstan, err
 	}
 	phpstan.Command = append(phpstan.Command, "analyse", "--error-format=json", "--no-progress", "--no-interaction", "--no-ansi")
