@@ -4,9 +4,7 @@ import (
 	"os"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"probe/internal/base/charset"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/worker"
 )
@@ -25,8 +23,5 @@ func (h *Host) MissedWarningCanFail(exit worker.Exit, setup task.Setup) bool {
 		return true
 	}
 	configuration, err := os.ReadFile(h.Project.Path(setup.Configuration))
-	if err == nil {
-		configuration, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), configuration)
-	}
-	return err != nil || mindsDeprecations.Match(configuration)
+	return err != nil || mindsDeprecations.Match(charset.ToUTF8(configuration))
 }

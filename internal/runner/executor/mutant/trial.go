@@ -15,9 +15,6 @@ import (
 	"probe/results"
 )
 
-// maxFreshStarts bounds how often a round begins again because the unmutated code was seen to attempt something new.
-const maxFreshStarts = 4
-
 // trial is the running of one mutant.
 type trial struct {
 	// substitute runs one fork of units on a source.
@@ -46,7 +43,6 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 	var history []confirm.Run
 	// last is the latest fork with the mutant, and objected the latest that failed.
 	var last, objected substitution
-	freshStarts := 0
 	for {
 		unit := round.Units[objected.blamedUnit()].ID
 		step := confirm.Mutant(t.baseline.flaky[unit]).Next(history)
@@ -70,13 +66,6 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 				return false, err
 			}
 			history = append(history, confirm.Run{Side: confirm.Control, Outcome: confirm.FailIf(!passes)})
-			// The refusal may have been of something that is now known to be in order.
-			if passes && last.refused != "" && len(t.baseline.attempts.patterns) > len(t.source.MayAttempt) {
-				if freshStarts == maxFreshStarts {
-					return t.runApart(ctx, round, objected.failure().Message)
-				}
-				history, freshStarts = nil, freshStarts+1
-			}
 			continue
 		}
 
@@ -95,7 +84,7 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 		case last.objects():
 			objected = last
 		}
-		history = append(history, last.asRun())
+		history = append(history, last.asRun(len(t.source.MayAttempt)))
 	}
 }
 
@@ -113,8 +102,8 @@ func (s substitution) failure() results.Failure {
 	return results.Failure{Message: "It tries to " + s.refused + "."}
 }
 
-// asRun is the fork's entry in a history.
-func (s substitution) asRun() confirm.Run {
+// asRun is the fork's entry in a history. allowed is how many patterns of attempts the fork was given.
+func (s substitution) asRun(allowed int) confirm.Run {
 	switch {
 	case !s.objects():
 		return confirm.Run{Side: confirm.Suspect, Outcome: confirm.Pass}
@@ -122,7 +111,12 @@ func (s substitution) asRun() confirm.Run {
 		// It failed without ever getting the mutant.
 		return confirm.Run{Side: confirm.Control, Outcome: confirm.Fail}
 	}
-	return confirm.Run{Side: confirm.Suspect, Outcome: confirm.Fail, Symptom: fmt.Sprint(s.blamedUnit(), " ", s.refused)}
+	symptom := fmt.Sprintf("unit %d", s.blamedUnit())
+	if s.refused != "" {
+		// An earlier refusal under fewer patterns is no repeat: it may have been of something that is now known to be in order.
+		symptom += fmt.Sprintf(" may not %s under %d patterns", s.refused, allowed)
+	}
+	return confirm.Run{Side: confirm.Suspect, Outcome: confirm.Fail, Symptom: symptom}
 }
 
 func (t *trial) notePass(s substitution) {

@@ -2,6 +2,7 @@ package mutant
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,7 +14,8 @@ import (
 )
 
 // scripted answers each fork from a script such as "M- O+ M-". The letter is the text that the fork
-// must be asked to run, mutant or original. It then passes (+), fails (-), times out (t), or fails before it loads the text (u).
+// must be asked to run, mutant or original. It then passes (+), fails (-), times out (t),
+// fails before it loads the text (u), is refused a program (r), or passes and starts one that it never has before (n).
 type scripted struct {
 	t     *testing.T
 	forks []string
@@ -26,13 +28,20 @@ func (s *scripted) substitute(_ context.Context, source *task.Source, _ []task.U
 	ending := s.forks[0][1:]
 	s.forks = s.forks[1:]
 	test := results.Test{File: "CartTest.php", ID: "total", Outcome: results.TestFailed}
-	if ending == "+" {
+	if ending == "+" || ending == "n" {
 		test.Outcome = results.TestPassed
 	}
 	transcript := &fork.Transcript{Planned: true}
 	transcript.Exit.TimedOut = ending == "t"
 	attempt := tests.Attempt{Transcript: transcript, Reports: []results.Report{{Tests: []results.Test{test}}}}
-	return substitution{Attempt: attempt, served: ending != "u"}, nil
+	result := substitution{Attempt: attempt, served: ending != "u"}
+	switch ending {
+	case "r":
+		result.refused = "start rm"
+	case "n":
+		result.attempts = []string{"kind" + strconv.Itoa(len(s.forks)) + " detail"}
+	}
+	return result, nil
 }
 
 func TestAKillNeedsARepeatAndAPassWithoutTheMutant(t *testing.T) {
@@ -41,14 +50,18 @@ func TestAKillNeedsARepeatAndAPassWithoutTheMutant(t *testing.T) {
 		vouched, flaky bool
 		want           string
 	}{
-		"a survivor":                       {forks: "M+", want: task.Survived},
-		"a kill":                           {forks: "M- O+ M-", want: task.Killed},
-		"tests that are known to pass":     {forks: "M- M-", vouched: true, want: task.Killed},
-		"a timeout is always checked anew": {forks: "Mt O+ Mt", vouched: true, want: task.TimedOut},
-		"a failure by chance":              {forks: "M- O+ M+", want: task.Survived},
-		"a unit that is known to be flaky": {forks: "M- O+ M- M- M- M-", flaky: true, want: task.Killed},
-		"a unit that is red anyway":        {forks: "M- O-", want: task.RedSuite},
-		"a failure before the mutant":      {forks: "Mu", want: task.RedSuite},
+		"a survivor":                         {forks: "M+", want: task.Survived},
+		"a kill":                             {forks: "M- O+ M-", want: task.Killed},
+		"tests that are known to pass":       {forks: "M- M-", vouched: true, want: task.Killed},
+		"a timeout is always checked anew":   {forks: "Mt O+ Mt", vouched: true, want: task.TimedOut},
+		"a failure by chance":                {forks: "M- O+ M+", want: task.Survived},
+		"a unit that is known to be flaky":   {forks: "M- O+ M- M- M- M-", flaky: true, want: task.Killed},
+		"a unit that is red anyway":          {forks: "M- O-", want: task.RedSuite},
+		"a refusal that repeats":             {forks: "Mr O+ Mr", want: task.Killed},
+		"a refusal of what the tests do too": {forks: "Mr On M+", want: task.Survived},
+		"a refusal before more was allowed":  {forks: "Mr On Mr O+ Mr", want: task.Killed},
+		"attempts that are new each time":    {forks: strings.Repeat("Mr On ", 8), want: task.RedSuite},
+		"a failure before the mutant":        {forks: "Mu", want: task.RedSuite},
 	} {
 		t.Run(name, func(t *testing.T) {
 			script := &scripted{t: t, forks: strings.Fields(example.forks)}
