@@ -72,7 +72,7 @@ func (s *Slot) Close() { s.host.Close() }
 func (s *Slot) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink task.Sink) error {
 	handle, known := s.kinds[kind]
 	if !known {
-		return fault.New("version", "This runner does not know jobs of kind %q. Install the same Probe on both sides.", kind)
+		return fault.New(fault.Version, "This runner does not know jobs of kind %q. Install the same Probe on both sides.", kind)
 	}
 	launcher := fork.Launcher{Host: s.host, Caller: caller, Progress: func(news task.Progress) { sink.Progress(news) }}
 	return handle(ctx, launcher, payload, sink)

@@ -186,7 +186,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 		w.Stop()
 	}
 	if bounded.IsRefusal(err) {
-		err = fault.New("runner", "%v, which is the limit. Split the test file that has the most tests or data sets.", err)
+		err = fault.New(fault.Runner, "%v, which is the limit. Split the test file that has the most tests or data sets.", err)
 	}
 	return exit, err
 }
@@ -283,5 +283,5 @@ func emptyDir(dir string) error {
 }
 
 func stateError(err error) error {
-	return fault.New("state", "A runner cannot write its scratch files: %v. Free some space there.", err)
+	return fault.New(fault.State, "A runner cannot write its scratch files: %v. Free some space there.", err)
 }

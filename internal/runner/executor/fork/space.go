@@ -21,7 +21,7 @@ func (h *Host) CheckSpace() error {
 	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT} {
 		if errors.Is(err, full) {
 			machine, _ := os.Hostname()
-			return fault.New("state", "A runner on %s cannot write its scratch files in %s: %v. Free some space there.", machine, h.Dir, full)
+			return fault.New(fault.State, "A runner on %s cannot write its scratch files in %s: %v. Free some space there.", machine, h.Dir, full)
 		}
 	}
 	return nil

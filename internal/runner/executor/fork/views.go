@@ -32,5 +32,5 @@ func viewsError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New("state", "A runner cannot write its compiled views: %v. Free some space there.", err)
+	return fault.New(fault.State, "A runner cannot write its compiled views: %v. Free some space there.", err)
 }

@@ -186,7 +186,7 @@ func leadingUp(units []task.Unit, objected substitution) (kept []task.Unit) {
 // runApart runs each unit of a round whole and alone, as it is known to pass.
 func (t *trial) runApart(ctx context.Context, round task.Round, failure string) (decided bool, err error) {
 	if len(round.Units) == 1 && round.Units[0].Files[0].Only == nil {
-		return false, fault.New(task.RedSuite, "%s has passed and now fails without a mutant, so no kill can be trusted. Make it steady. %s", round.Units[0].ID, failure)
+		return false, fault.New(fault.RedSuite, "%s has passed and now fails without a mutant, so no kill can be trusted. Make it steady. %s", round.Units[0].ID, failure)
 	}
 	rounds := make([]task.Round, len(round.Units))
 	for i, unit := range round.Units {

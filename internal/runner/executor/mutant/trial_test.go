@@ -56,12 +56,12 @@ func TestAKillNeedsARepeatAndAPassWithoutTheMutant(t *testing.T) {
 		"a timeout is always checked anew":   {forks: "Mt O+ Mt", vouched: true, want: task.TimedOut},
 		"a failure by chance":                {forks: "M- O+ M+", want: task.Survived},
 		"a unit that is known to be flaky":   {forks: "M- O+ M- M- M- M-", flaky: true, want: task.Killed},
-		"a unit that is red anyway":          {forks: "M- O-", want: task.RedSuite},
+		"a unit that is red anyway":          {forks: "M- O-", want: string(fault.RedSuite)},
 		"a refusal that repeats":             {forks: "Mr O+ Mr", want: task.Killed},
 		"a refusal of what the tests do too": {forks: "Mr On M+", want: task.Survived},
 		"a refusal before more was allowed":  {forks: "Mr On Mr O+ Mr", want: task.Killed},
-		"attempts that are new each time":    {forks: strings.Repeat("Mr On ", 8), want: task.RedSuite},
-		"a failure before the mutant":        {forks: "Mu", want: task.RedSuite},
+		"attempts that are new each time":    {forks: strings.Repeat("Mr On ", 8), want: string(fault.RedSuite)},
+		"a failure before the mutant":        {forks: "Mu", want: string(fault.RedSuite)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			script := &scripted{t: t, forks: strings.Fields(example.forks)}

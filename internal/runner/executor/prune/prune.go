@@ -21,7 +21,7 @@ func Run(ctx context.Context, launcher fork.Launcher, job task.Prune, sink task.
 		return err
 	}
 	if t.Answer == nil {
-		return fault.New("database", "prune cannot use the tests' database server: %s. Check that it runs, and the app's settings for it.", t.WhyUnanswered())
+		return fault.New(fault.Database, "prune cannot use the tests' database server: %s. Check that it runs, and the app's settings for it.", t.WhyUnanswered())
 	}
 	return sink.Result(t.Answer)
 }

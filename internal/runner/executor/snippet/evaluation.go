@@ -120,7 +120,7 @@ func (e *evaluation) finish(err error) error {
 		return fault.New(fault.ID(id), "%s", message)
 	}
 	if e.booted && !e.started {
-		return fault.New("config", "The `prepare` setting failed: %s. Fix it in probe.yaml or PROBE_PREPARE.", strings.TrimSuffix(cause.Message, "."))
+		return fault.New(fault.Config, "The `prepare` setting failed: %s. Fix it in probe.yaml or PROBE_PREPARE.", strings.TrimSuffix(cause.Message, "."))
 	}
 	if err := e.launcher.CheckSpace(); err != nil {
 		return err

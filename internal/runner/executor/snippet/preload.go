@@ -28,7 +28,7 @@ func expandPreload(p project.Project, patterns []string) ([]string, error) {
 			return nil
 		}, doublestar.WithFilesOnly())
 		if len(scripts) == before {
-			return nil, fault.New("config", "preload names %s, which matches no file. Fix it or remove it.", pattern)
+			return nil, fault.New(fault.Config, "preload names %s, which matches no file. Fix it or remove it.", pattern)
 		}
 	}
 	return scripts, nil
