@@ -65,11 +65,11 @@ func TestManualHasEachCommandAndFlag(t *testing.T) {
 	p, pages := emptyProject(t, defaultStack(t).aboutPHP(), "project"), manualPages(t)
 	actual, reference := p.helpTree(""), pages["docs/commands.md"]
 	common := captures(flagPattern, firstColumn(section(reference, "Shared flags")))
-	tables, _, _ := strings.Cut(reference, "\n## ")
 	documented := map[string][]string{}
-	for _, row := range captures("(?m)^\\| `(.*)", tables) {
-		cells := strings.Split(row, "|")
-		documented[captures(`^([a-z_]+(?: [a-z]+)?)`, cells[0])[0]] = captures(flagPattern, cells[1])
+	// A command is an item of a list, which starts with its name and may end with "Flags:".
+	for _, item := range captures("(?m)^- `(.*(?:\n  .*)*)", section(reference, "All commands")) {
+		_, flags, _ := strings.Cut(item, "Flags:")
+		documented[captures(`^([a-z_]+(?: [a-z]+)?)`, item)[0]] = captures(flagPattern, flags)
 	}
 	documented["run_affected"] = append(captures(flagPattern, firstColumn(section(reference, "run_affected"))), common...)
 
