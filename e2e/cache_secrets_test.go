@@ -61,7 +61,7 @@ func TestTheCacheLetsNobodyTestAGuessAtAShortSecret(t *testing.T) {
 	// This is all that someone with the cache and the repository can work out, given the right guess.
 	guess := func(name string) string {
 		var stretcher input.Stretcher
-		return stretcher.Value(input.Variable+name, input.Short(tree.Sum(name, p.env[name])), p.recordedValue(input.Packages))
+		return stretcher.Value(input.Variable.Of(name), input.Short(tree.Sum(name, p.env[name])), p.recordedValue(input.Packages.Key().String()))
 	}
 	if p.recordedValue("env:MAIL_PASSWORD") != guess("MAIL_PASSWORD") {
 		t.Error("another machine cannot check a value that the repository spells out")

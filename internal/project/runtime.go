@@ -18,6 +18,9 @@ func (p Project) Key() string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// CacheFile names a file of state that serves any checkout, and that CI may carry from job to job.
+func (p Project) CacheFile(name string) string { return filepath.Join(p.Home, "cache", name) }
+
 // ViewFile names a file of state that holds only for this view of the project. A container and its
 // host share Home, each under a root and with a PHP of its own.
 func (p Project) ViewFile(name string) string { return filepath.Join(p.Home, "roots", p.Key(), name) }

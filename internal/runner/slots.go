@@ -38,7 +38,7 @@ func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error
 	if err != nil {
 		return nil, nil, err
 	}
-	first, last := 1, 3*config.MostRunners
+	first, last := 1, 3*config.MaxRunners
 	if lane == jobs.Interactive {
 		// A token has three digits for the number.
 		first, last = last+1, 999

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
+	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 	"probe/results"
 )
@@ -18,11 +18,9 @@ import (
 // Foreground opens one slot in the caller's own process, on its input and output.
 type Foreground func(context.Context, task.Caller) dispatch.Dispatcher
 
-// NewDebugService returns a service that runs every call as --debug asks.
+// NewDebugService returns a service whose Run does every call as --debug asks.
 func NewDebugService(p project.Project, open Foreground) *Service {
-	s := NewService(p, nil)
-	s.foreground = open
-	return s
+	return &Service{foreground: open, reader: workspace.NewReader(p)}
 }
 
 // Debugs reports whether the call must run in the caller's own process.
@@ -31,23 +29,6 @@ func (in Input) Debugs() bool { return in.Debug }
 // NoTerminal is the answer to a call with debug that did not come from the command line.
 func NoTerminal() error {
 	return fault.New(fault.Usage, "debug needs the caller's own input and output. Run probe-coord with --debug in a shell.")
-}
-
-// resolveDebug turns off prepared state too, which would keep a breakpoint in a route or a migration from being met.
-func (r *request) resolveDebug(*tool.Call) error {
-	if !r.Debug {
-		return nil
-	}
-	given := map[string]bool{
-		"--runners": r.Runners != nil && *r.Runners != 1, "--timeout": r.Timeout != "" && r.setup.Timeout > 0,
-		"--retries": r.policy.Retries > 0, "--repeat": r.policy.Repeat > 1, "--bail": r.Bail, "the coverage flags": r.measures(),
-	}
-	maps.DeleteFunc(given, func(_ string, is bool) bool { return !is })
-	if len(given) > 0 {
-		return fault.New(fault.Usage, "--debug runs each test once, in one process, with no limit. Leave out %s.", strings.Join(slices.Sorted(maps.Keys(given)), " and "))
-	}
-	r.runners, r.setup.Debug, r.setup.Mode, r.setup.Timeout, r.setup.Prepared = 1, true, task.Process, 0, nil
-	return nil
 }
 
 func (s *Service) debug(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
@@ -61,17 +42,27 @@ func (s *Service) debug(ctx context.Context, call *tool.Call, in Input) (results
 	in.Debug = false
 	call.RetryWith(Name, in)
 	in.Debug = true
-	request, err := resolve(call, in)
-	if err == nil {
-		err = call.Project.EnsureHome()
-	}
+	request, err := Resolve(call, in)
 	if err != nil {
 		return results.Result{}, err
 	}
-	if in.DryRun {
-		call.Forget()
+	return s.RunRequest(ctx, call, request)
+}
+
+// resolveDebug turns off prepared state too, which would keep a breakpoint in a route or a migration from being met.
+func (r *Request) resolveDebug(*tool.Call) error {
+	in, settings := r.Input, &r.Settings
+	if !in.Debug {
+		return nil
 	}
-	current := &session{Service: s, request: request, ctx: ctx, call: call, began: time.Now(), run: s.foreground(ctx, request.caller)}
-	defer current.run.End()
-	return current.answer()
+	given := map[string]bool{
+		"--runners": in.Runners != nil && *in.Runners != 1, "--timeout": in.Timeout != "" && settings.Timeout > 0,
+		"--retries": r.Retry.Retries > 0, "--repeat": r.Retry.Repeat > 1, "--bail": in.Bail, "the coverage flags": settings.Measure,
+	}
+	maps.DeleteFunc(given, func(_ string, is bool) bool { return !is })
+	if len(given) > 0 {
+		return fault.New(fault.Usage, "--debug runs each test once, in one process, with no limit. Leave out %s.", strings.Join(slices.Sorted(maps.Keys(given)), " and "))
+	}
+	settings.Runners, settings.Debug, settings.Mode, settings.Timeout, settings.Prepared = 1, true, task.Process, 0, nil
+	return nil
 }

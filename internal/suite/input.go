@@ -8,7 +8,6 @@ import (
 	"probe/internal/protocol/task"
 	"probe/internal/suite/coverage"
 	"probe/internal/tool"
-	"probe/results"
 )
 
 // Name is the tool's name.
@@ -45,27 +44,18 @@ type Input struct {
 
 	// Exact is how rerun_failed addresses tests.
 	Exact []task.File `json:"exact,omitempty"`
-
-	// insists runs the given test files even if no suite has them.
-	insists bool
-	// explained is the path of a call of explain, and audited marks one of audit.
-	explained string
-	audited   bool
-	// planned is the input of a call of plan.
-	planned *PlanInput
-	// sampled is set in a call of auto_probe.
-	sampled *sampling
-	// staged takes over once the suite is known.
-	staged func(*Stage) (results.Result, error)
-	// collects has a plan's shards measure coverage for merge to report.
-	collects bool
 }
 
-// ClearOutputs empties an earlier report, so that it cannot pass for that of a call which fails early.
+// ClearOutputs empties earlier reports, so that none can pass for that of a call which fails early.
 func (in Input) ClearOutputs(cwd string) {
-	in.clearCoverage(cwd)
-	path := project.Absolute(in.JUnit, cwd)
-	if in.JUnit != "" && !in.DryRun && !tree.CannotHoldReport(path) && isJUnit(path) {
-		_ = os.Truncate(path, 0)
+	if in.DryRun {
+		return
+	}
+	clover, html := in.coverageTargets(cwd)
+	clover.Clear()
+	html.Clear()
+	junit := project.Absolute(in.JUnit, cwd)
+	if in.JUnit != "" && !tree.CannotHoldReport(junit) && isJUnit(junit) {
+		_ = os.Truncate(junit, 0)
 	}
 }

@@ -2,49 +2,56 @@ package suite
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"time"
 
 	"probe/internal/base/fault"
 	"probe/internal/suite/journal"
+	"probe/internal/suite/selection"
 	"probe/internal/tool"
 	"probe/internal/tool/lastrun"
 	"probe/results"
 )
 
+// journaledError is one that the run's journal already has.
+type journaledError struct{ error }
+
+func (e journaledError) Unwrap() error { return e.error }
+
+// OpenToRun is Open for a call that is going to run tests. An error that comes before any does is put in the journal.
+func (s *Service) OpenToRun(ctx context.Context, call *tool.Call, request Request, use func(*Opened) (results.Result, error)) (results.Result, error) {
+	result, err := s.Open(ctx, call, request, use)
+	var journaled journaledError
+	if err != nil && !errors.As(err, &journaled) && !request.Settings.Debug {
+		request.Input.NoteEarlyError(call, err)
+	}
+	return result, err
+}
+
 // NoteEarlyError puts a run that ended before any test began in the journal, so that the page does not go on showing the run before it.
-// A mistyped command is no run, nor is a call that was not going to run the tests.
+// A mistyped command is no run, nor is a dry run.
 func (in Input) NoteEarlyError(call *tool.Call, err error) {
-	runsTests := !in.DryRun && in.explained == "" && in.planned == nil && in.staged == nil
-	if !runsTests || fault.From(err).ID == fault.Usage || call.Project.EnsureHome() != nil {
+	if in.DryRun || fault.From(err).ID == fault.Usage || call.Project.EnsureHome() != nil {
 		return
 	}
 	run := journal.Run{Summary: journal.Summary{ID: cmp.Or(call.RunID, lastrun.NewID()), Began: time.Now()}}
 	journal.Begin(call.Project, run).End(results.Result{}, err, nil, nil)
 }
 
-func (s *session) beginJournal(chosen choice) {
-	run := journal.Run{Summary: journal.Summary{ID: s.call.RunID, Began: s.began, Selection: chosen.selection, Reused: s.spared(chosen).Reused}, Notice: s.noticeText()}
-	for _, path := range chosen.files {
-		run.Files = append(run.Files, journal.File{Path: path, Why: s.whyChosen(chosen, path)})
+func beginJournal(opened *Opened, choice selection.Choice, began time.Time) *journal.Writer {
+	run := journal.Run{Summary: journal.Summary{ID: opened.Call.RunID, Began: began, Selection: string(choice.Scope)}, Notice: opened.Notices.String()}
+	if opened.Records != nil {
+		run.Reused = spared(opened.Catalog, opened.Standings(), choice, began).Reused
 	}
-	s.journal = journal.Begin(s.call.Project, run)
-}
-
-func (s *session) whyChosen(chosen choice, test string) string {
-	switch {
-	case s.All || s.audited:
-		return "Everything was asked for."
-	case chosen.exact != nil:
-		return "It failed in the run before, or such a test depends on it."
-	case s.asked() == selectionGiven:
-		return "It was named, or a test that was depends on it."
-	case chosen.how[test] != "":
-		return "The change reaches it: " + chosen.how[test] + "."
-	case s.asked() == selectionAffected:
-		return cmp.Or(s.noticeText(), "It shares a dependency between tests with a file that runs.")
-	case s.usesRecords():
-		reason, _ := s.whyDue(test)
-		return reason
+	for _, file := range choice.Files {
+		reason := choice.Reasons[file]
+		why := reason.String()
+		// The change does not reach such a file, and the call's notices say best why it runs all the same.
+		if reason.Kind == selection.Widened || reason.Kind == selection.Linked {
+			why = cmp.Or(run.Notice, why)
+		}
+		run.Files = append(run.Files, journal.File{Path: file, Why: why})
 	}
-	return "A run with a filter, arguments or repeats reuses nothing."
+	return journal.Begin(opened.Call.Project, run)
 }

@@ -1,145 +1,217 @@
 package suite
 
 import (
+	"cmp"
 	"crypto/rand"
 	"os"
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"probe/internal/base/fault"
-	"probe/internal/project"
 	"probe/internal/project/config"
-	"probe/internal/project/tree"
-	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/phpunitargs"
 	"probe/internal/protocol/retry"
 	"probe/internal/protocol/task"
+	"probe/internal/suite/coverage"
+	"probe/internal/suite/selection"
+	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 )
 
-// request is an Input that has been checked, with its paths made relative to the project.
-type request struct {
-	Input
-	paths, tests []string
-	junit        string
-	runners      int
-	policy       retry.Policy
-	caller       task.Caller
-	toolchain    project.Toolchain
-	config       project.RunnerConfig
-	setup        task.Setup
+// Bounds that keep a slip of the finger from holding the runners for days.
+const (
+	maxRetries = 100
+	maxRepeats = 10_000
+)
+
+// Request is an Input that has been checked, in the terms of the stages.
+type Request struct {
+	Input    Input
+	Query    selection.Query
+	Settings workspace.Settings
+	Retry    retry.Policy
+	// ExtraFiles are test files to know even if no suite of the configuration lists them.
+	ExtraFiles []string
+
+	// The absolute places of the reports that were asked for.
+	junit  string
+	clover coverage.Clover
+	html   coverage.HTML
 }
 
 // Check finds what is wrong with the input or the project, without starting anything.
-func Check(call *tool.Call, input Input) error {
-	_, err := resolve(call, input)
+func Check(call *tool.Call, in Input) error {
+	_, err := Resolve(call, in)
 	return err
 }
 
-func resolve(call *tool.Call, input Input) (*request, error) {
-	r := &request{Input: input}
-	for _, step := range []func(*tool.Call) error{r.resolveCoverage, r.resolveChoice, r.resolveLimits, r.resolveSeats, r.resolveTries, r.resolveDebug, r.resolveToolchain, r.resolveArgs} {
+// Resolve is the package's Resolve, for a call on this service's runners. An error is put in the journal, as by OpenToRun.
+func (s *Service) Resolve(call *tool.Call, in Input) (Request, error) {
+	if in.Runners == nil {
+		in.Runners = s.coordinator.DefaultRunners()
+	}
+	request, err := Resolve(call, in)
+	if err != nil {
+		in.NoteEarlyError(call, err)
+		return Request{}, err
+	}
+	request.Settings.Resident, request.Settings.Remote = s.IsResident(), s.coordinator.IsOpen()
+	return request, nil
+}
+
+// Resolve checks the input, and finds PHP and the test framework.
+func Resolve(call *tool.Call, in Input) (Request, error) {
+	r, err := ResolveFlags(call, in)
+	if err != nil {
+		return Request{}, err
+	}
+	r.Settings, err = r.Settings.WithToolchain(call, in.Configuration)
+	if err != nil {
+		return Request{}, err
+	}
+	r.Query.Configuration = r.Settings.Configuration.Path
+	if in.Filter != "" && !slices.Equal(phpunitargs.Without(in.Args, "--filter"), in.Args) {
+		return Request{}, fault.New(fault.Usage, "--filter is given both to Probe and to the runner. Give it once.")
+	}
+	// Probe cannot tell which of these leave tests out, so all count as filters.
+	r.Settings.Filters.Args = in.Args
+	return r, phpunitargs.Check(r.Settings.Toolchain.Runner, in.Args)
+}
+
+// ResolveFlags is the part of Resolve that needs neither PHP nor the installed packages.
+func ResolveFlags(call *tool.Call, in Input) (Request, error) {
+	r := Request{Input: in}
+	for _, step := range []func(*tool.Call) error{r.resolveCoverage, r.resolveQuery, r.resolveJUnit, r.resolveSettings, r.resolveRetry, r.resolveDebug} {
 		if err := step(call); err != nil {
-			return nil, err
+			return Request{}, err
 		}
 	}
 	return r, nil
 }
 
-func (r *request) resolveChoice(call *tool.Call) (err error) {
-	if r.paths, err = call.Paths(r.Paths); err != nil {
+// UsesRecords reports whether the call chooses by records, and makes them. A filter runs part of a
+// file, and may bring in tests that the configuration leaves out.
+func (r Request) UsesRecords() bool {
+	return !r.Query.Everything && r.Query.Scope != selection.Given && !r.Settings.Debug && !r.Settings.Filters.Narrows() && r.Retry.Repeat == 1
+}
+
+// Gates reports whether the call is about the whole suite, and chooses by records alone.
+func (r Request) Gates() bool { return r.UsesRecords() && r.Query.Scope == selection.All }
+
+// NoTests is the error for a call that has no test to run.
+func (r Request) NoTests() error {
+	in, filters, configuration := r.Input, r.Settings.Filters, r.Settings.Configuration.Path
+	if filters.Narrows() {
+		var given []string
+		for flag, value := range map[string]string{
+			"-- ": strings.Join(in.Args, " "), "--filter=": in.Filter, "--group=": strings.Join(in.Group, ","), "--exclude-group=": strings.Join(in.ExcludeGroup, ","),
+		} {
+			if value != "" {
+				given = append(given, flag+value)
+			}
+		}
+		slices.Sort(given)
+		return fault.New(fault.NoTests, "No test matches %s. Check the spelling, or leave it out.", strings.Join(given, " "))
+	}
+	if len(filters.Testsuites) > 0 {
+		return fault.New(fault.NoTests, "%s has no tests in a suite named %s. Check --testsuite.", configuration, strings.Join(filters.Testsuites, " or "))
+	}
+	return fault.New(fault.NoTests, "There are no tests to run. Check the <testsuites> and <groups> of %s.", configuration)
+}
+
+// rerun is the call that runs these tests again, in the same way.
+func (r Request) rerun(files []task.File) Input {
+	in := r.Input
+	if r.Settings.Runners == 0 {
+		in.Runners = nil
+	}
+	return Input{
+		Exact: files, Runners: in.Runners, Filter: in.Filter, Group: in.Group, ExcludeGroup: in.ExcludeGroup,
+		Testsuite: in.Testsuite, Configuration: in.Configuration, Timeout: in.Timeout, Args: in.Args,
+		Retries: in.Retries, Repeat: in.Repeat, FailOnFlaky: in.FailOnFlaky,
+	}
+}
+
+func (r *Request) resolveQuery(call *tool.Call) error {
+	in := r.Input
+	paths, err := call.Paths(in.Paths)
+	if err != nil {
 		return err
 	}
-	if r.tests, err = call.Paths(r.Tests); err != nil {
+	tests, err := call.Paths(in.Tests)
+	if err != nil {
 		return err
 	}
-	byChange := len(r.paths) > 0 || r.Base != ""
-	if (r.All && (byChange || len(r.tests) > 0)) || (byChange && len(r.tests) > 0) {
+	byChange := len(paths) > 0 || in.Base != ""
+	if (in.All && (byChange || len(tests) > 0)) || (byChange && len(tests) > 0) {
 		return fault.New(fault.Usage, "--all, --tests and --paths or --base each choose the tests. Give one of them.")
 	}
-	if r.TrustGraph && r.Base == "" {
+	if in.TrustGraph && in.Base == "" {
 		return fault.New(fault.Usage, "--trust-graph goes with --base. Give both, or neither.")
 	}
-	for _, path := range r.tests {
-		if _, err := os.Stat(call.Project.Path(path)); err != nil {
-			return fault.New(fault.Usage, "--tests: %s does not exist. Give test files or folders.", path)
+	for _, test := range tests {
+		if _, err := os.Stat(call.Project.Path(test)); err != nil {
+			return fault.New(fault.Usage, "--tests: %s does not exist. Give test files or folders.", test)
 		}
 	}
-	if r.JUnit != "" {
-		r.junit = project.Absolute(r.JUnit, call.Cwd)
-		if tree.CannotHoldReport(r.junit) {
-			return fault.New(fault.Usage, "--junit is %s. Name a file; stdout carries the result.", r.JUnit)
-		}
-		if tree.HasContent(r.junit) && !isJUnit(r.junit) {
-			return fault.New(fault.Usage, "--junit is %s, which holds something other than a JUnit report. Name another file, or remove it.", r.JUnit)
-		}
+	r.Query = selection.Query{Scope: selection.All, Everything: in.All, Paths: paths, Base: in.Base, TrustGraph: in.TrustGraph, Tests: tests, Exact: in.Exact}
+	switch {
+	case len(tests) > 0 || len(in.Exact) > 0:
+		r.Query.Scope = selection.Given
+	case byChange:
+		r.Query.Scope = selection.Affected
 	}
 	return nil
 }
 
-func (r *request) resolveLimits(call *tool.Call) error {
-	if r.runners = call.Config.Workers; r.runners == 0 {
-		r.runners = min(runtime.GOMAXPROCS(0), config.MostRunners)
-	}
-	if r.Runners != nil {
-		if r.runners = *r.Runners; r.runners < 0 || r.runners > config.MostRunners {
-			return fault.New(fault.Usage, "--runners is %d. Give a number from 0 to %d.", r.runners, config.MostRunners)
+func (r *Request) resolveSettings(call *tool.Call) error {
+	in, settings := r.Input, &r.Settings
+	settings.Runners = cmp.Or(call.Config.Workers, min(runtime.GOMAXPROCS(0), config.MaxRunners))
+	if in.Runners != nil {
+		settings.Runners = *in.Runners
+		if *in.Runners < 0 || *in.Runners > config.MaxRunners {
+			return fault.New(fault.Usage, "--runners is %d. Give a number from 0 to %d.", *in.Runners, config.MaxRunners)
 		}
 	}
-	r.setup = task.Setup{Mode: call.Config.Mode, Timeout: call.Config.Timeout, Filters: task.Filters{
-		Filter: r.Filter, Groups: r.Group.Split(nil), ExcludeGroups: r.ExcludeGroup.Split(nil), Testsuites: r.Testsuite.Split(nil),
-	}}
-	r.setup.Prepared, r.setup.Profile, r.setup.Call = call.Config.Prepared.On(), r.Profile, rand.Text()
-	if r.Timeout != "" {
-		var err error
-		if r.setup.Timeout, err = time.ParseDuration(r.Timeout); err != nil || r.setup.Timeout < 0 {
-			hint := "Give a duration such as 90s or 5m."
-			if _, err := strconv.ParseUint(r.Timeout, 10, 32); err == nil {
-				hint = "Give it a unit, as in " + r.Timeout + "s."
-			}
-			return fault.New(fault.Usage, "--timeout is %q. %s", r.Timeout, hint)
-		}
+	// Unless a cap on the machine's busy slots is set, it is the number of CPUs, and a caller who has chosen a number of runners gets them all.
+	settings.Caller.Seats = call.Config.MachineSlots
+	if settings.Caller.Seats == 0 && in.Runners == nil && call.Config.Workers == 0 {
+		settings.Caller.Seats = runtime.GOMAXPROCS(0)
 	}
-	return nil
+	settings.Mode, settings.Timeout, settings.Prepared, settings.Opcache = call.Config.Mode, call.Config.Timeout, call.Config.Prepared.On(), call.Config.Opcache
+	settings.Profile, settings.CallID = in.Profile, rand.Text()
+	settings.Filters = task.Filters{Filter: in.Filter, Groups: in.Group.Split(nil), ExcludeGroups: in.ExcludeGroup.Split(nil), Testsuites: in.Testsuite.Split(nil)}
+	if in.Timeout == "" {
+		return nil
+	}
+	var err error
+	settings.Timeout, err = parseTimeout(in.Timeout)
+	return err
 }
 
-// resolveSeats gives the cap on the machine's busy slots. Unless one is set, it is the number of
-// CPUs, and a caller who has chosen a number of runners gets them all.
-func (r *request) resolveSeats(call *tool.Call) error {
-	if r.caller.Seats = call.Config.MachineSlots; r.caller.Seats == 0 && r.Runners == nil && call.Config.Workers == 0 {
-		r.caller.Seats = runtime.GOMAXPROCS(0)
+func parseTimeout(text string) (time.Duration, error) {
+	timeout, err := time.ParseDuration(text)
+	if err == nil && timeout >= 0 {
+		return timeout, nil
 	}
-	return nil
+	hint := "Give a duration such as 90s or 5m."
+	if _, err := strconv.ParseUint(text, 10, 32); err == nil {
+		hint = "Give it a unit, as in " + text + "s."
+	}
+	return 0, fault.New(fault.Usage, "--timeout is %q. %s", text, hint)
 }
 
-func (r *request) resolveToolchain(call *tool.Call) (err error) {
-	r.caller.Env, r.caller.Umask = fleet.WithoutSecrets(call.Env), call.Umask
-	if r.caller.PHP, err = call.Project.PHP(call.Config, call.Env, call.Cwd); err != nil && r.runners > 0 {
-		return err
+func (r *Request) resolveRetry(*tool.Call) error {
+	in := r.Input
+	r.Retry = retry.Policy{Retries: *cmp.Or(in.Retries, new(0)), Repeat: *cmp.Or(in.Repeat, new(1)), FailOnFlaky: in.FailOnFlaky, Bail: in.Bail}
+	if r.Retry.Retries < 0 || r.Retry.Retries > maxRetries {
+		return fault.New(fault.Usage, "--retries is %d. Give a number from 0 to %d.", r.Retry.Retries, maxRetries)
 	}
-	if r.toolchain, err = call.Project.Toolchain(call.Config, call.Env); err != nil {
-		return err
+	if r.Retry.Repeat < 1 || r.Retry.Repeat > maxRepeats {
+		return fault.New(fault.Usage, "--repeat is %d. Give a number from 1 to %d.", r.Retry.Repeat, maxRepeats)
 	}
-	given := "."
-	if r.Configuration != "" {
-		if given, err = call.Project.Relative(r.Configuration, call.Cwd); err != nil {
-			return err
-		}
-	}
-	if r.config, err = call.Project.RunnerConfig(given); err != nil {
-		return err
-	}
-	r.setup.Vendor, r.setup.Runner, r.setup.Pest, r.setup.Configuration = r.toolchain.Vendor, r.toolchain.Runner, r.toolchain.Pest, r.config.Path
 	return nil
-}
-
-// resolveArgs takes the arguments for the runner. Probe cannot tell which of them leave tests out, so all count as filters.
-func (r *request) resolveArgs(*tool.Call) error {
-	if r.Filter != "" && !slices.Equal(phpunitargs.Without(r.Args, "--filter"), r.Args) {
-		return fault.New(fault.Usage, "--filter is given both to Probe and to the runner. Give it once.")
-	}
-	r.setup.Args = r.Args
-	return phpunitargs.Check(r.toolchain.Runner, r.Args)
 }

@@ -1,22 +1,28 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
-	"probe/results"
+	"probe/internal/base/sets"
+	"probe/internal/suite/catalog"
+	"probe/internal/suite/cost"
+	"probe/internal/suite/reuse"
+	"probe/internal/suite/selection"
 )
 
-// mostListed cuts the lists of a result.
-const mostListed = 20
+// MaxListed cuts the lists of a result.
+const MaxListed = 20
 
 // Value is the value of a result of run_affected.
 type Value struct {
 	Ran   int `json:"ran"`
 	Files int `json:"files"`
 	Spared
-	Failed    int    `json:"failed,omitempty"`
-	Skipped   int    `json:"skipped,omitempty"`
-	Selection string `json:"selection"`
+	Failed    int             `json:"failed,omitempty"`
+	Skipped   int             `json:"skipped,omitempty"`
+	Selection selection.Scope `json:"selection"`
 	// Selected is nil when everything ran.
 	Selected      []string `json:"selected,omitzero"`
 	SelectedTotal int      `json:"selected_total,omitempty"`
@@ -31,51 +37,79 @@ type Value struct {
 	// Coverage is the percentage of executable lines that ran.
 	Coverage *float64 `json:"coverage,omitempty"`
 	// Missed and WouldRun are an audit's: the failing files that selection leaves out, and how many files it selects.
-	Missed   []string `json:"missed,omitzero"`
-	WouldRun *int     `json:"would_run,omitempty"`
-	ShardMS  int64    `json:"shard_ms"`
-	Mode     string   `json:"mode,omitempty"`
-	Notice   string   `json:"notice,omitempty"`
-	Profile  *Profile `json:"profile,omitempty"`
+	Missed   []string      `json:"missed,omitzero"`
+	WouldRun *int          `json:"would_run,omitempty"`
+	ShardMS  int64         `json:"shard_ms"`
+	Mode     string        `json:"mode,omitempty"`
+	Notice   string        `json:"notice,omitempty"`
+	Profile  *cost.Profile `json:"profile,omitempty"`
 
 	account func() *Account
 }
 
-func (e *execution) value(chosen choice, summary results.Summary) Value {
-	value := Value{
-		Ran: summary.Ran, Files: len(summary.Files), Failed: summary.Failed, Skipped: summary.Skipped, Selection: chosen.selection,
-		Spared: e.spared(chosen), Flaky: summary.Flaky, Mode: e.mode, Notice: e.noticeText(),
-	}
-	value.Repeat, value.Coverage = e.repeated(), e.covered
-	value.account = func() *Account { return e.account(chosen, summary) }
-	value.Untested, value.UntestedTotal = listed(chosen.untested)
-	if chosen.audited != nil {
-		value.Missed, value.WouldRun = e.missed(chosen.audited.files, summary), new(len(chosen.audited.files))
-	}
-	value.RetriedSkips, _ = listed(e.retriedSkips(chosen))
-	value.NotRun, value.NotRunTotal = listed(summary.NotRun)
-	if chosen.selection != selectionAll {
-		selected := slices.Concat(summary.Files, summary.NotRun)
-		slices.Sort(selected)
-		value.Selected, value.SelectedTotal = listed(append([]string{}, slices.Compact(selected)...))
-	}
-	var millis float64
-	for _, report := range summary.Reports {
-		for _, spent := range report.Millis {
-			millis += spent
-		}
-	}
-	value.ShardMS = int64(millis)
-	if e.Profile {
-		value.Profile = e.tally.profile(e.run.Runners(), summary.Reports)
-	}
-	return value
+// Spared is what a call did not run.
+type Spared struct {
+	// Reused counts test files, and ReusedSkipped the tests in them that were skipped.
+	Reused        int `json:"reused"`
+	ReusedSkipped int `json:"reused_skipped,omitempty"`
+	// ReusedAge is that of the oldest reused result, in whole minutes.
+	ReusedAge *int `json:"reused_age_minutes,omitempty"`
+	// LeftOut counts the test files that did not run although no green record holds for them.
+	LeftOut int `json:"left_out,omitempty"`
 }
 
-// listed cuts a list, and gives its length if it did.
-func listed(items []string) ([]string, int) {
-	if len(items) > mostListed {
-		return items[:mostListed], len(items)
+// Account puts each file of the suite that has a test in one list.
+type Account struct {
+	Ran    []string `json:"ran"`
+	Reused []string `json:"reused"`
+	// LeftOut has those with no verdict, and no green record that holds.
+	LeftOut []string `json:"left_out,omitempty"`
+	// Filtered means that a file may have run only in part.
+	Filtered bool `json:"filtered,omitempty"`
+}
+
+// Account is nil if the run did not get as far as its tests.
+func (v Value) Account() *Account {
+	if v.account == nil {
+		return nil
+	}
+	return v.account()
+}
+
+// Listed cuts a list for a result, and gives its length if it did.
+func Listed(items []string) ([]string, int) {
+	if len(items) > MaxListed {
+		return items[:MaxListed], len(items)
 	}
 	return items, 0
+}
+
+func spared(cat *catalog.Catalog, standings reuse.Standings, choice selection.Choice, now time.Time) (s Spared) {
+	chosen, oldest := sets.Of(choice.Files), now.UnixMilli()
+	for _, file := range cat.Files {
+		switch standing := standings[file.Path]; {
+		case chosen[file.Path] || file.Tests == 0:
+		case standing.Green:
+			s.Reused++
+			s.ReusedSkipped += standing.Skipped
+			oldest = min(oldest, cmp.Or(standing.At, oldest))
+		case choice.Scope == selection.Affected:
+			s.LeftOut++
+		}
+	}
+	if s.Reused > 0 {
+		s.ReusedAge = new(int(now.Sub(time.UnixMilli(oldest)).Minutes()))
+	}
+	return s
+}
+
+// retriedSkips lists, sorted, the chosen files whose green record holds but for a conditional skip.
+func retriedSkips(standings reuse.Standings, choice selection.Choice) (files []string) {
+	for _, file := range choice.Files {
+		if standing := standings[file]; standing.Green && !standing.Reusable() {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	return files
 }

@@ -26,8 +26,8 @@ func (in *invocation) serveCommand() *cobra.Command {
 			var byDefault *int
 			if cmd.Flags().Changed("runners") {
 				byDefault = &runners
-				if runners < 0 || runners > config.MostRunners {
-					return fault.New(fault.Usage, "--runners is %d. Give a number from 0 to %d.", runners, config.MostRunners)
+				if runners < 0 || runners > config.MaxRunners {
+					return fault.New(fault.Usage, "--runners is %d. Give a number from 0 to %d.", runners, config.MaxRunners)
 				}
 			}
 			return in.serve(cmd.Context(), byDefault)

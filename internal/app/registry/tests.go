@@ -1,13 +1,14 @@
 package registry
 
 import (
-	"context"
-
 	"probe/internal/app/term/view"
 	"probe/internal/suite"
 	"probe/internal/tool"
+	"probe/internal/tools/audit"
+	"probe/internal/tools/autoprobe"
+	"probe/internal/tools/explain"
+	"probe/internal/tools/matrix"
 	"probe/internal/tools/snippet"
-	"probe/results"
 )
 
 func (h *Host) testTools() tool.Registry {
@@ -32,29 +33,27 @@ func (h *Host) testTools() tool.Registry {
 			Summary: "Run the few test files that are likeliest to catch a fault in a change",
 			Guide: "Use it for a first signal when a change reaches many slow tests. If no test reaches the change, it checks that the changed classes load. " +
 				"It is a sample: only run_affected gives a verdict.",
-		}, suite.CheckAuto, func(ctx context.Context, call *tool.Call, in suite.AutoInput) (results.Result, error) {
-			return h.suite.Auto(ctx, call, in, h.snippets.Smoke)
-		}),
+		}, autoprobe.Check, autoprobe.Service{Suite: h.suite, Smoke: h.snippets.Smoke}.Run),
 		tool.Declare(tool.Tool{
 			Name: "explain", Place: tool.Coordinator, View: view.Explain(),
 			Summary: "Say why a test file is or is not selected, or which tests a source file reaches",
 			Guide:   "Use it to find the tests for a file before you change it, or when a test runs or is reused against your expectation. It runs no test.",
-		}, suite.CheckExplain, h.suite.Explain),
+		}, explain.Check, explain.Service{Suite: h.suite}.Run),
 		tool.Declare(tool.Tool{
 			Name: "audit", Place: tool.Coordinator, Recorded: true, View: view.Suite(),
 			Summary: "Run everything, and list the failing test files that selection would have left out",
 			Guide:   "Use it only when you doubt run_affected's selection. It takes as long as the whole suite.",
-		}, suite.CheckAudit, h.suite.Audit),
+		}, audit.Check, audit.Service{Suite: h.suite}.Run),
 		tool.Declare(tool.Tool{
 			Name: "plan", Place: tool.Coordinator, View: view.Plan(),
 			Summary: "Deal the tests that run_affected would run to the shards of a CI matrix",
 			Guide:   "It is for CI scripts, and writes a plan file. To run tests, use run_affected.",
-		}, suite.CheckPlan, h.suite.Plan),
+		}, matrix.CheckPlan, matrix.Planner{Suite: h.suite}.Plan),
 		tool.Declare(tool.Tool{
 			Name: "merge", Place: tool.Local, Recorded: true, View: view.Suite(),
 			Summary: "Join the results of a plan's shards into one verdict, and update the cache",
 			Guide:   "It is for CI scripts, once every shard of a plan has run.",
-		}, nil, suite.Merge),
+		}, nil, matrix.Merge),
 		tool.Declare(tool.Tool{
 			Name: "get_failures", Place: tool.Local, Detailed: true, View: view.FailureInFull(),
 			Summary: "Show one failure of a run in full",

@@ -9,10 +9,11 @@ import (
 	"probe/internal/base/buildinfo"
 	"probe/internal/base/fault"
 	"probe/internal/coord"
-	"probe/internal/suite"
+	"probe/internal/suite/catalog"
 	"probe/internal/tool"
 	"probe/internal/tools/benchmark"
 	"probe/internal/tools/doctor"
+	"probe/internal/tools/prune"
 	"probe/internal/tools/snippet"
 	"probe/results"
 )
@@ -45,7 +46,7 @@ func (h *Host) upkeepTools() tool.Registry {
 			Name: "prune", Place: tool.Coordinator, View: view.Prune(),
 			Summary: "Drop the test databases that Probe made and no longer needs",
 			Guide:   "It is for PostgreSQL and MySQL, and never drops a database that Probe did not make. Try dry_run first.",
-		}, suite.CheckPrune, h.suite.Prune),
+		}, prune.Check, prune.Service{Coordinator: h.coordinator, Suite: h.suite}.Run),
 		tool.Declare(tool.Tool{
 			Name: "doctor", Place: tool.Local, View: view.Doctor(),
 			Summary: "Check PHP, the project and the settings",
@@ -114,7 +115,7 @@ func (h *Host) cold(_ context.Context, call *tool.Call, _ none) (results.Result,
 	} else if h.daemon != nil {
 		h.suite.Cool()
 	}
-	if err := suite.ForgetDiscovery(call.Project); err != nil {
+	if err := catalog.Forget(call.Project); err != nil {
 		return results.Result{}, err
 	}
 	return passed(stopValue{Stopped: stops})

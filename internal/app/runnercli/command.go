@@ -58,7 +58,7 @@ func Main(args []string, goJobs runner.GoJobs) int {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&dir, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
-	flags.IntVar(&options.Slots, "slots", min(runtime.GOMAXPROCS(0), config.MostRunners), "run `N` PHP workers")
+	flags.IntVar(&options.Slots, "slots", min(runtime.GOMAXPROCS(0), config.MaxRunners), "run `N` PHP workers")
 	options.Network.Bind(flags)
 	flags.StringVar(&options.Name, "name", "", "go by this `NAME`, with a random ending (default: the host's)")
 	flags.BoolVar(&options.ExitWhenDone, "exit-when-done", false, "exit when the run ends")
@@ -97,8 +97,8 @@ func serve(ctx context.Context, o runner.Options, env environ.Env, cwd string) (
 		return runner.RunLocal(ctx, o, logging.New(os.Stderr, "runner "+o.Local))
 	case o.Network.NATS == "":
 		return errors.New("name the coordinator with --nats=nats://HOST:PORT, or a plan with --plan. On one machine, `probe-coord run_affected` starts its own runners")
-	case o.Slots < 1 || o.Slots > config.MostRunners:
-		return fmt.Errorf("--slots is %d. Give a number from 1 to %d", o.Slots, config.MostRunners)
+	case o.Slots < 1 || o.Slots > config.MaxRunners:
+		return fmt.Errorf("--slots is %d. Give a number from 1 to %d", o.Slots, config.MaxRunners)
 	case !plainName.MatchString(o.Name):
 		return fmt.Errorf("--name is %q. Use up to 60 letters, digits, dots, - and _", o.Name)
 	case o.Wait <= 0:

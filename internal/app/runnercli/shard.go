@@ -19,16 +19,16 @@ import (
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/runner"
-	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tool/lastrun"
+	"probe/internal/tools/matrix"
 	"probe/results"
 )
 
 // shardCommand is probe-runner --plan. Like a command of probe-coord, it ends in one result.
 type shardCommand struct {
 	flags *pflag.FlagSet
-	input suite.ShardInput
+	input matrix.ShardInput
 	// asked is decided before the flags are parsed, so that it holds for usage errors too.
 	asked  bool
 	screen *term.Screen
@@ -70,8 +70,8 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 	}
 	if c.flags.Changed("slots") {
 		c.input.Slots = &slots
-		if slots < 1 || slots > config.MostRunners {
-			return results.Result{}, fault.New(fault.Usage, "--slots is %d. Give a number from 1 to %d.", slots, config.MostRunners)
+		if slots < 1 || slots > config.MaxRunners {
+			return results.Result{}, fault.New(fault.Usage, "--slots is %d. Give a number from 1 to %d.", slots, config.MaxRunners)
 		}
 	}
 	if c.screen != nil {
@@ -89,7 +89,7 @@ func (c *shardCommand) execute(ctx context.Context, call *tool.Call, dir string,
 	if err != nil {
 		return results.Result{}, err
 	}
-	return suite.RunShard(ctx, call, c.input, func(caller task.Caller, slots int) dispatch.Dispatcher {
+	return matrix.RunShard(ctx, call, c.input, func(caller task.Caller, slots int) dispatch.Dispatcher {
 		return runner.NewDirect(ctx, call.Project, caller, slots, nil)
 	})
 }

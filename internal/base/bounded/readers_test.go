@@ -15,7 +15,7 @@ import (
 	"probe/internal/project/config"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/openapi"
-	"probe/internal/suite/matrix"
+	"probe/internal/suite/matrixfile"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/survey"
 	"probe/internal/tools/mutation/triage"
@@ -37,10 +37,10 @@ func TestEachReaderNamesFileSizeAndLimit(t *testing.T) {
 		{"probe-ledger.yaml", "ledger", 16 * bounded.MiB, func(p project.Project) error { return errorOf(verdicts.Read(p.Root)) }},
 		{"survey.json", "no_survey", 2048 * bounded.MiB, func(p project.Project) error { return errorOf(survey.Read(p.Path("survey.json"))) }},
 		{"plan.json", "plan_missing", 2048 * bounded.MiB, func(p project.Project) error {
-			return errorOf(matrix.ReadPlan(p.Path("plan.json"), "plan.json"))
+			return errorOf(matrixfile.ReadPlan(p.Path("plan.json"), "plan.json"))
 		}},
 		{"shard.json", "shard_missing", 2048 * bounded.MiB, func(p project.Project) error {
-			return errorOf(matrix.Plan{}.ReadShard(p.Path("shard.json"), "shard.json"))
+			return errorOf(matrixfile.Plan{}.ReadShard(p.Path("shard.json"), "shard.json"))
 		}},
 		{"verdicts.json", "usage", 16 * bounded.MiB, func(p project.Project) error {
 			return errorOf(triage.Absorb(t.Context(), &tool.Call{Project: p, Cwd: p.Root}, triage.AbsorbInput{File: "verdicts.json"}))

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MostRunners and maxSnippetWorkers bound the local runners, so that a slip of the finger cannot fill the machine.
-	MostRunners       = 256
+	// MaxRunners and maxSnippetWorkers bound the local runners, so that a slip of the finger cannot fill the machine.
+	MaxRunners        = 256
 	maxSnippetWorkers = 64
 	// LongestMillis bounds a duration.
 	LongestMillis = 1 << 40
@@ -159,8 +159,8 @@ func (c *Config) settings() []Setting {
 		{"mutate.timeout_ms", "PROBE_MUTATE_TIMEOUT_MS", 3000, millis(&c.Mutate.Timeout)},
 		{"mutate.exclude", "PROBE_MUTATE_EXCLUDE", []any{"bootstrap", "config", "database", "lang", "public", "resources", "routes"}, patterns(&c.Mutate.Exclude)},
 		{"selective.runner", "PROBE_TEST_RUNNER", "", text(&c.Runner)},
-		{"selective.workers", "PROBE_SELECTIVE_WORKERS", 0, number(&c.Workers, 0, MostRunners)},
-		{"selective.machine_slots", "PROBE_SELECTIVE_MACHINE_SLOTS", 0, number(&c.MachineSlots, 0, MostRunners)},
+		{"selective.workers", "PROBE_SELECTIVE_WORKERS", 0, number(&c.Workers, 0, MaxRunners)},
+		{"selective.machine_slots", "PROBE_SELECTIVE_MACHINE_SLOTS", 0, number(&c.MachineSlots, 0, MaxRunners)},
 		{"selective.mode", "PROBE_SELECTIVE_MODE", "fork", choice(&c.Mode, "fork", "process")},
 		{"selective.depth", "PROBE_SELECTIVE_DEPTH", -1, limit(&c.Depth, 1000)},
 		{"selective.full_suite_under_ms", "PROBE_FULL_SUITE_UNDER_MS", 15000, millis(&c.FullSuiteUnder)},

@@ -30,10 +30,3 @@ type Covered struct {
 	// HTML is a zip archive.
 	HTML []byte `json:"html,omitempty"`
 }
-
-// Measuring is the setup for a job that collects or reports coverage. Prepared state would skip
-// lines that a plain run executes, and opcache would optimise some away and hide files from the driver.
-func (s Setup) Measuring() Setup {
-	s.Coverage, s.Prepared, s.Opcache = true, nil, false
-	return s
-}

@@ -3,9 +3,11 @@ package task
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"probe/internal/project/tree"
+	"probe/internal/record/input"
 	"probe/results"
 )
 
@@ -40,24 +42,24 @@ type Recorded struct {
 // Trail is what one fork took in, under the keys of package input.
 type Trail struct {
 	// Facts has the files, folders and PHP, each with its value.
-	Facts map[string]string `json:"facts"`
+	Facts map[input.Key]string `json:"facts"`
 	// Entries has the names that the fork saw in each folder of the project that it listed.
 	Entries map[string][]string `json:"entries,omitempty"`
 	// Shared is what the fork's primer had taken in, if it had one.
 	Shared *Shared `json:"shared,omitempty"`
 	// Behind has the keys of those that only went into config, routes and listeners.
-	Behind []string `json:"behind,omitempty"`
+	Behind []input.Key `json:"behind,omitempty"`
 	// Also has keys whose values the coordinator knows: variables, and what stands in for unseen reads.
-	Also []string `json:"also,omitempty"`
+	Also []input.Key `json:"also,omitempty"`
 	// AlsoBehind has more of them, under the key of the file behind a boot that calls for them.
-	AlsoBehind map[string][]string `json:"also_behind,omitempty"`
+	AlsoBehind map[input.Key][]input.Key `json:"also_behind,omitempty"`
 	// Booted means that Laravel began to boot.
 	Booted bool `json:"booted,omitempty"`
 	// Outputs has the config keys, routes and events that were used, and Digest identifies the boot that
 	// gave them. Without a Digest, Difference says why no reference boot can stand for the fork's.
-	Outputs    map[string]string `json:"outputs,omitempty"`
-	Digest     *Digest           `json:"digest,omitempty"`
-	Difference string            `json:"difference,omitempty"`
+	Outputs    map[input.Key]string `json:"outputs,omitempty"`
+	Digest     *Digest              `json:"digest,omitempty"`
+	Difference string               `json:"difference,omitempty"`
 	// Way is the project's own test case that booted the app, as "Class in file", if one did.
 	Way string `json:"way,omitempty"`
 	// Commands are the processes that the fork started.
@@ -72,37 +74,45 @@ type Trail struct {
 }
 
 // AddAlso adds keys to Also, or to AlsoBehind if they serve only the config or routes file step.
-func (t *Trail) AddAlso(step string, keys ...string) {
-	if step == "" {
+func (t *Trail) AddAlso(step input.Key, keys ...input.Key) {
+	if step == (input.Key{}) {
 		t.Also = append(t.Also, keys...)
 		return
 	}
 	if t.AlsoBehind == nil {
-		t.AlsoBehind = map[string][]string{}
+		t.AlsoBehind = map[input.Key][]input.Key{}
 	}
 	t.AlsoBehind[step] = append(t.AlsoBehind[step], keys...)
 }
 
 // Keys lists those of Also and AlsoBehind, each once and in order.
-func (t *Trail) Keys() []string {
+func (t *Trail) Keys() []input.Key {
 	keys := slices.Concat(t.Also, slices.Concat(slices.Collect(maps.Values(t.AlsoBehind))...))
-	slices.Sort(keys)
+	slices.SortFunc(keys, input.Compare)
 	return slices.Compact(keys)
 }
 
-// RootMark stands for the project's folder in a command line, so that a record serves any checkout.
-const RootMark = "<project>"
+// Written lists, sorted, the paths of the project that the fork changed.
+func (t *Trail) Written() (names []string) {
+	for key := range t.Facts {
+		if key.Kind == input.Wrote && filepath.IsLocal(key.Name) {
+			names = append(names, key.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 // Command is a process that a fork started.
 type Command struct {
-	// Line is in the shell's syntax, with RootMark, and Folder is where it ran.
+	// Line is in the shell's syntax, with input.RootMark, and Folder is where it ran.
 	Line   string `json:"line"`
 	Folder string `json:"folder"`
 	// Steered means that it had another PATH than the caller, or other variables for git.
 	Steered bool `json:"steered,omitempty"`
 	// At is the file and line that started it. Step is the key of the config or routes file that it served, if it served only that.
-	At   string `json:"at"`
-	Step string `json:"step,omitempty"`
+	At   string    `json:"at"`
+	Step input.Key `json:"step,omitzero"`
 }
 
 // Digest identifies what a boot produced. Two boots with equal digests answer every key alike.
@@ -141,15 +151,15 @@ func (d *Digest) Varying(other *Digest) (names []string) {
 type Shared struct {
 	ID    string          `json:"id"`
 	Facts json.RawMessage `json:"facts,omitempty"`
-	Also  []string        `json:"also,omitempty"`
+	Also  []input.Key     `json:"also,omitempty"`
 }
 
 // BootQuery asks what PHP is like, and what a boot of the app produces.
 type BootQuery struct {
 	Setup
 	// Way is empty for Laravel's ordinary boot.
-	Way  string   `json:"way,omitempty"`
-	Keys []string `json:"keys,omitempty"`
+	Way  string      `json:"way,omitempty"`
+	Keys []input.Key `json:"keys,omitempty"`
 }
 
 // Boot answers a BootQuery.
@@ -157,23 +167,23 @@ type Boot struct {
 	// Trail is nil if PHP died, or the project takes over PHP's file handling as it starts.
 	Trail *Trail `json:"trail,omitempty"`
 	// PHP has the facts that describe PHP, and MadeOf the files on the runner's machine that decide them.
-	PHP    map[string]string         `json:"php"`
+	PHP    map[input.Key]string      `json:"php"`
 	MadeOf map[string]tree.Signature `json:"made_of"`
 	// Variables has a hash of each of a remote runner's.
 	Variables map[string]string `json:"variables,omitempty"`
 	// Own has the present values of the files that a remote runner's boot read or wrote, such as .env and Laravel's manifests.
-	Own map[string]string `json:"own,omitempty"`
+	Own map[input.Key]string `json:"own,omitempty"`
 	// Failure says why the app did not boot. The fields below are then empty.
 	Failure string `json:"failure,omitempty"`
 	// Answers has a value for each key that was asked for.
-	Answers map[string]string `json:"answers,omitempty"`
+	Answers map[input.Key]string `json:"answers,omitempty"`
 	// Hidden has the files that do nothing but feed the answers, and ConfigFolder is where Laravel looks for settings.
 	Hidden       []string `json:"hidden,omitempty"`
 	ConfigFolder string   `json:"config_folder,omitempty"`
 	// Steps has, for each config and routes file, itself and the scripts that it includes.
 	Steps map[string][]string `json:"steps,omitempty"`
 	// Asked has the keys of the variables that those files read.
-	Asked []string `json:"asked,omitempty"`
+	Asked []input.Key `json:"asked,omitempty"`
 	// Effects says what each of those that is not hidden does besides.
 	Effects []string `json:"effects,omitempty"`
 	// Scripts has the project's other files that run code as they load, and Noise identifies warnings and output.

@@ -51,7 +51,7 @@ type Setup struct {
 	Profile bool `json:"profile,omitempty"`
 	// Debug runs a job's units once, in one process, on the caller's console.
 	Debug bool `json:"debug,omitempty"`
-	// Coverage is set by Measuring.
+	// Coverage has the job collect or report coverage.
 	Coverage bool `json:"coverage,omitempty"`
 	// Code identifies the project's PHP source and packages, and Packages the packages alone.
 	Code     string `json:"code"`

@@ -15,6 +15,20 @@ import (
 	"probe/internal/project/tree"
 )
 
+// The values of a path that is no readable file. Present is that of Exists for a file.
+const (
+	Absent  = "absent"
+	Folder  = "dir"
+	Special = "special"
+	Present = "file"
+)
+
+// Created is the value of Wrote for a path that the test made.
+const Created = "created"
+
+// IsManifest reports whether the path is one of the PHP files that Laravel derives from others, and makes again when they are gone.
+func IsManifest(name string) bool { return strings.HasPrefix(name, "bootstrap/cache/") }
+
 // hashLength keeps 64 bits, which tell two states of one input apart.
 const hashLength = 16
 
@@ -35,8 +49,9 @@ type Disk struct {
 func NewDisk(p project.Project) *Disk { return &Disk{project: p} }
 
 // Value answers a key for which OnDisk holds. vendor is the folder of the installed packages.
-func (d *Disk) Value(key, vendor string) string {
-	switch kind, name := Split(key); kind {
+func (d *Disk) Value(key Key, vendor string) string {
+	name := key.Name
+	switch key.Kind {
 	case File:
 		value, _ := d.File(name, vendor)
 		return value
@@ -101,7 +116,8 @@ func (d *Disk) Entries(name string) (entries []string, isFolder bool) {
 		return nil, false
 	}
 	defer func() { _ = folder.Close() }()
-	if entries, err = folder.Readdirnames(-1); err != nil {
+	entries, err = folder.Readdirnames(-1)
+	if err != nil {
 		return nil, false
 	}
 	entries = slices.DeleteFunc(entries, func(name string) bool {
@@ -119,7 +135,7 @@ func HashEntries(entries []string) string {
 // Packages is the value of Vendor: every file of every package, also of one that is linked, and of the
 // project's node_modules. It comes with the signature of the file that was written last.
 func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
-	const deepestLink = 3
+	const maxLinkDepth = 3
 	digest := tree.NewDigest()
 	var walk func(folder string, depth int)
 	walk = func(folder string, depth int) {
@@ -130,10 +146,11 @@ func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 				continue
 			}
 			if value, signature := d.File(name, vendor); value != Folder {
-				if digest.Add(name, value); signature.Ctime > newest.Ctime {
+				digest.Add(name, value)
+				if signature.Ctime > newest.Ctime {
 					newest = signature
 				}
-			} else if entry.IsDir() || depth < deepestLink {
+			} else if entry.IsDir() || depth < maxLinkDepth {
 				walk(name, depth+1)
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// shortestStrong is the length from which a secret is taken to be random, so that a slow hash protects it.
-const shortestStrong = 20
+// minStrong is the length from which a secret is taken to be random, so that a slow hash protects it.
+const minStrong = 20
 
 var (
 	secretName = regexp.MustCompile(`(?i)PASSW|SECRET|(^|_)(PASS(PHRASE|CODE)?|PWD?|PIN|OTP|(API)?KEY|TOKEN|SALT|AUTH|CREDENTIALS?)\d*$`)
@@ -28,7 +28,7 @@ func Guessable(pairs []string) (secrets []Secret) {
 		if secret == "" && secretName.MatchString(name) && !matches(strings.Fields(volatile), name) {
 			secret = value
 		}
-		if len(secret) < shortestStrong && !slices.Contains(noSecret, strings.ToLower(secret)) && !strings.HasPrefix(secret, "${") {
+		if len(secret) < minStrong && !slices.Contains(noSecret, strings.ToLower(secret)) && !strings.HasPrefix(secret, "${") {
 			secrets = append(secrets, Secret{name, value})
 		}
 	}

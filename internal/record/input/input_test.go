@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -16,10 +17,11 @@ func TestExamine(t *testing.T) {
 		`getenv('CI') . $_SERVER["HOME"] . $_ENV['A']`:                         "env:CI env:HOME env:A",
 		`getenv($name); getenv(); getenv('A'.$b); foreach ($_SERVER as $a)`:    "",
 		`request()->server('GITHUB_REF')`:                                      "env:GITHUB_REF",
-		`filter_input(INPUT_ENV, $a)`:                                          AllVariables,
-		`it('a')->skipOnCI()`:                                                  AllVariables,
+		`filter_input(INPUT_ENV, $a)`:                                          "variables:all",
+		`it('a')->skipOnCI()`:                                                  "variables:all",
 	} {
-		if got := strings.Join(slices.DeleteFunc(Examine("app/A.php", []byte(source), true).Keys, AlwaysHolds), " "); got != want {
+		keys := slices.DeleteFunc(Examine("app/A.php", []byte(source), true).Keys, Key.IsNote)
+		if got := strings.Trim(fmt.Sprint(keys), "[]"); got != want {
 			t.Errorf("%s gives %q, want %q", source, got, want)
 		}
 	}

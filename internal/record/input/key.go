@@ -1,172 +1,98 @@
 // Package input names what a test can depend on, and reads its present value.
 //
-// A key is a kind, a colon and a name. A value is short text that is equal whenever the input is,
-// in any checkout: paths are relative to the project, and content is hashed.
+// A Key names one input. Its value is short text that is equal whenever the input is, in any
+// checkout: paths are relative to the project, and content is hashed. All that depends on the kind
+// of a key is in one table, in kinds.go.
 package input
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "strings"
 
-// The kinds of key that take a name.
-const (
-	// File is a file's content, Exists only what kind of thing is at a path, and Listing the names in a folder.
-	File    = "file:"
-	Exists  = "exists:"
-	Listing = "list:"
-	// Wrote is a path that the test changed, with the value Created if it was not there before. Why is a wide key, a space, and the reason for it.
-	Wrote = "wrote:"
-	Why   = "why:"
-	// Link is a symbolic link's target.
-	Link = "link:"
-	// Variable is one environment variable.
-	Variable = "env:"
-	// PHP is the version, the extensions, the settings, or Probe's own part in it.
-	PHP = "php:"
-	// Unit is the other test files that are loaded with one.
-	Unit = "unit:"
-
-	// Command is the output of a read-only command. Its name is a folder, a tab and the command line.
-	Command = "command:"
-	// CommandReads is the files that an entry of selective.commands lists.
-	CommandReads = "tree:reads "
-	// Way is a test case's own way to boot the app, as "Class in file". It has no value.
-	Way = "way:"
-	// Unasked is a variable that a test sets before it boots the app, and that no config or routes file reads.
-	Unasked = "unasked:"
-	// The outputs of a Laravel boot.
-	Config   = "config:"
-	Request  = "request:"
-	Route    = "route:"
-	URL      = "url:"
-	Action   = "action:"
-	Event    = "event:"
-	Provider = "provider:"
-)
-
-// The keys that stand alone.
-const (
-	Runner   = "runner:"
-	Packages = "packages:"
-	// Namespaces is the PSR-4 rules in composer.json, from which Laravel takes the app's namespace.
-	Namespaces = "packages:namespaces"
-	// ClassMap is all the classes that an authoritative autoloader knows.
-	ClassMap = "packages:classes"
-	// AllVariables is the whole environment.
-	AllVariables = "variables:all"
-	// Names is the path of every file of the project, Tree their content too, and Vendor that of every package.
-	Names  = "tree:names"
-	Tree   = "tree:"
-	Vendor = "tree:vendor"
-	// Assets is what an extension may open by itself: the content of the files that are not PHP, not
-	// inert, not ignored and not left by tests, and the targets of the links.
-	Assets = "tree:assets"
-	// DataSets is the files that Pest loads as data sets.
-	DataSets = "tree:datasets"
-	// Effects is what a boot does besides producing its outputs.
-	Effects = "boot:"
-)
-
-// The values of a path that is no readable file. Present is that of Exists for a file.
-const (
-	Absent  = "absent"
-	Folder  = "dir"
-	Special = "special"
-	Present = "file"
-)
-
-// Created is the value of Wrote for a path that the test made.
-const Created = "created"
-
-// Split returns a key's kind, with its colon, and its name.
-func Split(key string) (kind, name string) {
-	at := strings.IndexByte(key, ':') + 1
-	return key[:at], key[at:]
+// Key names an input. Its text form, which records store and runners send, is the kind's prefix and the name.
+type Key struct {
+	Kind Kind
+	// Name is empty for a kind that has only one key. For Unknown it is the whole text.
+	Name string
 }
 
-// IsOutput reports whether a boot answers the key.
-func IsOutput(key string) bool {
-	kind, _ := Split(key)
-	return slices.Contains([]string{Config, Request, Route, URL, Action, Event, Provider}, kind)
+// Of returns the key of this kind with that name.
+func (k Kind) Of(name string) Key { return Key{Kind: k, Name: name} }
+
+// Key returns the one key of a kind that takes no name.
+func (k Kind) Key() Key { return Key{Kind: k} }
+
+// Parse reads a key's text form. Text that this build does not know gives a key of the kind Unknown.
+func Parse(text string) Key {
+	for kind := Unknown + 1; kind < kindCount; kind++ {
+		name, found := strings.CutPrefix(text, kinds[kind].prefix)
+		if found && (name == "" || !kinds[kind].single) {
+			return kind.Of(name)
+		}
+	}
+	return Unknown.Of(text)
 }
 
-// IsManifest reports whether the path is one of the PHP files that Laravel derives from others, and makes again when they are gone.
-func IsManifest(name string) bool { return strings.HasPrefix(name, "bootstrap/cache/") }
+// String is the text form.
+func (k Key) String() string { return kinds[k.Kind].prefix + k.Name }
 
-// AlwaysHolds reports whether the key is a note, and no input.
-func AlwaysHolds(key string) bool {
-	return strings.HasPrefix(key, Wrote) || strings.HasPrefix(key, Why)
+// MarshalText implements encoding.TextMarshaler.
+func (k Key) MarshalText() ([]byte, error) {
+	prefix := kinds[k.Kind].prefix
+	return append(append(make([]byte, 0, len(prefix)+len(k.Name)), prefix...), k.Name...), nil
 }
 
-// OnDisk reports whether a Disk answers the key.
-func OnDisk(key string) bool {
-	kind, _ := Split(key)
-	return kind == File || kind == Exists || kind == Listing
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (k *Key) UnmarshalText(text []byte) error {
+	*k = Parse(string(text))
+	return nil
 }
 
-// Change is an input whose value is not the recorded one.
-type Change struct{ Key, Was, Is string }
-
-// String completes the sentence "it runs because …".
-func (c Change) String() string {
-	kind, name := Split(c.Key)
-	switch {
-	case (kind == File || kind == Exists) && c.Is == Absent:
-		return name + " was removed"
-	case kind == Exists && c.Was == Absent:
-		return name + " was added"
-	case kind == Variable && c.Is == "":
-		return "the variable " + name + " is no longer set"
-	case kind == Variable && c.Was == "":
-		return "the variable " + name + " is now set"
-	case c.Key == PHP+"extensions" || c.Key == Effects:
-		return fmt.Sprintf("%s changed (%s)", Describe(c.Key), c.words())
-	case c.Key == PHP+"version" && c.Is != "":
-		return fmt.Sprintf("PHP changed from %s to %s", c.Was, c.Is)
+// Compare orders keys as their text forms are ordered.
+func Compare(a, b Key) int {
+	if a.Kind == b.Kind {
+		return strings.Compare(a.Name, b.Name)
 	}
-	return Describe(c.Key) + " changed"
+	return strings.Compare(a.String(), b.String())
 }
 
-// words lists the first few words that only one of the values has.
-func (c Change) words() string {
-	const most = 3
-	was, is := strings.Fields(c.Was), strings.Fields(c.Is)
-	differing := slices.DeleteFunc(slices.Concat(is, was), func(word string) bool { return slices.Contains(was, word) && slices.Contains(is, word) })
-	if len(differing) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(differing[:most], ", "), len(differing)-most)
-	}
-	return strings.Join(differing, ", ")
+// OnDisk reports whether the key is about one path, so that a Disk answers it.
+func (k Key) OnDisk() bool { return kinds[k.Kind].class == classPath }
+
+// IsOutput reports whether the key is something that a Laravel boot produces.
+func (k Key) IsOutput() bool { return kinds[k.Kind].class == classOutput }
+
+// IsWide reports whether the key stands for many of the project's files, among which tests may write.
+func (k Key) IsWide() bool { return kinds[k.Kind].class == classWide }
+
+// IsNote reports whether the key is a remark in a record, and no input. A note always holds.
+func (k Key) IsNote() bool { return kinds[k.Kind].class == classNote }
+
+// MayHoldSecret reports whether the key's value is a hash of something that is not in the repository, such as a password.
+func (k Key) MayHoldSecret() bool {
+	secret := kinds[k.Kind].secret
+	return secret != nil && secret(k.Name)
 }
 
-// Describe names an input in the user's words.
-func Describe(key string) string {
-	if whole, known := map[string]string{
-		Runner: "the test runner", Packages: "the set of installed packages", AllVariables: "the environment",
-		Names: "the list of the project's files", Tree: "the project as a whole", Vendor: "the content of the installed packages",
-		Namespaces: "autoload.psr-4 in composer.json", Assets: "the set of the project's files that are not PHP",
-		ClassMap: "Composer's class map", DataSets: "the list of Pest's data set files", Effects: "what the app runs or prints as it boots",
-		PHP + "version": "PHP", PHP + "extensions": "the set of PHP's extensions", PHP + "settings": "PHP's configuration", PHP + "probe": "Probe's version",
-		Config + "*": "the app's configuration", Route + "*": "the list of routes", Event + "*": "the list of listeners",
-	}[key]; known {
-		return whole
+// Describe names the input in the user's words.
+func (k Key) Describe() string {
+	if describe := kinds[k.Kind].describe; describe != nil {
+		return describe(k.Name)
 	}
-	kind, name := Split(key)
-	if entry, is := strings.CutPrefix(key, CommandReads); is {
-		return "what " + entry + " reads"
+	return strings.TrimSuffix(k.Name, ".")
+}
+
+// Because returns the note that says why a test has an input that stands for more than it was seen to use.
+func Because(broad Key, reason string) Key { return Why.Of(broad.String() + " " + reason) }
+
+// Cause takes apart a note that Because made.
+func (k Key) Cause() (broad Key, reason string, isCause bool) {
+	if k.Kind != Why {
+		return Key{}, "", false
 	}
-	if kind == Command {
-		_, line, _ := strings.Cut(name, "\t")
-		return "the output of `" + line + "`"
-	}
-	if kind == Request {
-		method, rest, _ := strings.Cut(name, " ")
-		_, path, _ := strings.Cut(rest, " ")
-		return "the route for " + method + " " + path
-	}
-	return map[string]string{
-		Listing: "the list of files in ", Link: "the link ", Unasked: "whether the config and routes read ", Variable: "the variable ", Unit: "the set of test files loaded with ", Config: "the config key ",
-		Route: "the route ", URL: "the address of the route ", Action: "the route to ", Event: "the list of listeners for ",
-	}[kind] + strings.TrimSuffix(name, ".")
+	text, reason, _ := strings.Cut(k.Name, " ")
+	return Parse(text), reason, true
+}
+
+// Everything lists the inputs of a test that may have read anything, for that reason.
+func Everything(reason string) []Key {
+	return []Key{Tree.Key(), Vendor.Key(), AllVariables.Key(), Because(Tree.Key(), reason)}
 }

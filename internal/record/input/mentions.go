@@ -8,8 +8,8 @@ import (
 	"probe/internal/project/tree"
 )
 
-// largestSearched bounds the files that are searched. A larger one is taken to name every variable.
-const largestSearched = 32 << 20
+// maxSearchedBytes bounds the files that are searched. A larger one is taken to name every variable.
+const maxSearchedBytes = 32 << 20
 
 // mentions caches which variables one file names, while its content is the same.
 type mentions struct {
@@ -47,11 +47,11 @@ func (d *Disk) Mentioned(file, value string, variables []string) (found []string
 
 // readToSearch reports whether the buffer has the file's text. That of a path with no file is empty.
 func (d *Disk) readToSearch(file string, into *bytes.Buffer) bool {
-	if d.Value(Exists+file, "") != Present {
+	if d.Value(Exists.Of(file), "") != Present {
 		return true
 	}
 	size := tree.Stat(d.project.Path(file)).Size
-	if size > largestSearched {
+	if size > maxSearchedBytes {
 		return false
 	}
 	into.Grow(int(size) + bytes.MinRead)

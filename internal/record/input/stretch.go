@@ -22,17 +22,8 @@ const stretchKiB = 16 << 10
 var secretConfig = regexp.MustCompile(`(?i)pass|secret|key|token|credential|salt|dsn|` +
 	`^(\*|[^.]+\.?$|services\.)|\.(connections|redis|mailers|disks|stores|channels)(\.[^.]+(\.url)?)?\.?$`)
 
-// MayHoldSecret reports whether the key's value is a hash of something that is not in the repository, such as a password.
-func MayHoldSecret(key string) bool {
-	switch kind, name := Split(key); kind {
-	case Variable:
-		return true
-	case File:
-		return strings.HasPrefix(path.Base(name), ".env") || name == "bootstrap/cache/config.php"
-	case Config:
-		return secretConfig.MatchString(name)
-	}
-	return key == AllVariables || key == Tree || strings.HasPrefix(key, CommandReads)
+func isSecretFile(name string) bool {
+	return strings.HasPrefix(path.Base(name), ".env") || name == "bootstrap/cache/config.php"
 }
 
 // Stretcher turns a fast hash into a slow, salted one, for the records that leave the machine. It remembers its answers.
@@ -40,28 +31,28 @@ func MayHoldSecret(key string) bool {
 type Stretcher struct{ known sync.Map }
 
 // Value returns what is stored for a key's value. That is the value itself unless it may hold a secret.
-func (s *Stretcher) Value(key, value, salt string) string {
+func (s *Stretcher) Value(key Key, value, salt string) string {
 	hash := hashIn(value)
-	if hash == "" || !MayHoldSecret(key) {
+	if hash == "" || !key.MayHoldSecret() {
 		return value
 	}
-	asked := [3]string{key, hash, salt}
+	asked := [3]string{key.String(), hash, salt}
 	slow, found := s.known.Load(asked)
 	if !found {
-		slow = hex.EncodeToString(argon2.IDKey([]byte(hash), []byte(salt+key), 1, stretchKiB, 1, hashLength/2))
+		slow = hex.EncodeToString(argon2.IDKey([]byte(hash), []byte(salt+key.String()), 1, stretchKiB, 1, hashLength/2))
 		s.known.Store(asked, slow)
 	}
 	return slow.(string) + value[len(hash):]
 }
 
 // Keyed returns a form of the key's value against which nobody can test a guess without the secret.
-func Keyed(key, value, secret string) string {
+func Keyed(key Key, value, secret string) string {
 	hash := hashIn(value)
 	if hash == "" {
 		return value
 	}
 	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write([]byte(key + "\x00" + hash))
+	mac.Write([]byte(key.String() + "\x00" + hash))
 	return Short(hex.EncodeToString(mac.Sum(nil))) + value[len(hash):]
 }
 

@@ -68,14 +68,6 @@ func NewEnvironment(hashes map[string]string, patterns []string) Environment {
 	return e
 }
 
-// Value answers a key about variables. That of one that is not set is empty.
-func (e Environment) Value(key string) (value string, answers bool) {
-	if name, isVariable := strings.CutPrefix(key, Variable); isVariable {
-		return e.values[name], true
-	}
-	return e.All, key == AllVariables
-}
-
 // IsIncidental reports whether the variable counts only for a test that is seen to read it.
 func (e Environment) IsIncidental(name string) bool { return matches(e.patterns, name) }
 

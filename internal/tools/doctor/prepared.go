@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"probe/internal/project/config"
-	"probe/internal/suite"
+	"probe/internal/suite/cost"
 )
 
 // checkPrepared says how each piece of prepared state fared, with a check for each reason that it gave way.
 func (e *exam) checkPrepared() {
-	last, err := suite.LastPieces(e.call.Project)
-	for _, name := range suite.ReportedPieces() {
+	last, err := cost.LastPieces(e.call.Project)
+	for _, name := range cost.ReportedPieces() {
 		check := "prepared " + name
 		switch piece, met := last[name]; {
 		case !slices.Contains(e.settings.Prepared.On(), name):
@@ -35,7 +35,7 @@ func (e *exam) checkPrepared() {
 	}
 }
 
-func costAndFix(name string, piece suite.LastPiece) string {
+func costAndFix(name string, piece cost.LastPiece) string {
 	var text string
 	switch name {
 	case config.PreparedDatabase:

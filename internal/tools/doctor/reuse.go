@@ -3,12 +3,12 @@ package doctor
 import (
 	"fmt"
 
-	"probe/internal/suite"
+	"probe/internal/suite/cost"
 )
 
 // checkReuse says how many test files the last run left reusable, and lists what makes tests run more often.
 func (e *exam) checkReuse() {
-	last, err := suite.LastReuse(e.call.Project)
+	last, err := cost.LastReuse(e.call.Project)
 	if err != nil {
 		e.advise("reuse", false, err.Error())
 		return

@@ -13,7 +13,6 @@ import (
 	"probe/internal/project/tree"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
-	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/survey"
 	"probe/results"
@@ -21,10 +20,10 @@ import (
 
 // campaign is the running of one call's mutants.
 type campaign struct {
-	stage *suite.Stage
+	suite *openSuite
 	call  *tool.Call
-	// backdrop and layout are the stage's.
-	backdrop, layout tree.Hash
+	// unobserved and layout are the suite's.
+	unobserved, layout tree.Hash
 	// reused counts the outcomes that still held.
 	reused int
 	// leftOut has a sentence for each file in a folder or a diff that is too large to mutate.
@@ -40,7 +39,7 @@ type campaign struct {
 }
 
 func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err error) {
-	c.backdrop, c.layout = c.stage.Backdrop(), c.stage.Layout()
+	c.unobserved, c.layout = c.suite.unobserved(), c.suite.layout()
 	for _, step := range []func([]*target) error{c.prepare, c.control, c.vetReach, c.try, c.controlAgain} {
 		if err = step(targets); err == nil {
 			continue
@@ -70,7 +69,7 @@ func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err
 }
 
 func (c *campaign) vetUnchanged() error {
-	file, err := c.stage.Changed()
+	file, err := c.suite.changed()
 	if file == "" {
 		return err
 	}
@@ -80,17 +79,17 @@ func (c *campaign) vetUnchanged() error {
 
 func (c *campaign) prepare(targets []*target) error {
 	for _, t := range targets {
-		if c.stage.IsTest(t.Path) {
+		if c.suite.isTest(t.Path) {
 			return fault.New(fault.Usage, "%s belongs to the tests. Name the source file that they test.", t.Path)
 		}
-		reaching, err := c.stage.Reaching(t.Path)
+		reaching, err := c.suite.covering(t.Path)
 		if err != nil {
 			return err
 		}
 		for _, unit := range reaching {
-			t.witnesses = append(t.witnesses, &witness{Witness: unit, kills: map[int]int{}})
+			t.witnesses = append(t.witnesses, &witness{coveringUnit: unit, kills: map[int]int{}})
 		}
-		t.shapesViews, t.priming, t.outcomes = c.stage.ShapesViews(t.Path), c.stage.Priming(), map[string]outcome{}
+		t.shapesViews, t.priming, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.priming(), map[string]outcome{}
 		if t.memory, err = c.recall(t); err != nil {
 			return err
 		}
@@ -135,7 +134,7 @@ func (c *campaign) controlAgain(targets []*target) error {
 }
 
 func (c *campaign) controlWork(t *target, w *witness, ifRed string) dispatch.Work {
-	setup := c.stage.Setup()
+	setup := c.suite.setup()
 	setup.Source = t.source(t.Instrument(task.HitFunction))
 	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
 		w.Controlled = answer
@@ -188,7 +187,7 @@ func (c *campaign) try(targets []*target) error {
 				t.outcomes[m.ID], c.reused = known, c.reused+1
 			default:
 				// The order of the tests is settled last, to learn from the mutants before this one.
-				payload := late(func() any { return t.job(m, c.stage.Setup(), c.call) })
+				payload := late(func() any { return t.job(m, c.suite.setup(), c.call) })
 				work = append(work, ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
 					t.learn(m, tried)
 					return nil
@@ -206,7 +205,7 @@ func (l late) MarshalJSON() ([]byte, error) { return json.Marshal(l()) }
 
 // ask makes a job whose one answer goes to take at once.
 func ask[T any](c *campaign, kind, about string, payload any, take func(T) error) dispatch.Work {
-	return dispatch.Inquiry(c.stage, dispatch.Work{Kind: kind, About: about, Payload: payload}, func(answer T) error {
+	return dispatch.Inquiry(c.suite.dispatcher, dispatch.Work{Kind: kind, About: about, Payload: payload}, func(answer T) error {
 		c.left--
 		c.report()
 		return take(answer)
@@ -218,7 +217,7 @@ func (c *campaign) dispatch(phase string, work []dispatch.Work) error {
 		return nil
 	}
 	c.report()
-	err := c.stage.Dispatch(work)
+	err := c.suite.dispatcher.Dispatch(work)
 	if err == nil && c.left != 0 {
 		return errors.New("a job of mutation testing ended without an answer")
 	}
@@ -233,7 +232,7 @@ func (c *campaign) findings(targets []*target) survey.Survey {
 	found := survey.Survey{Survivors: []survey.Survivor{}, Others: []survey.Other{}, Inputs: map[string]tree.Hash{}}
 	note := func(files ...string) {
 		for _, file := range files {
-			if _, known := found.Inputs[file]; !known && !c.stage.IsGenerated(file) {
+			if _, known := found.Inputs[file]; !known && !c.suite.isGenerated(file) {
 				found.Inputs[file] = tree.HashFile(c.call.Project.Path(file))
 			}
 		}
@@ -243,7 +242,7 @@ func (c *campaign) findings(targets []*target) survey.Survey {
 			found.Untested = append(found.Untested, t.Path)
 		}
 		for _, w := range t.witnesses {
-			note(c.stage.Taken(w.Unit)...)
+			note(c.suite.filesOf(w.Unit)...)
 		}
 		for _, m := range t.mutants {
 			got := t.outcomes[m.ID]

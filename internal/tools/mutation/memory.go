@@ -41,7 +41,7 @@ type (
 	}
 )
 
-func (c *campaign) folder() string { return filepath.Join(c.call.Project.Home, "cache", "mutants") }
+func (c *campaign) folder() string { return c.call.Project.CacheFile("mutants") }
 
 func (c *campaign) document(t *target) store.Document[memory] {
 	return store.Document[memory]{Path: filepath.Join(c.folder(), string(tree.Sum(t.Path))+".json"), Version: memoryVersion}
@@ -56,7 +56,7 @@ func (c *campaign) recall(t *target) (memory, error) {
 }
 
 func (c *campaign) keyOf(witnesses ...*witness) tree.Hash {
-	parts := []string{string(c.backdrop)}
+	parts := []string{string(c.unobserved)}
 	for _, w := range witnesses {
 		if w == nil || w.Fingerprint == "" {
 			return ""
@@ -78,10 +78,10 @@ func (c *campaign) outcomeKey(t *target, m mutant.Mutant, tried task.Tried) tree
 		return ""
 	}
 	for _, file := range tried.Inputs {
-		parts = append(parts, file, c.stage.Hash(file))
+		parts = append(parts, file, c.suite.hash(file))
 	}
 	if tried.Inputs == nil {
-		parts = append(parts, c.stage.Setup().Code)
+		parts = append(parts, c.suite.setup().Code)
 	}
 	if tried.Outcome == task.TimedOut {
 		parts = append(parts, c.call.Config.Mutate.Timeout.String())

@@ -38,24 +38,28 @@ type Value struct {
 type Service struct{ Suite *suite.Service }
 
 // afterSuite first runs what is not known to be green, which also records what each test reaches.
-func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input, play func(*campaign) (results.Result, error)) (results.Result, error) {
+func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input, mutate func(*campaign) (results.Result, error)) (results.Result, error) {
 	inner := *call
 	inner.RunID = lastrun.NewID()
 	result, err := s.Suite.Run(ctx, &inner, in)
 	if result.Value = nil; err != nil || (result.Status != results.Passed && result.Status != results.Failed) {
 		return result, err
 	}
-	isRed, played := result.Status == results.Failed, false
-	result, err = s.Suite.OnStage(ctx, call, in, func(stage *suite.Stage) (results.Result, error) {
-		played = true
-		c := &campaign{stage: stage, call: call, suiteIsRed: isRed}
-		result, err := play(c)
+	request, err := s.Suite.Resolve(call, in)
+	if err != nil {
+		return results.Result{}, err
+	}
+	isRed, opens := result.Status == results.Failed, false
+	result, err = s.Suite.Open(ctx, call, request, func(opened *suite.Opened) (results.Result, error) {
+		opens = true
+		c := &campaign{suite: newOpenSuite(ctx, opened), call: call, suiteIsRed: isRed}
+		result, err := mutate(c)
 		if c.red != nil {
 			return redSuite(err.Error(), c.red), nil
 		}
 		return result, err
 	})
-	if err == nil && !played && result.Status == results.Failed {
+	if err == nil && !opens && result.Status == results.Failed {
 		return redSuite("The suite fails before any test, so no kill would mean anything. Fix it first.", result.Failures), nil
 	}
 	return result, err

@@ -71,7 +71,7 @@ func (s scope) targets(c *campaign) ([]*target, error) {
 			named[path] = true
 			continue
 		}
-		sources := slices.DeleteFunc(c.stage.Sources(path), func(file string) bool { return isExcluded(file) && !isExcluded(path) })
+		sources := slices.DeleteFunc(c.suite.sourcesUnder(path), func(file string) bool { return isExcluded(file) && !isExcluded(path) })
 		if len(sources) == 0 && lines == nil {
 			return nil, fault.New(fault.Usage, "%s holds no PHP source file. Name a folder that does.", path)
 		}

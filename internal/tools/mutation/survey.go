@@ -132,7 +132,7 @@ func (in SurveyInput) write(c *campaign, found survey.Survey, value SurveyValue)
 	out := survey.Last(p)
 	if err = found.Write(out); err == nil && in.Out != "" {
 		out = project.Absolute(in.Out, c.call.Cwd)
-		err = cmp.Or(c.stage.NoteOutput(out), found.Write(out))
+		err = cmp.Or(c.suite.noteOutput(out), found.Write(out))
 	}
 	value.Out = strings.TrimPrefix(out, p.Root+"/")
 	return results.Result{Status: results.Passed, Value: value}, err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"probe/internal/protocol/task"
-	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/mutant"
 	"probe/internal/tools/mutation/survey"
@@ -40,7 +39,7 @@ type target struct {
 
 // witness is a unit of tests that may load a target.
 type witness struct {
-	suite.Witness
+	coveringUnit
 	task.Controlled
 	// fresh means that its control ran in this call, and kills counts its kills in this call, by block.
 	fresh bool

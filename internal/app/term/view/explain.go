@@ -1,14 +1,14 @@
 package view
 
 import (
-	"probe/internal/suite"
 	"probe/internal/tool"
+	"probe/internal/tools/explain"
 )
 
 // Explain is the view of explain.
 func Explain() tool.View { return ofPassed(page.explanation) }
 
-func (p page) explanation(v suite.Explanation) {
+func (p page) explanation(v explain.Value) {
 	state := ""
 	if v.Selected != nil && *v.Selected {
 		state = " is selected"

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"time"
 
-	"probe/internal/suite"
 	"probe/internal/tool"
+	"probe/internal/tools/matrix"
 )
 
 // Plan is the view of plan.
 func Plan() tool.View { return ofPassed(page.plan) }
 
-func (p page) plan(v suite.PlanValue) {
+func (p page) plan(v matrix.PlanValue) {
 	for i, number := range v.Matrix {
 		estimate := max(time.Duration(v.EstimatesMS[i])*time.Millisecond, 10*time.Millisecond).Round(10 * time.Millisecond)
 		p.Printf("  shard %d  %s\n", number, p.Paint(tool.Faint, fmt.Sprintf("about %s on one slot", estimate)))
@@ -26,5 +26,5 @@ func (p page) plan(v suite.PlanValue) {
 	if v.Reused > 0 {
 		work += fmt.Sprintf(", %d reused", v.Reused)
 	}
-	p.Printf("%s  %s %s\n%s\n", p.Paint(tool.Green.InBold(), "PLANNED"), work, p.Paint(tool.Faint, "("+v.Selection+")"), p.Paint(tool.Faint, "Next: "+next))
+	p.Printf("%s  %s %s\n%s\n", p.Paint(tool.Green.InBold(), "PLANNED"), work, p.Paint(tool.Faint, "("+string(v.Selection)+")"), p.Paint(tool.Faint, "Next: "+next))
 }

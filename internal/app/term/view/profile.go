@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"probe/internal/suite"
+	"probe/internal/suite/cost"
 )
 
-func (p page) profile(profile *suite.Profile) {
+func (p page) profile(profile *cost.Profile) {
 	total := max(1, profile.QueueMS+profile.ForkMS+profile.BootMS+profile.MigrationMS+profile.TestsMS+profile.IdleMS)
 	share := func(name string, millis int64) string {
 		return fmt.Sprintf("%-10s %7d ms %3d%%", name, millis, 100*millis/total)
@@ -22,7 +22,7 @@ func (p page) profile(profile *suite.Profile) {
 		slowest = append(slowest, fmt.Sprintf("%7d ms  %s", file.MS, file.File))
 	}
 	p.List("Slowest files", slowest, 0)
-	for _, name := range suite.ReportedPieces() {
+	for _, name := range cost.ReportedPieces() {
 		if piece := profile.Prepared[name]; piece.Refused != "" {
 			prepared = append(prepared, fmt.Sprintf("%-10s used %d times; gave way: %s", name, piece.Used, strings.Join(piece.Reasons(), "; ")))
 		} else if piece.Used+piece.Built > 0 {

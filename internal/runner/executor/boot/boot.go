@@ -19,8 +19,8 @@ import (
 // request has the fields of a task.BootQuery.
 type request struct {
 	fork.Header
-	Way  string   `json:"way,omitempty"`
-	Keys []string `json:"keys,omitempty"`
+	Way  string      `json:"way,omitempty"`
+	Keys []input.Key `json:"keys,omitempty"`
 	// MayRun has the command lines that the boot may start.
 	MayRun []string `json:"may_run,omitempty"`
 }
@@ -105,21 +105,21 @@ func nameFiles(answer *task.Boot, places observed.Places) {
 }
 
 // phpFacts describes PHP, even where the boot has no trail. inputs is nil if PHP died.
-func phpFacts(inputs *event.Inputs) map[string]string {
-	facts := map[string]string{}
+func phpFacts(inputs *event.Inputs) map[input.Key]string {
+	facts := map[input.Key]string{}
 	if inputs == nil {
 		return facts
 	}
 	for name, value := range inputs.PHP {
-		facts[input.PHP+name] = value
+		facts[input.PHP.Of(name)] = value
 	}
 	return facts
 }
 
 // bootVariables lists the keys of the variables that the config and routes files read.
-func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []string) {
+func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []input.Key) {
 	for _, name := range inputs.BootVariables {
-		keys = append(keys, input.Variable+name)
+		keys = append(keys, input.Variable.Of(name))
 	}
 	for _, behind := range trail.AlsoBehind {
 		keys = append(keys, behind...)
@@ -128,16 +128,16 @@ func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []string) {
 }
 
 // ownFiles has the present values of the files outside the packages that the boot read or wrote. trail may be nil.
-func (e *Executor) ownFiles(trail *task.Trail, vendor string) map[string]string {
+func (e *Executor) ownFiles(trail *task.Trail, vendor string) map[input.Key]string {
 	if trail == nil {
 		return nil
 	}
-	own, disk := map[string]string{}, e.reader.Disk()
+	own, disk := map[input.Key]string{}, e.reader.Disk()
 	for key := range trail.Facts {
-		kind, name := input.Split(key)
+		kind, name := key.Kind, key.Name
 		if (kind == input.File || kind == input.Exists || kind == input.Wrote) && !project.Under(name, vendor) {
-			own[input.File+name] = disk.Value(input.File+name, vendor)
-			own[input.Exists+name] = disk.Value(input.Exists+name, vendor)
+			own[input.File.Of(name)] = disk.Value(input.File.Of(name), vendor)
+			own[input.Exists.Of(name)] = disk.Value(input.Exists.Of(name), vendor)
 		}
 	}
 	return own

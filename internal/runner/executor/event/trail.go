@@ -1,6 +1,9 @@
 package event
 
-import "probe/internal/protocol/task"
+import (
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+)
 
 // Trail is the recorder's last word.
 type Trail struct {
@@ -29,11 +32,11 @@ type Inputs struct {
 	Doubted bool `json:"doubted"`
 
 	// Booted, Digest, Difference, Way and Outputs are those of task.Trail.
-	Booted     bool              `json:"booted"`
-	Digest     *task.Digest      `json:"digest"`
-	Difference string            `json:"difference"`
-	Way        string            `json:"way"`
-	Outputs    map[string]string `json:"outputs"`
+	Booted     bool                 `json:"booted"`
+	Digest     *task.Digest         `json:"digest"`
+	Difference string               `json:"difference"`
+	Way        string               `json:"way"`
+	Outputs    map[input.Key]string `json:"outputs"`
 	// ReadsAll is the place that read the whole configuration, if one did.
 	ReadsAll string `json:"reads_all"`
 	// Providers are the files of the project's own service providers.

@@ -11,19 +11,19 @@ import (
 )
 
 // reaches has the key that stands for what an unseen call may have read. Any other reach is the whole tree.
-var reaches = map[string]string{"names": input.Names, "assets": input.Assets, "variables": input.AllVariables}
+var reaches = map[string]input.Kind{"names": input.Names, "assets": input.Assets, "variables": input.AllVariables}
 
 // addCalls adds the calls that the recorder cannot follow, and the skips.
 func (b builder) addCalls() {
 	for _, command := range b.raw.Commands {
 		b.trail.Commands = append(b.trail.Commands, task.Command{
-			Line: strings.ReplaceAll(command.Line, b.reader.project.Root, task.RootMark), Folder: b.places.Name(command.Folder),
+			Line: strings.ReplaceAll(command.Line, b.reader.project.Root, input.RootMark), Folder: b.places.Name(command.Folder),
 			Steered: command.Steered, At: b.placeOf(command.Caller), Step: b.stepOf(command.Caller),
 		})
 	}
 	for _, call := range b.raw.Unseen {
-		key := cmp.Or(reaches[call.Reach], input.Tree)
-		b.trail.AddAlso(b.stepOf(call.Caller), key, input.Why+key+" "+b.placeOf(call.Caller)+" uses "+call.Name)
+		key := cmp.Or(reaches[call.Reach], input.Tree).Key()
+		b.trail.AddAlso(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
 	}
 	b.trail.SkipsSeen = b.raw.Skips.Seen
 	if skip := b.raw.Skips.Conditional; skip != nil {
@@ -41,9 +41,9 @@ func (b builder) placeOf(caller event.Caller) string {
 }
 
 // stepOf gives the key of the config or routes file that a call served, if it served only that.
-func (b builder) stepOf(caller event.Caller) string {
+func (b builder) stepOf(caller event.Caller) input.Key {
 	if caller.Step == "" {
-		return ""
+		return input.Key{}
 	}
-	return input.File + b.places.Name(caller.Step)
+	return input.File.Of(b.places.Name(caller.Step))
 }

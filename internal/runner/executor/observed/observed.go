@@ -52,9 +52,9 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 		return Observation{}
 	}
 	b := builder{
-		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[string]bool{},
+		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[input.Key]bool{},
 		trail: &task.Trail{
-			Facts: make(map[string]string, len(raw.Paths)), Entries: map[string][]string{},
+			Facts: make(map[input.Key]string, len(raw.Paths)), Entries: map[string][]string{},
 			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
 		},
 	}
@@ -64,7 +64,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	if !followed {
 		return Observation{}
 	}
-	b.trail.Also = slices.Sorted(maps.Keys(b.also))
+	b.trail.Also = slices.SortedFunc(maps.Keys(b.also), input.Compare)
 	b.addCalls()
 	b.addBlindSpots()
 	return Observation{Trail: b.trail, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
@@ -82,15 +82,15 @@ type builder struct {
 
 	trail *task.Trail
 	// also gathers the trail's Also, each key once.
-	also map[string]bool
+	also map[input.Key]bool
 }
 
 func (b builder) addEnvironment() {
 	for name, value := range b.raw.PHP {
-		b.trail.Facts[input.PHP+name] = value
+		b.trail.Facts[input.PHP.Of(name)] = value
 	}
 	for _, name := range b.raw.Variables {
-		b.also[input.Variable+name] = true
+		b.also[input.Variable.Of(name)] = true
 	}
 }
 
@@ -100,9 +100,9 @@ func (b builder) addBlindSpots() {
 		b.trail.Also = append(b.trail.Also, input.Everything(b.raw.Blind)...)
 	}
 	if b.raw.ReadsAll != "" {
-		b.trail.Also = append(b.trail.Also, input.Why+input.Config+"* "+b.raw.ReadsAll+" reads the whole configuration")
+		b.trail.Also = append(b.trail.Also, input.Because(input.Config.Of("*"), b.raw.ReadsAll+" reads the whole configuration"))
 	}
 	if b.raw.ClassMap {
-		b.trail.Also = append(b.trail.Also, input.ClassMap)
+		b.trail.Also = append(b.trail.Also, input.ClassMap.Key())
 	}
 }

@@ -35,11 +35,11 @@ func (b builder) addPaths() {
 }
 
 // add gives a path a value under each of its names. bootOnly means that it only went into config, routes and listeners.
-func (b builder) add(kind, path, value string, bootOnly bool) {
+func (b builder) add(kind input.Kind, path, value string, bootOnly bool) {
 	for _, name := range b.places.names(path) {
-		b.trail.Facts[kind+name] = value
+		b.trail.Facts[kind.Of(name)] = value
 		if bootOnly {
-			b.trail.Behind = append(b.trail.Behind, kind+name)
+			b.trail.Behind = append(b.trail.Behind, kind.Of(name))
 		}
 	}
 }

@@ -16,7 +16,7 @@ var qualifiedName = regexp.MustCompile(`\w+(\\\w+)+`)
 // source is what the text of a script or view shows, while the file has that value.
 type source struct {
 	value string
-	input.Sight
+	input.Unseen
 	// classNames has the qualified names in it, if it is the project's own.
 	classNames []string
 }
@@ -43,7 +43,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			classNames = append(classNames, source.classNames)
 		}
 		if use := b.raw.Paths[path]; len(source.Keys) > 0 && use.Complete() && use.Direct() < event.Included {
-			b.trail.AddAlso(input.File+b.places.Name(path), source.Keys...)
+			b.trail.AddAlso(input.File.Of(b.places.Name(path)), source.Keys...)
 			continue
 		}
 		for _, key := range source.Keys {
@@ -56,7 +56,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 // sourceAt examines a file that has a value in the trail, unless it has been examined at that value.
 func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
 	name := b.places.Name(path)
-	value, recorded := b.trail.Facts[input.File+name]
+	value, recorded := b.trail.Facts[input.File.Of(name)]
 	known := b.reader.sources[path]
 	if !recorded || known.value == value {
 		return known, recorded
@@ -65,7 +65,7 @@ func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
 		return source{}, false
 	}
 	own := !b.places.inPackage(path)
-	examined := source{value: value, Sight: input.Examine(name, buffer.Bytes(), own)}
+	examined := source{value: value, Unseen: input.Examine(name, buffer.Bytes(), own)}
 	if own {
 		examined.classNames = qualifiedName.FindAllString(buffer.String(), -1)
 	}

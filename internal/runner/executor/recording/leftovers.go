@@ -2,11 +2,8 @@ package recording
 
 import (
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"probe/internal/protocol/task"
 	"probe/internal/record/input"
@@ -39,7 +36,7 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 	}
 	// What the second run left is the tests' doing too.
 	for key, value := range again.trail.Facts {
-		if strings.HasPrefix(key, input.Wrote) && trail.Facts[key] != input.Created {
+		if key.Kind == input.Wrote && trail.Facts[key] != input.Created {
 			trail.Facts[key] = value
 		}
 	}
@@ -49,13 +46,12 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 // noticeableLeftover names a path of the project that the fork made and left, and had found missing.
 // A folder always counts, since mkdir() fails on one that is there.
 func (r recorder) noticeableLeftover(trail *task.Trail) string {
-	for _, key := range slices.Sorted(maps.Keys(trail.Facts)) {
-		name, isWrite := strings.CutPrefix(key, input.Wrote)
-		if !isWrite || trail.Facts[key] != input.Created || !filepath.IsLocal(name) || input.IsManifest(name) {
+	for _, name := range trail.Written() {
+		if trail.Facts[input.Wrote.Of(name)] != input.Created || input.IsManifest(name) {
 			continue
 		}
 		left, err := os.Lstat(r.launcher.Project.Path(name))
-		lookedFor := trail.Facts[input.Exists+name] == input.Absent || trail.Facts[input.Listing+filepath.Dir(name)] != ""
+		lookedFor := trail.Facts[input.Exists.Of(name)] == input.Absent || trail.Facts[input.Listing.Of(filepath.Dir(name))] != ""
 		if err == nil && (lookedFor || left.IsDir()) {
 			return name
 		}

@@ -59,7 +59,7 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 	}
 
 	call.Config.Timeout = limit.Duration
-	tested, err := s.Suite.RunFiles(ctx, call, tests)
+	tested, err := s.run(ctx, call, tests)
 	call.RetryWith(Name, in)
 	if err != nil {
 		tested = fault.Result(err)
@@ -76,6 +76,20 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.
 		return results.Result{}, fault.New(fault.NothingChecked, "Every architecture test was skipped, and there is no rule.")
 	}
 	return check.Verdict(failures, value), ctx.Err()
+}
+
+// run runs these test files, whether or not the configuration of PHPUnit lists them.
+func (s Service) run(ctx context.Context, call *tool.Call, tests []string) (results.Result, error) {
+	var in suite.Input
+	for _, test := range tests {
+		in.Tests = append(in.Tests, call.Project.Path(test))
+	}
+	request, err := s.Suite.Resolve(call, in)
+	if err != nil {
+		return results.Result{}, err
+	}
+	request.ExtraFiles = request.Query.Tests
+	return s.Suite.RunRequest(ctx, call, request)
 }
 
 func enforce(p project.Project, rules []config.Rule, files []string, value *Value) (failures []results.Failure, err error) {

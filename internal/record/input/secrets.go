@@ -1,0 +1,117 @@
+package input
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"probe/internal/base/bounded"
+)
+
+// A record must tell whether a value is the same, so whoever has the record can test guesses against it.
+// No hash is slow enough for a PIN. What may hold such a secret is hashed with a key that stays out of the cache.
+
+const minCacheKey = 24
+
+// secrets is a call's guessable secrets, and the key that hides them.
+type secrets struct {
+	// inEnvironment and inDotenv name those that the repository does not spell out.
+	inEnvironment, inDotenv []string
+	key                     string
+	// isShared means that the user gave the key, so other machines have it too.
+	isShared bool
+}
+
+// Stored is a value as a record has it. Records go to CI's caches, so one that may come from a secret is keyed or stretched.
+// The salt is the list of packages: every checkout has it, few projects share it, and no record outlives it.
+func (v *Values) Stored(key Key, value string) string {
+	switch {
+	case v.NeedsCacheKey(key):
+		return Keyed(key, value, v.secrets().key)
+	case key.MayHoldSecret():
+		return v.sources.Stretcher.Value(key, value, v.Value(Packages.Key()))
+	}
+	return value
+}
+
+// NeedsCacheKey reports whether the key's value is hashed with the secret key.
+func (v *Values) NeedsCacheKey(key Key) bool {
+	if key.Kind != Config && !key.MayHoldSecret() {
+		return false
+	}
+	found := v.secrets()
+	switch {
+	case found.isShared:
+		return true
+	case key.Kind == Variable:
+		return slices.Contains(found.inEnvironment, key.Name)
+	case key.Kind == AllVariables:
+		return len(found.inEnvironment) > 0
+	case key.Kind == Config:
+		return slices.ContainsFunc(found.inEnvironment, v.sources.Boots.AnyMayRead) || slices.ContainsFunc(found.inDotenv, v.sources.Boots.AnyMayRead)
+	case key.Kind == File && !strings.HasPrefix(path.Base(key.Name), ".env"):
+		// The cached config has values from both.
+		return found.key != ""
+	}
+	return len(found.inDotenv) > 0
+}
+
+// MachineKeyNotice says, in CI, that the next job's machine cannot check values for which NeedsCacheKey holds. It is empty if it can.
+func (v *Values) MachineKeyNotice() string {
+	found := v.secrets()
+	if !v.sources.Env.Truthy("CI") || found.isShared {
+		return ""
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(found.inEnvironment, found.inDotenv))))
+	return fmt.Sprintf("Tests that may read %s are reused only on this machine, since so short a secret could be guessed from the cache. "+
+		"To reuse them in every job, set %s to a secret of %d or more random characters.", strings.Join(names, ", "), KeyVariable, minCacheKey)
+}
+
+func (s Sources) findSecrets() secrets {
+	if given := s.Env.Get(KeyVariable); len(given) >= minCacheKey {
+		return secrets{key: given, isShared: true}
+	}
+	found := secrets{inEnvironment: s.unpublished(Guessable(s.Env))}
+	for _, file := range s.rootFiles(".env", ".env.testing") {
+		found.inDotenv = append(found.inDotenv, s.unpublished(Guessable(DotenvPairs(s.readSmall(file))))...)
+	}
+	if len(found.inEnvironment)+len(found.inDotenv) > 0 {
+		found.key = s.Project.MachineKey()
+	}
+	return found
+}
+
+// unpublished names the secrets that are not in the project's settings or CI files. A hash of any other gives nothing away.
+func (s Sources) unpublished(candidates []Secret) (names []string) {
+	if len(candidates) == 0 {
+		return nil
+	}
+	for _, file := range s.rootFiles(".env.example", ".env.testing", ".env.ci", "phpunit*.xml*", "*.y*ml", ".*/*.y*ml", ".github/workflows/*") {
+		if !s.IsDisposable(file) {
+			text := s.readSmall(file)
+			candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) })
+		}
+	}
+	for _, secret := range candidates {
+		names = append(names, secret.Name)
+	}
+	return names
+}
+
+func (s Sources) rootFiles(patterns ...string) (files []string) {
+	for _, pattern := range patterns {
+		// The patterns are well formed.
+		matches, _ := fs.Glob(os.DirFS(s.Project.Root), pattern)
+		files = append(files, matches...)
+	}
+	return files
+}
+
+// readSmall gives no text for a file that cannot be read.
+func (s Sources) readSmall(file string) []byte {
+	text, _ := bounded.Written.ReadFile(s.Project.Path(file))
+	return text
+}

@@ -1,0 +1,11 @@
+package history
+
+import (
+	"testing"
+
+	"probe/internal/testkit/samples"
+)
+
+func TestSamples(t *testing.T) {
+	samples.Stored[History](t, "state/history.json", version)
+}

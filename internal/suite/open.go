@@ -1,0 +1,228 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"probe/internal/coord"
+	"probe/internal/protocol/dispatch"
+	"probe/internal/protocol/task"
+	"probe/internal/record"
+	"probe/internal/suite/catalog"
+	"probe/internal/suite/history"
+	"probe/internal/suite/notice"
+	"probe/internal/suite/reuse"
+	"probe/internal/suite/schedule"
+	"probe/internal/suite/selection"
+	"probe/internal/suite/staticgraph"
+	"probe/internal/suite/untested"
+	"probe/internal/suite/workspace"
+	"probe/internal/tool"
+	"probe/results"
+)
+
+// Found is what the first stages give.
+type Found struct {
+	Workspace *workspace.Workspace
+	Catalog   *catalog.Catalog
+	Forecast  history.Forecast
+	Graph     *staticgraph.Graph
+	// Records is nil if the call uses none.
+	Records *reuse.Records
+}
+
+// Standings is nil if the call uses no records.
+func (f Found) Standings() reuse.Standings {
+	if f.Records == nil {
+		return nil
+	}
+	return f.Records.Standings
+}
+
+// Units forms the units of a choice.
+func (f Found) Units(choice selection.Choice) []task.Unit {
+	return schedule.Units(f.Catalog, choice.Files, choice.Exact, f.Graph.Needs)
+}
+
+// Opened is a suite that has been found, with runners to use. It is good until Open returns, and for one goroutine.
+type Opened struct {
+	Found
+	Call       *tool.Call
+	Request    Request
+	Dispatcher dispatch.Dispatcher
+	// Store is where the records are.
+	Store record.Store
+	// Notices are those of the call so far.
+	Notices *notice.List
+
+	history  history.Store
+	baseline *untested.Baseline
+	// edits compares the workspace with the baseline when it is first called.
+	edits  func() *untested.Edits
+	parser *untested.Parser
+	// refusals says why runners of other machines took no work. It is nil if none can join.
+	refusals func() string
+}
+
+// Sources is what the selection reads.
+func (o *Opened) Sources() selection.Sources {
+	return selection.Sources{
+		Workspace: o.Workspace, Catalog: o.Catalog, Forecast: o.Forecast, Graph: o.Graph, Records: o.Records, Dispatcher: o.Dispatcher,
+		EditedSources: func() []string { return o.edits().Changed },
+	}
+}
+
+// Search looks at the files that the call counts as changed.
+func (o *Opened) Search(choice selection.Choice) untested.Search {
+	search := untested.Search{Workspace: o.Workspace, Catalog: o.Catalog, Graph: o.Graph, Records: o.Records, Choice: choice}
+	if o.Request.Gates() {
+		search.Edits = o.edits()
+	}
+	return search
+}
+
+// Unparsed finds the syntax errors in the changed files that no test is known to load.
+func (o *Opened) Unparsed(search untested.Search, job workspace.Job) ([]results.Problem, error) {
+	return o.parser.Check(o.Workspace, o.Dispatcher, job, search.Unloaded())
+}
+
+// Open finds the suite, and gives the result of use. If the project's code fails before any test file
+// loads, use is not called, and the result is that failure.
+func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, use func(*Opened) (results.Result, error)) (results.Result, error) {
+	if request.Input.DryRun {
+		call.Forget()
+	}
+	if err := call.Project.EnsureHome(); err != nil {
+		return results.Result{}, err
+	}
+	began, notices := time.Now(), &notice.List{}
+	opened := &Opened{
+		Call: call, Request: request, Notices: notices, baseline: &s.baseline, parser: &s.parser,
+		Store: record.NewFileStore(call.Project, &s.records, notices.Add), history: history.NewStore(call.Project, notices.Add),
+	}
+	opened.edits = sync.OnceValue(func() *untested.Edits { return s.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
+
+	s.warmer.pause()
+	defer func() { s.warmer.resume(s.warmUpFor(opened.Found)) }()
+	dispatcher, shared, err := s.begin(ctx, call, request.Settings)
+	if err != nil {
+		return results.Result{}, err
+	}
+	defer dispatcher.End()
+	opened.Dispatcher = dispatcher
+	if shared != nil {
+		opened.refusals = shared.Refusals
+	}
+
+	// An earlier run's report must not pass for this one's.
+	if err := request.writeJUnit(nil); err != nil {
+		return results.Result{}, err
+	}
+	call.Report(tool.Progress{Phase: "Finding tests"})
+	ws, err := s.reader.Open(call, request.Settings, began)
+	if err != nil {
+		return results.Result{}, err
+	}
+	opened.Found, err = s.find(ctx, opened, ws, shared)
+	var broken *catalog.BrokenSetUp
+	switch {
+	case errors.As(err, &broken):
+		return failSetUp(opened, broken.Problem, began)
+	case err != nil:
+		return results.Result{}, err
+	}
+	return use(opened)
+}
+
+// begin gets the call its runners. shared is nil unless those of other machines can join.
+func (s *Service) begin(ctx context.Context, call *tool.Call, settings workspace.Settings) (_ dispatch.Dispatcher, shared *coord.Run, _ error) {
+	if s.foreground != nil {
+		return s.foreground(ctx, settings.Caller), nil, nil
+	}
+	run, err := s.coordinator.Begin(ctx, call.RunID, settings.Caller, settings.Runners)
+	if err != nil {
+		return nil, nil, err
+	}
+	run.Waiting = func(news string) { call.Report(tool.Progress{Phase: news}) }
+	if settings.Remote {
+		shared = run
+	}
+	return run, shared, nil
+}
+
+// find discovers the tests of the workspace, and holds the records against it.
+func (s *Service) find(ctx context.Context, opened *Opened, ws *workspace.Workspace, shared *coord.Run) (Found, error) {
+	request, dispatcher := opened.Request, opened.Dispatcher
+	past, err := opened.history.Read()
+	if err != nil {
+		return Found{}, err
+	}
+	if err := NoteCoverage(opened.Call.Project, request, opened.Store); err != nil {
+		return Found{}, err
+	}
+	if shared != nil {
+		if err := s.admit(shared, ws, opened.Store); err != nil {
+			return Found{}, err
+		}
+	}
+
+	var pending *reuse.Pending
+	var bootJobs []dispatch.Work
+	if request.UsesRecords() {
+		cache, err := opened.Store.Get()
+		if err != nil {
+			return Found{}, err
+		}
+		pending = reuse.Prepare(ctx, ws, cache, &s.boots)
+		// With nothing to validate and nothing to record, no boot is needed.
+		if cache.HasRecords() || !request.Input.DryRun {
+			bootJobs = pending.BootJobs(dispatcher)
+		}
+	}
+	cat, err := catalog.Discover(ws, &s.catalogs, dispatcher, bootJobs)
+	if err != nil {
+		return Found{}, err
+	}
+	if outsiders := slices.DeleteFunc(slices.Clone(request.ExtraFiles), cat.Has); len(outsiders) > 0 {
+		ws = ws.WithOutsiders(outsiders)
+		cat, err = catalog.Extend(ws, cat, dispatcher)
+		if err != nil {
+			return Found{}, err
+		}
+	}
+	if len(cat.Files) == 0 {
+		return Found{}, request.NoTests()
+	}
+
+	found := Found{Workspace: ws, Catalog: cat, Forecast: past.Forecast(ws, cat), Graph: staticgraph.Of(ws, cat, &s.graphs)}
+	if pending != nil {
+		found.Records = pending.Validate(cat)
+	}
+	return found, nil
+}
+
+// admit says what code a runner on another machine must have.
+func (s *Service) admit(shared *coord.Run, ws *workspace.Workspace, records record.Store) error {
+	outputs := []string{ws.Settings.Report}
+	// A store that cannot be read is reported by the call that needs it.
+	if cache, err := records.Get(); err == nil {
+		outputs = append(outputs, cache.Outputs...)
+	}
+	manifest := ws.Manifest(outputs)
+	return shared.Admit(manifest, func() error { return s.reader.Checkout().CompareCode(manifest) })
+}
+
+// failSetUp is the verdict when the project's code fails before any test file loads.
+func failSetUp(opened *Opened, problem results.Problem, began time.Time) (results.Result, error) {
+	request, report := opened.Request, results.Report{Problems: []results.Problem{problem}}
+	failure := report.Failures()[0]
+	failure.ID = "1"
+	result := results.Result{Status: results.Failed, Failures: []results.Failure{failure}, Value: Value{Selection: request.Query.Scope}}
+	if !request.Input.DryRun {
+		beginJournal(opened, selection.Choice{Scope: request.Query.Scope}, began).End(result, nil, nil, nil)
+	}
+	return result, request.writeJUnit([]results.Report{report})
+}

@@ -1,0 +1,125 @@
+package recording
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"probe/internal/project"
+	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/suite/reuse"
+)
+
+// narrow replaces the files behind a test's boots by the outputs that it used, if a reference boot
+// equals those boots. Otherwise it adds the files that the test was spared from loading, and says why.
+func narrow(trail *task.Trail, boots *reuse.Boots) {
+	way, difference := "", differenceFrom(boots, "", trail)
+	if difference != "" && boots.Own(trail.Way) != nil {
+		way, difference = trail.Way, differenceFrom(boots, trail.Way, trail)
+	}
+	ordinary := boots.Ordinary()
+	switch {
+	case difference == "":
+		useOutputs(trail, boots, way)
+	case ordinary.Trail == nil || ordinary.Failure != "":
+		trail.Also = append(trail.Also, input.Names.Key(), input.Because(input.Names.Key(), "the app does not boot in the ordinary way"))
+	default:
+		for key, value := range ordinary.Trail.Facts {
+			_, made := ordinary.Trail.Facts[input.Wrote.Of(key.Name)]
+			if _, known := trail.Facts[key]; !known && !made && key.OnDisk() {
+				trail.Facts[key] = value
+			}
+		}
+		trail.Also = append(trail.Also, reuse.AllListeners(), input.Because(input.Effects.Key(), difference))
+		trail.Unsettled = cmp.Or(trail.Unsettled, ordinary.Trail.Unsettled)
+	}
+}
+
+// differenceFrom says why a way's reference boot cannot stand for the trail's boots. It is empty if it can.
+func differenceFrom(boots *reuse.Boots, way string, trail *task.Trail) string {
+	const differs = "its boot differs from the reference in the "
+	reference := boots.Of(way)
+	switch {
+	case trail.Digest == nil:
+		return trail.Difference
+	case reference.Failure != "" || reference.Trail == nil || reference.Trail.Digest == nil:
+		reason, _, _ := strings.Cut(reference.Failure, "\n")
+		return "its boot cannot be repeated outside a test (" + cmp.Or(reason, "it differs each time") + ")"
+	case reference.Trail.Unsettled != "":
+		return reference.Trail.Unsettled + " changed during the reference boot"
+	}
+	own, wanted := trail.Digest, reference.Trail.Digest
+	for _, name := range own.OtherVariables(wanted) {
+		if boots.MayRead(way, name) {
+			return differs + "variable " + name
+		}
+	}
+	for _, part := range slices.Sorted(maps.Keys(own.Parts)) {
+		if own.Parts[part] != wanted.Parts[part] {
+			return differs + part
+		}
+	}
+	varying := own.Varying(wanted)
+	for _, name := range slices.Sorted(maps.Keys(own.Settings)) {
+		if own.Settings[name] != wanted.Settings[name] && (!slices.Contains(varying, name) || trail.Outputs[input.Config.Of("*")] != "") {
+			return differs + "settings for " + name
+		}
+	}
+	if len(own.Settings) != len(wanted.Settings) {
+		return differs + "list of config files"
+	}
+	for _, key := range trail.Behind {
+		if key.Kind == input.File && hides(reference, key) && trail.Facts[key] != reference.Trail.Facts[key] {
+			return differs + "content of " + key.Name
+		}
+	}
+	return ""
+}
+
+// hides reports whether the boot's outputs stand for this file or folder.
+func hides(boot *task.Boot, key input.Key) bool {
+	return slices.Contains(boot.Hidden, key.Name) || (key.Kind != input.File && boot.ConfigFolder != "" && project.Under(key.Name, boot.ConfigFolder))
+}
+
+func useOutputs(trail *task.Trail, boots *reuse.Boots, way string) {
+	reference, outputs := boots.Of(way), maps.Clone(trail.Outputs)
+	because := func(reason string) { trail.Also = append(trail.Also, input.Because(input.Effects.Key(), reason)) }
+	// A config file whose values vary, by chance or the clock, counts in place of its keys.
+	var kept []string
+	for _, name := range trail.Digest.Varying(reference.Trail.Digest) {
+		maps.DeleteFunc(outputs, func(key input.Key, _ string) bool {
+			return key.Kind == input.Config && strings.HasPrefix(key.Name+".", name+".")
+		})
+		for file, scripts := range reference.Steps {
+			if project.Under(strings.TrimSuffix(file, ".php"), reference.ConfigFolder+"/"+name) {
+				kept = append(kept, scripts...)
+				because(file + " gives something else in each boot")
+			}
+		}
+		kept = append(kept, reference.ConfigFolder, reference.ConfigFolder+"/"+name)
+	}
+	for _, key := range trail.Behind {
+		if hides(reference, key) && !slices.Contains(kept, key.Name) {
+			delete(trail.Facts, key)
+			delete(trail.AlsoBehind, key)
+		}
+	}
+
+	for key, value := range outputs {
+		trail.Facts[key] = input.WithWay(value, way)
+	}
+	for _, name := range trail.Digest.OtherVariables(reference.Trail.Digest) {
+		trail.Facts[input.Unasked.Of(name)] = input.WithWay(strconv.FormatBool(true), way)
+	}
+	boots.Learn(way, outputs)
+	trail.Facts[input.Effects.Key()] = input.WithWay(boots.Effects(way), way)
+	if way != "" {
+		trail.Facts[input.Way.Of(way)] = ""
+	}
+	for _, effect := range reference.Effects {
+		because(effect)
+	}
+}

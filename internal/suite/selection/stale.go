@@ -1,0 +1,61 @@
+package selection
+
+import (
+	"slices"
+	"strings"
+
+	"probe/internal/record/input"
+	"probe/internal/suite/reuse"
+)
+
+// findStale says, for each file that cannot be reused, which of its inputs have changed.
+func findStale(records *reuse.Records, editedSources func() []string) map[string][]string {
+	stale := map[string][]string{}
+	for test, standing := range records.Standings {
+		if !standing.Reusable() {
+			stale[test] = whyStale(records, test, editedSources)
+		}
+	}
+	return stale
+}
+
+// whyStale lists the reasons, each of which completes "because …". The vague ones come last.
+func whyStale(records *reuse.Records, test string, editedSources func() []string) []string {
+	changes := records.Validator.Changes(test)
+	// The packages salt these, so they only seem to have changed with them.
+	if slices.ContainsFunc(changes, func(change input.Change) bool { return change.Key.Kind == input.Packages }) {
+		changes = slices.DeleteFunc(changes, func(change input.Change) bool { return change.Key.MayHoldSecret() })
+	}
+	slices.SortFunc(changes, input.CompareChanges)
+
+	bootFailure := records.Boots.Ordinary().Failure
+	var reasons, vague []string
+	for _, change := range changes {
+		switch kind := change.Key.Kind; {
+		case bootFailure != "" && (change.Key.IsOutput() || kind == input.Effects || (kind == input.PHP && change.Is == "")):
+			reason, _, _ := strings.Cut(bootFailure, "\n")
+			reasons = append(reasons, "the app did not boot: "+strings.TrimSuffix(reason, "."))
+		case kind == input.Tree:
+			vague = append(vague, firstOr(editedSources(), "a file of the project")+" changed, and the test may read any file ("+records.WhyBroad(test, kind)+")")
+		case kind == input.AllVariables && records.WhyBroad(test, kind) != "":
+			vague = append(vague, "a variable changed, and the test may read any ("+records.WhyBroad(test, kind)+")")
+		case kind == input.Assets:
+			vague = append(vague, "a file that is not PHP changed, and the test may read any ("+records.WhyBroad(test, kind)+")")
+		case kind == input.Names:
+			vague = append(vague, "a file was added or removed, and the test may look for any ("+records.WhyBroad(test, kind)+")")
+		default:
+			reasons = append(reasons, change.String())
+		}
+	}
+	if records.Validator.Expired(test) {
+		vague = append(vague, "the last green result is older than selective.max_age")
+	}
+	return slices.Compact(append(reasons, vague...))
+}
+
+func firstOr(items []string, otherwise string) string {
+	if len(items) == 0 {
+		return otherwise
+	}
+	return items[0]
+}

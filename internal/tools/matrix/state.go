@@ -1,0 +1,69 @@
+package matrix
+
+import (
+	"errors"
+	"slices"
+
+	"probe/internal/project"
+	"probe/internal/project/tree"
+	"probe/internal/record"
+	"probe/internal/record/input"
+	"probe/internal/suite"
+	"probe/internal/suite/catalog"
+	"probe/internal/suite/history"
+	"probe/internal/suite/matrixfile"
+	"probe/internal/suite/notice"
+	"probe/internal/suite/untested"
+	"probe/internal/suite/workspace"
+)
+
+// state is Probe's state in the folder where a plan's shards are merged.
+type state struct {
+	project project.Project
+	plan    matrixfile.Plan
+	catalog *catalog.Catalog
+	reader  *workspace.Reader
+	records record.Store
+	notices *notice.List
+}
+
+func newState(p project.Project, plan matrixfile.Plan, notices *notice.List) *state {
+	return &state{
+		project: p, plan: plan, catalog: catalogOf(plan, ""), reader: workspace.NewReader(p),
+		records: record.NewFileStore(p, &tree.Cache[*record.Cache]{}, notices.Add), notices: notices,
+	}
+}
+
+// learn stores what the shards showed. outputs are the absolute paths of the files that Probe wrote.
+// Unless the shards are whole it only revokes, since a file that could not be read may hold a failure.
+func (s *state) learn(m joined, request suite.Request, outputs []string, whole bool) error {
+	update := record.Update{Drafts: m.drafts, Outputs: s.reader.OutputsToNote(outputs...), Keep: suite.Retention(s.project, s.catalog)}
+	if !whole {
+		return s.records.Revoke(update)
+	}
+	if _, err := s.records.Put(update); err != nil {
+		return err
+	}
+	snapshot, err := s.reader.Scan(s.plan.Checkout.Skipped)
+	if err != nil {
+		return err
+	}
+	if !s.hasPlannedCode(snapshot) {
+		s.notices.Add("The verdict is that of the plan's code, and this checkout's PHP files differ from it.")
+	} else if s.plan.Gates {
+		var baseline untested.Baseline
+		err = baseline.Advance(s.project, snapshot, slices.Concat(m.untested, untested.FilesOf(m.unparsed)))
+	}
+	filtered := request.Settings.Filters.Narrows()
+	run := history.Run{Summary: m.summary, Snapshot: snapshot, Code: string(snapshot.Code), Filtered: filtered, Untimed: filtered}
+	_, historyErr := history.NewStore(s.project, s.notices.Add).Learn(run, s.catalog)
+	return errors.Join(err, historyErr)
+}
+
+// hasPlannedCode reports whether none of the folder's PHP differs from the plan's.
+func (s *state) hasPlannedCode(snapshot *tree.Snapshot) bool {
+	return !slices.ContainsFunc(snapshot.Files, func(file tree.File) bool {
+		planned, known := s.plan.Checkout.Files[file.Path]
+		return known && file.IsPHP() && planned != input.Short(file.Hash)
+	})
+}

@@ -1,0 +1,207 @@
+package mutation
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"probe/internal/project"
+	"probe/internal/project/tree"
+	"probe/internal/protocol/dispatch"
+	"probe/internal/protocol/task"
+	"probe/internal/record"
+	"probe/internal/record/input"
+	"probe/internal/suite"
+	"probe/internal/suite/recording"
+	"probe/internal/suite/selection"
+	"probe/internal/suite/workspace"
+)
+
+// openSuite is what a campaign asks of the suite and its records. It is for one goroutine.
+type openSuite struct {
+	dispatcher dispatch.Dispatcher
+	found      suite.Found
+	sources    selection.Sources
+	store      record.Store
+	runID      string
+	// freshValues reads the inputs of a workspace anew.
+	freshValues func(*workspace.Workspace) *input.Values
+
+	// fingerprints is by test file.
+	fingerprints map[string]tree.Hash
+	// marks are those of the moment that it opened.
+	marks map[string]string
+}
+
+// coveringUnit is a unit of tests that a file reaches.
+type coveringUnit struct {
+	task.Unit
+	// Fingerprint covers its recorded inputs. It is empty if they are not known.
+	Fingerprint tree.Hash
+}
+
+func newOpenSuite(ctx context.Context, opened *suite.Opened) *openSuite {
+	records := opened.Records
+	s := &openSuite{
+		dispatcher: opened.Dispatcher, found: opened.Found, sources: opened.Sources(), store: opened.Store, runID: opened.Call.RunID,
+		freshValues: func(ws *workspace.Workspace) *input.Values {
+			return records.FreshValues(ctx, ws, records.Cache.Leftovers)
+		},
+		fingerprints: map[string]tree.Hash{},
+	}
+	s.marks = s.marksOf(opened.Workspace)
+	return s
+}
+
+// setup is for a control or a mutant.
+func (s *openSuite) setup() task.Setup {
+	return s.found.Workspace.Setup(workspace.Job{ManyForks: true})
+}
+
+// priming is for the jobs of this call.
+func (s *openSuite) priming() task.Priming {
+	return recording.Priming(s.found.Workspace, s.found.Catalog, s.runID)
+}
+
+// covering lists the units that a file reaches, and those that no record rules out.
+func (s *openSuite) covering(file string) ([]coveringUnit, error) {
+	evidence, err := selection.LoadChange(s.sources, []string{file}, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	var units []coveringUnit
+	for _, unit := range s.found.Units(selection.ReachOf(s.found.Catalog, evidence).ChooseAll(s.found.Catalog)) {
+		covering, parts := coveringUnit{Unit: unit}, []string{}
+		for _, test := range unit.Paths() {
+			parts = append(parts, string(s.fingerprint(test)))
+		}
+		if !slices.Contains(parts, "") {
+			covering.Fingerprint = tree.Sum(parts...)
+		}
+		units = append(units, covering)
+	}
+	return units, nil
+}
+
+func (s *openSuite) fingerprint(test string) tree.Hash {
+	records := s.found.Records
+	if _, known := s.fingerprints[test]; !known && records.Standings[test].Green {
+		digest := tree.NewDigest()
+		for _, key := range slices.SortedFunc(records.Validator.Inputs(test), input.Compare) {
+			if !key.IsNote() {
+				digest.Add(key.String(), records.Values.Stored(key, records.Values.Value(key)))
+			}
+		}
+		s.fingerprints[test] = digest.Sum()
+	}
+	return s.fingerprints[test]
+}
+
+// filesOf lists the files that a unit is known to load or read.
+func (s *openSuite) filesOf(unit task.Unit) (files []string) {
+	for _, test := range unit.Paths() {
+		files = append(files, test)
+		if !s.found.Records.Standings[test].Green {
+			continue
+		}
+		for key := range s.found.Records.Validator.Inputs(test) {
+			if key.Kind == input.File {
+				files = append(files, key.Name)
+			}
+		}
+	}
+	return files
+}
+
+// unobserved covers the assets, links and variables, any of which a mutant may lead a test to read.
+func (s *openSuite) unobserved() tree.Hash {
+	digest, values := tree.NewDigest(), s.found.Records.Values
+	facts := values.StoredAll(values.Unobserved(values.Environment()))
+	digest.Add(values.Value(input.Assets.Key()))
+	for _, key := range slices.SortedFunc(maps.Keys(facts), input.Compare) {
+		digest.Add(key.String(), facts[key])
+	}
+	return digest.Sum()
+}
+
+// hash is that of a file's content, the same in any checkout.
+func (s *openSuite) hash(file string) string {
+	return s.found.Records.Values.Value(input.File.Of(file))
+}
+
+// layout covers which scripts and views there are, besides tests.
+func (s *openSuite) layout() tree.Hash {
+	digest, ws := tree.NewDigest(), s.found.Workspace
+	for _, file := range ws.Snapshot.Files {
+		if file.IsPHP() && !s.found.Catalog.Has(file.Path) && !ws.IsHarmless(file.Path) {
+			digest.Add(file.Path)
+		}
+	}
+	return digest.Sum()
+}
+
+// changed names a file that has been written since the suite opened, even if it was put back. It is empty if there is none.
+func (s *openSuite) changed() (string, error) {
+	now, err := s.found.Workspace.Rescan()
+	if err != nil {
+		return "", err
+	}
+	marks := s.marksOf(now)
+	for _, file := range slices.Concat(slices.Sorted(maps.Keys(s.marks)), slices.Sorted(maps.Keys(marks))) {
+		if marks[file] != s.marks[file] {
+			return file, nil
+		}
+	}
+	return "", nil
+}
+
+// marksOf has, by file, a text that an edit changes. Of an ignored script only the content counts, since a test may write it anew.
+func (s *openSuite) marksOf(ws *workspace.Workspace) map[string]string {
+	marks, values := map[string]string{ws.PackageList(): string(ws.Packages)}, s.freshValues(ws)
+	for _, file := range values.FilesBehind(input.Assets.Key()) {
+		marks[file] += values.Value(input.File.Of(file))
+	}
+	for link, target := range values.Links() {
+		marks[link.Name] += target
+	}
+	for _, file := range ws.Snapshot.Files {
+		marks[file.Path] += string(file.Hash)
+		if marks[file.Path] != "" && !ws.IsHarmless(file.Path) {
+			marks[file.Path] += fmt.Sprint(tree.Stat(ws.Project.Path(file.Path)))
+		}
+	}
+	return marks
+}
+
+// sourcesUnder lists the PHP files at or under a path that are no tests, views, links or ignored files.
+func (s *openSuite) sourcesUnder(under string) []string {
+	ws := s.found.Workspace
+	return slices.DeleteFunc(ws.FilesUnder([]string{under}), func(file string) bool {
+		isSource := strings.HasSuffix(file, ".php") && !strings.HasSuffix(file, ".blade.php")
+		return !isSource || s.isGenerated(file) || slices.Contains(ws.Snapshot.Links, file) || s.isTest(file)
+	})
+}
+
+// isTest reports whether the file is a test, or lies in the tests folder.
+func (s *openSuite) isTest(file string) bool {
+	return s.found.Catalog.Has(file) || project.Under(file, "tests")
+}
+
+// isGenerated reports whether the file is one that another checkout may lack.
+func (s *openSuite) isGenerated(file string) bool {
+	_, listed := s.found.Workspace.Snapshot.Lookup(file)
+	return !listed || s.found.Workspace.IsHarmless(file)
+}
+
+// noteOutput marks the file at an absolute path as written by Probe, so that a change to it selects no test.
+func (s *openSuite) noteOutput(absolute string) error {
+	files := workspace.InProject(s.found.Workspace.Project, absolute)
+	if len(files) == 0 || slices.Contains(s.found.Records.Cache.Outputs, files[0]) {
+		return nil
+	}
+	_, err := s.store.Put(record.Update{Outputs: files})
+	return err
+}
