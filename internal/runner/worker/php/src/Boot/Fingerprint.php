@@ -7,7 +7,10 @@ namespace Probe\Worker\Boot;
 use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Routing\Router;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
+use Probe\Worker\Suite\Paths;
 use ReflectionFunction;
 use UnitEnum;
 
@@ -22,9 +25,19 @@ final class Fingerprint
     /** @var array<string, Source> */
     private array $sources = [];
 
-    public function __construct(public readonly string $root, public readonly string $vendor, string $slot)
+    public readonly string $root;
+
+    public readonly Paths $paths;
+
+    /** The folder of the packages, with its slash. */
+    public readonly string $vendor;
+
+    public function __construct(Setup $setup, Slot $slot)
     {
-        $this->local = array_diff_key([$slot => '<slot>', $vendor => '<vendor>/', $root => '<root>', (string) getenv('UNIQUE_TEST_TOKEN') => '<token>'], ['' => 0]);
+        $this->root = $setup->root;
+        $this->paths = $setup->paths;
+        $this->vendor = $setup->vendorPrefix();
+        $this->local = array_diff_key([$slot->folder => '<slot>', $this->vendor => '<vendor>/', $this->root => '<root>', (string) getenv('UNIQUE_TEST_TOKEN') => '<token>'], ['' => 0]);
     }
 
     public function of(mixed $value): string
@@ -35,11 +48,6 @@ final class Fingerprint
     public function source(string $file): Source
     {
         return $this->sources[$file] ??= new Source(FileStream::unseen(static fn (): string => is_file($file) ? (string) file_get_contents($file) : ''));
-    }
-
-    public function relative(string $path): string
-    {
-        return str_starts_with($path, "$this->root/") ? substr($path, strlen($this->root) + 1) : $path;
     }
 
     public function isOwn(string $file): bool

@@ -247,6 +247,6 @@ final class Outputs
         $class = new ReflectionClass(end($makers)['class']);
         $file = (string) $class->getFileName();
 
-        return $this->fingerprint->isOwn($file) && ! $class->isAnonymous() ? "$class->name in ".$this->fingerprint->relative($file) : '';
+        return $this->fingerprint->isOwn($file) && ! $class->isAnonymous() ? "$class->name in ".$this->fingerprint->paths->shorten($file) : '';
     }
 }

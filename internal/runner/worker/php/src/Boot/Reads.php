@@ -123,7 +123,7 @@ final class Reads
             $this->note("config:$found[1]");
         } elseif (! $this->muted) {
             $this->note('config:*');
-            $this->readsAll ??= $this->fingerprint->relative($file).":$line";
+            $this->readsAll ??= $this->fingerprint->paths->shorten($file).":$line";
         }
     }
 

@@ -13,7 +13,8 @@ use Probe\Worker\Effects\Conduct;
 use Probe\Worker\Effects\Observer;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\State;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\BootJob;
+use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Snippet\Rollback;
@@ -40,11 +41,11 @@ final class Reference
 
     private readonly Rollback $rollback;
 
-    public function __construct(Hooks $hooks, private readonly Recorder $recorder, private readonly State $state)
+    public function __construct(Hooks $hooks, private readonly BootJob $job, private readonly Recorder $recorder, private readonly State $state)
     {
         $this->fingerprint = $state->fingerprint;
-        $this->policy = new Policy($hooks, $state->job['root'], $state->slot);
-        $this->policy->mayRun = $state->job['may_run'] ?? [];
+        $this->policy = new Policy($hooks, $state->setup->root, $state->slot);
+        $this->policy->mayRun = $job->mayRun;
         $this->rollback = new Rollback($hooks);
         $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
             $this->hear(...array_slice($arguments, 0, 3));
@@ -69,7 +70,7 @@ final class Reference
     public function answer(Loader $loader, Channel $channel): void
     {
         $loader->beforeLoading[] = function () use ($channel): never {
-            $channel->send('answer', ['answer' => (object) $this->describe()]);
+            $channel->answer((object) $this->describe());
             exit(0);
         };
     }
@@ -87,7 +88,7 @@ final class Reference
         ini_set('display_errors', '0');
         ob_start();
         try {
-            $this->confine(fn (): null => $this->boot($this->state->job['way'] ?? ''));
+            $this->confine(fn (): null => $this->boot($this->job->way));
         } catch (Throwable $error) {
             return $this->refusal() ?? ['failure' => $error->getMessage() ?: $error::class];
         } finally {
@@ -110,7 +111,7 @@ final class Reference
         $own = array_filter(array_slice(get_included_files(), $before), $this->fingerprint->isOwn(...));
         $hidden = array_diff(array_intersect($own, array_merge(...$steps)), array_keys($effects));
         $scripts = array_filter(array_diff($own, $hidden), fn (string $file): bool => ! $this->fingerprint->source($file)->onlyDeclares());
-        $keys = $this->state->job['keys'] ?? [];
+        $keys = $this->job->keys;
 
         return [
             'hidden' => [...$hidden, ...$snapshot->providers], 'config_folder' => app()->configPath(), 'scripts' => array_values($scripts),

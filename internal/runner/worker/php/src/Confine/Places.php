@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine;
 
+use Probe\Worker\Protocol\Slot;
+
 /** Tells the paths that may hold the user's data from those that cannot. */
 final class Places
 {
@@ -13,12 +15,11 @@ final class Places
     /** @var list<string> */
     private readonly array $disposable;
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(public readonly string $root, array $slot)
+    public function __construct(public readonly string $root, Slot $slot)
     {
         // The kernel stamps files by a clock that can be a tick behind.
         $this->began = (int) (microtime(true) - 0.02);
-        $folders = [dirname($slot['scratch']), $slot['prepared'], "$root/storage/logs"];
+        $folders = [$slot->folder, $slot->prepared, "$root/storage/logs"];
         $this->disposable = [...$folders, ...array_filter(array_map(realpath(...), $folders))];
     }
 

@@ -7,6 +7,7 @@ namespace Probe\Worker\Confine;
 use Closure;
 use LogicException;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
 use SplFileInfo;
@@ -32,10 +33,9 @@ final class Policy
 
     private bool $confinesDisks = false;
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(private readonly Hooks $hooks, string $root, private readonly array $slot)
+    public function __construct(private readonly Hooks $hooks, string $root, private readonly Slot $slot)
     {
-        $this->store = dirname($slot['scratch']).'/overlay';
+        $this->store = $slot->folder.'/overlay';
         FileStream::unseen(fn (): null => self::clear($this->store));
         $this->overlay = new Overlay(new Places($root, $slot), $this->store);
         Clients::hook($hooks);
@@ -102,7 +102,7 @@ final class Policy
     /** Call it in a fork, whose changes the next fork must not see. */
     public function enterFork(): void
     {
-        $this->overlay->storeIn($this->slot['scratch'].'/overlay');
+        $this->overlay->storeIn($this->slot->scratch.'/overlay');
         $this->install();
     }
 

@@ -7,7 +7,7 @@ namespace Probe\Worker\Coverage;
 use Closure;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Loader;
 
 /** Sends each test file's coverage by itself, so that it counts only if that run of the file gives the verdict. */
@@ -22,7 +22,7 @@ final class Collector
             $hooks->around($class, 'run', static function (Closure $original, array $arguments, object $test) use ($session, $loader, $pieces, $channel): mixed {
                 $result = $original(...$arguments);
                 if (($file = $loader->fileOf($test)) !== null) {
-                    $channel->send('coverage', ['file' => $file, 'answer' => $pieces->take($session->coverage())]);
+                    $channel->coverage($file, $pieces->take($session->coverage()));
                 }
 
                 return $result;

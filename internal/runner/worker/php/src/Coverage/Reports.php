@@ -7,7 +7,7 @@ namespace Probe\Worker\Coverage;
 use Closure;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use UnexpectedValueException;
 
 /** Runs no test, hands the runner the coverage of all forks as if it had, and lets it write its own reports. */
@@ -28,7 +28,7 @@ final class Reports
                 try {
                     $pieces->restore($session->coverage(), self::read($request['pieces']));
                 } catch (UnexpectedValueException $changed) {
-                    $channel->send('unmeasured', ['detail' => ['type' => 'changed', 'message' => $changed->getMessage()]]);
+                    $channel->unmeasured('changed', $changed->getMessage());
                     exit(2);
                 }
             }
@@ -37,7 +37,7 @@ final class Reports
         });
         $session->afterReports(static function () use ($session, $channel): never {
             $report = $session->coverage()->getReport();
-            $channel->send('answer', ['answer' => ['covered' => $report->numberOfExecutedLines(), 'lines' => $report->numberOfExecutableLines()]]);
+            $channel->answer(['covered' => $report->numberOfExecutedLines(), 'lines' => $report->numberOfExecutableLines()]);
             exit(0);
         });
     }

@@ -8,7 +8,7 @@ use Closure;
 use PHPUnit\Framework\TestSuite;
 use PHPUnit\Runner\CodeCoverage as RunnerCoverage;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use SebastianBergmann\CodeCoverage\CodeCoverage;
 use SebastianBergmann\CodeCoverage\Report\PHP;
 
@@ -95,7 +95,7 @@ final class Session
     /** @param 'source'|'driver' $lack */
     private function refuse(string $lack): never
     {
-        $this->channel->send('unmeasured', ['detail' => ['type' => $lack, 'message' => '']]);
+        $this->channel->unmeasured($lack);
         exit(2);
     }
 }

@@ -9,6 +9,7 @@ use Illuminate\Config\Repository;
 use Illuminate\Routing\RouteCollection;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Source;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\Footprint;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
@@ -29,8 +30,7 @@ final class Observer
     /** Most config files use only these and PHP's own functions, and so need not run again because another's values differ. */
     private const READS_NO_CONFIG = '/^(env|\w+_path|str|pdo)$/';
 
-    /** @param array<string, mixed> $slot */
-    public function __construct(private readonly Fingerprint $fingerprint, private readonly array $slot) {}
+    public function __construct(private readonly Fingerprint $fingerprint, private readonly Slot $slot) {}
 
     /**
      * @param  'config'|'routes'  $kind
@@ -51,12 +51,12 @@ final class Observer
         $this->noteReads($conduct, $watch);
         $this->noteState($conduct, $after);
 
-        $name = $this->fingerprint->relative($file);
+        $name = $this->fingerprint->paths->shorten($file);
         $change = $after->changeSince($before, self::OUTPUT[$kind]);
         $written = array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === Footprint::CHANGED), 0);
         $conduct->effect = match (true) {
             $change !== null => "$name changes $change",
-            $written !== [] => "$name writes ".$this->fingerprint->relative($written[0]),
+            $written !== [] => "$name writes ".$this->fingerprint->paths->shorten($written[0]),
             default => $this->declaration($conduct, $classes) ?? $this->firstUse($conduct, self::UNTRACEABLE),
         };
         $conduct->variation = match (true) {
@@ -111,7 +111,7 @@ final class Observer
         foreach (array_merge(...array_map(array_diff(...), [get_declared_classes(), get_declared_interfaces(), get_declared_traits()], $before)) as $name) {
             $class = new ReflectionClass($name);
             if (in_array($class->getFileName(), $conduct->scripts, true)) {
-                return $this->fingerprint->relative($class->getFileName()).":{$class->getStartLine()} declares a class";
+                return $this->fingerprint->paths->shorten($class->getFileName()).":{$class->getStartLine()} declares a class";
             }
         }
 
@@ -123,7 +123,7 @@ final class Observer
         foreach ($conduct->scripts as $script) {
             foreach ($this->fingerprint->source($script)->used() as $name => $line) {
                 if (preg_match($pattern, $name)) {
-                    return $this->fingerprint->relative($script).":$line uses $name";
+                    return $this->fingerprint->paths->shorten($script).":$line uses $name";
                 }
             }
         }

@@ -8,7 +8,7 @@ use Closure;
 use PHPUnit\Runner\TestSuiteSorter;
 use PHPUnit\TextUI\Configuration\Registry;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Pattern;
 
 /** What helps a person with a test besides its verdict: its output, how to run it again, the snapshots that it wrote. */
@@ -21,7 +21,8 @@ final class Clues
 
     private ?int $seed = null;
 
-    private ?int $running = null;
+    /** The place in the plan of the test that is running. */
+    public ?int $running = null;
 
     /** The process that runs the tests, as against one that a test forks. */
     private int $owner = 0;
@@ -32,7 +33,7 @@ final class Clues
     public function install(Hooks $hooks, int $major): void
     {
         $created = function (Closure $original, array $arguments): mixed {
-            $this->channel->send('snapshot');
+            $this->channel->snapshotCreated();
 
             return $original(...$arguments);
         };
@@ -46,9 +47,9 @@ final class Clues
 
     /**
      * @param  list<array{test: object}>  $tests
-     * @return array{seed: int|null}
+     * @return int|null the seed, if the order is random
      */
-    public function plan(array $tests): array
+    public function plan(array $tests): ?int
     {
         $this->owner = (int) getmypid();
         $this->patterns = Pattern::forEach($tests);
@@ -56,23 +57,13 @@ final class Clues
             $this->seed = Registry::get()->randomOrderSeed();
         }
 
-        return ['seed' => $this->seed];
+        return $this->seed;
     }
 
-    /** @return array{printed: int, pattern: string} */
-    public function start(int $place): array
+    /** The --filter that picks the test at this place in the plan. */
+    public function pattern(int $place): string
     {
-        $this->running = $place;
-
-        return ['printed' => self::printed(), 'pattern' => $this->patterns[$place]];
-    }
-
-    /** @return array{printed: int} */
-    public function finish(): array
-    {
-        $this->running = null;
-
-        return ['printed' => self::printed()];
+        return $this->patterns[$place];
     }
 
     /**
@@ -85,7 +76,7 @@ final class Clues
         if ($this->attended && ! $shown && is_resource(STDOUT)) {
             fwrite(STDOUT, rtrim($text, "\n")."\n");
         }
-        $this->channel->send('echoed', ['test' => $this->running, 'text' => substr($text, 0, self::LONGEST_OUTPUT)]);
+        $this->channel->echoed($this->running, substr($text, 0, self::LONGEST_OUTPUT));
     }
 
     /** Some runners discard what a test had echoed when it ends the process. */
@@ -101,7 +92,7 @@ final class Clues
     }
 
     /** dump() writes past any output buffer, so a test's share is told by the size of the file behind STDOUT. */
-    private static function printed(): int
+    public static function printed(): int
     {
         return is_resource(STDOUT) ? fstat(STDOUT)['size'] ?? 0 : 0;
     }

@@ -6,8 +6,8 @@ namespace Probe\Worker\Events;
 
 use Throwable;
 
-/** Describes a fault as {type, message, diff, frames}, each frame "file:line", innermost first. */
-final class Detail
+/** Describes a fault. It is sent as a JSON object with these properties. */
+final readonly class Detail
 {
     private const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR;
 
@@ -15,8 +15,10 @@ final class Detail
 
     private const MOST_FRAMES = 200;
 
-    /** @return array<string, mixed> */
-    public static function of(Throwable $error, string $diff = ''): array
+    /** @param list<string> $frames each "file:line", innermost first */
+    private function __construct(public string $type, public string $message, public string $diff, public array $frames) {}
+
+    public static function of(Throwable $error, string $diff = ''): self
     {
         $frames = [$error->getFile().':'.$error->getLine()];
         $trace = method_exists($error, 'getSyntheticTrace') ? $error->getSyntheticTrace() : $error->getTrace();
@@ -30,8 +32,8 @@ final class Detail
         return self::make($type, $error->getMessage(), $frames, $diff);
     }
 
-    /** @return array<string, mixed>|null the fatal error that is ending the process, if one is */
-    public static function ofLastFatal(): ?array
+    /** The fatal error that is ending the process, if one is. */
+    public static function ofLastFatal(): ?self
     {
         if (($error = error_get_last()) === null || ! ($error['type'] & self::FATAL)) {
             return null;
@@ -40,18 +42,15 @@ final class Detail
         return self::make('Fatal error', explode("\nStack trace:", $error['message'])[0], [$error['file'].':'.$error['line']]);
     }
 
-    /**
-     * @param  list<string>  $frames
-     * @return array<string, mixed>
-     */
-    public static function make(string $type, string $message, array $frames = [], string $diff = ''): array
+    /** @param list<string> $frames */
+    public static function make(string $type, string $message, array $frames = [], string $diff = ''): self
     {
-        return [
-            'type' => $type,
-            'message' => self::cut($message),
-            'diff' => self::cut($diff),
-            'frames' => array_slice($frames, 0, self::MOST_FRAMES),
-        ];
+        return new self($type, self::cut($message), self::cut($diff), array_slice($frames, 0, self::MOST_FRAMES));
+    }
+
+    public function withType(string $type): self
+    {
+        return new self($type, $this->message, $this->diff, $this->frames);
     }
 
     /** The end is kept too: Laravel puts the cause of a failed request after the whole response. */

@@ -78,7 +78,7 @@ final class LegacyListener implements TestListener
     private function issueIfSet(string $option, Test $test, Throwable $cause): void
     {
         if (strtolower((string) $this->configuration->documentElement?->getAttribute($option)) === 'true') {
-            $this->reporter->issue(Identity::id($test), ['type' => $option] + Detail::of($cause));
+            $this->reporter->issue(Identity::id($test), Detail::of($cause)->withType($option));
         }
     }
 }

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Events;
 
 use Probe\Worker\Mutation\Hits;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Identity;
 
 /** Tells the runner what happens, as it happens, in terms that do not depend on PHPUnit's version. */
@@ -25,7 +25,7 @@ final class Reporter
 
     private bool $loading = false;
 
-    public function __construct(private readonly Channel $channel, public readonly bool $pest, public readonly Clues $clues) {}
+    public function __construct(public readonly Channel $channel, public readonly bool $pest, public readonly Clues $clues) {}
 
     public function sawFailure(): bool
     {
@@ -37,25 +37,25 @@ final class Reporter
         return $this->loading;
     }
 
-    /** @param 'bootstrap'|'bootstrapped'|'done' $point */
-    public function mark(string $point): void
-    {
-        $this->channel->send($point);
-    }
-
-    /** @param 'load'|'enter' $phase */
-    public function enter(string $phase, string $file): void
+    public function load(string $file): void
     {
         $this->issues = 0;
-        $this->loading = $phase === 'load';
-        $this->channel->send($phase, ['file' => $file]);
+        $this->loading = true;
+        $this->channel->loadingFile($file);
+    }
+
+    public function enter(string $file): void
+    {
+        $this->issues = 0;
+        $this->loading = false;
+        $this->channel->runningFile($file);
     }
 
     public function leave(): void
     {
         $this->issues = 0;
         $this->loading = false;
-        $this->channel->send('leave');
+        $this->channel->leftFile();
     }
 
     /** @param list<array{file: string, key: string, test: object}> $tests */
@@ -66,7 +66,7 @@ final class Reporter
             $this->places[Identity::id($test)][] = $place;
             $rows[] = ['file' => $file, 'id' => $key] + Identity::describe($test, $this->pest);
         }
-        $this->channel->send('plan', ['tests' => $rows] + $this->clues->plan($tests));
+        $this->channel->plan($rows, $this->clues->plan($tests));
     }
 
     public function start(string $id): void
@@ -76,19 +76,17 @@ final class Reporter
             unset($this->running[$id]);
         }
         if (($place = $this->place($id)) !== null) {
-            $this->channel->send('start', ['test' => $place] + $this->clues->start($place));
+            $this->clues->running = $place;
+            $this->channel->testStarted($place, Clues::printed(), $this->clues->pattern($place));
         }
     }
 
-    /**
-     * @param  'failed'|'errored'|'skipped'  $status
-     * @param  array<string, mixed>|null  $detail
-     */
-    public function outcome(string $id, string $status, ?array $detail = null): void
+    /** @param 'failed'|'errored'|'skipped' $status */
+    public function outcome(string $id, string $status, ?Detail $detail = null): void
     {
         $this->failed = $this->failed || $status !== 'skipped';
         if (($place = $this->place($id)) !== null) {
-            $this->channel->send('outcome', ['test' => $place, 'status' => $status, 'detail' => $detail]);
+            $this->channel->outcome($place, $status, $detail);
         } elseif ($status !== 'skipped' && $detail !== null) {
             $this->problem($detail);
         }
@@ -98,44 +96,39 @@ final class Reporter
      * A failure after which the runner itself tries the test again. It comes before the test's start.
      *
      * @param  'failed'|'errored'  $status
-     * @param  array<string, mixed>  $detail
      */
-    public function attempt(string $id, string $status, array $detail): void
+    public function attempt(string $id, string $status, Detail $detail): void
     {
         if (($place = $this->places[$id][0] ?? null) !== null) {
-            $this->channel->send('attempt', ['test' => $place, 'status' => $status, 'detail' => $detail]);
+            $this->channel->attempt($place, $status, $detail);
         }
     }
 
     public function finish(string $id, int $assertions): void
     {
         if (($place = $this->place($id)) !== null) {
-            $this->channel->send('finish', ['test' => $place, 'assertions' => $assertions] + $this->clues->finish());
+            $this->clues->running = null;
+            $this->channel->testFinished($place, $assertions, Clues::printed());
         }
     }
 
-    /**
-     * A fault outside any test, such as in a data provider or a before-class hook.
-     *
-     * @param  array<string, mixed>  $detail
-     */
-    public function problem(array $detail): void
+    /** A fault outside any test, such as in a data provider or a before-class hook. */
+    public function problem(Detail $detail): void
     {
-        $this->channel->send('problem', ['detail' => $detail]);
+        $this->channel->problem($detail);
     }
 
     /**
      * Something that the configuration may count as a failure; the exit code says whether it did.
      *
-     * @param  array<string, mixed>  $detail
      * @param  bool  $weak  whether the runner usually ignores it, as with a suppressed warning
      */
-    public function issue(?string $id, array $detail, bool $weak = false): void
+    public function issue(?string $id, Detail $detail, bool $weak = false): void
     {
         // Weak issues stop earlier, so that they cannot crowd out the one that matters.
         if ($this->issues < ($weak ? self::MOST_ISSUES / 2 : self::MOST_ISSUES)) {
             $this->issues++;
-            $this->channel->send('issue', ['test' => $this->running[$id ?? ''] ?? null, 'detail' => $detail, 'weak' => $weak]);
+            $this->channel->issue($this->running[$id ?? ''] ?? null, $detail, $weak);
         }
     }
 

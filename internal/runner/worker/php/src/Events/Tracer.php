@@ -144,8 +144,7 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
         return $test?->isTestMethod() ? [$test->file().':'.$test->line()] : [];
     }
 
-    /** @return array<string, mixed> */
-    private static function detail(Throwable $error, string $diff = ''): array
+    private static function detail(Throwable $error, string $diff = ''): Detail
     {
         return Detail::make($error->className(), $error->message(), explode("\n", trim($error->stackTrace())), $diff);
     }

@@ -6,7 +6,7 @@ namespace Probe\Worker\Laravel;
 
 use Closure;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 
 /** In a fork that does not record, tells of each path of the project that a local disk writes, so that a collision between slots can be recognised. */
 final class DiskWrites
@@ -21,7 +21,7 @@ final class DiskWrites
                 $path = Closure::bind(static fn (): string => $adapter->prefixer->prefixPath($arguments[$position]), null, 'League\Flysystem\Local\LocalFilesystemAdapter')();
                 // Each slot has fake disks of its own.
                 if (str_starts_with($path, "$root/") && ! str_contains($path, '/framework/testing/')) {
-                    $channel->send('wrote', ['file' => substr($path, strlen("$root/"))]);
+                    $channel->wrote(substr($path, strlen("$root/")));
                 }
 
                 return $original(...$arguments);

@@ -12,7 +12,7 @@ use Illuminate\Routing\Route;
 use Illuminate\Routing\Router;
 use Illuminate\Support\Arr;
 use Probe\Worker\Events\Detail;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Loader;
 use Probe\Worker\Suite\Paths;
 use ReflectionFunction;
@@ -25,9 +25,9 @@ final class Routes
     {
         $loader->beforeLoading[] = static function () use ($paths, $channel): never {
             try {
-                $channel->send('answer', ['answer' => self::read($paths)]);
+                $channel->answer(self::read($paths));
             } catch (Throwable $error) {
-                $channel->send('problem', ['detail' => Detail::of($error)]);
+                $channel->problem(Detail::of($error));
             }
             exit(0);
         };

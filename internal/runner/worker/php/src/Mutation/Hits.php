@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Mutation;
 
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 
 /** Says which blocks of an instrumented file each test enters. It has no static property, which PHPUnit might restore. */
 final class Hits
@@ -28,7 +28,7 @@ final class Hits
     {
         if (! isset(($hits = self::one())->told[$block])) {
             $hits->told[$block] = true;
-            $hits->channel?->send('hit', ['block' => $block]);
+            $hits->channel?->hit($block);
         }
     }
 

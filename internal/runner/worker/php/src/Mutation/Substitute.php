@@ -15,7 +15,9 @@ use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\Places;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Hook\SourceStream;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\Replacement;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
 use Probe\Worker\Record\Taps;
@@ -26,8 +28,7 @@ use Probe\Worker\Record\Taps;
  */
 final class Substitute
 {
-    /** @var array{path: string, text: string, classes?: list<string>, by_path?: bool, mutated?: bool, guarded?: bool, may_change?: list<string>, may_attempt?: list<string>, memory_limit?: int}|null */
-    private ?array $source = null;
+    private ?Replacement $replacement = null;
 
     private string $file = '';
 
@@ -45,10 +46,9 @@ final class Substitute
 
     private Guard $guard;
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public function __construct(private readonly string $root, private readonly array $slot, private readonly Channel $channel, private readonly Taps $taps)
+    public function __construct(private readonly string $root, private readonly Slot $slot, private readonly Channel $channel, private readonly Taps $taps)
     {
-        $this->scratch = $slot['scratch'];
+        $this->scratch = $slot->scratch;
     }
 
     /**
@@ -74,39 +74,40 @@ final class Substitute
         FileStream::install(Footprint::of($this->root, $this->slot));
     }
 
-    /** @param array<string, mixed> $source */
-    public function assign(array $source): void
+    public function assign(Replacement $replacement): void
     {
-        [$this->source, $this->file, $this->text] = [$source, (string) realpath("$this->root/$source[path]"), base64_decode($source['text'])];
+        $this->replacement = $replacement;
+        $this->file = (string) realpath("$this->root/$replacement->path");
+        $this->text = $replacement->text;
         try {
             @token_get_all($this->text, TOKEN_PARSE);
         } catch (CompileError) {
-            $this->channel->send('invalid');
+            $this->channel->replacementInvalid();
             exit(2);
         }
         $this->text = FileStream::unseen(fn (): ?string => $this->taps->rewrite($this->file, $this->text)) ?? $this->text;
         Hits::sendTo($this->channel);
         register_shutdown_function($this->report(...));
-        $allowed = ($source['guarded'] ?? false) ? array_flip($source['may_change'] ?? []) : null;
-        $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed, $source['may_attempt'] ?? []);
+        $allowed = $replacement->mayChange === null ? null : array_flip($replacement->mayChange);
+        $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed, $replacement->mayAttempt);
         // Until the text is loaded, nothing can differ from a plain run.
         Outbound::checkWith(fn (Attempt $attempt): null => $this->served ? $this->guard->attempt($attempt) : null);
         if ($this->isByPath()) {
             file_put_contents("$this->scratch/substitute.php", $this->text);
             self::wrap($this->file, $this->scratch, $this->guard, $this->noteServed(...));
         } else {
-            $this->classes = array_flip(array_map(strtolower(...), $source['classes'] ?? []));
+            $this->classes = array_flip(array_map(strtolower(...), $replacement->classes));
         }
     }
 
     public function isMutant(): bool
     {
-        return $this->source['mutated'] ?? false;
+        return $this->replacement->isMutant ?? false;
     }
 
     public function isByPath(): bool
     {
-        return $this->source['by_path'] ?? false;
+        return $this->replacement->byPath ?? false;
     }
 
     /** @param list<string> $files */
@@ -194,13 +195,13 @@ final class Substitute
     private function noteServed(): void
     {
         $this->served = true;
-        $this->channel->send('served');
+        $this->channel->replacementServed();
         if ($this->isMutant()) {
             $this->guard->guardStreams();
         }
         // Endless recursion must end before the machine's memory does.
-        if (isset($this->source['memory_limit']) && ini_get('memory_limit') === '-1') {
-            @ini_set('memory_limit', (string) $this->source['memory_limit']);
+        if (isset($this->replacement->memoryLimit) && ini_get('memory_limit') === '-1') {
+            @ini_set('memory_limit', (string) $this->replacement->memoryLimit);
         }
     }
 
@@ -208,13 +209,13 @@ final class Substitute
     {
         $error = error_get_last();
         if ($error !== null && $error['type'] === E_COMPILE_ERROR && $error['file'] === $this->file) {
-            $this->channel->send('invalid');
+            $this->channel->replacementInvalid();
         }
         $included = get_included_files();
-        $this->channel->send('substituted', [
-            'bypassed' => ! $this->served && $this->isAmong($included),
-            'inputs' => array_values(array_filter([...$included, ...array_keys($this->views)], fn (string $file): bool => str_starts_with($file, "$this->root/"))),
-            'peak' => memory_get_peak_usage(true),
-        ]);
+        $this->channel->substituted(
+            bypassed: ! $this->served && $this->isAmong($included),
+            inputs: array_values(array_filter([...$included, ...array_keys($this->views)], fn (string $file): bool => str_starts_with($file, "$this->root/"))),
+            peakBytes: memory_get_peak_usage(true),
+        );
     }
 }

@@ -27,7 +27,7 @@ final class Adapter
                 return;
             }
             $detail = Detail::of(new \LogicException('->only() makes Pest leave out every other test. Remove it, or use --filter.'));
-            $reporter->problem(['type' => ''] + $detail);
+            $reporter->problem($detail->withType(''));
         });
 
         self::turnOffImpactAnalysis($hooks);

@@ -64,7 +64,7 @@ final class Config
     /** @return array{mixed, array<string, mixed>} */
     private function load(string $file, Closure $require): array
     {
-        $name = $this->state->fingerprint->relative($file);
+        $name = $this->state->fingerprint->paths->shorten($file);
         $before = $this->repository->all();
         $objection = fn (array $result): ?string => $this->repository->all() === $before ? self::liveValue($name, $result) : "$name sets other config keys";
 

@@ -110,7 +110,7 @@ final class Replays
         $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
         if ($this->misses[$step] > self::MOST_MISSES) {
             if (! isset($this->replayed[$step]) && $last !== null) {
-                $this->state->refuse($this->piece, $this->state->fingerprint->relative($file).' reads settings, services or static properties that differ in each boot');
+                $this->state->refuse($this->piece, $this->state->fingerprint->paths->shorten($file).' reads settings, services or static properties that differ in each boot');
             }
 
             return [$this->state->timeGivenWay($this->piece, $run), false];
@@ -148,7 +148,7 @@ final class Replays
         $result = ($conduct->effect ?? $conduct->variation) ? $this->state->timeGivenWay($this->piece, $run) : $run();
         if ($conduct->effect === null && $conduct->variation === null) {
             $conduct->repeats = $this->same($last['result'], $result);
-            $conduct->variation = $conduct->repeats ? null : $this->state->fingerprint->relative($file).' gives something else in each boot';
+            $conduct->variation = $conduct->repeats ? null : $this->state->fingerprint->paths->shorten($file).' gives something else in each boot';
             $this->state->conducts->keep($last['id'], $conduct, $this->state->fingerprint->of($last['read']));
             if (! $conduct->repeats) {
                 $this->report($conduct);

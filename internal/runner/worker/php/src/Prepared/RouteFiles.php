@@ -144,7 +144,7 @@ final class RouteFiles
         $found = null;
         array_walk_recursive($added, function (Route $route) use ($file, &$found): void {
             if ($found === null && $this->isLive([$route->getAction(), $route->defaults])) {
-                $found = $this->state->fingerprint->relative($file)." gives the route {$route->uri()} an object, or a closure that keeps state";
+                $found = $this->state->fingerprint->paths->shorten($file)." gives the route {$route->uri()} an object, or a closure that keeps state";
             }
         });
 

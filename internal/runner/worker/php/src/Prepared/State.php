@@ -8,9 +8,14 @@ use Closure;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Mutation\Substitute;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\BootJob;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\FrameworkJob;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\Recorder;
-use Probe\Worker\Servers\Slot;
+use Probe\Worker\Servers\Databases;
 
 /**
  * Prepared state: work that Laravel repeats for every test, done once. A piece must not change a
@@ -18,6 +23,8 @@ use Probe\Worker\Servers\Slot;
  */
 final class State
 {
+    public readonly Setup $setup;
+
     public readonly Inputs $inputs;
 
     public readonly Fingerprint $fingerprint;
@@ -34,24 +41,28 @@ final class State
 
     private bool $timing = false;
 
-    /**
-     * @param  array<string, mixed>  $job
-     * @param  array<string, mixed>  $slot
-     */
-    public function __construct(Hooks $hooks, public readonly Channel $channel, public readonly array $job, public readonly array $slot, public readonly ?Recorder $recorder, public readonly Slot $databases, public readonly ?Substitute $substitute = null)
-    {
+    public function __construct(
+        Hooks $hooks,
+        public readonly Channel $channel,
+        FrameworkJob|SnippetJob $job,
+        public readonly Slot $slot,
+        public readonly ?Recorder $recorder,
+        public readonly Databases $databases,
+        public readonly ?Substitute $substitute = null,
+    ) {
+        $this->setup = $job->setup;
         $this->inputs = new Inputs;
-        $this->fingerprint = new Fingerprint($job['root'], realpath($job['vendor']).'/', dirname($slot['scratch']));
-        $this->conducts = new Conducts("$slot[hooks]/conducts", $job['code']);
+        $this->fingerprint = new Fingerprint($job->setup, $slot);
+        $this->conducts = new Conducts("$slot->hooks/conducts", $job instanceof FrameworkJob ? $job->codeHash : '');
 
         // A boot job boots once, and watches each file by itself.
-        $on = $job['task'] === 'boot' ? array_diff($job['prepared'] ?? [], ['config', 'routes']) : $job['prepared'] ?? [];
+        $on = $job instanceof BootJob ? array_diff($job->setup->prepared, ['config', 'routes']) : $job->setup->prepared;
         in_array('config', $on, true) && new Config($hooks, $this);
         in_array('routes', $on, true) && new RouteFiles($hooks, $this);
         in_array('events', $on, true) && new Events($hooks, $this);
         in_array('boot', $on, true) && Boot::install($hooks);
         $this->database = new Database($hooks, $this, in_array('database', $on, true));
-        if ($job['profile'] ?? false) {
+        if ($job->setup->profile) {
             $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', fn (Closure $original): mixed => $this->time('boot', $original), required: false);
         }
     }
@@ -101,6 +112,6 @@ final class State
         if ($this->substitute === null) {
             $this->conducts->store();
         }
-        $this->channel->send('prepared', ['pieces' => (object) $this->pieces] + $this->spent);
+        $this->channel->prepared($this->pieces, $this->spent['boot'], $this->spent['migration']);
     }
 }

@@ -4,9 +4,12 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Record\Recorder;
 use ReflectionClass;
 use Throwable;
+use UnexpectedValueException;
 
 /**
  * Recording needs a fork for each test file, and mutation one for each mutant. A primed process has started the runner, up to the
@@ -20,21 +23,25 @@ final class Primer
     public function __construct(private readonly Channel $channel, private readonly ScriptCache $cache, private readonly ?Recorder $recorder) {}
 
     /**
+     * Returns only in a child, with the job that it is to run.
+     *
      * @param  list<string>  $classes
-     * @return array<string, mixed> a job, in the child that is to run it
      */
-    public function serve(array $classes): array
+    public function serve(array $classes): TestsJob
     {
         $heard = $this->load($classes);
         $this->recorder?->report();
         $scripts = $this->cache->takeNewScripts();
         $levels = [$heard, $this->cache->unheard($scripts)];
         $this->declared = self::declared();
-        $this->channel->send('primed', ['scripts' => $scripts, 'unheard' => max($levels)]);
+        $this->channel->parked($scripts, max($levels));
 
-        $job = (new Server($this->cache, primed: true))->awaitRequest(fork: true)['job'];
+        $job = (new Server($this->cache, primed: true))->awaitRequest(fork: true)->job;
+        if (! $job instanceof TestsJob) {
+            throw new UnexpectedValueException('the fork server runs only tests');
+        }
         $this->channel->adopt();
-        $this->recorder?->startAfresh($job);
+        $this->recorder?->startAfresh($this->cache->needingTaps());
 
         return $job;
     }
@@ -47,7 +54,7 @@ final class Primer
 
             return $reflection->name === $class && str_starts_with($file, $vendor) && str_ends_with($file, "/{$reflection->getShortName()}.php");
         });
-        $this->channel->send('declared', ['classes' => array_values($classes)]);
+        $this->channel->declared(array_values($classes));
     }
 
     /**

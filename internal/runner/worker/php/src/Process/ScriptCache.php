@@ -103,13 +103,17 @@ final class ScriptCache
         return array_keys(array_diff_key(array_flip($scripts), $this->watched));
     }
 
-    /** @return list<string> the cached scripts that a recording fork must compile again, with its taps */
-    public function needingTaps(Taps $taps): array
+    /** Looks at each newly cached script. The parent does it, so that later forks have the answer too. */
+    public function findTapped(Taps $taps): void
     {
         foreach (array_keys(array_diff_key($this->watched, $this->tapped)) as $script) {
             $this->tapped[$script] = $taps->in($script, (string) @file_get_contents($script)) !== null;
         }
+    }
 
+    /** @return list<string> the cached scripts that a fork must compile again if it taps calls, as of the last findTapped() */
+    public function needingTaps(): array
+    {
         return array_keys(array_filter($this->tapped));
     }
 

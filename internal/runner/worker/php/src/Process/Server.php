@@ -5,7 +5,10 @@ declare(strict_types=1);
 namespace Probe\Worker\Process;
 
 use Closure;
-use Probe\Worker\Job;
+use Probe\Worker\FrameworkRun;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\Envelope;
+use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\Taps;
 use Probe\Worker\Snippet\Session;
 
@@ -29,35 +32,36 @@ final class Server
         $this->channel = new Channel;
     }
 
-    /** Returns only in the process that is to run a job. */
-    public static function awaitJob(bool $fork): Job
+    /** Returns only in the process that is to start the test framework. */
+    public static function awaitJob(bool $fork): FrameworkRun
     {
         $server = new self(new ScriptCache, primed: false);
-        $server->channel->send('ready', ['php' => Runtime::describe()]);
+        $server->channel->ready(Runtime::describe());
         $request = $server->awaitRequest($fork);
+        if ($request->job instanceof SnippetJob) {
+            (new Session($request->job, $request->slot, $server->cache))->serve();
+        }
 
-        $request['job']['task'] === 'snippet' && (new Session($request['job'], $request['slot'], $server->cache))->serve();
-
-        return new Job($request['job'], $request['slot'], new Channel, $server->cache);
+        return new FrameworkRun($request->job, $request->slot, new Channel, $server->cache);
     }
 
-    /** @return array<string, mixed> only in the process that is to act on it */
-    public function awaitRequest(bool $fork): array
+    /** Returns only in the process that is to act on the request. */
+    public function awaitRequest(bool $fork): Envelope
     {
         while (($line = fgets($this->requests)) !== false) {
-            $request = json_decode($line, true, flags: JSON_THROW_ON_ERROR);
-            $this->cache->forget($request['forget'] ?? []);
-            if (isset($request['job']['record']) || isset($request['job']['source']) || ($request['job']['task'] === 'snippet' && isset($request['job']['prime']))) {
-                // Here the answer is kept for later forks.
-                $request['job']['tapped'] = $this->cache->needingTaps(new Taps($request['job']['root'], $request['job']['vendor'], $request['slot']['hooks']));
+            $request = Envelope::decode($line);
+            $job = $request->job;
+            $this->cache->forget($request->forget);
+            if ($job->needsTaps()) {
+                $this->cache->findTapped(new Taps($job->setup->vendor, $request->slot->hooks));
             }
             if ($fork && ! $this->primed) {
-                $this->statCache ??= StatCache::of($request['job']['root'], $request['job']['vendor']);
-                $this->statCache->expectAgain($request['job']['tapped'] ?? []);
+                $this->statCache ??= new StatCache($job->setup->root, $job->setup->vendor);
+                $this->statCache->expectAgain($job->needsTaps() ? $this->cache->needingTaps() : []);
             }
-            if (! $fork || $this->forkAndWait(isset($request['job']['prime']))) {
+            if (! $fork || $this->forkAndWait($job->parks())) {
                 fclose($this->requests);
-                $request['uncached'] ? $this->cache->bypass() : $this->cache->admitFilesOlderThan($request['settled']);
+                $request->uncached ? $this->cache->bypass() : $this->cache->admitFilesOlderThan($request->settled);
 
                 return $request;
             }
@@ -95,7 +99,7 @@ final class Server
     public function follow(int $pid, bool $priming, ?Closure $release = null): void
     {
         posix_setpgid($pid, $pid);
-        $this->channel->send('forked', ['pid' => $pid]);
+        $this->channel->forked($pid);
         $release?->__invoke();
         $status = $this->reap($pid, $priming);
         posix_kill(-$pid, SIGKILL);
@@ -103,14 +107,14 @@ final class Server
         $unheard = $priming ? '' : $this->cache->unheard($scripts);
         $this->statCache?->rewriteCached($scripts);
         pcntl_signal_dispatch();
-        $this->channel->send('exited', [
-            'code' => pcntl_wifexited($status) ? pcntl_wexitstatus($status) : 0,
-            'signal' => pcntl_wifsignaled($status) ? pcntl_wtermsig($status) : 0,
-            'scripts' => $scripts,
-            'unheard' => $unheard,
-            'primed' => $this->primed,
-            'full' => $this->cache->isFull(),
-        ]);
+        $this->channel->exited(
+            code: pcntl_wifexited($status) ? pcntl_wexitstatus($status) : 0,
+            signal: pcntl_wifsignaled($status) ? pcntl_wtermsig($status) : 0,
+            scripts: $scripts,
+            missedWarning: $unheard,
+            fromParked: $this->primed,
+            cacheIsFull: $this->cache->isFull(),
+        );
     }
 
     /** Waits for the child. The runner is silent during a job, so readable input means that it died. */

@@ -22,12 +22,7 @@ final class StatCache
     /** @var array<string, bool> the scripts that should empty the stat cache, and whether opcache's copy does */
     private array $rewritten = [];
 
-    private function __construct(private readonly string $root, private readonly string $vendor) {}
-
-    public static function of(string $root, string $vendor): self
-    {
-        return new self($root, str_starts_with($vendor, '/') ? $vendor : "$root/$vendor");
-    }
+    public function __construct(private readonly string $root, private readonly string $vendor) {}
 
     /** Whether reading a file empties the stat cache in this PHP, and opcache may spare it the reading. */
     public static function differsFromPlain(): bool

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use Probe\Worker\Protocol\Slot;
+
 /**
  * What one process found on disk. Only the first sight of a path counts, since any later state is
  * the process's own doing. Its methods must be called on PHP's own file:// wrapper.
@@ -74,14 +76,13 @@ final class Footprint
         }
     }
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public static function of(string $root, array $slot): self
+    public static function of(string $root, Slot $slot): self
     {
         $quote = static fn (string $path): string => preg_quote($path, '#');
 
         return new self($root, sprintf(
             '#^(/dev(?!/shm/)|/proc|/sys|%s(?!/tmp/)|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
-            $quote(dirname($slot['scratch'])), $quote(dirname($slot['prepared'])), $quote($root), self::SCRATCH,
+            $quote($slot->folder), $quote(dirname($slot->prepared)), $quote($root), self::SCRATCH,
         ));
     }
 

@@ -10,8 +10,13 @@ use Probe\Worker\Boot\Deferral;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Outputs;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Runtime;
+use Probe\Worker\Protocol\BootJob;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\FrameworkJob;
+use Probe\Worker\Protocol\Recording;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Protocol\SnippetJob;
 
 /** Records all that one process takes in, and sends it as the process ends. The runner turns it into facts. */
 final class Recorder
@@ -37,7 +42,12 @@ final class Recorder
     /** @var array<string, array<string, mixed>> each place where an extension, or a call that could not be tapped, may have read files */
     private array $unseen = [];
 
+    private readonly string $root;
+
     private readonly string $vendor;
+
+    /** A snippet's boot has none. */
+    private readonly ?Recording $recording;
 
     private readonly Skips $skips;
 
@@ -46,28 +56,30 @@ final class Recorder
 
     private bool $findingDataSets = false;
 
-    /**
-     * @param  array<string, mixed>  $job
-     * @param  array<string, mixed>  $slot
-     */
-    public function __construct(private readonly array $job, private readonly array $slot, private readonly Channel $channel)
+    public function __construct(private readonly FrameworkJob|SnippetJob $job, private readonly Slot $slot, private readonly Channel $channel)
     {
-        $this->footprint = Footprint::of($job['root'], $slot);
+        $this->root = $job->setup->root;
+        $this->recording = $job instanceof FrameworkJob ? $job->recording : null;
+        $this->footprint = Footprint::of($this->root, $slot);
         $this->php = Runtime::identity();
         $this->processes = new Processes;
-        $this->vendor = realpath($job['vendor']).'/';
+        $this->vendor = $job->setup->vendorPrefix();
         $this->skips = new Skips($this->vendor);
-        FileStream::watchIncludes(array_map(static fn (string $file): string => "{$job['root']}/$file", $job['record']['scripts'] ?? []));
+        FileStream::watchIncludes(array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []));
         FileStream::install($this->footprint);
     }
 
-    /** Has every script that loads from now on tell of the calls that use no stream. */
-    public function tapCalls(): void
+    /**
+     * Has every script that loads from now on tell of the calls that use no stream.
+     *
+     * @param  list<string>  $cached  the scripts that opcache holds without their taps
+     */
+    public function tapCalls(array $cached): void
     {
         Calls::$recorder = $this;
         ZipStream::install();
-        $taps = new Taps($this->job['root'], $this->vendor, $this->slot['hooks']);
-        FileStream::watchIncludes($this->job['tapped']);
+        $taps = new Taps($this->vendor, $this->slot->hooks);
+        FileStream::watchIncludes($cached);
         FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
             $sites = $taps->in($script, $source);
             foreach ($sites->untapped ?? [] as [$reach, $name, $line]) {
@@ -113,13 +125,13 @@ final class Recorder
 
         $this->skips->hook($hooks, $this->readVariable(...));
         new Views($hooks, $this->vendor);
-        if ($this->job['record']['laravel']) {
+        if ($this->recording?->laravel) {
             // This takes only the autoload rules from composer.json, and the coordinator watches those.
             $hooks->around('Illuminate\Foundation\Application', 'getNamespace', function (Closure $original, array $arguments, object $app): mixed {
-                return $app->basePath() === $this->job['root'] ? self::unseen($original, $arguments) : $original(...$arguments);
+                return $app->basePath() === $this->root ? self::unseen($original, $arguments) : $original(...$arguments);
             }, required: false);
-            $fingerprint = new Fingerprint($this->job['root'], $this->vendor, dirname($this->slot['scratch']));
-            $known = $this->job['task'] === 'boot' ? null : $this->job['record']['deferred'] ?? [];
+            $fingerprint = new Fingerprint($this->job->setup, $this->slot);
+            $known = $this->job instanceof BootJob ? null : $this->recording->deferred;
             $this->outputs = new Outputs($hooks, $this->footprint, $fingerprint, new Deferral($hooks, $fingerprint, $known));
         }
     }
@@ -157,7 +169,7 @@ final class Recorder
 
     public function caller(): Caller
     {
-        return Caller::find($this->job['root'], $this->vendor);
+        return Caller::find($this->root, $this->vendor);
     }
 
     /**
@@ -208,11 +220,11 @@ final class Recorder
     /**
      * In the child of a primed process, whose own report stands for all so far.
      *
-     * @param  array<string, mixed>  $job
+     * @param  list<string>  $cached  the scripts that opcache holds without their taps
      */
-    public function startAfresh(array $job): void
+    public function startAfresh(array $cached): void
     {
-        FileStream::watchIncludes($job['tapped'] ?? []);
+        FileStream::watchIncludes($cached);
         $this->reported = count(get_included_files());
         $this->processes->startAfresh();
         $this->footprint->forget();
@@ -228,17 +240,17 @@ final class Recorder
             }
             $included = preg_grep('#^/#', $included);
             $this->footprint->behind = false;
-            $this->channel->send('trail', ['trail' => $this->footprint->report($included) + [
+            $this->channel->observed($this->footprint->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT)),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
                 'variables_behind' => array_map(strval(...), array_keys($this->variablesBehind)),
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
-                'skips' => $this->skips->report(($this->job['pest'] ?? false) ? $this->testSources() : []),
+                'skips' => $this->skips->report($this->job instanceof FrameworkJob && $this->job->framework->isPest ? $this->testSources() : []),
                 'class_map' => array_filter(spl_autoload_functions(), self::trustsItsMap(...)) !== [],
-                'php' => $this->php + ['probe' => $this->slot['build']],
-            ] + ($this->outputs?->report() ?? [])]);
+                'php' => $this->php + ['probe' => $this->slot->build],
+            ] + ($this->outputs?->report() ?? []));
         });
     }
 
@@ -299,9 +311,9 @@ final class Recorder
     /** @return list<string> the loaded scripts in the project's folders of tests */
     private function testSources(): array
     {
-        $own = array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, "{$this->job['root']}/") && ! str_starts_with($file, $this->vendor));
+        $own = array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, "$this->root/") && ! str_starts_with($file, $this->vendor));
 
-        return array_values(array_filter($own, fn (string $file): bool => (bool) preg_match('#/tests?/|Test\.php$#i', substr($file, strlen($this->job['root'])))));
+        return array_values(array_filter($own, fn (string $file): bool => (bool) preg_match('#/tests?/|Test\.php$#i', substr($file, strlen($this->root)))));
     }
 
     private function blind(): ?string

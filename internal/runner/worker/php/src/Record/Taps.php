@@ -12,9 +12,10 @@ final class Taps
 
     private readonly string $vendor;
 
-    public function __construct(string $root, string $vendor, private readonly string $cacheDir)
+    /** @param string $vendor the absolute path of Composer's folder */
+    public function __construct(string $vendor, private readonly string $cacheDir)
     {
-        $this->vendor = realpath(str_starts_with($vendor, '/') ? $vendor : "$root/$vendor").'/';
+        $this->vendor = realpath($vendor).'/';
     }
 
     /** The script with its taps, in the form that FileStream::$rewrite gives it. */

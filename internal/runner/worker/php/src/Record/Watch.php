@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Record;
 
 use Closure;
+use Probe\Worker\Protocol\Slot;
 
 /** What one piece of work did outside the process. It can be taken in any fork, with or without the recorder. */
 final class Watch
@@ -23,8 +24,7 @@ final class Watch
     /** False if the project has a file:// wrapper of its own, so that $touched says nothing. */
     public bool $sawFiles = true;
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public static function over(Closure $work, string $root, array $slot): self
+    public static function over(Closure $work, string $root, Slot $slot): self
     {
         $watch = new self;
         $recording = FileStream::footprint() !== null;

@@ -20,12 +20,12 @@ final class ForeignWrites
     /** SQL that changes no data. Anything else is taken for a write. */
     private const READ = '/^(?:[\s(]|\/\*(?![!M]).*?\*\/)*+(select\b(?!.*\binto\b)|show\b|desc(ribe)?\b|explain\s+select\b|set\b|with\b(?!.*\b(insert|update|delete|merge)\b))/is';
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly Redirect $redirect)
+    public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly Redirect $redirect)
     {
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
             $database = $connection->getDatabaseName();
-            $isForeign = $this->redirect->isShared($database) || $this->slot->originalOf($database) !== null;
+            $isForeign = $this->redirect->isShared($database) || $this->databases->originalOf($database) !== null;
             if ($isForeign && $connection->getDriverName() !== 'sqlite' && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (string $sql): null => $this->check($connection, $sql));
             }
@@ -48,16 +48,16 @@ final class ForeignWrites
                 ? throw new RuntimeException("Probe will not let a migration write to $database, since it cannot give each runner such a database. Point the connection {$connection->getName()} at SQLite, PostgreSQL, MySQL or MariaDB when testing.")
                 : null;
         }
-        [$default, $original] = [$this->redirect->configuredDefault(), $this->slot->originalOf($database)];
+        [$default, $original] = [$this->redirect->configuredDefault(), $this->databases->originalOf($database)];
         if ($default !== null && $default !== $original && ($migrates || self::seedsNewDatabase())) {
-            $this->slot->companions->add($default, $original ?? $database);
-            $this->slot->restart->because("a migration writes to the database $database");
+            $this->databases->companions->add($default, $original ?? $database);
+            $this->databases->restart->because("a migration writes to the database $database");
         }
         if ($original === null) {
-            $this->slot->copies->add($database);
+            $this->databases->copies->add($database);
             // The tests so far will run again, and must not find what they have committed.
-            $this->slot->spoilAll();
-            $this->slot->restart->because("a test writes to the database $database");
+            $this->databases->spoilAll();
+            $this->databases->restart->because("a test writes to the database $database");
         }
 
         return null;

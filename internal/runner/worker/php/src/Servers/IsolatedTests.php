@@ -6,6 +6,8 @@ namespace Probe\Worker\Servers;
 
 use Closure;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\Taps;
 
 /** Gives the slot's database to a test that PHPUnit runs in a process of its own, by adding a line to that process's script. */
@@ -14,11 +16,10 @@ final class IsolatedTests
     /** The script declares this once it has loaded Composer's autoloader, and before it loads anything else. */
     private const ANCHOR = 'function __phpunit_run_isolated_test';
 
-    /** @param array<string, mixed> $slot */
-    public static function install(Hooks $hooks, string $root, string $vendor, array $slot, string $call): void
+    public static function install(Hooks $hooks, Setup $setup, Slot $slot, string $call): void
     {
-        $hooks->around('SebastianBergmann\Template\Template', 'render', static function (Closure $original) use ($root, $vendor, $slot, $call): string {
-            $settings = [$root, $vendor, array_intersect_key($slot, ['hooks' => 0, 'scratch' => 0, 'prepared' => 0]), $call];
+        $hooks->around('SebastianBergmann\Template\Template', 'render', static function (Closure $original) use ($setup, $slot, $call): string {
+            $settings = [$setup->root, $setup->vendor, $slot->withoutVariables(), $call];
             $line = sprintf('(require %s)(%s); ', var_export(dirname(__DIR__, 2).'/isolated.php', true), var_export(base64_encode(serialize($settings)), true));
             $at = strpos($script = $original(), self::ANCHOR);
 
@@ -29,9 +30,9 @@ final class IsolatedTests
     /** Runs in the test's process. */
     public static function enter(string $settings): void
     {
-        [$root, $vendor, $slot, $call] = unserialize(base64_decode($settings), ['allowed_classes' => false]);
-        $databases = Slot::of($root, $slot, $call, underAFork: true);
-        $hooks = new Hooks(require "$vendor/autoload.php", $slot['hooks']);
-        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $slot, new Taps($root, $vendor, $slot['hooks'])));
+        [$root, $vendor, $slot, $call] = unserialize(base64_decode($settings), ['allowed_classes' => [Slot::class]]);
+        $databases = Databases::of($root, $slot, $call, underAFork: true);
+        $hooks = new Hooks(require "$vendor/autoload.php", $slot->hooks);
+        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $slot, new Taps($vendor, $slot->hooks)));
     }
 }

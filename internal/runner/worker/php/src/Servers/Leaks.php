@@ -13,21 +13,21 @@ use Probe\Worker\Hook\Hooks;
 /** `DatabaseTransactions` never migrates afresh, so what a test commits by ending its transaction would stay for every later run. */
 final class Leaks
 {
-    public static function install(Hooks $hooks, Slot $slot): void
+    public static function install(Hooks $hooks, Databases $databases): void
     {
-        $hooks->around('Illuminate\Foundation\Testing\DatabaseTransactions', 'beginDatabaseTransaction', static function (Closure $original, array $arguments, object $testCase) use ($slot): void {
+        $hooks->around('Illuminate\Foundation\Testing\DatabaseTransactions', 'beginDatabaseTransaction', static function (Closure $original, array $arguments, object $testCase) use ($databases): void {
             $begun = [];
             // Callbacks run in order, so this one comes before the rollback.
-            $check = static function () use (&$begun, $slot): void {
+            $check = static function () use (&$begun, $databases): void {
                 foreach ($begun as $connection) {
-                    self::inTransaction($connection) === false && $slot->spoil($connection->getDatabaseName());
+                    self::inTransaction($connection) === false && $databases->spoil($connection->getDatabaseName());
                 }
             };
             (fn (): mixed => $this->beforeApplicationDestroyed($check))->call($testCase);
             $original(...$arguments);
             $begun = array_filter(
                 Container::getInstance()['db']->getConnections(),
-                static fn (Connection $connection): bool => $slot->owns($connection->getDatabaseName()) && self::inTransaction($connection),
+                static fn (Connection $connection): bool => $databases->owns($connection->getDatabaseName()) && self::inTransaction($connection),
             );
         }, required: false);
     }

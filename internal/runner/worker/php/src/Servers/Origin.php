@@ -28,7 +28,7 @@ final class Origin
     /** @var array<string, true> the databases whose files the recorder knows of */
     private array $recorded = [];
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly ?Recorder $recorder)
+    public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly ?Recorder $recorder)
     {
         $this->inputs = new Inputs;
         $hooks->around(ParallelTesting::class, 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments, ParallelTesting $parallel): void {
@@ -44,7 +44,7 @@ final class Origin
     private function check(Container $app, ParallelTesting $parallel): void
     {
         $config = Redirect::defaultOf($app);
-        if (! $this->slot->owns($name = $config['database'] ?? null) || isset($this->folders[$name])) {
+        if (! $this->databases->owns($name = $config['database'] ?? null) || isset($this->folders[$name])) {
             return;
         }
         // The database hooks are where an app seeds, and they fire only for a new database.
@@ -54,10 +54,10 @@ final class Origin
         // A database of the same name on another server has a past of its own.
         $server = array_intersect_key($config, array_flip(['driver', 'host', 'port', 'unix_socket', 'write']));
         $origin = hash('xxh128', json_encode($server).serialize($this->inputs->files($this->files($name))));
-        if (! $this->slot->companions->confirm($this->slot->server($config)->configured, $origin)) {
-            $this->slot->restart->because('the migrations that wrote to another database have changed');
+        if (! $this->databases->companions->confirm($this->databases->server($config)->configured, $origin)) {
+            $this->databases->restart->because('the migrations that wrote to another database have changed');
         }
-        $outdated = $this->slot->expect($name, $origin);
+        $outdated = $this->databases->expect($name, $origin);
         // A provider may have connected as it booted.
         foreach ($app['db']->getConnections() as $key => $connection) {
             in_array($connection->getDatabaseName(), $outdated, true) && $app['db']->purge($key);
@@ -71,7 +71,7 @@ final class Origin
             return;
         }
         foreach (array_diff_key($this->folders, $this->recorded) as $name => $folders) {
-            if (! $this->slot->hasOpened($name)) {
+            if (! $this->databases->hasOpened($name)) {
                 continue;
             }
             $this->recorded[$name] = true;

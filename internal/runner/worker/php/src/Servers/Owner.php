@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Servers;
 
+use Probe\Worker\Protocol\Slot;
+
 /** Who made a database. */
 final class Owner
 {
@@ -16,10 +18,9 @@ final class Owner
      */
     private function __construct(public readonly string $machine, public readonly string $root, public readonly string $slot, public readonly string $image) {}
 
-    /** @param array<string, mixed> $slot */
-    public static function of(string $root, array $slot): self
+    public static function of(string $root, Slot $slot): self
     {
-        $folder = dirname($slot['scratch']);
+        $folder = $slot->folder;
 
         // The folder above those of all checkouts is named after the user.
         return new self(gethostname().' '.dirname($folder, 2), $root, $folder, '');

@@ -7,24 +7,23 @@ namespace Probe\Worker\Servers;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
 use Probe\Worker\Events\Detail;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\PruneJob;
 use Probe\Worker\Suite\Loader;
 use Throwable;
 
 /** The prune job: boots the app as a test would, and drops the databases that this machine made and no longer needs. */
 final class Prune
 {
-    /** @param array{slots: int, dry_run: bool} $request `slots` is how many slots keep their databases */
-    private function __construct(private readonly Slot $slot, private readonly array $request) {}
+    private function __construct(private readonly Databases $databases, private readonly PruneJob $job) {}
 
-    /** @param array{slots: int, dry_run: bool} $request */
-    public static function install(Loader $loader, Channel $channel, Slot $slot, array $request): void
+    public static function install(Loader $loader, Channel $channel, Databases $databases, PruneJob $job): void
     {
-        $loader->beforeLoading[] = static function () use ($channel, $slot, $request): never {
+        $loader->beforeLoading[] = static function () use ($channel, $databases, $job): never {
             try {
-                $channel->send('answer', ['answer' => (new self($slot, $request))->run()]);
+                $channel->answer((new self($databases, $job))->run());
             } catch (Throwable $error) {
-                $channel->send('problem', ['detail' => Detail::of($error)]);
+                $channel->problem(Detail::of($error));
             }
             exit(0);
         };
@@ -33,7 +32,7 @@ final class Prune
     /** @return array{dropped: list<string>, kept: list<string>} */
     private function run(): array
     {
-        $app = require $this->slot->owner->root.'/bootstrap/app.php';
+        $app = require $this->databases->owner->root.'/bootstrap/app.php';
         $app->make(Kernel::class)->bootstrap();
         $answer = ['dropped' => [], 'kept' => []];
         foreach ($this->servers($app) as $server) {
@@ -53,8 +52,8 @@ final class Prune
     {
         $servers = [];
         foreach ([Redirect::defaultOf($app), ...array_values((array) $app['config']->get('database.connections'))] as $config) {
-            if (is_array($config) && $this->slot->owns($config['database'] ?? null)) {
-                $servers[$config['database']] ??= $this->slot->server($config);
+            if (is_array($config) && $this->databases->owns($config['database'] ?? null)) {
+                $servers[$config['database']] ??= $this->databases->server($config);
             }
         }
 
@@ -63,7 +62,7 @@ final class Prune
 
     private function isNeeded(string $name, Owner $owner): bool
     {
-        $me = $this->slot->owner;
+        $me = $this->databases->owner;
         if ($owner->machine !== $me->machine) {
             return true;
         }
@@ -72,15 +71,15 @@ final class Prune
         }
 
         return $owner->image === ''
-            ? $owner->slotNumber() <= $this->request['slots']
-            : $this->request['slots'] > 0 && str_contains((string) @file_get_contents("{$this->slot->prepared}/$owner->image"), $name);
+            ? $owner->slotNumber() <= $this->job->slots
+            : $this->job->slots > 0 && str_contains((string) @file_get_contents("{$this->databases->prepared}/$owner->image"), $name);
     }
 
     /** A database that a test is using stays. */
     private function drop(Server $server, string $name, Owner $owner): bool
     {
-        $free = ! is_dir(dirname($owner->slot)) || ($owner->slot === $this->slot->owner->slot) || ($held = Lease::block($owner)) !== null;
-        $free && ! $this->request['dry_run'] && $server->drop($name);
+        $free = ! is_dir(dirname($owner->slot)) || ($owner->slot === $this->databases->owner->slot) || ($held = Lease::block($owner)) !== null;
+        $free && ! $this->job->dryRun && $server->drop($name);
         unset($held);
 
         return $free;

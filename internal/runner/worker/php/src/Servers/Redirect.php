@@ -25,7 +25,7 @@ final class Redirect
     private ?string $default = null;
 
     /** @param (Closure(): void)|null $onAdopting is called whenever the default connection is found to lead to a server */
-    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly ?Closure $onAdopting = null)
+    public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly ?Closure $onAdopting = null)
     {
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', function (Closure $original, array $arguments): void {
             $this->apply($arguments[0]);
@@ -38,8 +38,8 @@ final class Redirect
             return $original(...$arguments);
         });
         foreach (['MySqlConnector', 'PostgresConnector'] as $connector) {
-            $hooks->around("Illuminate\\Database\\Connectors\\$connector", 'connect', static fn (Closure $original, array $arguments): mixed => $slot->owns($arguments[0]['database'] ?? null)
-                ? $slot->open($arguments[0], static fn (): mixed => $original(...$arguments))
+            $hooks->around("Illuminate\\Database\\Connectors\\$connector", 'connect', static fn (Closure $original, array $arguments): mixed => $databases->owns($arguments[0]['database'] ?? null)
+                ? $databases->open($arguments[0], static fn (): mixed => $original(...$arguments))
                 : $original(...$arguments));
         }
         // Each boot must read the configured name, also that of an isolated test.
@@ -68,11 +68,11 @@ final class Redirect
             return;
         }
         $default = self::defaultOf($app);
-        $this->default = $default === null ? null : $this->slot->adopt((string) $default['database']);
+        $this->default = $default === null ? null : $this->databases->adopt((string) $default['database']);
         if ($default !== null) {
             $this->onAdopting?->__invoke();
         }
-        $this->slot->adoptCopies();
+        $this->databases->adoptCopies();
         foreach (array_filter((array) $app['config']->get('database.connections'), is_array(...)) as $name => $connection) {
             $parsed = Connections::parse($connection);
             $redirected = $this->redirected($parsed);
@@ -101,7 +101,7 @@ final class Redirect
 
     private function noteShared(mixed $database): void
     {
-        if (is_scalar($database) && ! str_contains("$database", $this->slot->token)) {
+        if (is_scalar($database) && ! str_contains("$database", $this->databases->token)) {
             $this->shared["$database"] = true;
         }
     }
@@ -122,7 +122,7 @@ final class Redirect
     private function renamed(array $settings): array
     {
         foreach ($settings as $key => $value) {
-            if ($key === 'database' && ($name = $this->slot->inPlaceOf($value)) !== null) {
+            if ($key === 'database' && ($name = $this->databases->inPlaceOf($value)) !== null) {
                 $settings[$key] = $name;
                 // A pooler's alias would still lead to the configured database.
                 unset($settings['connect_via_database'], $settings['connect_via_port']);
@@ -136,7 +136,7 @@ final class Redirect
 
     private function lendVariables(string $configured): void
     {
-        if (($name = $this->slot->inPlaceOf($configured)) === null) {
+        if (($name = $this->databases->inPlaceOf($configured)) === null) {
             return;
         }
         $this->lend('DB_DATABASE', $name);

@@ -15,36 +15,36 @@ final class TestDatabases
 {
     private const CONCERN = 'Illuminate\Testing\Concerns\TestDatabases';
 
-    public static function install(Hooks $hooks, Slot $slot, UnaskedMigrations $migrations, ?Recorder $recorder = null): void
+    public static function install(Hooks $hooks, Databases $databases, UnaskedMigrations $migrations, ?Recorder $recorder = null): void
     {
-        $redirect = new Redirect($hooks, $slot, $migrations->prepare(...));
-        new Traitless($hooks, $slot, $migrations);
-        new Origin($hooks, $slot, $recorder);
-        new ForeignWrites($hooks, $slot, $redirect);
-        Leaks::install($hooks, $slot);
+        $redirect = new Redirect($hooks, $databases, $migrations->prepare(...));
+        new Traitless($hooks, $databases, $migrations);
+        new Origin($hooks, $databases, $recorder);
+        new ForeignWrites($hooks, $databases, $redirect);
+        Leaks::install($hooks, $databases);
         // A test case may have chosen another default connection as it made the app.
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', static function (Closure $original, array $arguments) use ($redirect): void {
             $redirect->apply(Container::getInstance());
             $original(...$arguments);
         }, required: false);
-        $hooks->around(self::CONCERN, 'ensureTestDatabaseExists', static function (Closure $original, array $arguments) use ($slot): array {
-            if (! $slot->owns($name = $arguments[0])) {
+        $hooks->around(self::CONCERN, 'ensureTestDatabaseExists', static function (Closure $original, array $arguments) use ($databases): array {
+            if (! $databases->owns($name = $arguments[0])) {
                 return $original(...$arguments);
             }
-            $slot->hasOpened($name) || Container::getInstance()['db']->connection()->getPdo();
+            $databases->hasOpened($name) || Container::getInstance()['db']->connection()->getPdo();
 
-            return [$name, $slot->takeNew($name)];
+            return [$name, $databases->takeNew($name)];
         });
-        $hooks->around(self::CONCERN, 'switchToDatabase', static function (Closure $original, array $arguments) use ($slot): void {
-            $slot->owns($arguments[0]) || $original(...$arguments);
+        $hooks->around(self::CONCERN, 'switchToDatabase', static function (Closure $original, array $arguments) use ($databases): void {
+            $databases->owns($arguments[0]) || $original(...$arguments);
         });
-        $hooks->around('Illuminate\Database\Schema\PostgresBuilder', 'dropAllTables', static fn (Closure $original): mixed => self::inTurn($slot, $original), required: false);
+        $hooks->around('Illuminate\Database\Schema\PostgresBuilder', 'dropAllTables', static fn (Closure $original): mixed => self::inTurn($databases, $original), required: false);
     }
 
     /** Dropping every table takes a lock on each, and many slots at once would fill PostgreSQL's table of locks. */
-    private static function inTurn(Slot $slot, Closure $wipe): mixed
+    private static function inTurn(Databases $databases, Closure $wipe): mixed
     {
-        $turn = FileStream::unseen(static fn (): mixed => fopen(dirname($slot->owner->slot, 2).'/wipe.lock', 'ce'));
+        $turn = FileStream::unseen(static fn (): mixed => fopen(dirname($databases->owner->slot, 2).'/wipe.lock', 'ce'));
         flock($turn, LOCK_EX);
         try {
             return $wipe();

@@ -22,7 +22,7 @@ final class Traitless
 
     private bool $waiting = false;
 
-    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly UnaskedMigrations $migrations)
+    public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly UnaskedMigrations $migrations)
     {
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments): void {
             $original(...$arguments);
@@ -35,7 +35,7 @@ final class Traitless
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
             $database = $connection->getDatabaseName();
-            if ($this->slot->owns($database) && $this->slot->originalOf($database) === null && method_exists($connection, 'beforeExecuting')) {
+            if ($this->databases->owns($database) && $this->databases->originalOf($database) === null && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (): null => $this->migrateIfNew($connection));
             }
 
@@ -50,10 +50,10 @@ final class Traitless
             return null;
         }
         // A companion is filled by the default database's migrations.
-        if ($this->slot->defaultFor($connection->getDatabaseName()) !== $connection->getDatabaseName()) {
+        if ($this->databases->defaultFor($connection->getDatabaseName()) !== $connection->getDatabaseName()) {
             $connection = Container::getInstance()['db']->connection();
         }
-        if ($this->slot->owns($connection->getDatabaseName()) && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
+        if ($this->databases->owns($connection->getDatabaseName()) && $this->isBlank($connection) && ! self::inCommand() && $this->configuredIsMigrated($connection)) {
             $this->migrations->run();
         }
 
@@ -69,13 +69,13 @@ final class Traitless
             return false;
         }
 
-        return $pdo !== null && ! $pdo->inTransaction() && $this->slot->isNew($connection->getDatabaseName())
+        return $pdo !== null && ! $pdo->inTransaction() && $this->databases->isNew($connection->getDatabaseName())
             && ! $connection->getSchemaBuilder()->hasTable(substr(Migration::table($connection), strlen($connection->getTablePrefix())));
     }
 
     private function configuredIsMigrated(Connection $connection): bool
     {
-        $server = $this->slot->server($connection->getConfig());
+        $server = $this->databases->server($connection->getConfig());
         try {
             return $server->connect($server->configured)->query('select 1 from '.$server::quote(Migration::table($connection)))->fetch() !== false;
         } catch (PDOException) {

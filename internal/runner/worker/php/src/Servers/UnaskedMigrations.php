@@ -10,6 +10,7 @@ use Illuminate\Contracts\Console\Kernel;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Footprint;
 use Probe\Worker\Record\Taps;
@@ -34,8 +35,7 @@ final class UnaskedMigrations
 
     private bool $unasked = false;
 
-    /** @param array<string, mixed> $folders the slot's */
-    public function __construct(private readonly Hooks $hooks, private readonly Slot $slot, private readonly array $folders, private readonly Taps $taps)
+    public function __construct(private readonly Hooks $hooks, private readonly Databases $databases, private readonly Slot $slot, private readonly Taps $taps)
     {
         $hooks->around('Illuminate\Testing\Concerns\TestDatabases', 'ensureSchemaIsUpToDate', fn (Closure $original): mixed => $this->asUnasked($original), required: false);
     }
@@ -46,7 +46,7 @@ final class UnaskedMigrations
         if ($this->policy !== null) {
             return;
         }
-        $this->policy = new Policy($this->hooks, $this->slot->owner->root, $this->folders);
+        $this->policy = new Policy($this->hooks, $this->databases->owner->root, $this->slot);
         foreach (['requireFiles', 'runPending'] as $method) {
             $this->hooks->around(self::MIGRATOR, $method, function (Closure $original, array $arguments): mixed {
                 $work = static fn (): mixed => $original(...$arguments);
@@ -86,7 +86,7 @@ final class UnaskedMigrations
             return $this->withTaps($files, static fn (): mixed => self::withCachesInMemory($app, $confined));
         } catch (Throwable $error) {
             // Later tests must not take a half-made database for a migrated one.
-            $this->slot->spoil($database);
+            $this->databases->spoil($database);
 
             throw $error;
         }

@@ -11,11 +11,13 @@ use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Prepared\State;
-use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\Redirect;
-use Probe\Worker\Servers\Slot;
 
 /** The Laravel app that snippets run in, booted as for an Artisan command. */
 final class App
@@ -32,36 +34,33 @@ final class App
 
     private readonly Database $database;
 
-    /**
-     * @param  array<string, mixed>  $job
-     * @param  array<string, mixed>  $slot
-     */
-    public function __construct(Hooks $hooks, Channel $channel, array $job, array $slot, Recorder $recorder)
+    public function __construct(Hooks $hooks, Channel $channel, SnippetJob $job, Slot $slot, Recorder $recorder)
     {
-        $databases = Slot::of($job['root'], $slot);
+        $databases = Databases::of($job->setup->root, $slot);
         $state = new State($hooks, $channel, $job, $slot, $recorder, $databases);
-        $this->policy = new Policy($hooks, $job['root'], $slot);
-        $this->database = $database = new Database($job['database'], $state, $this->policy);
+        $this->policy = new Policy($hooks, $job->setup->root, $slot);
+        $this->database = $database = new Database($job->database, $state, $this->policy);
         $this->rollback = new Rollback($hooks);
-        if ($job['harmless']) {
+        if ($job->harmless) {
             Harmless::holdDelayedJobs($hooks);
         }
         // Code that finds no rows may take every real file or remote record for an orphan.
-        $confined = $job['harmless'] && $job['database'] !== Database::HOST;
+        $confined = $job->harmless && $job->database !== Database::HOST;
         if ($confined) {
             $this->policy->confineDisks();
         }
         Views::install($hooks, $state->inputs);
-        match ($job['database']) {
-            Database::MEMORY => Environment::set('DB_CONNECTION', Database::CONNECTION),
-            Database::TEST => [TestVariables::apply($job['configuration']), new Redirect($hooks, $databases)],
-            default => null,
-        };
+        if ($job->database === Database::MEMORY) {
+            Environment::set('DB_CONNECTION', Database::CONNECTION);
+        } elseif ($job->database === Database::TEST) {
+            TestVariables::apply($job->configuration);
+            new Redirect($hooks, $databases);
+        }
         // A provider may use these as it registers, and may add to them.
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', static function (Closure $original, array $arguments) use ($database, $job): void {
             $configure = static function () use ($arguments, $database, $job): void {
                 $database->configure($arguments[0]['config']);
-                $job['harmless'] && Harmless::configure($arguments[0]['config']);
+                $job->harmless && Harmless::configure($arguments[0]['config']);
             };
             $configure();
             $original(...$arguments);
@@ -69,14 +68,14 @@ final class App
         });
 
         $boot = function () use ($job): void {
-            $this->app = require $job['root'].'/bootstrap/app.php';
+            $this->app = require $job->setup->root.'/bootstrap/app.php';
             $this->app->make(Kernel::class)->bootstrap();
         };
-        $job['isolate'] ? $this->rollback->aroundBoot($boot, $database->isStandIn(...)) : $boot();
+        $job->isolate ? $this->rollback->aroundBoot($boot, $database->isStandIn(...)) : $boot();
         if ($confined) {
             $this->policy->refuseOutbound(self::STAND_IN);
         }
-        $this->migrateError = $database->prepare($this->app, $job['migrate']);
+        $this->migrateError = $database->prepare($this->app, $job->migrate);
         $databases->markIntact();
     }
 

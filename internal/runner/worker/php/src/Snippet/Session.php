@@ -9,14 +9,15 @@ use Composer\Autoload\ClassLoader;
 use ErrorException;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\Server;
 use Probe\Worker\Process\WarmUp;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
-use Probe\Worker\Suite\Paths;
 use Throwable;
 
 /** Boots the project, and then either runs one snippet or becomes a primer that forks for each. */
@@ -31,29 +32,25 @@ final class Session
 
     private ?App $app = null;
 
-    /**
-     * @param  array<string, mixed>  $job
-     * @param  array<string, mixed>  $slot
-     */
-    public function __construct(private array $job, private readonly array $slot, private readonly ScriptCache $cache)
+    public function __construct(private SnippetJob $job, private readonly Slot $slot, private readonly ScriptCache $cache)
     {
         $this->channel = new Channel;
     }
 
     public function serve(): never
     {
-        chdir($this->job['root']);
-        umask($this->slot['umask']);
-        Environment::replace($this->slot['env']);
+        chdir($this->job->setup->root);
+        umask($this->slot->umask);
+        Environment::replace($this->slot->env);
         Environment::setCommandLine('artisan', []);
         ini_get('memory_limit') === '-1' && ini_set('memory_limit', self::MEMORY_LIMIT);
         register_shutdown_function($this->reportFatal(...));
 
         // Even a boot that serves one snippet needs the taps, which keep its migrations from starting a program.
-        $recorder = new Recorder(['record' => ['laravel' => false]] + $this->job + ['tapped' => []], $this->slot, $this->channel);
-        $recorder->tapCalls();
+        $recorder = new Recorder($this->job, $this->slot, $this->channel);
+        $recorder->tapCalls($this->job->needsTaps() ? $this->cache->needingTaps() : []);
         $this->attempt(fn (): null => $this->boot($recorder));
-        if (isset($this->job['prime'])) {
+        if ($this->job->parks()) {
             $this->forkForEach($recorder);
         } else {
             FileStream::uninstall();
@@ -65,17 +62,17 @@ final class Session
 
     private function boot(Recorder $recorder): null
     {
-        $this->composer = require (new Paths($this->job['root']))->absolute($this->job['vendor']).'/autoload.php';
-        $hooks = new Hooks($this->composer, $this->slot['hooks']);
+        $this->composer = require $this->job->setup->vendor.'/autoload.php';
+        $hooks = new Hooks($this->composer, $this->slot->hooks);
         $recorder->hook($hooks);
-        if ($this->job['laravel']) {
+        if ($this->job->laravel) {
             $this->app = new App($hooks, $this->channel, $this->job, $this->slot, $recorder);
         }
         set_error_handler(self::raise(...));
-        $this->channel->send('booted', ['migrate_error' => $this->app?->migrateError]);
-        if ($this->job['prepare'] !== '') {
-            $prepare = fn (): mixed => Code::run($this->job['prepare']);
-            $this->job['isolate'] && $this->app !== null ? $this->app->fill($prepare) : $prepare();
+        $this->channel->booted($this->app?->migrateError);
+        if ($this->job->prepare !== '') {
+            $prepare = fn (): mixed => Code::run($this->job->prepare);
+            $this->job->isolate && $this->app !== null ? $this->app->fill($prepare) : $prepare();
         }
         $this->app?->disconnect();
 
@@ -87,30 +84,33 @@ final class Session
     {
         $recorder->report();
         FileStream::uninstall();
-        WarmUp::compile($this->job['preload'] ?? []);
-        $this->channel->send('primed', ['scripts' => $this->cache->takeNewScripts()]);
+        WarmUp::compile($this->job->preload);
+        $this->channel->parked($this->cache->takeNewScripts());
 
         $request = Spare::awaitRequest(new Server($this->cache, primed: true), fn (array $scripts): mixed => WarmUp::load($this->composer, $scripts));
-        $this->cache->admitFilesOlderThan($request['settled']);
+        $this->cache->admitFilesOlderThan($request->settled);
         $this->channel->adopt();
-        $this->job = $request['job'];
-        umask($request['slot']['umask']);
-        Environment::update($this->slot['env'], $request['slot']['env']);
+        $this->job = $request->snippet();
+        umask($request->slot->umask);
+        Environment::update($this->slot->env, $request->slot->env);
     }
 
     private function answer(): void
     {
         $known = count(get_included_files());
-        $this->channel->send('snippet');
-        $this->job['isolate'] && $this->app?->rollback->begin();
+        $this->channel->snippetStarted();
+        $this->job->isolate && $this->app?->rollback->begin();
         try {
-            $variables = isset($this->job['variables']) ? Code::run("return {$this->job['variables']}") : [];
-            $json = Value::encode(Code::run($this->job['code'], $variables), $this->job['max_value_bytes']);
+            $variables = $this->job->variables !== null ? Code::run("return {$this->job->variables}") : [];
+            $json = Value::encode(Code::run($this->job->code, $variables), $this->job->maxValueBytes);
         } finally {
             $this->app?->rollback->end();
-            count($included = get_included_files()) === $known || $this->channel->send('loaded', ['inputs' => array_slice($included, $known)]);
+            $included = get_included_files();
+            if (count($included) !== $known) {
+                $this->channel->snippetLoaded(array_slice($included, $known));
+            }
         }
-        $this->channel->send('answer', ['answer' => $json]);
+        $this->channel->answer($json);
     }
 
     private function attempt(Closure $step): void
@@ -118,7 +118,7 @@ final class Session
         try {
             $step();
         } catch (Throwable $error) {
-            $this->channel->send('problem', ['detail' => Detail::of($error)]);
+            $this->channel->problem(Detail::of($error));
             $this->end();
         }
     }
@@ -137,7 +137,7 @@ final class Session
     {
         ini_set('memory_limit', '-1');
         if (($detail = Detail::ofLastFatal()) !== null) {
-            $this->channel->send('fatal', ['detail' => $detail]);
+            $this->channel->fatal($detail);
             $this->end();
         }
     }

@@ -6,6 +6,7 @@ namespace Probe\Worker\Snippet;
 
 use Closure;
 use Probe\Worker\Process\Server;
+use Probe\Worker\Protocol\Envelope;
 
 /**
  * A fork that is made before its request comes, since forking takes longer than most snippets do.
@@ -31,10 +32,11 @@ final class Spare
     }
 
     /**
+     * Returns only in the process that is to act on the request.
+     *
      * @param  Closure(list<string>): void  $share  loads the scripts that a request wants every fork to have
-     * @return array<string, mixed> only in the process that is to act on it
      */
-    public static function awaitRequest(Server $server, Closure $share): array
+    public static function awaitRequest(Server $server, Closure $share): Envelope
     {
         self::rehearse();
         while (($spare = new self)->pid !== 0) {
@@ -42,7 +44,7 @@ final class Spare
                 $spare->discard();
                 exit(0);
             }
-            $scripts = json_decode($line, true, flags: JSON_THROW_ON_ERROR)['job']['scripts'] ?? [];
+            $scripts = Envelope::decode($line)->snippet()->scripts;
             if ($scripts !== [] || $spare->hasEnded()) {
                 $spare->discard();
                 $share($scripts);
@@ -66,18 +68,20 @@ final class Spare
         Value::encode(Code::run('return json_decode(\'{"a":["b"]}\', true);'), 100);
     }
 
-    /** @return array<string, mixed> */
-    private function receive(): array
+    private function receive(): Envelope
     {
         mt_srand();
         self::rehearse();
         clearstatcache(true);
-        $request = json_decode((string) fgets($this->pipe), true);
-        is_array($request) || posix_kill((int) getmypid(), SIGKILL);
+        $line = (string) fgets($this->pipe);
+        // The parent has ended without a request for this fork.
+        if (! str_ends_with($line, "\n")) {
+            posix_kill((int) getmypid(), SIGKILL);
+        }
         fclose($this->pipe);
         error_clear_last();
 
-        return $request;
+        return Envelope::decode($line);
     }
 
     private function hasEnded(): bool

@@ -47,14 +47,14 @@ final class Bootstrap
         if (! is_readable($file)) {
             return;
         }
-        $reporter->mark('bootstrap');
+        $reporter->channel->bootstrapping();
         try {
             $include($file);
         } catch (Throwable $error) {
             $reporter->problem(Detail::of($error));
             exit(2);
         }
-        $reporter->mark('bootstrapped');
+        $reporter->channel->bootstrapped();
     }
 
     /** An isolated test includes every file but the first again, and the runner's script is not the first here. */

@@ -7,7 +7,7 @@ namespace Probe\Worker\Suite;
 use PHPUnit\Framework\TestCase;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Process\Channel;
+use Probe\Worker\Protocol\Channel;
 use ReflectionClass;
 use ReflectionFunction;
 
@@ -69,11 +69,11 @@ final class Discovery
             }
         }
 
-        $this->channel->send('answer', ['answer' => [
+        $this->channel->answer([
             'files' => array_values($files),
             'folders' => $this->loader->folders,
             'boot' => $this->boot,
-        ]]);
+        ]);
         exit(0);
     }
 

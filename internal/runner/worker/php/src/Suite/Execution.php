@@ -11,6 +11,7 @@ use Probe\Worker\Events\LegacyListener;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Events\Tracer;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\TestsJob;
 
 /**
  * Runs a batch. It announces the tests that the files hold now, so that the runner checks results
@@ -23,12 +24,11 @@ final class Execution
     /** @var array<int, true> */
     private array $enteredUnits = [];
 
-    /** @param array<string, mixed> $job */
     public function __construct(
         Hooks $hooks,
         private readonly Loader $loader,
         private readonly Reporter $reporter,
-        private readonly array $job,
+        private readonly TestsJob $job,
         private readonly int $major,
     ) {
         if ($major >= 10) {
@@ -50,16 +50,16 @@ final class Execution
         }
 
         // A failure can leave any state behind, so the units after it get a new fork.
-        $unit = $this->loader->job['files'][$file]['unit'];
-        if ($this->reporter->sawFailure() && ! isset($this->enteredUnits[$unit]) && $this->enteredUnits !== [] && ! isset($this->job['debug'])) {
+        $unit = $this->loader->files[$file]->unit;
+        if ($this->reporter->sawFailure() && ! isset($this->enteredUnits[$unit]) && $this->enteredUnits !== [] && ! $this->job->framework->debug) {
             return $arguments[0] ?? null;
         }
         $this->enteredUnits[$unit] = true;
 
-        $this->reporter->enter('enter', $file);
+        $this->reporter->enter($file);
         $result = $original(...$arguments);
         $this->reporter->leave();
-        chdir($this->job['root']);
+        chdir($this->job->setup->root);
 
         return $result;
     }
@@ -67,12 +67,12 @@ final class Execution
     /** @param list<mixed> $arguments */
     private function runRoot(Closure $original, array $arguments, TestSuite $root): mixed
     {
-        $this->reporter->plan(Plan::narrow($root, $this->loader, $this->loader->job['files']));
+        $this->reporter->plan(Plan::narrow($root, $this->loader, $this->loader->files));
         if ($this->major < 10) {
-            $arguments[0]->addListener(new LegacyListener($this->reporter, (new Paths($this->job['root']))->absolute($this->job['configuration'])));
+            $arguments[0]->addListener(new LegacyListener($this->reporter, $this->job->setup->paths->absolute($this->job->framework->configuration)));
         }
         $result = $original(...$arguments);
-        $this->reporter->mark('done');
+        $this->reporter->channel->done();
 
         return $result;
     }

@@ -10,6 +10,11 @@ use PHPUnit\Runner\TestSuiteLoader;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\DiscoverJob;
+use Probe\Worker\Protocol\Framework;
+use Probe\Worker\Protocol\FrameworkJob;
+use Probe\Worker\Protocol\TestFile;
+use Probe\Worker\Protocol\TestsJob;
 use Throwable;
 use WeakMap;
 
@@ -30,8 +35,13 @@ final class Loader
     /** @var list<Closure> called after the bootstrap, before any test file loads */
     public array $beforeLoading = [];
 
-    /** @var array<string, mixed> */
-    public array $job;
+    /** @var array<string, TestFile> the files to run, by path */
+    public array $files;
+
+    /** @var array<string, list<int>> the listings that have each file to load */
+    private array $listings;
+
+    private Framework $framework;
 
     /** @var WeakMap<object, string> */
     private WeakMap $fileOf;
@@ -47,8 +57,7 @@ final class Loader
 
     private bool $mapping = false;
 
-    /** @param array<string, mixed> $job */
-    public function __construct(Hooks $hooks, private readonly Reporter $reporter, private readonly Paths $paths, array $job)
+    public function __construct(Hooks $hooks, private readonly Reporter $reporter, private readonly Paths $paths, FrameworkJob $job)
     {
         $this->fileOf = new WeakMap;
         $this->assign($job);
@@ -60,12 +69,14 @@ final class Loader
         $hooks->around(TestSuite::class, 'addTestFile', $this->add(...));
     }
 
-    /** @param array<string, mixed> $job says which files to load */
-    public function assign(array $job): void
+    /** Says which files to load. A child of the fork server calls it again, with its own job. */
+    public function assign(FrameworkJob $job): void
     {
-        $this->job = $job;
-        $this->needs = array_fill_keys($job['needs'] ?? [], true);
-        $this->known = isset($job['files']) ? null : array_fill_keys($job['known'] ?? [], true);
+        $this->framework = $job->framework;
+        $this->files = $job instanceof TestsJob ? $job->files : [];
+        $this->listings = $job instanceof TestsJob ? $job->listings : [];
+        $this->needs = array_fill_keys($job instanceof TestsJob || $job instanceof DiscoverJob ? $job->needs : [], true);
+        $this->known = $job instanceof DiscoverJob ? array_fill_keys($job->known, true) : null;
     }
 
     /** @return list<string> the files that this job has loaded */
@@ -107,7 +118,7 @@ final class Loader
         $this->mapping = true;
         try {
             $suite = $original(...$arguments);
-            foreach ($this->job['outsiders'] ?? [] as $file) {
+            foreach ($this->framework->outsiders as $file) {
                 $suite->addTestFile($this->paths->absolute($file));
             }
 
@@ -132,7 +143,7 @@ final class Loader
         // Searching thousands of files again would cost each fork more than its start.
         if ($this->known === null) {
             $files = array_map(strval(...), array_keys(array_filter(
-                $this->job['listings'],
+                $this->listings,
                 static fn (array $listings): bool => in_array($listing, $listings, true),
             )));
             $files = array_map($this->paths->absolute(...), $files);
@@ -159,14 +170,14 @@ final class Loader
         }
         $file = $this->paths->relative($arguments[0]);
         $this->offered[$file] ??= [];
-        $wanted = $this->known === null ? isset($this->job['files'][$file]) : ! isset($this->known[$file]);
+        $wanted = $this->known === null ? isset($this->files[$file]) : ! isset($this->known[$file]);
         if (isset($this->seen[$file]) || ! ($wanted || isset($this->needs[$file]))) {
             return;
         }
         $this->seen[$file] = true;
 
         $before = count($suite->tests());
-        $this->reporter->enter('load', $file);
+        $this->reporter->load($file);
         try {
             $wanted ? $original(...$arguments) : $this->declare($arguments[0]);
         } catch (Throwable $error) {
@@ -182,7 +193,7 @@ final class Loader
     /** Loads a file without adding its tests. Pest finds a test's file by its loader's place in the trace. */
     private function declare(string $file): void
     {
-        if ($this->job['pest']) {
+        if ($this->framework->isPest) {
             (new TestSuiteLoader)->load($file);
         } else {
             (static function (): void {

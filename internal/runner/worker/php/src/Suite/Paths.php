@@ -21,6 +21,12 @@ final class Paths
             $path = realpath($path) ?: $path;
         }
 
+        return $this->shorten($path);
+    }
+
+    /** As relative(), but by the text alone. */
+    public function shorten(string $path): string
+    {
         return str_starts_with($path, "$this->root/") ? substr($path, strlen($this->root) + 1) : $path;
     }
 }

@@ -5,15 +5,13 @@ declare(strict_types=1);
 namespace Probe\Worker\Suite;
 
 use PHPUnit\Framework\TestSuite;
+use Probe\Worker\Protocol\TestFile;
 
 /** Narrows a loaded suite to exact tests. */
 final class Plan
 {
     /**
-     * For each file, `only` lists the tests to run and `never` those not to run even as dependencies.
-     * With `or_all`, a listed test that no longer exists widens the choice to the whole file.
-     *
-     * @param  array<string, array{only?: list<string>, never?: list<string>, or_all?: bool}>  $files
+     * @param  array<string, TestFile>  $files
      * @return list<array{file: string, key: string, test: object}> the tests that will run, in order
      */
     public static function narrow(TestSuite $root, Loader $loader, array $files): array
@@ -27,10 +25,10 @@ final class Plan
 
         $only = $never = [];
         foreach ($files as $file => $choice) {
-            $never[$file] = array_flip($choice['never'] ?? []);
-            $gone = array_diff_key(array_flip($choice['only'] ?? []), $counts[$file] ?? []);
-            if (isset($choice['only']) && ! (($choice['or_all'] ?? false) && $gone !== [])) {
-                $only[$file] = array_flip($choice['only']);
+            $never[$file] = array_flip($choice->never);
+            $gone = array_diff_key(array_flip($choice->only ?? []), $counts[$file] ?? []);
+            if ($choice->only !== null && ! ($choice->orAll && $gone !== [])) {
+                $only[$file] = array_flip($choice->only);
             }
         }
         $allowed = array_filter($all, static fn (array $row): bool => ! isset($never[$row['file']][$row['key']]));

@@ -13,7 +13,7 @@ final class Syntax
 {
     /**
      * @param  list<string>  $files  relative to the project
-     * @return list<array{file: string, fault: array<string, mixed>}> those that do not parse
+     * @return list<array{file: string, fault: Detail}> those that do not parse
      */
     public static function problems(Paths $paths, array $files): array
     {

@@ -44,7 +44,7 @@ final class Builder
 
     public function __construct(private readonly State $state, private readonly Container $app, private readonly Request $request, private readonly Surroundings $before)
     {
-        $this->sources = new Sources($state->job['root'], realpath($state->job['vendor']).'/');
+        $this->sources = new Sources($state->setup->paths, $state->setup->vendorPrefix());
         $this->migration = new Migration($state, $app, $this->sources);
         $this->copier = Copiers::of($app['db']->connection(), $state);
         $this->session = $this->copier->connectionState();
@@ -135,7 +135,7 @@ final class Builder
         foreach (preg_grep('/^Illuminate\\\\Database\\\\Events\\\\/', array_keys($this->migration->events)) as $event) {
             foreach (Listeners::places(Fakes::dispatcher($this->app), $event) as [$file, $line]) {
                 if ($this->sources->isOwn($file)) {
-                    return $this->sources->relative($file).":$line listens for ".class_basename($event);
+                    return $this->sources->paths->shorten($file).":$line listens for ".class_basename($event);
                 }
             }
         }

@@ -39,7 +39,7 @@ final class Conditions
             preg_match_all(self::CONDITION, $code, $conditions, PREG_OFFSET_CAPTURE);
             foreach ($conditions[0] as [$condition, $offset]) {
                 if ($this->leadsThere($condition, [...$calls, ...$variables])) {
-                    return $this->sources->relative($file).':'.(substr_count($code, "\n", 0, $offset + strlen($condition)) + 1);
+                    return $this->sources->paths->shorten($file).':'.(substr_count($code, "\n", 0, $offset + strlen($condition)) + 1);
                 }
             }
         }

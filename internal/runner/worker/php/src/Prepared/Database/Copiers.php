@@ -14,7 +14,7 @@ final class Copiers
     {
         return match ($connection->getDriverName()) {
             'sqlite' => new SqliteCopier($connection),
-            'pgsql' => new PostgresCopier($connection, $state->databases, $state->slot['scratch']),
+            'pgsql' => new PostgresCopier($connection, $state->databases, $state->slot->scratch),
             default => new MysqlCopier($connection, $state->databases),
         };
     }

@@ -8,7 +8,7 @@ use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use Illuminate\Database\SQLiteConnection;
 use Illuminate\Events\Dispatcher;
-use Probe\Worker\Servers\Slot;
+use Probe\Worker\Servers\Databases;
 
 /** Whether an image may stand in for a migration in the app as it is now, whatever the migrations do. */
 final class Fitness
@@ -16,7 +16,7 @@ final class Fitness
     private const IN_USE = 'finds the database in use before it migrates: write to it only after the migration';
 
     /** The reason, with the test's class as its subject. */
-    public static function objection(Container $app, Request $request, Slot $databases): ?string
+    public static function objection(Container $app, Request $request, Databases $databases): ?string
     {
         $connection = $app['db']->connection();
         $other = $request->options['--database'] ?? $connection->getName();

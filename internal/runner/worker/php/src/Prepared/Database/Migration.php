@@ -83,11 +83,11 @@ final class Migration
 
     public function run(Request $request): int
     {
-        $watched = fn (): Watch => $this->watch = Watch::over($request->run(...), $this->state->job['root'], $this->state->slot);
+        $watched = fn (): Watch => $this->watch = Watch::over($request->run(...), $this->state->setup->root, $this->state->slot);
         $overheard = fn (): mixed => Listeners::overhear(Fakes::dispatcher($this->app), $this->hear(...), $watched);
         $this->keys = ConfigSpy::over($this->app, fn (): array => $this->variables = VariableSpy::over($overheard));
         foreach (self::changed($this->watch) as $path) {
-            $this->outside ??= 'the migrate command writes '.$this->sources->relative($path);
+            $this->outside ??= 'the migrate command writes '.$this->sources->paths->shorten($path);
         }
 
         return $this->watch->result;
@@ -100,16 +100,16 @@ final class Migration
         [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
         $before = $this->leftInProcess();
         try {
-            $watch = Watch::over(fn (): mixed => SqliteCopier::withoutSyncing($this->connection, $work), $this->state->job['root'], $this->state->slot);
+            $watch = Watch::over(fn (): mixed => SqliteCopier::withoutSyncing($this->connection, $work), $this->state->setup->root, $this->state->slot);
         } finally {
             $this->step = $outer;
         }
-        $place = fn (string $pattern): string => FileStream::unseen(fn (): string => $this->sources->find([$file], $pattern) ?? $this->sources->relative($file));
+        $place = fn (string $pattern): string => FileStream::unseen(fn (): string => $this->sources->find([$file], $pattern) ?? $this->sources->paths->shorten($file));
         foreach (self::changed($watch) as $path) {
-            $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->relative($path);
+            $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->paths->shorten($path);
         }
         if ($this->leftInProcess() !== $before) {
-            $this->inProcess ??= $this->sources->relative($file).' leaves a binding, a listener, a global or a static property';
+            $this->inProcess ??= $this->sources->paths->shorten($file).' leaves a binding, a listener, a global or a static property';
         }
         if ($watch->startedProcess) {
             $this->outside ??= $place(self::STARTS_A_PROCESS).' starts a process';
@@ -192,6 +192,6 @@ final class Migration
     /** @param array<string, int> $stack */
     private function place(array $stack): string
     {
-        return $stack === [] ? $this->sources->relative($this->step ?? 'the migrate command') : $this->sources->relative(key($stack)).':'.current($stack);
+        return $stack === [] ? $this->sources->paths->shorten($this->step ?? 'the migrate command') : $this->sources->paths->shorten(key($stack)).':'.current($stack);
     }
 }

@@ -7,8 +7,8 @@ namespace Probe\Worker\Prepared\Database;
 use Illuminate\Database\Connection;
 use PDO;
 use PDOException;
+use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\Mysql;
-use Probe\Worker\Servers\Slot;
 use RuntimeException;
 
 /**
@@ -27,7 +27,7 @@ final class MysqlCopier implements Copier
 
     private ?PDO $own = null;
 
-    public function __construct(private readonly Connection $connection, private readonly Slot $slot) {}
+    public function __construct(private readonly Connection $connection, private readonly Databases $databases) {}
 
     public function connectionState(): array
     {
@@ -165,7 +165,7 @@ final class MysqlCopier implements Copier
     private function pdo(): PDO
     {
         if ($this->own === null) {
-            $this->own = $this->slot->server($this->connection->getConfig())->connect($this->connection->getDatabaseName());
+            $this->own = $this->databases->server($this->connection->getConfig())->connect($this->connection->getDatabaseName());
             $this->own->setAttribute(PDO::ATTR_EMULATE_PREPARES, true);
             $this->own->setAttribute(PDO::ATTR_ORACLE_NULLS, PDO::NULL_NATURAL);
             $this->own->exec("set foreign_key_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_ZERO', time_zone = '+00:00'");

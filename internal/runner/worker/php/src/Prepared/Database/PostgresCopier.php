@@ -7,9 +7,9 @@ namespace Probe\Worker\Prepared\Database;
 use Illuminate\Database\Connection;
 use PDO;
 use PDOException;
+use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\Names;
 use Probe\Worker\Servers\Postgres;
-use Probe\Worker\Servers\Slot;
 
 /**
  * Copies a PostgreSQL database as a template. A database that still holds what was copied is used as it is,
@@ -34,9 +34,9 @@ final class PostgresCopier implements Copier
     private readonly string $database;
 
     /** @param string $scratch where this fork's own images are until it ends */
-    public function __construct(private readonly Connection $connection, private readonly Slot $slot, private readonly string $scratch)
+    public function __construct(private readonly Connection $connection, private readonly Databases $databases, private readonly string $scratch)
     {
-        [$this->server, $this->database] = [$slot->server($connection->getConfig()), $connection->getDatabaseName()];
+        [$this->server, $this->database] = [$databases->server($connection->getConfig()), $connection->getDatabaseName()];
     }
 
     public function connectionState(): array
@@ -61,10 +61,10 @@ final class PostgresCopier implements Copier
 
     public function take(string $name, array $stateBefore): array
     {
-        $copy = ['state' => $this->state(), 'sequences' => $this->sequences(), 'template' => Names::template($this->server->configured, $this->slot->token, $name)];
+        $copy = ['state' => $this->state(), 'sequences' => $this->sequences(), 'template' => Names::template($this->server->configured, $this->databases->token, $name)];
         foreach ($this->server->made() as $template => $owner) {
-            if ($owner->slot === $this->slot->owner->slot && $owner->machine === $this->slot->owner->machine && $owner->image !== ''
-                && ! is_file("{$this->slot->prepared}/$owner->image") && ! is_file("$this->scratch/$owner->image")) {
+            if ($owner->slot === $this->databases->owner->slot && $owner->machine === $this->databases->owner->machine && $owner->image !== ''
+                && ! is_file("{$this->databases->prepared}/$owner->image") && ! is_file("$this->scratch/$owner->image")) {
                 $this->server->drop($template);
             }
         }
@@ -101,7 +101,7 @@ final class PostgresCopier implements Copier
         array_walk($connections, static fn (Connection $other): mixed => $other->disconnect());
         try {
             $this->server->drop($name);
-            $this->server->create($name, $this->slot->owner->forImage($image), $template);
+            $this->server->create($name, $this->databases->owner->forImage($image), $template);
         } finally {
             array_walk($connections, static fn (Connection $other): mixed => $other->reconnect());
         }

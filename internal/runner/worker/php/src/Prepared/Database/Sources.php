@@ -6,6 +6,7 @@ namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Console\Command;
 use PhpToken;
+use Probe\Worker\Suite\Paths;
 use ReflectionClass;
 use ReflectionFunction;
 
@@ -19,7 +20,7 @@ final class Sources
     private ?array $loaded = null;
 
     /** @param string $vendor the packages' folder, with a slash at its end */
-    public function __construct(private readonly string $root, private readonly string $vendor) {}
+    public function __construct(public readonly Paths $paths, private readonly string $vendor) {}
 
     public function isPackage(string $path): bool
     {
@@ -36,11 +37,6 @@ final class Sources
         return str_starts_with($path, '/') && ! $this->isPackage($path) && ! $this->isProbe($path);
     }
 
-    public function relative(string $path): string
-    {
-        return str_starts_with($path, "$this->root/") ? substr($path, strlen($this->root) + 1) : $path;
-    }
-
     /**
      * @param  array<string>  $files
      * @return string|null the "path:line" of the first match
@@ -49,7 +45,7 @@ final class Sources
     {
         foreach ($files as $file) {
             if (preg_match($pattern, $this->code($file), $found, PREG_OFFSET_CAPTURE)) {
-                return $this->relative($file).':'.(substr_count($this->code($file), "\n", 0, $found[0][1]) + 1);
+                return $this->paths->shorten($file).':'.(substr_count($this->code($file), "\n", 0, $found[0][1]) + 1);
             }
         }
 

@@ -40,9 +40,9 @@ final class Store
     {
         $this->images[$image->name] = $image;
         $isOfUse = $image->limit === null || $image->call !== '';
-        if ($isOfUse && @file_put_contents("{$this->state->slot['scratch']}/$image->name", self::seal(serialize($image))) !== false) {
+        if ($isOfUse && @file_put_contents("{$this->state->slot->scratch}/$image->name", self::seal(serialize($image))) !== false) {
             $paths = $image->inputs['files'] + $image->inputs['packages'] + $image->inputs['folders'] + $image->inputs['trees'];
-            $this->state->channel->send('image', ['file' => $image->name, 'inputs' => array_keys($paths)]);
+            $this->state->channel->image($image->name, array_keys($paths));
         }
 
         return null;
@@ -71,7 +71,7 @@ final class Store
 
     private function read(string $name): ?Image
     {
-        $file = "{$this->state->slot['prepared']}/$name";
+        $file = "{$this->state->slot->prepared}/$name";
         $stored = is_file($file) ? (string) @file_get_contents($file) : '';
         $text = substr($stored, self::SUM_LENGTH);
         // A damaged image counts as none, and the next migration replaces it.

@@ -44,7 +44,7 @@ final class Surroundings
 
     public function __construct(private readonly State $state, Container $app, Request $request)
     {
-        $this->call = $state->job['call'] ?? '';
+        $this->call = $state->setup->call ?? '';
         $this->clock = Fakes::clock();
         $this->fakes = Fakes::services($app);
         $this->config = $app['config']->all();
@@ -56,7 +56,7 @@ final class Surroundings
         $this->basis = $this->hash([
             $request->command, $request->options, $request->paths($app), $this->preparation($request), $this->schemaSettings(), $app['env'],
             $connection->getConfig(), Migration::table($connection), $connection->getPdo()->getAttribute(PDO::ATTR_SERVER_VERSION),
-            $state->job['packages'], $state->slot['build'], PHP_VERSION,
+            $state->setup->packages, $state->slot->build, PHP_VERSION,
         ]);
     }
 
@@ -134,7 +134,7 @@ final class Surroundings
         // Laravel puts TEST_TOKEN into the cache's prefix, the compiled views' folder and the fake disks' roots.
         $text = (string) preg_replace('#(?<=[_/"]test_)'.(int) getenv('TEST_TOKEN').'(?=[_/"])#', '', $text);
 
-        return hash('xxh128', str_replace([dirname($this->state->slot['scratch']), $this->state->databases->token], '', $text));
+        return hash('xxh128', str_replace([$this->state->slot->folder, $this->state->databases->token], '', $text));
     }
 
     /** A test that always migrates for itself may shape its rows in this hook. */

@@ -8,11 +8,12 @@ use Closure;
 use PDO;
 use PDOException;
 use Probe\Worker\Process\Restart;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use RuntimeException;
 
 /** This slot's databases. Each is created on first use, and anew after a fork was killed or its origin has changed. */
-final class Slot
+final class Databases
 {
     /** @var array<string, string> the configured name that each stands in for */
     private array $configured = [];
@@ -46,10 +47,9 @@ final class Slot
         $this->copies = new Copies($prepared);
     }
 
-    /** @param array<string, mixed> $slot the slot's folders */
-    public static function of(string $root, array $slot, ?string $call = null, bool $underAFork = false): self
+    public static function of(string $root, Slot $slot, ?string $call = null, bool $underAFork = false): self
     {
-        return new self(Owner::of($root, $slot), (string) getenv('UNIQUE_TEST_TOKEN'), $slot['prepared'], new Restart($slot['scratch']), $call, $underAFork);
+        return new self(Owner::of($root, $slot), (string) getenv('UNIQUE_TEST_TOKEN'), $slot->prepared, new Restart($slot->scratch), $call, $underAFork);
     }
 
     /** Gives the slot a database in place of a default one, and of each of its companions. Returns the configured name. */

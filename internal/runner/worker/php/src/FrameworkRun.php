@@ -1,0 +1,234 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker;
+
+use LogicException;
+use PHPUnit\Runner\Version;
+use PHPUnit\Util\ExcludeList;
+use Probe\Worker\Boot\Reference;
+use Probe\Worker\Coverage\Measurement;
+use Probe\Worker\Events\Clues;
+use Probe\Worker\Events\Detail;
+use Probe\Worker\Events\Reporter;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\AppPaths;
+use Probe\Worker\Laravel\DiskWrites;
+use Probe\Worker\Laravel\FrameworkStorage;
+use Probe\Worker\Laravel\Isolation;
+use Probe\Worker\Laravel\ProcessHooks;
+use Probe\Worker\Laravel\Routes;
+use Probe\Worker\Laravel\SqliteCopies;
+use Probe\Worker\Laravel\Views;
+use Probe\Worker\Mutation\Substitute;
+use Probe\Worker\Pest\Adapter;
+use Probe\Worker\Prepared\Boot;
+use Probe\Worker\Prepared\State;
+use Probe\Worker\Process\Environment;
+use Probe\Worker\Process\Primer;
+use Probe\Worker\Process\ScriptCache;
+use Probe\Worker\Process\StatCache;
+use Probe\Worker\Process\WarmUp;
+use Probe\Worker\Protocol\BootJob;
+use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\DiscoverJob;
+use Probe\Worker\Protocol\FrameworkJob;
+use Probe\Worker\Protocol\ParseJob;
+use Probe\Worker\Protocol\PruneJob;
+use Probe\Worker\Protocol\RoutesJob;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Protocol\TestsJob;
+use Probe\Worker\Protocol\WarmJob;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Recorder;
+use Probe\Worker\Record\Taps;
+use Probe\Worker\Servers\Databases;
+use Probe\Worker\Servers\IsolatedTests;
+use Probe\Worker\Servers\Prune;
+use Probe\Worker\Servers\TestDatabases;
+use Probe\Worker\Servers\UnaskedMigrations;
+use Probe\Worker\Suite\Arguments;
+use Probe\Worker\Suite\Bootstrap;
+use Probe\Worker\Suite\Discovery;
+use Probe\Worker\Suite\Execution;
+use Probe\Worker\Suite\Loader;
+use Probe\Worker\Suite\Syntax;
+use Throwable;
+
+/**
+ * One start of the project's own PHPUnit or Pest. A job that loads the project goes through the framework, so
+ * that its configuration, variables and bootstrap apply exactly as in a plain run. Only a snippet does not.
+ */
+final class FrameworkRun
+{
+    private readonly Setup $setup;
+
+    private ?State $prepared = null;
+
+    private ?Recorder $recorder = null;
+
+    private ?Primer $primer = null;
+
+    private ?Substitute $substitute = null;
+
+    public function __construct(
+        private readonly FrameworkJob $job,
+        private readonly Slot $slot,
+        private readonly Channel $channel,
+        private readonly ScriptCache $cache,
+    ) {
+        $this->setup = $job->setup;
+    }
+
+    /** Returns the framework's script, for the caller to include. A job that needs no framework ends here. */
+    public function prepare(): string
+    {
+        $script = $this->setup->paths->absolute($this->job->framework->script);
+        chdir($this->setup->root);
+        umask($this->slot->umask);
+        Environment::replace($this->slot->env);
+        Environment::setCommandLine($script, []);
+        $this->channel->announces = $this->job instanceof TestsJob && $this->job->announce;
+        if ($this->job instanceof ParseJob) {
+            $this->channel->answer(Syntax::problems($this->setup->paths, $this->job->scripts));
+            exit(0);
+        }
+        register_shutdown_function($this->reportEnd(...));
+        $this->tapCalls();
+
+        $composer = $this->job instanceof WarmJob ? WarmUp::autoloader($this->setup->vendor) : require "{$this->setup->vendor}/autoload.php";
+        $hooks = new Hooks($composer, $this->slot->hooks);
+        $this->substitute?->hook($composer, $hooks);
+        if ($this->job instanceof WarmJob) {
+            in_array('boot', $this->setup->prepared, true) && Boot::install($hooks);
+            WarmUp::load($composer, $this->job->scripts);
+            exit(0);
+        }
+        StatCache::clearOnAutoload();
+        try {
+            $this->install($hooks, $script);
+        } catch (Throwable $error) {
+            $this->channel->unsupported(Detail::of($error));
+            exit(2);
+        }
+
+        return $script;
+    }
+
+    /** The recorder and the substitute must see every script, so they come before Composer's autoloader. */
+    private function tapCalls(): void
+    {
+        if ($this->job->recording !== null) {
+            $this->recorder = new Recorder($this->job, $this->slot, $this->channel);
+            $this->recorder->tapCalls($this->cache->needingTaps());
+        }
+        if ($this->job->replacement !== null) {
+            $this->substitute = new Substitute($this->setup->root, $this->slot, $this->channel, $this->taps());
+            $this->substitute->tapCalls($this->cache->needingTaps());
+            $this->job->parks() || $this->substitute->assign($this->job->replacement);
+        }
+    }
+
+    /** A later hook on a method wraps an earlier one, so the order here matters. */
+    private function install(Hooks $hooks, string $script): void
+    {
+        $job = $this->job;
+        $paths = $this->setup->paths;
+        $major = (int) Version::series();
+        $this->channel->frameworkStarted(Version::id());
+        Environment::setCommandLine($script, Arguments::build($job->framework, $paths, $this->slot->scratch, $major));
+        ExcludeList::addDirectory(dirname(__DIR__));
+
+        $reporter = new Reporter($this->channel, $job->framework->isPest, new Clues($this->channel, $job->framework->debug));
+        $reporter->clues->install($hooks, $major);
+        $loader = new Loader($hooks, $reporter, $paths, $job);
+        Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->parkIfAsked($loader));
+        $databases = $this->isolate($hooks, $loader);
+        $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
+        Views::install($hooks, $prepared->inputs);
+        $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);
+        if ($job->framework->isPest) {
+            Adapter::install($hooks, $reporter);
+        }
+
+        match (true) {
+            $job instanceof TestsJob => new Execution($hooks, $loader, $reporter, $job, $major),
+            $job instanceof DiscoverJob => new Discovery($hooks, $loader, $paths, $this->channel, $job->framework->isPest),
+            $job instanceof RoutesJob => Routes::install($loader, $paths, $this->channel),
+            $job instanceof PruneJob => Prune::install($loader, $this->channel, $databases, $job),
+            $job instanceof BootJob && $this->recorder !== null => (new Reference($hooks, $job, $this->recorder, $prepared))->answer($loader, $this->channel),
+            default => throw new LogicException('nothing serves this '.$job::class),
+        };
+        if ($job->framework->coverage) {
+            Measurement::install($hooks, $loader, $this->channel, $job, $this->slot, $major);
+        }
+    }
+
+    /** Gives the slot databases and framework storage of its own. */
+    private function isolate(Hooks $hooks, Loader $loader): Databases
+    {
+        $root = $this->setup->root;
+        $call = $this->setup->call ?? uniqid();
+        $databases = Databases::of($root, $this->slot, $call);
+        $appPaths = new AppPaths($hooks);
+        // What a mutant, or a job that is to start again, leaves in a database must not reach later tests.
+        $lasts = fn (): bool => $this->job instanceof TestsJob && ! $this->substitute?->isMutant() && ! $databases->restart->isAsked;
+        $copies = new SqliteCopies($root, $this->slot->scratch, "$databases->prepared/sqlite-$databases->token-", $lasts);
+        Isolation::install($hooks, $loader, $appPaths, $root, $copies);
+        FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
+        new ProcessHooks($hooks);
+        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
+        is_file("$root/artisan") && IsolatedTests::install($hooks, $this->setup, $this->slot, $call);
+
+        return $databases;
+    }
+
+    private function taps(): Taps
+    {
+        return new Taps($this->setup->vendor, $this->slot->hooks);
+    }
+
+    /** If the job is to become the fork server, this returns only in a child, which then runs the job that it was forked for. */
+    private function parkIfAsked(Loader $loader): null
+    {
+        if (! $this->job instanceof TestsJob || $this->job->preload === null || $this->primer !== null) {
+            return null;
+        }
+        $this->primer = new Primer($this->channel, $this->cache, $this->recorder);
+        $job = $this->primer->serve($this->job->preload);
+        $loader->assign($job);
+        if ($this->substitute !== null) {
+            FileStream::watchIncludes($this->cache->needingTaps());
+            $this->substitute->assign($job->replacement ?? throw new LogicException('this fork server runs only controls and mutants'));
+        }
+        $this->channel->frameworkStarted(Version::id());
+
+        return null;
+    }
+
+    private function reportEnd(): void
+    {
+        // Loading a class takes memory, of which there may be none left.
+        error_get_last() === null || ini_set('memory_limit', '-1');
+        if (($detail = Detail::ofLastFatal()) !== null) {
+            $this->channel->fatal($detail);
+        }
+        $this->prepared?->report();
+        $vendor = $this->setup->vendorPrefix();
+        $this->primer?->report($vendor);
+        // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
+        $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
+        $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files());
+        $this->channel->included($this->cache->unwatched(get_included_files()), FileStream::unseen(fn (): array => $this->cache->replaced($own)));
+        $recorder = $this->recorder;
+        if ($recorder !== null) {
+            // This puts it after the project's own shutdown functions.
+            register_shutdown_function(static function () use ($recorder): void {
+                ini_set('memory_limit', '-1');
+                $recorder->report();
+            });
+        }
+    }
+}

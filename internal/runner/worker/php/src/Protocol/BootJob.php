@@ -1,0 +1,27 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Protocol;
+
+/** Boots the app as a test would, and says what the boot produced. */
+final readonly class BootJob extends FrameworkJob
+{
+    /** "Class in file" for that test case's createApplication(), or '' for Laravel's own boot. */
+    public string $way;
+
+    /** @var list<string> the config keys, routes and events whose values are wanted */
+    public array $keys;
+
+    /** @var list<string> the command lines that are known to change nothing */
+    public array $mayRun;
+
+    /** @param array<string, mixed> $fields as decoded from JSON */
+    public function __construct(array $fields)
+    {
+        parent::__construct($fields);
+        $this->way = $fields['way'] ?? '';
+        $this->keys = $fields['keys'] ?? [];
+        $this->mayRun = $fields['may_run'] ?? [];
+    }
+}

@@ -1,0 +1,36 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Protocol;
+
+/** Where and as whom a job runs. A slot runs one job at a time, and its folders are its own. */
+final readonly class Slot
+{
+    /** The folder that holds the scratch folder, and what the slot keeps from job to job. */
+    public string $folder;
+
+    /**
+     * @param  string  $env  the caller's variables, in the form that Environment unpacks
+     * @param  string  $hooks  the folder of rewritten sources, which outlives the job
+     * @param  string  $scratch  the job's own folder
+     * @param  string  $prepared  the folder of the project's stored prepared state
+     * @param  string  $build  identifies this PHP source
+     */
+    public function __construct(
+        public string $env,
+        public int $umask,
+        public string $hooks,
+        public string $scratch,
+        public string $prepared,
+        public string $build,
+    ) {
+        $this->folder = dirname($scratch);
+    }
+
+    /** A copy that may be written to a file. The variables can hold secrets. */
+    public function withoutVariables(): self
+    {
+        return new self('', $this->umask, $this->hooks, $this->scratch, $this->prepared, $this->build);
+    }
+}

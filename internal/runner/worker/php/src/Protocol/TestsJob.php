@@ -1,0 +1,44 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Protocol;
+
+/** Runs tests. With no files, it either becomes the fork server or writes the reports of coverage. */
+final readonly class TestsJob extends FrameworkJob
+{
+    /** @var array<string, TestFile> by path */
+    public array $files;
+
+    /** @var array<string, list<int>> for each file to load, the listings that have it: see Loader */
+    public array $listings;
+
+    /** @var list<string> files to load only for what they declare */
+    public array $needs;
+
+    /** Whether to wait after each test's start, so that the news outlives a runner that the test kills. */
+    public bool $announce;
+
+    /** @var list<string>|null the classes to load, if the job is to become the fork server */
+    public ?array $preload;
+
+    /** @var array{pieces: string, clover?: string, html?: string}|null the file of coverage to read, and the reports to write */
+    public ?array $reports;
+
+    /** @param array<string, mixed> $fields as decoded from JSON */
+    public function __construct(array $fields)
+    {
+        parent::__construct($fields);
+        $this->files = array_map(static fn (array $file): TestFile => new TestFile($file), $fields['files']);
+        $this->listings = $fields['listings'];
+        $this->needs = $fields['needs'] ?? [];
+        $this->announce = $fields['announce'] ?? false;
+        $this->preload = $fields['prime'] ?? null;
+        $this->reports = $fields['reports'] ?? null;
+    }
+
+    public function parks(): bool
+    {
+        return $this->preload !== null;
+    }
+}
