@@ -11,5 +11,5 @@ spl_autoload_register(static function (string $class): void {
     }
 });
 
-// The test runner's own script is included here so that it has the global scope, as in a plain run.
+// The test framework's own script is included here so that it has the global scope, as in a plain run.
 require Probe\Worker\Process\Server::awaitJob($argv[1] === 'fork')->prepare();

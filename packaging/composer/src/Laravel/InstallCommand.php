@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Laravel;
 
 use Illuminate\Console\Command;
+use Illuminate\Foundation\Application;
 use Probe\ProbeException;
 use Probe\Result;
 use Probe\Settings\Conversion;
@@ -91,10 +92,12 @@ final class InstallCommand extends Command
     /** @return list<string> */
     private function unreadVariables(): array
     {
-        preg_match_all('/^\s*(?:export\s+)?(PROBE_\w+)\s*=/m', (string) @file_get_contents($this->laravel->environmentFilePath()), $found);
+        /** @var Application $app the contract lacks these two methods */
+        $app = $this->laravel;
+        preg_match_all('/^\s*(?:export\s+)?(PROBE_\w+)\s*=/m', (string) @file_get_contents($app->environmentFilePath()), $found);
 
         return array_map(
-            fn (string $name): string => "$name is in {$this->laravel->environmentFile()}, where Probe does not look. Export it, or set its key in probe.yaml.",
+            static fn (string $name): string => "$name is in {$app->environmentFile()}, where Probe does not look. Export it, or set its key in probe.yaml.",
             array_values(array_unique($found[1])),
         );
     }

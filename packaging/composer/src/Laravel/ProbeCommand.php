@@ -41,7 +41,7 @@ final class ProbeCommand extends Command
             return $ended->exitCode;
         } catch (ProbeException $e) {
             $result = ['status' => 'error', 'duration_ms' => 0, 'failures' => [['id' => 'unsupported', 'message' => $e->getMessage()]]];
-            $output->writeln(json_encode($result, JSON_UNESCAPED_SLASHES | JSON_INVALID_UTF8_SUBSTITUTE), OutputInterface::OUTPUT_RAW);
+            $output->writeln(json_encode($result, JSON_UNESCAPED_SLASHES | JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR), OutputInterface::OUTPUT_RAW);
 
             return self::NO_VERDICT;
         }

@@ -55,7 +55,7 @@ final class RawArguments
                 if (! str_starts_with((string) $key, '-')) {
                     $words[] = (string) $value;
                 } elseif ($value !== false) {
-                    $words[] = $value === true || $value === null ? $key : "$key=$value";
+                    $words[] = $value === true || $value === null ? "$key" : "$key=$value";
                 }
             }
         }

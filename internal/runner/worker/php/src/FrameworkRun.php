@@ -9,8 +9,8 @@ use PHPUnit\Runner\Version;
 use PHPUnit\Util\ExcludeList;
 use Probe\Worker\Boot\Reference;
 use Probe\Worker\Coverage\Measurement;
-use Probe\Worker\Events\Clues;
 use Probe\Worker\Events\Detail;
+use Probe\Worker\Events\FailureContext;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\AppPaths;
@@ -26,7 +26,7 @@ use Probe\Worker\Pest\Adapter;
 use Probe\Worker\Prepared\Boot;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Environment;
-use Probe\Worker\Process\Primer;
+use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
 use Probe\Worker\Process\WarmUp;
@@ -69,7 +69,7 @@ final class FrameworkRun
 
     private ?Recorder $recorder = null;
 
-    private ?Primer $primer = null;
+    private ?ForkServer $forkServer = null;
 
     private ?Substitute $substitute = null;
 
@@ -102,7 +102,9 @@ final class FrameworkRun
         $hooks = new Hooks($composer, $this->slot->hooks);
         $this->substitute?->hook($composer, $hooks);
         if ($this->job instanceof WarmJob) {
-            in_array('boot', $this->setup->prepared, true) && Boot::install($hooks);
+            if (in_array('boot', $this->setup->prepared, true)) {
+                Boot::install($hooks);
+            }
             WarmUp::load($composer, $this->job->scripts);
             exit(0);
         }
@@ -127,7 +129,9 @@ final class FrameworkRun
         if ($this->job->replacement !== null) {
             $this->substitute = new Substitute($this->setup->root, $this->slot, $this->channel, $this->taps());
             $this->substitute->tapCalls($this->cache->needingTaps());
-            $this->job->parks() || $this->substitute->assign($this->job->replacement);
+            if (! $this->job->parks()) {
+                $this->substitute->assign($this->job->replacement);
+            }
         }
     }
 
@@ -139,16 +143,20 @@ final class FrameworkRun
         $major = (int) Version::series();
         $this->channel->frameworkStarted(Version::id());
         Environment::setCommandLine($script, Arguments::build($job->framework, $paths, $this->slot->scratch, $major));
-        ExcludeList::addDirectory(dirname(__DIR__));
+        ExcludeList::addDirectory(__DIR__.'/..');
 
-        $reporter = new Reporter($this->channel, $job->framework->isPest, new Clues($this->channel, $job->framework->debug));
-        $reporter->clues->install($hooks, $major);
+        $reporter = new Reporter($this->channel, $job->framework->isPest, new FailureContext($this->channel, $job->framework->debug));
+        $reporter->failureContext->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->parkIfAsked($loader));
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $prepared->inputs);
-        $this->recorder === null ? DiskWrites::install($hooks, $this->channel, $paths->root) : $this->recorder->hook($hooks);
+        if ($this->recorder === null) {
+            DiskWrites::install($hooks, $this->channel, $paths->root);
+        } else {
+            $this->recorder->hook($hooks);
+        }
         if ($job->framework->isPest) {
             Adapter::install($hooks, $reporter);
         }
@@ -180,7 +188,9 @@ final class FrameworkRun
         FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
-        is_file("$root/artisan") && IsolatedTests::install($hooks, $this->setup, $this->slot, $call);
+        if (is_file("$root/artisan")) {
+            IsolatedTests::install($hooks, $this->setup, $this->slot, $call);
+        }
 
         return $databases;
     }
@@ -193,11 +203,11 @@ final class FrameworkRun
     /** If the job is to become the fork server, this returns only in a child, which then runs the job that it was forked for. */
     private function parkIfAsked(Loader $loader): null
     {
-        if (! $this->job instanceof TestsJob || $this->job->preload === null || $this->primer !== null) {
+        if (! $this->job instanceof TestsJob || $this->job->preload === null || $this->forkServer !== null) {
             return null;
         }
-        $this->primer = new Primer($this->channel, $this->cache, $this->recorder);
-        $job = $this->primer->serve($this->job->preload);
+        $this->forkServer = new ForkServer($this->channel, $this->cache, $this->recorder);
+        $job = $this->forkServer->serve($this->job->preload);
         $loader->assign($job);
         if ($this->substitute !== null) {
             FileStream::watchIncludes($this->cache->needingTaps());
@@ -211,16 +221,19 @@ final class FrameworkRun
     private function reportEnd(): void
     {
         // Loading a class takes memory, of which there may be none left.
-        error_get_last() === null || ini_set('memory_limit', '-1');
-        if (($detail = Detail::ofLastFatal()) !== null) {
+        if (error_get_last() !== null) {
+            ini_set('memory_limit', '-1');
+        }
+        $detail = Detail::ofLastFatal();
+        if ($detail !== null) {
             $this->channel->fatal($detail);
         }
         $this->prepared?->report();
         $vendor = $this->setup->vendorPrefix();
-        $this->primer?->report($vendor);
+        $this->forkServer?->report($vendor);
         // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
         $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
-        $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files());
+        $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files()) ?: [];
         $this->channel->included($this->cache->unwatched(get_included_files()), FileStream::unseen(fn (): array => $this->cache->replaced($own)));
         $recorder = $this->recorder;
         if ($recorder !== null) {

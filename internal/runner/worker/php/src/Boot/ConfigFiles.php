@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Boot;
 
 use Closure;
+use LogicException;
 use Probe\Worker\Hook\Hooks;
 
 /**
@@ -45,12 +46,8 @@ final class ConfigFiles
     public static function next(array $scope, ?object $loader): mixed
     {
         $files = self::$loading;
-        $file = array_shift($files->waiting);
-        $require = function (): array {
-            extract(func_get_arg(1));
-
-            return [require func_get_arg(0), get_defined_vars()];
-        };
+        $file = array_shift($files->waiting) ?? throw new LogicException('the loader requires more config files than it found');
+        $require = self::requirer();
         // Up to Laravel 10, all files share the loader's own variables.
         $shared = isset($scope['repository']);
         $given = array_replace($scope, ['path' => $file]) + $files->scope;
@@ -62,5 +59,15 @@ final class ConfigFiles
         $files->scope = $left;
 
         return $value;
+    }
+
+    /** Returns a closure that takes a file and its variables. It has no parameter, which the file would see. */
+    private static function requirer(): Closure
+    {
+        return function (): array {
+            extract(func_get_arg(1));
+
+            return [require func_get_arg(0), get_defined_vars()];
+        };
     }
 }

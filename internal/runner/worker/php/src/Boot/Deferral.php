@@ -41,7 +41,9 @@ final class Deferral
         $hooks->around('Illuminate\Routing\RouteAction', 'makeInvokable', fn (Closure $original, array $arguments): string => $this->look('invokable', $arguments[0], $original, $arguments), required: false);
         // Mockery's overload: and alias: fail on a class that a plain boot has loaded.
         $hooks->around('Mockery\Container', 'mock', function (Closure $original, array $arguments): mixed {
-            preg_grep('/^(overload|alias):/', array_filter($arguments, is_string(...))) && $this->undo();
+            if (preg_grep('/^(overload|alias):/', array_filter($arguments, is_string(...)))) {
+                $this->undo();
+            }
 
             return $original(...$arguments);
         }, required: false);

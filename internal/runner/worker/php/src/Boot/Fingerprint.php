@@ -17,7 +17,7 @@ use UnitEnum;
 /** Hashes values so that equal ones match in any slot of any checkout. */
 final class Fingerprint
 {
-    private const DEEPEST_OBJECT = 4;
+    private const MAX_OBJECT_DEPTH = 4;
 
     /** @var array<string, string> */
     private readonly array $local;
@@ -70,7 +70,7 @@ final class Fingerprint
             is_string($value) => strlen($value) < 4 ? $value : strtr(self::withoutIdentity($value), $this->local),
             is_scalar($value), $value === null => $value,
             $value instanceof UnitEnum => (object) [$value::class, $value->name],
-            ! is_object($value), $value instanceof Container, $value instanceof Router, $depth >= self::DEEPEST_OBJECT => (object) [get_debug_type($value)],
+            ! is_object($value), $value instanceof Container, $value instanceof Router, $depth >= self::MAX_OBJECT_DEPTH => (object) [get_debug_type($value)],
             $value instanceof Closure => (object) $this->plain($this->code(new ReflectionFunction($value)), $depth + 1),
             default => (object) [get_debug_type($value), $this->plain(get_mangled_object_vars($value), $depth + 1)],
         };
@@ -86,7 +86,7 @@ final class Fingerprint
     private function code(ReflectionFunction $function): array
     {
         $file = (string) $function->getFileName();
-        $code = $this->isOwn($file) ? $this->source($file)->lines($function->getStartLine(), $function->getEndLine()) : [$function->getShortName()[0] === '{' ? '' : $function->name, $function->getStartLine()];
+        $code = $this->isOwn($file) ? $this->source($file)->lines((int) $function->getStartLine(), (int) $function->getEndLine()) : [$function->getShortName()[0] === '{' ? '' : $function->name, $function->getStartLine()];
 
         return [$file, $code, $function->getStaticVariables()];
     }

@@ -6,9 +6,11 @@ namespace Probe\Worker\Boot;
 
 use Closure;
 use Illuminate\Container\Container;
+use Illuminate\Foundation\Application;
 use Illuminate\Support\Arr;
 use Probe\Worker\Hook\Hooks;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Process\Environment;
+use Probe\Worker\Record\ObservedInputs;
 use ReflectionClass;
 use Throwable;
 use WeakMap;
@@ -20,8 +22,8 @@ use WeakMap;
  */
 final class Outputs
 {
-    /** What differs between processes, or is set by each Artisan call, without reaching a boot. */
-    private const VOLATILE = ['argv' => 0, 'argc' => 0, 'REQUEST_TIME' => 0, 'REQUEST_TIME_FLOAT' => 0, 'SHELL_VERBOSITY' => 0, 'LINES' => 0, 'COLUMNS' => 0];
+    /** Variables that each Artisan call sets, and that reach no boot. */
+    private const SET_BY_ARTISAN = ['SHELL_VERBOSITY' => 0, 'LINES' => 0, 'COLUMNS' => 0];
 
     public readonly Reads $reads;
 
@@ -33,8 +35,8 @@ final class Outputs
 
     private int $unfinished = 0;
 
-    /** @var list<array<mixed>>|null the variables that the first boot began with */
-    private ?array $variables = null;
+    /** @var list<array<mixed>> the variables that the first boot began with */
+    private array $variables = [];
 
     /** @var array<int|string, mixed> those that a later boot found otherwise */
     private array $varyingVariables = [];
@@ -57,17 +59,17 @@ final class Outputs
     /** @var array<string, true> the keys from before a trace */
     private array $earlier = [];
 
-    public function __construct(Hooks $hooks, private readonly Footprint $footprint, public readonly Fingerprint $fingerprint, public readonly Deferral $deferral)
+    public function __construct(Hooks $hooks, private readonly ObservedInputs $observed, public readonly Fingerprint $fingerprint, public readonly Deferral $deferral)
     {
         $this->reads = new Reads($hooks, $fingerprint);
         $this->booting = new WeakMap;
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadConfiguration', 'loadConfigurationFiles', function (Closure $original, array $arguments): void {
             $this->unfinished++;
             $this->noteVariables();
-            $this->behind(static fn (): mixed => $original(...$arguments));
+            $this->asBootOnly(static fn (): mixed => $original(...$arguments));
             $this->booting[$arguments[0]] = $arguments[1]->all();
         }, required: false);
-        new RouteSteps($hooks, $fingerprint, fn (string $file, Closure $run): mixed => isset($this->booting[Container::getInstance()]) ? $this->behind($run) : $run());
+        new RouteSteps($hooks, $fingerprint, fn (string $file, Closure $run): mixed => isset($this->booting[Container::getInstance()]) ? $this->asBootOnly($run) : $run());
         $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', function (Closure $original): void {
             $original();
             $this->booted(Container::getInstance());
@@ -105,16 +107,16 @@ final class Outputs
     public function report(): array
     {
         $report = ['booted' => $this->snapshot !== null || $this->unfinished > 0 || $this->deferral->wasUsed()];
-        $difference = $this->difference ?? match (true) {
-            $this->snapshot === null, $this->unfinished > 0 => 'a boot of it does not go through the console kernel',
-            $this->deferral->wasUndone() => 'it has Mockery replace a class',
-            default => null,
-        };
+        $snapshot = $this->snapshot;
+        if ($snapshot === null || $this->unfinished > 0) {
+            return $report + ['difference' => $this->difference ?? 'a boot of it does not go through the console kernel'];
+        }
+        $difference = $this->difference ?? ($this->deferral->wasUndone() ? 'it has Mockery replace a class' : null);
         if ($difference !== null) {
             return $report + ['difference' => $difference];
         }
         $keys = array_keys($this->reads->keys);
-        foreach ($this->snapshot->providers as $file) {
+        foreach ($snapshot->providers as $file) {
             $keys[] = 'provider:'.substr($file, strlen($this->fingerprint->root) + 1);
         }
         // A key must come back from JSON as it left.
@@ -124,13 +126,13 @@ final class Outputs
         $settings = array_map(fn (array $values): array => array_map($this->fingerprint->of(...), $values), $this->settings);
 
         return $report + [
-            'way' => $this->way, 'reads_all' => $this->reads->readsAll, 'providers' => $this->snapshot->providers,
+            'way' => $this->way, 'reads_all' => $this->reads->readsAll, 'providers' => $snapshot->providers,
             'digest' => [
-                'parts' => $this->snapshot->digest(),
+                'parts' => $snapshot->digest(),
                 'variables' => (object) $this->variableHashes(),
                 'settings' => (object) array_replace($settings, array_map(static fn (): array => ['', ''], $this->varying)),
             ],
-            'outputs' => (object) array_combine($keys, array_map($this->snapshot->answer(...), $keys)),
+            'outputs' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
         ];
     }
 
@@ -140,14 +142,14 @@ final class Outputs
         return array_map(static function (array $variables): array {
             ksort($variables);
 
-            return array_diff_key($variables, self::VOLATILE);
+            return array_diff_key($variables, Environment::PER_PROCESS, self::SET_BY_ARTISAN);
         }, [$_ENV, $_SERVER, getenv()]);
     }
 
     private function noteVariables(): void
     {
         $now = self::variables();
-        $this->variables ??= $now;
+        $this->variables = $this->variables ?: $now;
         foreach ($now === $this->variables ? [] : $now as $source => $is) {
             $was = $this->variables[$source];
             $this->varyingVariables += array_filter($is + $was, static fn (int|string $name): bool => ($is[$name] ?? null) !== ($was[$name] ?? null), ARRAY_FILTER_USE_KEY);
@@ -165,19 +167,19 @@ final class Outputs
         return $hashes;
     }
 
-    private function behind(Closure $work): void
+    private function asBootOnly(Closure $work): void
     {
-        [$was, $this->footprint->behind] = [$this->footprint->behind, true];
+        [$was, $this->observed->bootOnly] = [$this->observed->bootOnly, true];
         try {
             $work();
         } finally {
-            $this->footprint->behind = $was;
+            $this->observed->bootOnly = $was;
         }
     }
 
     private function booted(Container $app): void
     {
-        if (! isset($this->booting[$app])) {
+        if (! $app instanceof Application || ! isset($this->booting[$app])) {
             return;
         }
         $files = $this->booting[$app];
@@ -228,7 +230,7 @@ final class Outputs
     /** Whether the boot read a key, at or under this one, whose two values differ. */
     private function bootReadOthers(mixed $was, mixed $is, string $name): bool
     {
-        foreach (preg_grep('/^config:(\*|'.preg_quote($name, '/').'(\..+)?)$/', $this->readByBoot) as $key) {
+        foreach (preg_grep('/^config:(\*|'.preg_quote($name, '/').'(\..+)?)$/', $this->readByBoot) ?: [] as $key) {
             $key = $key === 'config:*' ? $name : substr($key, strlen('config:'));
             if ($this->fingerprint->of(Arr::get([$name => $was], $key)) !== $this->fingerprint->of(Arr::get([$name => $is], $key))) {
                 return true;

@@ -7,6 +7,7 @@ namespace Probe\Worker\Boot;
 use Closure;
 use Illuminate\Config\Repository;
 use Illuminate\Events\Dispatcher;
+use Illuminate\Foundation\Application;
 use Illuminate\Routing\Route;
 use Illuminate\Routing\RouteCollection;
 use Illuminate\Routing\UrlGenerator;
@@ -42,9 +43,10 @@ final class Reads
         $this->routes($hooks);
         foreach (['getListeners', 'hasListeners', 'hasWildcardListeners'] as $method) {
             $hooks->around(Dispatcher::class, $method, function (Closure $original, array $arguments): mixed {
-                if (! isset($this->keys[$key = "event:$arguments[0]"]) || class_exists("$arguments[0]", false)) {
+                $key = "event:$arguments[0]";
+                if (! isset($this->keys[$key]) || class_exists("$arguments[0]", false)) {
                     $this->keys[$key] = true;
-                    foreach (class_exists("$arguments[0]", false) ? class_implements($arguments[0]) : [] as $interface) {
+                    foreach (class_exists("$arguments[0]", false) ? (class_implements($arguments[0]) ?: []) : [] as $interface) {
                         $this->keys["event:$interface"] = true;
                     }
                 }
@@ -56,7 +58,7 @@ final class Reads
     }
 
     /** Whether the app has these very classes, with no way to read them that is not known here. */
-    public static function areComplete(object $app): bool
+    public static function areComplete(Application $app): bool
     {
         foreach ([$app['config'], $app['events'], $app['router']->getRoutes()] as $object) {
             if (array_diff(get_class_methods($object), explode(' ', self::KNOWN[$object::class] ?? '')) !== []) {
@@ -82,7 +84,8 @@ final class Reads
     {
         foreach (['get', 'has', 'getMany'] as $method) {
             $hooks->around(Repository::class, $method, function (Closure $original, array $arguments): mixed {
-                if (! is_array($asked = $arguments[0])) {
+                $asked = $arguments[0];
+                if (! is_array($asked)) {
                     $this->note('config:'.($asked instanceof \BackedEnum ? $asked->value : $asked ?? '*'));
                 } else {
                     array_walk($asked, fn (mixed $value, int|string $key): null => $this->note('config:'.(is_numeric($key) ? $value ?? '*' : $key)));
@@ -153,7 +156,7 @@ final class Reads
     }
 
     /** A formatter of the app's own gets the whole route. */
-    public function watchUrls(object $app): void
+    public function watchUrls(Application $app): void
     {
         $this->urlsSeeRoutes = $this->urlsSeeRoutes || ($app->resolved('url') && (fn (): bool => isset($this->formatHostUsing) || isset($this->formatPathUsing))->call($app['url']));
     }

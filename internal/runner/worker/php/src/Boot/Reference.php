@@ -20,6 +20,7 @@ use Probe\Worker\Record\Recorder;
 use Probe\Worker\Snippet\Rollback;
 use Probe\Worker\Suite\Loader;
 use ReflectionClass;
+use ReflectionException;
 use ReflectionFunction;
 use Throwable;
 
@@ -27,7 +28,7 @@ use Throwable;
 final class Reference
 {
     /** @var list<string> the output of the boot, and the warnings of its config and routes files, which a test may mind */
-    private array $noise = [];
+    private array $bootOutput = [];
 
     /** @var list<Conduct> */
     private array $conducts = [];
@@ -62,7 +63,7 @@ final class Reference
             $this->observe('routes', $file, $run);
             // The rest of the closure's file was not watched.
             if ($closure !== null) {
-                array_shift(end($this->conducts)->scripts);
+                array_shift($this->conducts[count($this->conducts) - 1]->scripts);
             }
         });
     }
@@ -92,11 +93,12 @@ final class Reference
         } catch (Throwable $error) {
             return $this->refusal() ?? ['failure' => $error->getMessage() ?: $error::class];
         } finally {
-            $this->noise[] = (string) ob_get_clean();
+            $this->bootOutput[] = (string) ob_get_clean();
         }
         // An app that caught the refusal has not booted as it does for a test.
-        if ($this->policy->refused !== null) {
-            return $this->refusal();
+        $refusal = $this->refusal();
+        if ($refusal !== null) {
+            return $refusal;
         }
         $snapshot = $outputs->snapshot;
         if ($snapshot === null) {
@@ -117,7 +119,7 @@ final class Reference
             'hidden' => [...$hidden, ...$snapshot->providers], 'config_folder' => app()->configPath(), 'scripts' => array_values($scripts),
             'steps' => (object) array_combine(array_column($steps, 0), $steps),
             'effects' => array_values(array_unique(array_intersect_key($effects, array_flip($own)))),
-            'noise' => $this->fingerprint->of([array_values(array_unique($this->noise)), $snapshot->routes->broken()]),
+            'noise' => $this->fingerprint->of([array_values(array_unique($this->bootOutput)), $snapshot->routes->broken()]),
             'answers' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
             'deferred' => $outputs->deferral->found,
         ];
@@ -146,23 +148,34 @@ final class Reference
     private function boot(string $way): void
     {
         $root = $this->fingerprint->root;
-        $require = static fn (): mixed => require func_get_arg(0);
         if ($way === '') {
-            $require("$root/bootstrap/app.php")->make(Kernel::class)->bootstrap();
+            self::load("$root/bootstrap/app.php")->make(Kernel::class)->bootstrap();
 
             return;
         }
         [$name, $file] = explode(' in ', $way, 2);
         // A way is read from the records, so only a file of the project's is trusted to declare it.
         if (! class_exists($name) && $this->fingerprint->isOwn((string) realpath("$root/$file"))) {
-            $require("$root/$file");
+            self::load("$root/$file");
         }
-        $class = new ReflectionClass($name);
+        $class = new ReflectionClass(class_exists($name) ? $name : throw new ReflectionException("Class \"$name\" does not exist"));
         $testCase = $class->isAbstract() ? eval("return new class('boot') extends \\$class->name {};") : $class->newInstance('boot');
         $class->getMethod('createApplication')->invoke($testCase);
     }
 
-    /** @param 'config'|'routes' $kind */
+    /** Requires the file that it is given. It has no parameter, which the file would see. */
+    private static function load(): mixed
+    {
+        return require func_get_arg(0);
+    }
+
+    /**
+     * @template T
+     *
+     * @param  'config'|'routes'  $kind
+     * @param  Closure(): T  $run
+     * @return T
+     */
     private function observe(string $kind, string $file, Closure $run): mixed
     {
         [$result, $this->conducts[]] = (new Observer($this->fingerprint, $this->state->slot))->observe($kind, $file, $run);
@@ -184,8 +197,8 @@ final class Reference
     private function hear(int $level, string $message, string $file = ''): bool
     {
         $fromStep = array_filter(array_keys($this->folders), static fn (string $folder): bool => str_starts_with($file, "$folder/")) !== [];
-        if (error_reporting() & $level && ($fromStep || ($this->recorder->footprint->behind && $level !== E_DEPRECATED))) {
-            $this->noise[] = $message;
+        if (error_reporting() & $level && ($fromStep || ($this->recorder->observed->bootOnly && $level !== E_DEPRECATED))) {
+            $this->bootOutput[] = $message;
         }
 
         return true;

@@ -42,6 +42,6 @@ final class RouteSteps
     {
         $file = (string) $closure->getFileName();
 
-        return $this->fingerprint->isOwn($file) && $this->fingerprint->source($file)->includesOn($closure->getStartLine(), $closure->getEndLine());
+        return $this->fingerprint->isOwn($file) && $this->fingerprint->source($file)->includesOn((int) $closure->getStartLine(), (int) $closure->getEndLine());
     }
 }

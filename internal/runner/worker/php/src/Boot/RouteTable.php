@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Probe\Worker\Boot;
 
 use Illuminate\Routing\Route;
+use Illuminate\Routing\RouteCollection;
+use Symfony\Component\Routing\CompiledRoute;
 use Throwable;
 
 /** The routes as boot left them, which a test may go on to change. */
@@ -31,6 +33,7 @@ final class RouteTable
     /** @var array<string, array<string, array<int, int>>> by method and first segment, each route under its rank */
     private array $bySegment = [];
 
+    /** @param RouteCollection $collection or another kind, for which this may throw */
     public function __construct(object $collection, private readonly Fingerprint $fingerprint)
     {
         $ids = [];
@@ -119,7 +122,7 @@ final class RouteTable
     {
         set_error_handler(static fn (int $level, string $message): never => throw new \ErrorException($message), E_WARNING);
         try {
-            $compiled = (fn (): object => $this->compileRoute())->call($route);
+            $compiled = (fn (): CompiledRoute => $this->compileRoute())->call($route);
             $onHost = $compiled->getHostRegex() === null || preg_match($compiled->getHostRegex(), $host);
 
             return preg_match($compiled->getRegex(), $path) && $onHost;

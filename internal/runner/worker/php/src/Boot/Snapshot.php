@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Boot;
 
 use Closure;
+use Illuminate\Foundation\Application;
 use Illuminate\Support\Str;
 use ReflectionClass;
 use ReflectionFunction;
@@ -17,17 +18,17 @@ final class Snapshot
     /** @var list<string> the project's own providers' files */
     public readonly array $providers;
 
-    /** @var array<string, list<mixed>> */
+    /** @var array<string, array<mixed>> */
     private array $listeners;
 
-    /** @var array<string, list<mixed>> */
+    /** @var array<string, array<mixed>> */
     private array $wildcards;
 
     /**
      * @param  array<string, mixed>  $config  as the files gave it, before any provider ran
      * @param  array<string, true>  $discovered  the listeners that were found in folders
      */
-    public function __construct(object $app, private readonly array $config, array $discovered, private readonly Fingerprint $fingerprint)
+    public function __construct(Application $app, private readonly array $config, array $discovered, private readonly Fingerprint $fingerprint)
     {
         $this->routes = new RouteTable($app['router']->getRoutes(), $fingerprint);
         $describe = static fn (array $listeners): array => self::inStableOrder(array_map(self::listener(...), $listeners), $discovered);
@@ -100,9 +101,9 @@ final class Snapshot
     /**
      * Discovered listeners come in the folder's order, which differs between checkouts.
      *
-     * @param  list<mixed>  $listeners
+     * @param  array<mixed>  $listeners
      * @param  array<string, true>  $discovered
-     * @return list<mixed>
+     * @return array<mixed>
      */
     private static function inStableOrder(array $listeners, array $discovered): array
     {

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Boot;
 
 use PhpToken;
+use Probe\Worker\Record\Symbol;
 
 /** The parts of a PHP file that matter apart from its place on the page. */
 final class Source
@@ -66,7 +67,7 @@ final class Source
             $isName = $token->is([T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED]) && ! $before->is([T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR]);
             $isUsed = $next->is('(') || $before->is(T_NEW) || ($next->is(T_DOUBLE_COLON) && ! ($this->body[$at + 2] ?? $token)->is(T_CLASS));
             if (($isName && $isUsed) || $token->is([T_REQUIRE_ONCE, T_INCLUDE_ONCE, T_GLOBAL, '$GLOBALS', '$this', '$app', '$repository'])) {
-                $used[strtolower(substr((string) strrchr("\\$token->text", '\\'), 1))] ??= $token->line;
+                $used[Symbol::lastSegment($token->text)] ??= $token->line;
             }
         }
 

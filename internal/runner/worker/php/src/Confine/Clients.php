@@ -6,6 +6,7 @@ namespace Probe\Worker\Confine;
 
 use Closure;
 use Probe\Worker\Hook\Hooks;
+use Symfony\Component\Process\Process;
 
 /** Has the usual libraries for programs, HTTP, Redis, Memcached and mail tell Outbound of what they are about to do. */
 final class Clients
@@ -37,7 +38,7 @@ final class Clients
         self::check($hooks, 'GuzzleHttp\Handler\StreamHandler', '__invoke', $ofRequest);
         self::check($hooks, 'Symfony\Component\HttpClient\CurlHttpClient', 'request', $ofAddress);
         self::check($hooks, 'Symfony\Component\HttpClient\NativeHttpClient', 'request', $ofAddress);
-        self::check($hooks, 'Symfony\Component\Process\Process', 'start', static fn (array $arguments, object $process): Attempt => Attempt::program($process->getCommandLine()));
+        self::check($hooks, Process::class, 'start', static fn (array $arguments, Process $process): Attempt => Attempt::program($process->getCommandLine()));
         self::check($hooks, 'Illuminate\Redis\Connections\Connection', 'command', static function (array $arguments): Attempt {
             $command = strtolower($arguments[0]);
 
@@ -55,7 +56,7 @@ final class Clients
         }
     }
 
-    /** @param Closure(list<mixed>, object): Attempt $describe is given the method's arguments and its object */
+    /** @param Closure(list<mixed>, mixed): Attempt $describe is given the method's arguments and its object */
     private static function check(Hooks $hooks, string $class, string $method, Closure $describe): void
     {
         $hooks->around($class, $method, static function (Closure $original, array $arguments, object $client) use ($describe): mixed {

@@ -6,6 +6,7 @@ namespace Probe\Worker\Confine;
 
 use Closure;
 use Probe\Worker\Record\FileStream;
+use RuntimeException;
 
 /** Puts a Guard in front of a file:// wrapper of the project's own, such as one that strips `final`, which goes on doing the work. */
 final class GuardedStream
@@ -23,7 +24,7 @@ final class GuardedStream
     /** @return class-string|null the project's wrapper, if one is in place */
     public static function projectWrapper(): ?string
     {
-        $wrapper = stream_get_meta_data(fopen(__FILE__, 'r'))['wrapper_data'] ?? null;
+        $wrapper = stream_get_meta_data(fopen(__FILE__, 'r') ?: throw new RuntimeException('cannot open '.__FILE__))['wrapper_data'] ?? null;
 
         return is_object($wrapper) && ! $wrapper instanceof FileStream ? $wrapper::class : null;
     }

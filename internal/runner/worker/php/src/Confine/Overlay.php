@@ -54,7 +54,11 @@ final class Overlay implements Gate
 
     public function open(string $path, string $mode): string
     {
-        if ($path === '' || ! $this->covers($clean = Places::clean($path))) {
+        if ($path === '') {
+            return $path;
+        }
+        $clean = Places::clean($path);
+        if (! $this->covers($clean)) {
             return $path;
         }
         $found = $this->find($clean);

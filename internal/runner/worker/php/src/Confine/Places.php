@@ -61,6 +61,6 @@ final class Places
     {
         clearstatcache();
 
-        return (! is_link($path) && ! file_exists($path)) || lstat($path)['ctime'] >= $this->began;
+        return (! is_link($path) && ! file_exists($path)) || (lstat($path)['ctime'] ?? 0) >= $this->began;
     }
 }

@@ -5,11 +5,12 @@ declare(strict_types=1);
 namespace Probe\Worker\Confine;
 
 use Closure;
+use Illuminate\Filesystem\FilesystemManager;
 use LogicException;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
 use SplFileInfo;
 
 /**
@@ -48,7 +49,7 @@ final class Policy
     /**
      * Runs work that nobody asked for, such as migrations, away from every real file, service and program.
      *
-     * @param  object|null  $disks  Laravel's FilesystemManager, unless the work makes the app
+     * @param  FilesystemManager|null  $disks  the app's, unless the work makes the app
      */
     public function around(?object $disks, Closure $work): mixed
     {
@@ -120,13 +121,13 @@ final class Policy
             return;
         }
         FileStream::$overlay = $this->overlay;
-        if (FileStream::footprint() === null) {
-            FileStream::install(new Footprint('/', ignored: '/^/'));
+        if (FileStream::observed() === null) {
+            FileStream::install(new ObservedInputs('/', ignored: '/^/'));
         }
     }
 
     /** @param list<mixed> $arguments the disk's name, and its settings if it is made on demand */
-    private function resolveDisk(Closure $original, array $arguments, object $manager): mixed
+    private function resolveDisk(Closure $original, array $arguments, FilesystemManager $manager): mixed
     {
         $settings = $arguments[1] ?? (fn (): mixed => $this->getConfig($arguments[0]))->call($manager);
         // These two are made of other disks, which come through here.
@@ -145,7 +146,7 @@ final class Policy
     /**
      * Flysystem empties a folder by real paths. A file that is only in the overlay has none, and one behind a link has another.
      *
-     * @param  array{SplFileInfo}  $arguments
+     * @param  list<SplFileInfo>  $arguments
      */
     private function deleteEntry(Closure $original, array $arguments): mixed
     {
@@ -161,7 +162,11 @@ final class Policy
     private static function clear(string $store): null
     {
         foreach (is_dir($store) ? array_diff(scandir($store), ['.', '..']) : [] as $entry) {
-            is_dir("$store/$entry") ? @rmdir("$store/$entry") : unlink("$store/$entry");
+            if (is_dir("$store/$entry")) {
+                @rmdir("$store/$entry");
+            } else {
+                unlink("$store/$entry");
+            }
         }
 
         return null;

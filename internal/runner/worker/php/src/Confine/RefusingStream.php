@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Confine;
 
 use Closure;
+use LogicException;
 
 /** Stands in for PHP's network wrappers, so that file_get_contents('https://…') is refused by name. */
 final class RefusingStream
@@ -40,7 +41,8 @@ final class RefusingStream
 
     public function stream_open(string $url): never
     {
-        (self::$refuse)(Attempt::request('GET', $url));
+        $refuse = self::$refuse ?? throw new LogicException('this wrapper is in place only while requests are refused');
+        $refuse(Attempt::request('GET', $url));
     }
 
     public function url_stat(): false

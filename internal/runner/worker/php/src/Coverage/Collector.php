@@ -21,7 +21,8 @@ final class Collector
         foreach (self::RUNNABLE as $class) {
             $hooks->around($class, 'run', static function (Closure $original, array $arguments, object $test) use ($session, $loader, $pieces, $channel): mixed {
                 $result = $original(...$arguments);
-                if (($file = $loader->fileOf($test)) !== null) {
+                $file = $loader->fileOf($test);
+                if ($file !== null) {
                     $channel->coverage($file, $pieces->take($session->coverage()));
                 }
 

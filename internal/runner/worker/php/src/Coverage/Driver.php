@@ -10,10 +10,12 @@ final class Driver
     /** @return array{pcov: bool, pcov_on: bool, pcov_directory: string, xdebug: bool, xdebug_on: bool} */
     public static function describe(): array
     {
+        $directory = get_cfg_var('pcov.directory');
+
         return [
             'pcov' => extension_loaded('pcov'),
             'pcov_on' => (bool) ini_get('pcov.enabled'),
-            'pcov_directory' => (string) get_cfg_var('pcov.directory'),
+            'pcov_directory' => is_string($directory) ? $directory : '',
             'xdebug' => extension_loaded('xdebug'),
             'xdebug_on' => in_array('coverage', self::xdebugModes(), true),
         ];
@@ -22,7 +24,8 @@ final class Driver
     /** The job's variables are the caller's, but PHPUnit and its isolated tests must see the mode that is in force. */
     public static function exportMode(): void
     {
-        if (in_array('coverage', $modes = self::xdebugModes(), true)) {
+        $modes = self::xdebugModes();
+        if (in_array('coverage', $modes, true)) {
             putenv('XDEBUG_MODE='.($_SERVER['XDEBUG_MODE'] = implode(',', $modes)));
         }
     }

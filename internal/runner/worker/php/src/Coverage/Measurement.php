@@ -18,8 +18,10 @@ final class Measurement
     {
         $session = new Session($hooks, $channel, $major, $slot->scratch, $slot->hooks.'/coverage');
         $pieces = new Pieces((string) realpath($job->setup->root));
-        $job instanceof TestsJob && $job->reports !== null
-            ? Reports::install($hooks, $session, $pieces, $channel, $job->reports)
-            : Collector::install($hooks, $session, $loader, $pieces, $channel);
+        if ($job instanceof TestsJob && $job->reports !== null) {
+            Reports::install($hooks, $session, $pieces, $channel, $job->reports);
+        } else {
+            Collector::install($hooks, $session, $loader, $pieces, $channel);
+        }
     }
 }

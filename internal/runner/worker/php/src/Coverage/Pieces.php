@@ -39,7 +39,7 @@ final class Pieces
         }
         $coverage->clear();
 
-        return ['tests' => array_map(null, array_map(strval(...), array_keys($tests)), array_values($tests)), 'files' => $files];
+        return ['tests' => array_map(static fn (int|string $id, mixed $details): array => ["$id", $details], array_keys($tests), array_values($tests)), 'files' => $files];
     }
 
     /**
@@ -68,7 +68,9 @@ final class Pieces
 
         $data = $coverage->getData(true);
         $ids = array_map(strval(...), array_keys($numbers));
-        self::numbersTests($data) && $data->setTestIds($ids);
+        if (self::numbersTests($data)) {
+            $data->setTestIds($ids);
+        }
         foreach (array_keys($merged) as $file) {
             ksort($merged[$file]);
             foreach (self::numbersTests($data) ? [] : array_filter($merged[$file]) as $line => $hits) {

@@ -8,16 +8,19 @@ use Closure;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Channel;
+use RuntimeException;
 use UnexpectedValueException;
 
-/** Runs no test, hands the runner the coverage of all forks as if it had, and lets it write its own reports. */
+/** Runs no test, hands the test framework the coverage of all forks as if it had, and lets it write its own reports. */
 final class Reports
 {
     /** @param array{pieces: string, clover?: string, html?: string} $request the file to read, and those to write */
     public static function install(Hooks $hooks, Session $session, Pieces $pieces, Channel $channel, array $request): void
     {
         foreach (['clover', 'html'] as $format) {
-            isset($request[$format]) && $session->addArguments("--coverage-$format", $request[$format]);
+            if (isset($request[$format])) {
+                $session->addArguments("--coverage-$format", $request[$format]);
+            }
         }
         $restored = false;
         $hooks->around(TestSuite::class, 'run', static function (Closure $original, array $arguments) use ($session, $pieces, $channel, $request, &$restored): mixed {
@@ -45,7 +48,7 @@ final class Reports
     /** @return iterable<array<string, mixed>> */
     private static function read(string $file): iterable
     {
-        $stream = fopen($file, 'r');
+        $stream = fopen($file, 'r') ?: throw new RuntimeException("cannot open $file");
         while (($line = fgets($stream)) !== false) {
             yield json_decode($line, true, flags: JSON_THROW_ON_ERROR);
         }

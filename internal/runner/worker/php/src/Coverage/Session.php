@@ -5,16 +5,18 @@ declare(strict_types=1);
 namespace Probe\Worker\Coverage;
 
 use Closure;
+use LogicException;
 use PHPUnit\Framework\TestSuite;
-use PHPUnit\Runner\CodeCoverage as RunnerCoverage;
+use PHPUnit\Runner\CodeCoverage as FrameworkCoverage;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Channel;
 use SebastianBergmann\CodeCoverage\CodeCoverage;
-use SebastianBergmann\CodeCoverage\Report\PHP;
 
-/** Has the runner set up coverage as its configuration says, and gives access to the result of that. */
+/** Has the test framework set up coverage as its configuration says, and gives access to the result of that. */
 final class Session
 {
+    private const PHP_REPORT = 'SebastianBergmann\CodeCoverage\Report\PHP';
+
     private ?CodeCoverage $coverage = null;
 
     /** @param string $kept a folder that outlives the fork */
@@ -38,9 +40,9 @@ final class Session
 
             return;
         }
-        $hooks->around(RunnerCoverage::class, 'init', function (Closure $original, array $arguments, RunnerCoverage $runner): mixed {
+        $hooks->around(FrameworkCoverage::class, 'init', function (Closure $original, array $arguments, FrameworkCoverage $framework): mixed {
             $status = $original(...$arguments);
-            $this->coverage = $runner->isActive() ? $runner->codeCoverage() : $this->refuse($arguments[1]->get()->isEmpty() ? 'source' : 'driver');
+            $this->coverage = $framework->isActive() ? $framework->codeCoverage() : $this->refuse($arguments[1]->get()->isEmpty() ? 'source' : 'driver');
 
             return $status;
         });
@@ -49,7 +51,7 @@ final class Session
     /** It exists from the moment that the first suite runs. */
     public function coverage(): CodeCoverage
     {
-        return $this->coverage;
+        return $this->coverage ?? throw new LogicException('no suite has run yet');
     }
 
     public function addArguments(string ...$arguments): void
@@ -60,22 +62,24 @@ final class Session
 
     public function skipReports(): void
     {
-        $this->major < 10
-            ? $this->hooks->around(PHP::class, 'process', static fn (): string => '')
-            : $this->hooks->around(RunnerCoverage::class, 'generateReports', static function (): void {});
+        if ($this->major < 10) {
+            $this->hooks->around(self::PHP_REPORT, 'process', static fn (): string => '');
+        } else {
+            $this->hooks->around(FrameworkCoverage::class, 'generateReports', static function (): void {});
+        }
     }
 
-    /** Calls $then once the runner has written the Clover and HTML reports that it was asked for. */
+    /** Calls $then once the test framework has written the Clover and HTML reports that it was asked for. */
     public function afterReports(Closure $then): void
     {
         if ($this->major < 10) {
-            $this->hooks->around(PHP::class, 'process', $then);
+            $this->hooks->around(self::PHP_REPORT, 'process', $then);
 
             return;
         }
-        $this->hooks->around(PHP::class, 'process', static fn (): string => '', required: false);
+        $this->hooks->around(self::PHP_REPORT, 'process', static fn (): string => '', required: false);
         $this->hooks->around('SebastianBergmann\CodeCoverage\Serialization\Serializer', 'serialize', static function (): void {}, required: false);
-        $this->hooks->around(RunnerCoverage::class, 'generateReports', static function (Closure $original, array $arguments) use ($then): void {
+        $this->hooks->around(FrameworkCoverage::class, 'generateReports', static function (Closure $original, array $arguments) use ($then): void {
             $original(...$arguments);
             $then();
         });
@@ -84,7 +88,9 @@ final class Session
     /** Each fork would otherwise parse all of the source again. The library keys this cache by content. */
     private function keepAnalysis(): void
     {
-        is_dir($this->kept) || mkdir($this->kept);
+        if (! is_dir($this->kept)) {
+            mkdir($this->kept);
+        }
         if ($this->major < 10) {
             $this->addArguments('--coverage-cache', $this->kept);
         } elseif (mkdir("$this->scratch/phpunit")) {

@@ -10,7 +10,8 @@ use Illuminate\Routing\RouteCollection;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Source;
 use Probe\Worker\Protocol\Slot;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
+use Probe\Worker\Record\Symbol;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
 use ReflectionFunction;
@@ -53,7 +54,7 @@ final class Observer
 
         $name = $this->fingerprint->paths->shorten($file);
         $change = $after->changeSince($before, self::OUTPUT[$kind]);
-        $written = array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === Footprint::CHANGED), 0);
+        $written = array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === ObservedInputs::CHANGED), 0);
         $conduct->effect = match (true) {
             $change !== null => "$name changes $change",
             $written !== [] => "$name writes ".$this->fingerprint->paths->shorten($written[0]),
@@ -73,9 +74,9 @@ final class Observer
     {
         $loaded = array_flip(get_included_files());
         foreach ($watch->touched as [$path, $level]) {
-            if ($level === Footprint::LISTED) {
+            if ($level === ObservedInputs::LISTED) {
                 $conduct->folders[] = $path;
-            } elseif ($level === Footprint::READ || (! isset($loaded[$path]) && ! str_starts_with($path, $this->fingerprint->vendor))) {
+            } elseif ($level === ObservedInputs::READ || (! isset($loaded[$path]) && ! str_starts_with($path, $this->fingerprint->vendor))) {
                 $conduct->paths[] = $path;
             }
         }
@@ -87,7 +88,7 @@ final class Observer
     {
         $sources = array_map($this->fingerprint->source(...), $conduct->scripts);
         $names = array_merge(...array_map(static fn (Source $source): array => $source->used(), $sources));
-        $isUsed = static fn (string $name): bool => isset($names[strtolower(substr((string) strrchr("\\$name", '\\'), 1))]);
+        $isUsed = static fn (string $name): bool => isset($names[Symbol::lastSegment($name)]);
         $isOwn = fn (ReflectionClass|ReflectionFunction $code): bool => $this->fingerprint->isOwn((string) $code->getFileName());
         $callsOwnCode = array_filter([
             ...array_map(static fn (string $class): object => new ReflectionClass($class), array_filter(get_declared_classes(), $isUsed)),

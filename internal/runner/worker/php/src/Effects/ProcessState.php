@@ -21,7 +21,7 @@ final class ProcessState
     private const MEMO = '/::(\w*cache\w*|resolved|resolvedInstance|inflector|repository|checkedFor\w+)$|ReflectionClosure::/i';
 
     /** An array can hold a reference to itself. */
-    private const DEEPEST_ARRAY = 12;
+    private const MAX_ARRAY_DEPTH = 12;
 
     /** @var array<string, mixed> each under the words that complete "it changes …" */
     private readonly array $settings;
@@ -88,6 +88,7 @@ final class ProcessState
         return self::differing($before->settings, $this->settings)[0] ?? null;
     }
 
+    /** @param class-string $class */
     public function isMemo(string $class, string $property): bool
     {
         return preg_match(self::MEMO, "$class::$property") && str_starts_with((string) (new ReflectionClass($class))->getFileName(), $this->vendor);
@@ -106,7 +107,7 @@ final class ProcessState
             'the variables' => getenv(),
             "PHP's settings" => [ini_get_all(null, false), error_reporting(), date_default_timezone_get(), setlocale(LC_ALL, '0'), umask(), getcwd(), libxml_use_internal_errors()],
             "PHP's handlers" => [$errorHandler, $exceptionHandler, spl_autoload_functions(), stream_get_wrappers(), stream_get_filters(), ob_get_level()],
-            "an extension's settings" => array_map(static fn (string $getter): mixed => function_exists($getter) ? $getter() : null, ['mb_internal_encoding', 'mb_language', 'mb_substitute_character', 'bcscale', 'locale_get_default']),
+            "an extension's settings" => array_map(self::extensionSetting(...), ['mb_internal_encoding', 'mb_language', 'mb_substitute_character', 'bcscale', 'locale_get_default']),
             'the output' => ob_get_length(),
         ];
         // The recorder registers file:// anew at each use, which changes their order.
@@ -116,6 +117,12 @@ final class ProcessState
         }
 
         return $settings;
+    }
+
+    /** Null if the extension is not loaded. */
+    private static function extensionSetting(string $getter): mixed
+    {
+        return function_exists($getter) ? $getter() : null;
     }
 
     /** @return array<mixed> */
@@ -139,7 +146,7 @@ final class ProcessState
     private function reach(array $values, int $depth): void
     {
         foreach ($values as $value) {
-            if (is_array($value) && $depth < self::DEEPEST_ARRAY) {
+            if (is_array($value) && $depth < self::MAX_ARRAY_DEPTH) {
                 $this->reach($value, $depth + 1);
             } elseif (is_object($value) && ! isset($this->objects[spl_object_id($value)]) && ! $value instanceof TestCase && ! preg_match(Statics::FOREIGN, $value::class)) {
                 $this->pending[spl_object_id($value)] = $value;
@@ -148,9 +155,11 @@ final class ProcessState
     }
 
     /**
-     * @param  array<mixed>  $was
-     * @param  array<mixed>  $is
-     * @return list<int|string>
+     * @template K of array-key
+     *
+     * @param  array<K, mixed>  $was
+     * @param  array<K, mixed>  $is
+     * @return list<K>
      */
     private static function differing(array $was, array $is): array
     {

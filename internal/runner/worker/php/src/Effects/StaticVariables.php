@@ -35,7 +35,7 @@ final class StaticVariables
         foreach (array_keys(array_diff_key($functions, self::$functions)) as $name) {
             $found[$name] = new ReflectionFunction($name);
         }
-        foreach (preg_grep(Statics::FOREIGN, array_keys(array_diff_key($classes, self::$classes)), PREG_GREP_INVERT) as $name) {
+        foreach (preg_grep(Statics::FOREIGN, array_keys(array_diff_key($classes, self::$classes)), PREG_GREP_INVERT) ?: [] as $name) {
             $class = new ReflectionClass($name);
             foreach ($isOwn($class) ? $class->getMethods() : [] as $method) {
                 $found["$method->class::$method->name"] = $method;

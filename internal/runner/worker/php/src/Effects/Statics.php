@@ -13,7 +13,7 @@ use Throwable;
 /** Reads the static properties of the loaded classes, without loading another. */
 final class Statics
 {
-    /** The test runner's state, and Probe's, is large and no part of the app's. */
+    /** The test framework's state, and Probe's, is large and no part of the app's. */
     public const FOREIGN = '/^(Probe\\\\Worker|PHPUnit|SebastianBergmann|Pest|P|Composer|Mockery|NunoMaduro\\\\Collision)\\\\/';
 
     /** @var array<string, ReflectionProperty> by "Class::$name" */
@@ -26,7 +26,7 @@ final class Statics
     public static function all(): array
     {
         $classes = array_flip(get_declared_classes());
-        foreach (preg_grep(self::FOREIGN, array_keys(array_diff_key($classes, self::$known)), PREG_GREP_INVERT) as $class) {
+        foreach (preg_grep(self::FOREIGN, array_keys(array_diff_key($classes, self::$known)), PREG_GREP_INVERT) ?: [] as $class) {
             foreach ((new ReflectionClass($class))->getProperties(ReflectionProperty::IS_STATIC) as $property) {
                 self::$properties["$property->class::\$$property->name"] ??= $property;
             }

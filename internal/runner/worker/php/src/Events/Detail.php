@@ -11,9 +11,9 @@ final readonly class Detail
 {
     private const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR;
 
-    private const LONGEST_TEXT = 32_000;
+    private const MAX_TEXT_BYTES = 32_000;
 
-    private const MOST_FRAMES = 200;
+    private const MAX_FRAMES = 200;
 
     /** @param list<string> $frames each "file:line", innermost first */
     private function __construct(public string $type, public string $message, public string $diff, public array $frames) {}
@@ -35,7 +35,8 @@ final readonly class Detail
     /** The fatal error that is ending the process, if one is. */
     public static function ofLastFatal(): ?self
     {
-        if (($error = error_get_last()) === null || ! ($error['type'] & self::FATAL)) {
+        $error = error_get_last();
+        if ($error === null || ! ($error['type'] & self::FATAL)) {
             return null;
         }
 
@@ -45,7 +46,7 @@ final readonly class Detail
     /** @param list<string> $frames */
     public static function make(string $type, string $message, array $frames = [], string $diff = ''): self
     {
-        return new self($type, self::cut($message), self::cut($diff), array_slice($frames, 0, self::MOST_FRAMES));
+        return new self($type, self::cut($message), self::cut($diff), array_slice($frames, 0, self::MAX_FRAMES));
     }
 
     public function withType(string $type): self
@@ -56,8 +57,8 @@ final readonly class Detail
     /** The end is kept too: Laravel puts the cause of a failed request after the whole response. */
     private static function cut(string $text): string
     {
-        $half = intdiv(self::LONGEST_TEXT, 2);
+        $half = intdiv(self::MAX_TEXT_BYTES, 2);
 
-        return strlen($text) > self::LONGEST_TEXT ? substr($text, 0, $half).' … [cut] … '.substr($text, -$half) : $text;
+        return strlen($text) > self::MAX_TEXT_BYTES ? substr($text, 0, $half).' … [cut] … '.substr($text, -$half) : $text;
     }
 }

@@ -33,7 +33,7 @@ final class LegacyListener implements TestListener
     public function endTest(Test $test, float $time): void
     {
         if (method_exists($test, 'getActualOutput') && $test->getActualOutput() !== '') {
-            $this->reporter->clues->echoed($test->getActualOutput(), shown: true);
+            $this->reporter->failureContext->echoed($test->getActualOutput(), shown: true);
         }
         $this->reporter->finish(Identity::id($test), method_exists($test, 'getNumAssertions') ? $test->getNumAssertions() : 0);
     }

@@ -11,7 +11,7 @@ use Probe\Worker\Suite\Identity;
 /** Tells the runner what happens, as it happens, in terms that do not depend on PHPUnit's version. */
 final class Reporter
 {
-    private const MOST_ISSUES = 20;
+    private const MAX_ISSUES = 20;
 
     /** @var array<string, list<int>> the places in the plan of the tests with each id, those still to start */
     private array $places = [];
@@ -25,7 +25,7 @@ final class Reporter
 
     private bool $loading = false;
 
-    public function __construct(public readonly Channel $channel, public readonly bool $pest, public readonly Clues $clues) {}
+    public function __construct(public readonly Channel $channel, public readonly bool $pest, public readonly FailureContext $failureContext) {}
 
     public function sawFailure(): bool
     {
@@ -66,7 +66,7 @@ final class Reporter
             $this->places[Identity::id($test)][] = $place;
             $rows[] = ['file' => $file, 'id' => $key] + Identity::describe($test, $this->pest);
         }
-        $this->channel->plan($rows, $this->clues->plan($tests));
+        $this->channel->plan($rows, $this->failureContext->plan($tests));
     }
 
     public function start(string $id): void
@@ -75,9 +75,10 @@ final class Reporter
         if (($this->places[$id] ?? []) !== []) {
             unset($this->running[$id]);
         }
-        if (($place = $this->place($id)) !== null) {
-            $this->clues->running = $place;
-            $this->channel->testStarted($place, Clues::printed(), $this->clues->pattern($place));
+        $place = $this->place($id);
+        if ($place !== null) {
+            $this->failureContext->running = $place;
+            $this->channel->testStarted($place, FailureContext::printed(), $this->failureContext->pattern($place));
         }
     }
 
@@ -85,7 +86,8 @@ final class Reporter
     public function outcome(string $id, string $status, ?Detail $detail = null): void
     {
         $this->failed = $this->failed || $status !== 'skipped';
-        if (($place = $this->place($id)) !== null) {
+        $place = $this->place($id);
+        if ($place !== null) {
             $this->channel->outcome($place, $status, $detail);
         } elseif ($status !== 'skipped' && $detail !== null) {
             $this->problem($detail);
@@ -93,22 +95,24 @@ final class Reporter
     }
 
     /**
-     * A failure after which the runner itself tries the test again. It comes before the test's start.
+     * A failure after which the test framework itself tries the test again. It comes before the test's start.
      *
      * @param  'failed'|'errored'  $status
      */
     public function attempt(string $id, string $status, Detail $detail): void
     {
-        if (($place = $this->places[$id][0] ?? null) !== null) {
+        $place = $this->places[$id][0] ?? null;
+        if ($place !== null) {
             $this->channel->attempt($place, $status, $detail);
         }
     }
 
     public function finish(string $id, int $assertions): void
     {
-        if (($place = $this->place($id)) !== null) {
-            $this->clues->running = null;
-            $this->channel->testFinished($place, $assertions, Clues::printed());
+        $place = $this->place($id);
+        if ($place !== null) {
+            $this->failureContext->running = null;
+            $this->channel->testFinished($place, $assertions, FailureContext::printed());
         }
     }
 
@@ -121,12 +125,12 @@ final class Reporter
     /**
      * Something that the configuration may count as a failure; the exit code says whether it did.
      *
-     * @param  bool  $weak  whether the runner usually ignores it, as with a suppressed warning
+     * @param  bool  $weak  whether the test framework usually ignores it, as with a suppressed warning
      */
     public function issue(?string $id, Detail $detail, bool $weak = false): void
     {
         // Weak issues stop earlier, so that they cannot crowd out the one that matters.
-        if ($this->issues < ($weak ? self::MOST_ISSUES / 2 : self::MOST_ISSUES)) {
+        if ($this->issues < ($weak ? self::MAX_ISSUES / 2 : self::MAX_ISSUES)) {
             $this->issues++;
             $this->channel->issue($this->running[$id ?? ''] ?? null, $detail, $weak);
         }

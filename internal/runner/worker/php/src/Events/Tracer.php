@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Events;
 
-use PHPUnit\Event\Code\Throwable;
+use PHPUnit\Event\Code;
 use PHPUnit\Event\Event;
 use PHPUnit\Event\Test;
 use PHPUnit\Event\TestRunner;
@@ -20,7 +20,7 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
     /** @var list<string> the failOn… options that are set */
     private array $failOn = [];
 
-    /** @var array<string, array<string, string>> how each other class of event matters, worked out once */
+    /** @var array<string, array<string>> how each other class of event matters, worked out once */
     private array $meanings = [];
 
     public function __construct(private readonly Reporter $reporter) {}
@@ -40,7 +40,7 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
                 $event instanceof Test\AttemptFailed ? 'failed' : 'errored',
                 self::detail($event->throwable()),
             ),
-            Test\PrintedUnexpectedOutput::class => $this->reporter->clues->echoed($event->output()),
+            Test\PrintedUnexpectedOutput::class => $this->reporter->failureContext->echoed($event->output()),
             Test\Skipped::class => $this->skip($event->test(), 'Skipped', $event->message()),
             Test\MarkedIncomplete::class => $this->skip($event->test(), 'Incomplete', $event->throwable()->message()),
             Test\ConsideredRisky::class => $this->issueIfSet('Risky', $event->test(), $event->message()),
@@ -71,14 +71,14 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
         if ($located) {
             $this->issueIfSet($meaning['kind'], $test, $event->message(), [$event->file().':'.$event->line()], self::isIgnored($event));
         } elseif ($meaning['kind'] === 'Error' || $meaning['kind'] === 'Warning') {
-            $this->runnerComplaint($meaning['kind'], $test, $event->message());
+            $this->frameworkComplaint($meaning['kind'], $test, $event->message());
         } else {
             $this->issueIfSet('Phpunit'.$meaning['kind'], $test, $event->message());
         }
     }
 
     /** PHPUnit's own errors and warnings can fail a run without any option. */
-    private function runnerComplaint(string $kind, ?object $test, string $message): void
+    private function frameworkComplaint(string $kind, ?Code\Test $test, string $message): void
     {
         if ($this->reporter->pest && str_starts_with($message, 'No tests found in class')) {
             return;
@@ -86,19 +86,20 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
         // The trace of a data provider's exception is the end of the message.
         preg_match_all('/^\/.+:\d+$/m', $message, $lines);
         $message = trim(str_replace($lines[0], '', $message));
-        $this->reporter->issue(self::id($test), Detail::make("PHPUnit $kind", $message, [...$lines[0], ...self::place($test)]));
+        $this->reporter->issue($test === null ? null : self::id($test), Detail::make("PHPUnit $kind", $message, [...$lines[0], ...self::place($test)]));
     }
 
     /** @param list<string> $frames */
-    private function issueIfSet(string $kind, ?object $test, string $message, array $frames = [], bool $weak = false): void
+    private function issueIfSet(string $kind, ?Code\Test $test, string $message, array $frames = [], bool $weak = false): void
     {
         $pattern = "/^failOn(AllIssues|(Self|Direct|Indirect)?$kind)$/";
-        if (($options = preg_grep($pattern, $this->failOn)) !== []) {
-            $this->reporter->issue(self::id($test), Detail::make(reset($options), $message, [...$frames, ...self::place($test)]), $weak);
+        $options = preg_grep($pattern, $this->failOn) ?: [];
+        if ($options !== []) {
+            $this->reporter->issue($test === null ? null : self::id($test), Detail::make(reset($options), $message, [...$frames, ...self::place($test)]), $weak);
         }
     }
 
-    private function skip(object $test, string $kind, string $message): void
+    private function skip(Code\Test $test, string $kind, string $message): void
     {
         $this->reporter->outcome(self::id($test), 'skipped');
         $this->issueIfSet($kind, $test, rtrim("$kind: $message", ': '));
@@ -114,17 +115,17 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
     private function readOptions(object $configuration): void
     {
         $this->failOn = array_values(array_filter(
-            preg_grep('/^failOn/', get_class_methods($configuration)),
+            preg_grep('/^failOn/', get_class_methods($configuration)) ?: [],
             static fn (string $option): bool => $configuration->$option() === true,
         ));
     }
 
     /** Each attempt of a test with #[Retry] has an id of its own, and the plan has the first. */
-    private static function id(?object $test): ?string
+    private static function id(Code\Test $test): string
     {
-        $isRetry = $test !== null && method_exists($test, 'attempt') && $test->attempt() > 1;
+        $isRetry = method_exists($test, 'attempt') && $test->attempt() > 1;
 
-        return $isRetry ? preg_replace('/ \(attempt \d+ of \d+\)$/', '', $test->id()) : $test?->id();
+        return $isRetry ? (string) preg_replace('/ \(attempt \d+ of \d+\)$/', '', $test->id()) : $test->id();
     }
 
     private static function isIgnored(Event $event): bool
@@ -139,12 +140,12 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
     }
 
     /** @return list<string> */
-    private static function place(?object $test): array
+    private static function place(?Code\Test $test): array
     {
-        return $test?->isTestMethod() ? [$test->file().':'.$test->line()] : [];
+        return $test instanceof Code\TestMethod ? [$test->file().':'.$test->line()] : [];
     }
 
-    private static function detail(Throwable $error, string $diff = ''): Detail
+    private static function detail(Code\Throwable $error, string $diff = ''): Detail
     {
         return Detail::make($error->className(), $error->message(), explode("\n", trim($error->stackTrace())), $diff);
     }

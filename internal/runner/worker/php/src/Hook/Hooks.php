@@ -45,6 +45,7 @@ final class Hooks
      * Calls $handler($original, $arguments, $object) in place of a method. A later handler wraps
      * an earlier one. A class that is not installed is never hooked, which is not an error.
      *
+     * @param  Closure(Closure, list<mixed>, mixed): mixed  $handler  its third argument is null for a static method
      * @param  bool  $required  whether an installed class without the method is an error
      */
     public function around(string $class, string $method, Closure $handler, bool $required = true): void
@@ -85,8 +86,11 @@ final class Hooks
             return;
         }
         if (isset($this->replacements[$class])) {
-            $rewrite = fn (string $source): string => (string) preg_replace(...[...$this->replacements[$class], $source, 1]);
-            FileStream::unseen(static fn (): mixed => SourceStream::requireShared($file, $rewrite));
+            [$pattern, $replacement] = $this->replacements[$class];
+            $rewrite = static fn (string $source): string => (string) preg_replace($pattern, $replacement, $source, 1);
+            FileStream::unseen(static function () use ($file, $rewrite): void {
+                SourceStream::requireShared($file, $rewrite);
+            });
 
             return;
         }

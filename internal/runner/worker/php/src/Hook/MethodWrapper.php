@@ -24,7 +24,8 @@ final class MethodWrapper
                 self::wrapMethod($tokens, $at, $class, $name);
             }
         }
-        if (($missing = array_search(true, $methods, true)) !== false) {
+        $missing = array_search(true, $methods, true);
+        if ($missing !== false) {
             throw new RuntimeException("this version of $class has no method $missing(), which Probe needs");
         }
 
@@ -32,7 +33,7 @@ final class MethodWrapper
     }
 
     /**
-     * @param  list<PhpToken>  $tokens
+     * @param  array<PhpToken>  $tokens
      * @param  int  $at  the position of the method's `function` keyword
      */
     private static function wrapMethod(array $tokens, int $at, string $class, string $name): void

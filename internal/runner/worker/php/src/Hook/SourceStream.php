@@ -40,7 +40,7 @@ final class SourceStream
             return;
         }
         $probe = fopen($file, 'r');
-        if (stream_get_meta_data($probe)['wrapper_type'] !== 'plainfile') {
+        if ($probe === false || stream_get_meta_data($probe)['wrapper_type'] !== 'plainfile') {
             return;
         }
         self::serveOnce($file, $rewrite((string) stream_get_contents($probe)));
@@ -55,6 +55,7 @@ final class SourceStream
         opcache_compile_file($file);
     }
 
+    /** @param-out string $openedPath */
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
     {
         if (str_starts_with($url, self::SCHEME)) {

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Laravel;
 
+use Illuminate\Contracts\Config\Repository;
 use Illuminate\Support\ConfigurationUrlParser;
 use InvalidArgumentException;
 
@@ -25,7 +26,10 @@ final class Connections
         }
     }
 
-    /** @return array<string, mixed> the default connection's settings, parsed */
+    /**
+     * @param  Repository  $config
+     * @return array<string, mixed> the default connection's settings, parsed
+     */
     public static function default(object $config): array
     {
         return self::parse((array) $config->get('database.connections.'.$config->get('database.default')));

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
+use League\Flysystem\Local\LocalFilesystemAdapter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Channel;
 
@@ -17,8 +18,8 @@ final class DiskWrites
     public static function install(Hooks $hooks, Channel $channel, string $root): void
     {
         foreach (self::WRITES as $method => $position) {
-            $hooks->around('League\Flysystem\Local\LocalFilesystemAdapter', $method, static function (Closure $original, array $arguments, object $adapter) use ($channel, $root, $position): mixed {
-                $path = Closure::bind(static fn (): string => $adapter->prefixer->prefixPath($arguments[$position]), null, 'League\Flysystem\Local\LocalFilesystemAdapter')();
+            $hooks->around(LocalFilesystemAdapter::class, $method, static function (Closure $original, array $arguments, LocalFilesystemAdapter $adapter) use ($channel, $root, $position): mixed {
+                $path = Closure::bind(static fn (): string => $adapter->prefixer->prefixPath($arguments[$position]), null, LocalFilesystemAdapter::class)();
                 // Each slot has fake disks of its own.
                 if (str_starts_with($path, "$root/") && ! str_contains($path, '/framework/testing/')) {
                     $channel->wrote(substr($path, strlen("$root/")));

@@ -4,10 +4,12 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Laravel;
 
+use BackedEnum;
 use Closure;
 use Illuminate\Filesystem\Filesystem;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Record\FileStream;
+use UnitEnum;
 
 /** Gives the slot its own of what Laravel keeps in `storage/framework`: maintenance mode, the file cache, sessions, compiled views and persistent fake disks. */
 final class FrameworkStorage
@@ -31,7 +33,9 @@ final class FrameworkStorage
     {
         $storage = new self($scratch, (string) getenv('VIEW_COMPILED_PATH'));
         // Laravel makes the other folders as it needs them.
-        is_dir($storage->own('sessions')) || @mkdir($storage->own('sessions'), 0700, true);
+        if (! is_dir($storage->own('sessions'))) {
+            @mkdir($storage->own('sessions'), 0700, true);
+        }
         $paths->moves[] = $storage->moved(...);
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', $storage->boot(...));
         $hooks->around('Illuminate\Support\Facades\Storage', 'persistentFake', $storage->persistentFake(...), required: false);
@@ -44,7 +48,8 @@ final class FrameworkStorage
         $this->framework = $app->storagePath().self::MARK;
         foreach (self::SETTINGS as $key) {
             $path = $app['config']->get($key);
-            if (is_string($path) && ($moved = $this->moved($path)) !== null) {
+            $moved = is_string($path) ? $this->moved($path) : null;
+            if ($moved !== null) {
                 $app['config']->set($key, $moved);
             }
         }
@@ -59,7 +64,11 @@ final class FrameworkStorage
     private function persistentFake(Closure $original, array $arguments): mixed
     {
         $disk = ($arguments[0] ?? null) ?: config('filesystems.default');
-        $folder = 'testing/disks/'.(is_object($disk) ? $disk->value ?? $disk->name : $disk);
+        $folder = 'testing/disks/'.match (true) {
+            $disk instanceof BackedEnum => $disk->value,
+            $disk instanceof UnitEnum => $disk->name,
+            default => $disk,
+        };
         $this->folders[$folder] = true;
         FileStream::unseen(fn (): bool => is_dir($this->own($folder)) || (new Filesystem)->copyDirectory($this->framework.$folder, $this->own($folder)));
 

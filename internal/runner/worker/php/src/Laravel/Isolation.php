@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
+use Illuminate\Contracts\Config\Repository;
 use Illuminate\Testing\ParallelTesting;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Process\Environment;
@@ -48,11 +49,13 @@ final class Isolation
     /** An isolated test starts its process before any app has booted in this one. */
     private function redirectVariables(): void
     {
-        if (($copy = $this->existingCopy(['driver' => 'sqlite', 'database' => getenv('DB_DATABASE')])) !== null) {
+        $copy = $this->existingCopy(['driver' => 'sqlite', 'database' => getenv('DB_DATABASE')]);
+        if ($copy !== null) {
             Environment::set('DB_DATABASE', $copy);
         }
         foreach (self::URL_VARIABLES as $name) {
-            if (str_starts_with((string) getenv($name), 'sqlite') && ($copy = $this->existingCopy(['url' => getenv($name)])) !== null) {
+            $copy = str_starts_with((string) getenv($name), 'sqlite') ? $this->existingCopy(['url' => getenv($name)]) : null;
+            if ($copy !== null) {
                 Environment::set($name, "sqlite:///$copy");
                 // Laravel cannot add its own suffix to such an address.
                 Environment::set('LARAVEL_PARALLEL_TESTING_WITHOUT_DATABASES', '1');
@@ -120,12 +123,17 @@ final class Isolation
         return $original(...$arguments);
     }
 
-    /** The configuration and the variables tell the truth about the default connection, for code that opens the file itself. */
+    /**
+     * The configuration and the variables tell the truth about the default connection, for code that opens the file itself.
+     *
+     * @param  Repository  $config
+     */
     private function redirectDefault(object $config): void
     {
         $key = 'database.connections.'.$config->get('database.default');
         $connection = (array) $config->get($key);
-        if (($copy = $this->existingCopy($connection)) === null) {
+        $copy = $this->existingCopy($connection);
+        if ($copy === null) {
             return;
         }
         $config->set($key, ['url' => null, 'database' => $copy] + Connections::parse($connection));
@@ -140,17 +148,22 @@ final class Isolation
         }
     }
 
+    /** @param Repository $config */
     private function noteFiles(object $config): void
     {
         $this->configured += array_fill_keys($this->filesIn($config), true);
     }
 
-    /** @return list<string> the absolute path of each SQLite file that the configuration names */
+    /**
+     * @param  Repository  $config
+     * @return list<string> the absolute path of each SQLite file that the configuration names
+     */
     private function filesIn(object $config): array
     {
         $files = [];
         foreach ((array) $config->get('database.connections') as $connection) {
-            if (is_array($connection) && (($connection = Connections::parse($connection))['driver'] ?? null) === 'sqlite') {
+            $connection = is_array($connection) ? Connections::parse($connection) : [];
+            if (($connection['driver'] ?? null) === 'sqlite') {
                 self::mapFiles($connection, function (string $file) use (&$files): null {
                     $files[] = $this->copies->absolute($file);
 
@@ -167,7 +180,11 @@ final class Isolation
     {
         $connection = Connections::parse($connection);
         $file = ($connection['driver'] ?? null) === 'sqlite' ? Connections::sqliteFile($connection['database'] ?? null) : null;
-        if ($file === null || ! is_file($copy = $this->copies->of($file))) {
+        if ($file === null) {
+            return null;
+        }
+        $copy = $this->copies->of($file);
+        if (! is_file($copy)) {
             return null;
         }
         // Once a variable names the copy, the configuration no longer names the original.
@@ -192,7 +209,8 @@ final class Isolation
     private static function mapFiles(array $connection, Closure $replace): array
     {
         foreach ($connection as $key => $value) {
-            if ($key === 'database' && ($file = Connections::sqliteFile($value)) !== null) {
+            $file = $key === 'database' ? Connections::sqliteFile($value) : null;
+            if ($file !== null) {
                 $connection[$key] = $replace($file) ?? $value;
             } elseif (is_array($value) && ($key === 'read' || $key === 'write' || is_int($key))) {
                 $connection[$key] = self::mapFiles($value, $replace);

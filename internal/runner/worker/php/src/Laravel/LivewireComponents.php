@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
+use Livewire\Compiler\CacheManager;
 use Probe\Worker\Hook\Hooks;
 
 /** Does for the components that Livewire 4 compiles what Views does for Blade: they are the slot's own, and content decides when one is out of date. */
@@ -24,7 +25,7 @@ final class LivewireComponents
             });
             $original(...$arguments);
         });
-        $hooks->around('Livewire\Compiler\CacheManager', 'hasBeenCompiled', static function (Closure $original, array $arguments, object $cache) use ($folder): bool {
+        $hooks->around(CacheManager::class, 'hasBeenCompiled', static function (Closure $original, array $arguments, CacheManager $cache) use ($folder): bool {
             $note = "$folder/".hash('xxh128', $cache->getClassPath($arguments[0])).'.source';
             $source = self::content($arguments[0]);
             if (is_dir($folder) && (! is_file($note) || file_get_contents($note) !== $source)) {

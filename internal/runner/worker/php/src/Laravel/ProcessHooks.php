@@ -19,7 +19,9 @@ final class ProcessHooks
     public function __construct(Hooks $hooks)
     {
         $hooks->around(ParallelTesting::class, 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments, ParallelTesting $parallel): void {
-            $this->begun || $this->begin($parallel, $arguments[0]);
+            if (! $this->begun) {
+                $this->begin($parallel, $arguments[0]);
+            }
             $original(...$arguments);
         }, required: false);
     }

@@ -42,10 +42,10 @@ final class Routes
         $app->make(HttpKernel::class);
         $router = $app->make('router');
 
-        return array_map(static fn (Route $route): array => self::describe($route, $router, $paths), $router->getRoutes()->getRoutes());
+        return array_values(array_map(static fn (Route $route): array => self::describe($route, $router, $paths), $router->getRoutes()->getRoutes()));
     }
 
-    /** @return array<string, mixed> */
+    /** @return array{name: string, uri: string, classes: list<string>, file: string, view: string} */
     public static function describe(Route $route, Router $router, Paths $paths): array
     {
         $action = $route->getAction('uses');
@@ -59,7 +59,7 @@ final class Routes
             ));
         }
         $classes = array_map(
-            static fn (string $name): string => ltrim(preg_split('/[@:]/', $name)[0], '\\'),
+            static fn (string $name): string => ltrim(substr($name, 0, strcspn($name, '@:')), '\\'),
             array_filter([$action, ...$middleware], is_string(...)),
         );
 

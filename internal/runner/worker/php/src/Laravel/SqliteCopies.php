@@ -115,7 +115,9 @@ final class SqliteCopies
                 if (! is_file($copy) || self::content($copy) === $content) {
                     continue;
                 }
-                is_dir(dirname($stored)) || @mkdir(dirname($stored), 0700, true);
+                if (! is_dir(dirname($stored))) {
+                    @mkdir(dirname($stored), 0700, true);
+                }
                 if (self::replace($stored, $copy)) {
                     @file_put_contents("$stored.origin", $content);
                 }
@@ -153,7 +155,7 @@ final class SqliteCopies
         return FileStream::unseen(static function () use ($file): array {
             clearstatcache();
 
-            return is_file($file) ? array_intersect_key(stat($file), array_flip(['ino', 'size', 'mtime', 'ctime'])) : [];
+            return is_file($file) ? array_intersect_key(stat($file) ?: [], array_flip(['ino', 'size', 'mtime', 'ctime'])) : [];
         });
     }
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
+use Illuminate\View\Compilers\Compiler;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Inputs;
 
@@ -22,12 +23,15 @@ final class Views
         LivewireComponents::install($hooks, $folder);
 
         $compiledFrom = [];
-        $hooks->around('Illuminate\View\Compilers\Compiler', 'isExpired', static function (Closure $original, array $arguments, object $compiler) use ($inputs, $folder, &$compiledFrom): bool {
+        $hooks->around(Compiler::class, 'isExpired', static function (Closure $original, array $arguments, Compiler $compiler) use ($inputs, $folder, &$compiledFrom): bool {
             $compiled = $compiler->getCompiledPath($arguments[0]);
             $note = "$folder/".hash('xxh128', $compiled).'.source';
             $source = $inputs->file($arguments[0]);
-            if (($compiledFrom[$note] ??= is_file($note) ? file_get_contents($note) : '') !== $source && is_dir($folder)) {
-                is_file($compiled) && unlink($compiled);
+            $compiledFrom[$note] ??= is_file($note) ? file_get_contents($note) : '';
+            if ($compiledFrom[$note] !== $source && is_dir($folder)) {
+                if (is_file($compiled)) {
+                    unlink($compiled);
+                }
                 file_put_contents($note, $compiledFrom[$note] = $source);
             }
 

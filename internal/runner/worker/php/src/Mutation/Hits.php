@@ -26,7 +26,8 @@ final class Hits
 
     public static function at(int $block): void
     {
-        if (! isset(($hits = self::one())->told[$block])) {
+        $hits = self::one();
+        if (! isset($hits->told[$block])) {
             $hits->told[$block] = true;
             $hits->channel?->hit($block);
         }

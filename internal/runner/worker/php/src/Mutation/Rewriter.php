@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Mutation;
 
+use LogicException;
+
 /** Passes a mutant through the project's own file:// wrapper, which may rewrite code as it loads, as those that strip `final` do. */
 final class Rewriter
 {
@@ -19,12 +21,17 @@ final class Rewriter
     {
         stream_wrapper_unregister('file');
         stream_wrapper_restore('file');
-        is_dir(dirname($copy)) || mkdir(dirname($copy), 0700, true);
+        if (! is_dir(dirname($copy))) {
+            mkdir(dirname($copy), 0700, true);
+        }
         file_put_contents($copy, $text);
         stream_wrapper_unregister('file');
         stream_wrapper_register('file', $wrapper);
 
         [$stream, $opened, $rewritten] = [new $wrapper, null, ''];
+        if (! is_callable([$stream, 'stream_open']) || ! is_callable([$stream, 'stream_read'])) {
+            throw new LogicException("$wrapper cannot read a file");
+        }
         if (! $stream->stream_open($copy, 'rb', self::FOR_INCLUDE, $opened)) {
             return $text;
         }

@@ -7,6 +7,7 @@ namespace Probe\Worker\Mutation;
 use Closure;
 use CompileError;
 use Composer\Autoload\ClassLoader;
+use PhpToken;
 use Probe\Worker\Confine\Attempt;
 use Probe\Worker\Confine\Clients;
 use Probe\Worker\Confine\Guard;
@@ -19,7 +20,8 @@ use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\Replacement;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
+use Probe\Worker\Record\Symbol;
 use Probe\Worker\Record\Taps;
 
 /**
@@ -71,7 +73,7 @@ final class Substitute
             return $sites?->source;
         };
         // The fork may go on to build a database image, which must see what is read.
-        FileStream::install(Footprint::of($this->root, $this->slot));
+        FileStream::install(ObservedInputs::of($this->root, $this->slot));
     }
 
     public function assign(Replacement $replacement): void
@@ -80,7 +82,7 @@ final class Substitute
         $this->file = (string) realpath("$this->root/$replacement->path");
         $this->text = $replacement->text;
         try {
-            @token_get_all($this->text, TOKEN_PARSE);
+            @PhpToken::tokenize($this->text, TOKEN_PARSE);
         } catch (CompileError) {
             $this->channel->replacementInvalid();
             exit(2);
@@ -118,8 +120,10 @@ final class Substitute
 
     public function hook(ClassLoader $composer, Hooks $hooks): void
     {
-        spl_autoload_register(function (string $class) use ($composer): void {
-            $isNamed = isset($this->classes[strtolower(substr((string) strrchr("\\$class", '\\'), 1))]);
+        // This loads Symbol now. The autoloader below could not, since it would be asked for that class too.
+        $lastSegment = Symbol::lastSegment(...);
+        spl_autoload_register(function (string $class) use ($composer, $lastSegment): void {
+            $isNamed = isset($this->classes[$lastSegment($class)]);
             if ($isNamed && ! $this->isAmong(get_included_files()) && realpath((string) $composer->findFile($class)) === $this->file) {
                 $this->noteServed();
                 $wrapper = GuardedStream::projectWrapper();
@@ -162,9 +166,9 @@ final class Substitute
             return;
         }
         FileStream::$gate = $this->guard;
-        $footprint = FileStream::footprint() ?? Footprint::of($this->root, $this->slot);
+        $observed = FileStream::observed() ?? ObservedInputs::of($this->root, $this->slot);
         // A mutant builds no database image, so it is spared the noting of each path.
-        FileStream::install($this->isMutant() && ! $footprint->isTracing() ? new Footprint('/', ignored: '/^/') : $footprint);
+        FileStream::install($this->isMutant() && ! $observed->isTracing() ? new ObservedInputs('/', ignored: '/^/') : $observed);
     }
 
     private static function wrap(string $file, string $scratch, Guard $guard, Closure $onServing): void
@@ -175,14 +179,15 @@ final class Substitute
 
             return "$scratch/substitute.php";
         });
-        FileStream::install(new Footprint('/', ignored: '/^/'));
+        FileStream::install(new ObservedInputs('/', ignored: '/^/'));
     }
 
     /** The script buffers its output just before it loads Composer's autoloader. */
     private function reachIsolatedTest(Closure $original): string
     {
         $script = $original();
-        if (! str_contains($script, 'composerAutoload') || ($at = strpos($script, 'ob_start();')) === false) {
+        $at = strpos($script, 'ob_start();');
+        if ($at === false || ! str_contains($script, 'composerAutoload')) {
             return $script;
         }
         file_put_contents("$this->scratch/substitute.php", $this->text);

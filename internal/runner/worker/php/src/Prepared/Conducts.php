@@ -10,7 +10,7 @@ use Probe\Worker\Record\FileStream;
 /** What a slot's earlier forks saw each config and routes file do. It is forgotten when any of the project's code changes. */
 final class Conducts
 {
-    private const MOST = 2000;
+    private const MAX_ENTRIES = 2000;
 
     /** @var array<string, array{Conduct, string}>|null null until it is needed */
     private ?array $known = null;
@@ -41,7 +41,7 @@ final class Conducts
     public function store(): void
     {
         if ($this->changed) {
-            $text = serialize([$this->code => array_slice($this->known, -self::MOST, preserve_keys: true)]);
+            $text = serialize([$this->code => array_slice($this->known ?? [], -self::MAX_ENTRIES, preserve_keys: true)]);
             FileStream::unseen(fn (): bool => @file_put_contents($draft = "$this->file.".getmypid(), $text) === strlen($text) && rename($draft, $this->file));
         }
     }

@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared;
 
 use Closure;
+use Illuminate\Contracts\Config\Repository;
+use Illuminate\Contracts\Foundation\Application;
 use Probe\Worker\Boot\ConfigFiles;
 use Probe\Worker\Hook\Hooks;
 use UnitEnum;
@@ -22,6 +24,7 @@ final class Config
     /** @var list<mixed> the paths of the app that is loading its configuration */
     private array $paths = [];
 
+    /** @var Repository */
     private object $repository;
 
     /** @var array<string, array{mixed, mixed}> for each of the loader's own steps, its inputs and its result */
@@ -32,7 +35,7 @@ final class Config
         $this->replays = new Replays($state, 'config');
         $hooks->around(ConfigFiles::LOADER, 'loadConfigurationFiles', $this->begin(...), required: false);
         $hooks->around(ConfigFiles::LOADER, 'getBaseConfiguration', $this->keep('defaults', fn (): array => [$this->replays->variables(), $this->paths]), required: false);
-        $hooks->around(ConfigFiles::LOADER, 'getConfigurationFiles', $this->keep('files', fn (object $app): array => $state->inputs->listing($app->configPath())), required: false);
+        $hooks->around(ConfigFiles::LOADER, 'getConfigurationFiles', $this->keep('files', fn (Application $app): array => $state->inputs->listing($app->configPath())), required: false);
         new ConfigFiles($hooks, $this->load(...));
     }
 

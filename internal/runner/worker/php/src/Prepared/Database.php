@@ -7,6 +7,8 @@ namespace Probe\Worker\Prepared;
 use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Foundation\Application;
+use LogicException;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Database\Builder;
 use Probe\Worker\Prepared\Database\Copiers;
@@ -29,21 +31,21 @@ final class Database
 {
     private const TRAITS = '#/Foundation/Testing/(RefreshDatabase|DatabaseMigrations|DatabaseTruncation)\.php$#';
 
-    private readonly Store $store;
+    /** This and the probes are null while images are switched off. */
+    private readonly ?Store $store;
 
-    private readonly Probes $probes;
+    private readonly ?Probes $probes;
 
     private readonly Fakes $fakes;
 
     private bool $hasMigrated = false;
 
-    public function __construct(Hooks $hooks, private readonly State $state, private readonly bool $on)
+    public function __construct(Hooks $hooks, private readonly State $state, bool $on)
     {
         $hooks->around('Illuminate\Foundation\Testing\Concerns\InteractsWithConsole', 'artisan', $this->artisan(...), required: false);
         $this->fakes = new Fakes($hooks);
-        if ($on) {
-            [$this->store, $this->probes] = [new Store($state), new Probes($hooks)];
-        }
+        $this->store = $on ? new Store($state) : null;
+        $this->probes = $on ? new Probes($hooks) : null;
     }
 
     /**
@@ -76,10 +78,11 @@ final class Database
 
     private function answer(Request $request): int
     {
-        if (! $this->on) {
+        [$store, $probes] = [$this->store, $this->probes];
+        if ($store === null || $probes === null) {
             return $request->run();
         }
-        $app = Container::getInstance();
+        $app = Application::getInstance();
         $objection = Fitness::objection($app, $request, $this->state->databases);
         if ($objection !== null) {
             return $this->giveWay($request, $objection);
@@ -88,9 +91,9 @@ final class Database
         (fn (): object => $this->getArtisan())->call($app[Kernel::class]);
 
         $now = new Surroundings($this->state, $app, $request);
-        $image = FileStream::unseen(fn (): ?Image => $this->store->find($now));
+        $image = FileStream::unseen(static fn (): ?Image => $store->find($now));
         if ($image === null) {
-            return $this->build($app, $request, $now);
+            return $this->build($app, $request, $now, $store, $probes);
         }
         // An image would hide a mutant of what it was made from.
         if ($this->state->substitute?->isAmong(array_keys($image->inputs['files']))) {
@@ -101,10 +104,10 @@ final class Database
             return $this->giveWay($request, $objection);
         }
 
-        return $this->load($app, $image) ? 0 : $this->build($app, $request, $now);
+        return $this->load($app, $image) ? 0 : $this->build($app, $request, $now, $store, $probes);
     }
 
-    private function load(Container $app, Image $image): bool
+    private function load(Application $app, Image $image): bool
     {
         foreach ($image->copies as $connection => $copy) {
             if (! Copiers::of($app['db']->connection("$connection"), $this->state)->load($copy)) {
@@ -112,13 +115,13 @@ final class Database
             }
         }
         $app['migrator']->requireFiles($image->classes);
-        $this->state->recorder?->replay($image->trace, $image->code);
+        $this->state->recorder?->replay($image->trace ?? throw new LogicException('an image without a trace cannot serve a test that is recorded'), $image->code);
         $this->count('used', $image);
 
         return true;
     }
 
-    private function build(Container $app, Request $request, Surroundings $before): int
+    private function build(Application $app, Request $request, Surroundings $before, Store $store, Probes $probes): int
     {
         // A mutant that is loaded by its path has taken the file:// wrapper, so that no file would be seen.
         $isBlind = $this->state->substitute?->isByPath();
@@ -126,17 +129,21 @@ final class Database
             return $request->run();
         }
         $builder = new Builder($this->state, $app, $request, $before);
-        $code = $builder->migrate($this->probes);
+        $code = $builder->migrate($probes);
         if ($code === 0 && ! $this->hasLoadedAMutant()) {
             $image = FileStream::unseen($builder->image(...));
-            FileStream::unseen(fn (): null => $this->store->save($image));
+            FileStream::unseen(static fn (): null => $store->save($image));
             $this->count('built', $image);
         }
 
         return $code;
     }
 
-    /** An image that was made under a mutant would spread it. */
+    /**
+     * An image that was made under a mutant would spread it.
+     *
+     * @phpstan-impure
+     */
     private function hasLoadedAMutant(): bool
     {
         return $this->state->substitute?->isMutant() && $this->state->substitute->isAmong(get_included_files());

@@ -35,7 +35,8 @@ final class Events
         }
 
         $events = $original(...$arguments);
-        if (($objection = self::objection()) !== null) {
+        $objection = self::objection();
+        if ($objection !== null) {
             $this->state->refuse('events', $objection);
         } else {
             $this->kept[$key] = ['files' => $files, 'events' => $events];

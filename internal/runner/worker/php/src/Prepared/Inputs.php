@@ -4,12 +4,13 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared;
 
+use Closure;
 use Probe\Worker\Record\FileStream;
 
 /** What a piece was made from, as it is now. Looking does not make it an input of the test. */
 final class Inputs
 {
-    /** @var array<string, array{ctime: int, value: string|list<string>}> */
+    /** @var array<string, array{ctime: int, value: mixed}> */
     private array $seen = [];
 
     /** A hash of a file's content, or '' if there is no such file. */
@@ -43,8 +44,15 @@ final class Inputs
         return array_combine($paths, array_map($this->file(...), $paths));
     }
 
-    /** PHP gives ctime in whole seconds, so a value holds only once its file is older than that. */
-    private function remember(string $path, \Closure $read): string|array
+    /**
+     * PHP gives ctime in whole seconds, so a value holds only once its file is older than that.
+     *
+     * @template T
+     *
+     * @param  Closure(): T  $read
+     * @return T
+     */
+    private function remember(string $path, Closure $read): mixed
     {
         clearstatcache();
         $ctime = (int) @filectime($path);

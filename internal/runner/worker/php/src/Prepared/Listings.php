@@ -69,12 +69,12 @@ final class Listings
     private function keep(array $arguments, array $folders, bool $recursive, Closure $work): array
     {
         // A trace must hold every path that its work touches.
-        $footprint = FileStream::footprint();
-        if ($footprint?->isTracing()) {
+        $observed = FileStream::observed();
+        if ($observed?->isTracing()) {
             return $work();
         }
-        // The recorder needs only its first sight of a folder, but one while it is off or `behind` does not count for later.
-        $call = serialize([$arguments, $footprint?->behind]);
+        // The recorder needs only the first listing of a folder, but one while it is off or `bootOnly` does not count for later.
+        $call = serialize([$arguments, $observed?->bootOnly]);
         $kept = $this->kept[$call] ?? null;
         if ($kept !== null && FileStream::unseen(static fn (): bool => self::unchanged($kept['stamps']))) {
             return $kept['result'];
@@ -156,8 +156,8 @@ final class Listings
     /**
      * Each caller gets objects of its own, as from a real listing.
      *
-     * @param  list<SplFileInfo>  $files
-     * @return list<SplFileInfo>
+     * @param  array<SplFileInfo>  $files
+     * @return array<SplFileInfo>
      */
     private static function copies(array $files): array
     {

@@ -6,6 +6,7 @@ namespace Probe\Worker\Prepared;
 
 use Carbon\Carbon;
 use Closure;
+use Illuminate\Contracts\Config\Repository;
 use Illuminate\Support\Env;
 use Probe\Worker\Boot\Outputs;
 use Probe\Worker\Effects\Conduct;
@@ -23,7 +24,7 @@ use ReflectionProperty;
 final class Replays
 {
     /** Watching costs more than running. After this many runs in a row with new inputs, a file is left alone. */
-    private const MOST_MISSES = 4;
+    private const MAX_MISSES = 4;
 
     /** Watching a file late in a fork, when much is in memory, costs as much as running it dozens of times. */
     private const BOOTS_WORTH_WATCHING = 25;
@@ -44,6 +45,7 @@ final class Replays
 
     private string $variablesHash = '';
 
+    /** @var Repository */
     private object $config;
 
     /** @var array<string, true> the steps that have been replayed */
@@ -58,7 +60,11 @@ final class Replays
         $this->observer = new Observer($state->fingerprint, $state->slot);
     }
 
-    /** Comes before each file, or each series of files that counts as one use. */
+    /**
+     * Comes before each file, or each series of files that counts as one use.
+     *
+     * @param  Repository  $config
+     */
     public function begin(object $config): void
     {
         [$this->config, $this->counted] = [$config, []];
@@ -66,7 +72,7 @@ final class Replays
         $hash = array_search($variables, $this->variables, true);
         if ($hash === false) {
             $hash = 'variables '.$this->state->fingerprint->of([Outputs::variables(), Env::getRepository()]);
-            $this->variables = array_slice([$hash => $variables] + $this->variables, 0, self::MOST_MISSES);
+            $this->variables = array_slice([$hash => $variables] + $this->variables, 0, self::MAX_MISSES);
         }
         $this->variablesHash = $hash;
     }
@@ -108,7 +114,7 @@ final class Replays
             return [$run(), false];
         }
         $this->misses[$step] = ($this->misses[$step] ?? 0) + 1;
-        if ($this->misses[$step] > self::MOST_MISSES) {
+        if ($this->misses[$step] > self::MAX_MISSES) {
             if (! isset($this->replayed[$step]) && $last !== null) {
                 $this->state->refuse($this->piece, $this->state->fingerprint->paths->shorten($file).' reads settings, services or static properties that differ in each boot');
             }

@@ -6,6 +6,7 @@ namespace Probe\Worker\Prepared;
 
 use Closure;
 use Illuminate\Container\Container;
+use Illuminate\Foundation\Application;
 use Illuminate\Routing\ResourceRegistrar;
 use Illuminate\Routing\Route;
 use Illuminate\Routing\RouteCollection;
@@ -36,7 +37,7 @@ final class RouteFiles
     {
         $load = ++$this->loads;
         $app = Container::getInstance();
-        if ($router::class !== Router::class || $router->getRoutes()::class !== RouteCollection::class || ! $app->bound('config') || $app->bound(ResourceRegistrar::class)) {
+        if ($router::class !== Router::class || $router->getRoutes()::class !== RouteCollection::class || ! $app instanceof Application || ! $app->bound('config') || $app->bound(ResourceRegistrar::class)) {
             $this->state->refuse('routes', 'the app has its own router');
             $original();
 
@@ -71,7 +72,7 @@ final class RouteFiles
     /** @return list<mixed> */
     private static function resourceNaming(): array
     {
-        return (static fn (): array => [self::$parameterMap, self::$singularParameters, self::$verbs])->bindTo(null, ResourceRegistrar::class)();
+        return Closure::bind(static fn (): array => [ResourceRegistrar::$parameterMap, ResourceRegistrar::$singularParameters, ResourceRegistrar::$verbs], null, ResourceRegistrar::class)();
     }
 
     /**
@@ -110,7 +111,7 @@ final class RouteFiles
     private static function copy(array $tables, array &$copies = []): array
     {
         foreach ($tables as $key => $value) {
-            $tables[$key] = is_array($value) ? self::copy($value, $copies) : $copies[spl_object_id($value)] ??= clone $value;
+            $tables[$key] = $value instanceof Route ? ($copies[spl_object_id($value)] ??= clone $value) : self::copy($value, $copies);
         }
 
         return $tables;

@@ -57,10 +57,18 @@ final class State
 
         // A boot job boots once, and watches each file by itself.
         $on = $job instanceof BootJob ? array_diff($job->setup->prepared, ['config', 'routes']) : $job->setup->prepared;
-        in_array('config', $on, true) && new Config($hooks, $this);
-        in_array('routes', $on, true) && new RouteFiles($hooks, $this);
-        in_array('events', $on, true) && new Events($hooks, $this);
-        in_array('boot', $on, true) && Boot::install($hooks);
+        if (in_array('config', $on, true)) {
+            new Config($hooks, $this);
+        }
+        if (in_array('routes', $on, true)) {
+            new RouteFiles($hooks, $this);
+        }
+        if (in_array('events', $on, true)) {
+            new Events($hooks, $this);
+        }
+        if (in_array('boot', $on, true)) {
+            Boot::install($hooks);
+        }
         $this->database = new Database($hooks, $this, in_array('database', $on, true));
         if ($job->setup->profile) {
             $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', fn (Closure $original): mixed => $this->time('boot', $original), required: false);

@@ -7,6 +7,9 @@ namespace Probe\Worker\Process;
 /** Makes a forked child look like a process that the caller has just started. */
 final class Environment
 {
+    /** Has as keys the entries of $_SERVER that differ in each process, and so count as no input. */
+    public const PER_PROCESS = ['argv' => 0, 'argc' => 0, 'REQUEST_TIME' => 0, 'REQUEST_TIME_FLOAT' => 0];
+
     /** @param string $packed base64 of NAME=VALUE pairs joined by NUL, since values need not be UTF-8 */
     public static function replace(string $packed): void
     {

@@ -18,7 +18,7 @@ final class Runtime
     {
         $extensions = array_diff(get_loaded_extensions(), ['Zend OPcache']);
         sort($extensions);
-        $settings = array_filter(ini_get_all(null, false), static fn (string $name): bool => ! str_starts_with($name, 'opcache.'), ARRAY_FILTER_USE_KEY);
+        $settings = array_filter(ini_get_all(null, false) ?: [], static fn (string $name): bool => ! str_starts_with($name, 'opcache.'), ARRAY_FILTER_USE_KEY);
 
         return [
             'version' => PHP_VERSION.' '.PHP_OS_FAMILY,

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use LogicException;
 use Probe\Worker\Record\Taps;
+use RuntimeException;
 
 /**
  * The opcache that the children share. Opcache only compares mtimes in whole seconds, so the
@@ -70,7 +72,7 @@ final class ScriptCache
     /**
      * Opcache takes a script for the one that it has cached if the mtime is the same, as after `rename()` or `touch()`.
      *
-     * @param  list<string>  $scripts
+     * @param  array<string>  $scripts
      * @return list<string> those that have gone, or have been replaced without a new mtime, since this process was admitted
      */
     public function replaced(array $scripts): array
@@ -84,11 +86,12 @@ final class ScriptCache
     /** @return list<string> the scripts cached since the last call */
     public function takeNewScripts(): array
     {
-        if (! self::isOn() || $this->free === ($free = opcache_get_status(false)['memory_usage']['free_memory'])) {
+        $free = self::isOn() ? self::status(withScripts: false)['memory_usage']['free_memory'] : $this->free;
+        if ($free === $this->free) {
             return [];
         }
         $this->free = $free;
-        $new = $this->unwatched(array_keys(opcache_get_status()['scripts']));
+        $new = $this->unwatched(array_map(strval(...), array_keys(self::status(withScripts: true)['scripts'])));
         $this->watched += array_fill_keys($new, true);
 
         return $new;
@@ -120,39 +123,39 @@ final class ScriptCache
     /**
      * Before PHP 8.5, the process that puts a script in the cache does not pass the compiler's
      * warnings to its error handler; only later ones do. This loads the scripts in a spare child,
-     * without running them, to learn whether a job was deaf to anything.
+     * without running them, to learn whether a job missed any.
      *
      * @param  list<string>  $scripts
      * @return ''|'deprecation'|'warning'
      */
-    public function unheard(array $scripts): string
+    public function missedCompileWarning(array $scripts): string
     {
-        $scripts = preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'/#', $scripts, PREG_GREP_INVERT);
+        $scripts = preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'/#', $scripts, PREG_GREP_INVERT) ?: [];
         if (PHP_VERSION_ID >= 80500 || $scripts === []) {
             return '';
         }
-        $heard = '';
+        $raised = '';
         $scripts = array_values(array_filter($scripts, opcache_is_script_cached(...)));
-        while (substr_count($heard, '.') < count($scripts)) {
-            $more = self::replay(array_slice($scripts, substr_count($heard, '.')));
+        while (substr_count($raised, '.') < count($scripts)) {
+            $more = self::replay(array_slice($scripts, substr_count($raised, '.')));
             if ($more === '') {
                 return 'warning';
             }
-            $heard .= $more;
+            $raised .= $more;
         }
 
-        return str_contains($heard, 'w') ? 'warning' : (str_contains($heard, 'd') ? 'deprecation' : '');
+        return str_contains($raised, 'w') ? 'warning' : (str_contains($raised, 'd') ? 'deprecation' : '');
     }
 
     /**
-     * The child dies of a script that declares a function a second time, but only after it has heard that script's warnings.
+     * The child dies of a script that declares a function a second time, but only after it has reported that script's warnings.
      *
      * @param  list<string>  $scripts
      * @return string a dot for each script that the child began, and a d or a w for each deprecation or warning
      */
     private static function replay(array $scripts): string
     {
-        [$ours, $theirs] = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0);
+        [$ours, $theirs] = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: throw new RuntimeException('cannot make a pair of sockets');
         $pid = pcntl_fork();
         if ($pid === 0) {
             set_error_handler(static fn (int $level, string $message, string $file): bool => $file === __FILE__ || fwrite($theirs, $level === E_DEPRECATED ? 'd' : 'w'));
@@ -165,20 +168,26 @@ final class ScriptCache
             posix_kill((int) getmypid(), SIGKILL);
         }
         fclose($theirs);
-        $heard = '';
+        $raised = '';
         while (! feof($ours)) {
-            $heard .= @fread($ours, 8192);
+            $raised .= @fread($ours, 8192);
         }
         while ($pid > 0 && pcntl_waitpid($pid, $status) !== $pid) {
             // Interrupted by the child's own signal.
         }
 
-        return $heard;
+        return $raised;
     }
 
     /** A full opcache waits for a restart that never comes in a process that never ends. */
     public function isFull(): bool
     {
-        return self::isOn() && opcache_get_status(false)['cache_full'];
+        return self::isOn() && self::status(withScripts: false)['cache_full'];
+    }
+
+    /** @return array<string, mixed> */
+    private static function status(bool $withScripts): array
+    {
+        return opcache_get_status($withScripts) ?: throw new LogicException('opcache is off');
     }
 }

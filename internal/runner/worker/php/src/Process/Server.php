@@ -11,10 +11,11 @@ use Probe\Worker\Protocol\Envelope;
 use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\Taps;
 use Probe\Worker\Snippet\Session;
+use RuntimeException;
 
 /**
  * The warm parent. It holds opcache's shared memory and never loads project code or `.env`,
- * so every child starts as clean as a new PHP process. A child may serve jobs in its turn; see Primer.
+ * so every child starts as clean as a new PHP process. A child may serve jobs in its turn; see ForkServer.
  */
 final class Server
 {
@@ -23,19 +24,19 @@ final class Server
 
     private Channel $channel;
 
-    /** A primed process has none, since its parent sees the same scripts. */
+    /** A parked process has none, since its parent sees the same scripts. */
     private ?StatCache $statCache = null;
 
-    public function __construct(private readonly ScriptCache $cache, private readonly bool $primed)
+    public function __construct(private readonly ScriptCache $cache, private readonly bool $parked)
     {
-        $this->requests = fopen($primed ? 'php://fd/5' : 'php://fd/3', 'r');
+        $this->requests = fopen($parked ? 'php://fd/5' : 'php://fd/3', 'r') ?: throw new RuntimeException('cannot open the descriptor for requests');
         $this->channel = new Channel;
     }
 
     /** Returns only in the process that is to start the test framework. */
     public static function awaitJob(bool $fork): FrameworkRun
     {
-        $server = new self(new ScriptCache, primed: false);
+        $server = new self(new ScriptCache, parked: false);
         $server->channel->ready(Runtime::describe());
         $request = $server->awaitRequest($fork);
         if ($request->job instanceof SnippetJob) {
@@ -55,13 +56,17 @@ final class Server
             if ($job->needsTaps()) {
                 $this->cache->findTapped(new Taps($job->setup->vendor, $request->slot->hooks));
             }
-            if ($fork && ! $this->primed) {
+            if ($fork && ! $this->parked) {
                 $this->statCache ??= new StatCache($job->setup->root, $job->setup->vendor);
                 $this->statCache->expectAgain($job->needsTaps() ? $this->cache->needingTaps() : []);
             }
             if (! $fork || $this->forkAndWait($job->parks())) {
                 fclose($this->requests);
-                $request->uncached ? $this->cache->bypass() : $this->cache->admitFilesOlderThan($request->settled);
+                if ($request->uncached) {
+                    $this->cache->bypass();
+                } else {
+                    $this->cache->admitFilesOlderThan($request->settled);
+                }
 
                 return $request;
             }
@@ -71,7 +76,7 @@ final class Server
     }
 
     /** Returns true in the child, and false in the parent once the child is gone. */
-    private function forkAndWait(bool $priming): bool
+    private function forkAndWait(bool $parks): bool
     {
         // The handler exists so that the signal interrupts the wait in reap().
         pcntl_signal(SIGCHLD, static function (): void {}, false);
@@ -90,42 +95,44 @@ final class Server
             return true;
         }
 
-        $this->follow($pid, $priming);
+        $this->follow($pid, $parks);
 
         return false;
     }
 
     /** Reports a child as the job's, and returns once it is gone. $release sets going a child that is waiting. */
-    public function follow(int $pid, bool $priming, ?Closure $release = null): void
+    public function follow(int $pid, bool $parks, ?Closure $release = null): void
     {
         posix_setpgid($pid, $pid);
         $this->channel->forked($pid);
         $release?->__invoke();
-        $status = $this->reap($pid, $priming);
+        $status = $this->reap($pid, $parks);
         posix_kill(-$pid, SIGKILL);
         $scripts = $this->cache->takeNewScripts();
-        $unheard = $priming ? '' : $this->cache->unheard($scripts);
+        $missedWarning = $parks ? '' : $this->cache->missedCompileWarning($scripts);
         $this->statCache?->rewriteCached($scripts);
         pcntl_signal_dispatch();
         $this->channel->exited(
             code: pcntl_wifexited($status) ? pcntl_wexitstatus($status) : 0,
             signal: pcntl_wifsignaled($status) ? pcntl_wtermsig($status) : 0,
             scripts: $scripts,
-            missedWarning: $unheard,
-            fromParked: $this->primed,
+            missedWarning: $missedWarning,
+            fromParked: $this->parked,
             cacheIsFull: $this->cache->isFull(),
         );
     }
 
     /** Waits for the child. The runner is silent during a job, so readable input means that it died. */
-    private function reap(int $pid, bool $priming): int
+    private function reap(int $pid, bool $parks): int
     {
         while (pcntl_waitpid($pid, $status, WNOHANG) !== $pid) {
             $read = [$this->requests];
             $none = null;
             if (@stream_select($read, $none, $none, 0, 50_000) > 0) {
-                // A primed child sees the same, and needs a moment to kill a job of its own.
-                $priming && usleep(200_000);
+                // A parked child sees the same, and needs a moment to kill a job of its own.
+                if ($parks) {
+                    usleep(200_000);
+                }
                 posix_kill(-$pid, SIGKILL);
                 exit(0);
             }

@@ -8,7 +8,7 @@ use Composer\Autoload\ClassLoader;
 use Throwable;
 
 /**
- * Fills the shared cache by loading classes, without the runner, the bootstrap or the app.
+ * Fills the shared cache by loading classes, without the test framework, the bootstrap or the app.
  * No call has asked for this, and the checkout may be of any branch, so no statement of the project's may run.
  * opcache_compile_file() would do for any script, but compiles one differently from an include.
  */
@@ -20,6 +20,7 @@ final class WarmUp
         $files = "$vendor/composer/autoload_files.php";
         // Composer passes over the scripts that are named here.
         $GLOBALS['__composer_autoload_files'] = is_file($files) ? require $files : [];
+        /** @var ClassLoader $composer */
         $composer = require "$vendor/autoload.php";
         $packages = realpath($vendor).'/';
         spl_autoload_unregister([$composer, 'loadClass']);
@@ -43,7 +44,9 @@ final class WarmUp
             }
             $class = $match[1].'\\'.basename($script, '.php');
             try {
-                realpath((string) $composer->findFile($class)) === $script && class_exists($class);
+                if (realpath((string) $composer->findFile($class)) === $script) {
+                    class_exists($class);
+                }
             } catch (Throwable) {
                 // The test that needs the class will report it.
             }
@@ -61,17 +64,22 @@ final class WarmUp
         if ($scripts === [] || ! ScriptCache::isOn()) {
             return;
         }
-        if (($pid = pcntl_fork()) === 0) {
+        $pid = pcntl_fork();
+        if ($pid === 0) {
             error_reporting(0);
             foreach ($scripts as $script) {
                 try {
-                    opcache_is_script_cached($script) || opcache_compile_file($script);
+                    if (! opcache_is_script_cached($script)) {
+                        opcache_compile_file($script);
+                    }
                 } catch (Throwable) {
                     // The code that needs the script will report it.
                 }
             }
             posix_kill((int) getmypid(), SIGKILL);
         }
-        $pid > 0 && pcntl_waitpid($pid, $status);
+        if ($pid > 0) {
+            pcntl_waitpid($pid, $status);
+        }
     }
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Protocol;
 
 use Probe\Worker\Events\Detail;
+use RuntimeException;
 
 /**
  * Sends events to the runner, one JSON object a line, on a descriptor that tests do not use.
@@ -284,7 +285,7 @@ final class Channel
             return;
         }
         if (! is_resource($this->stream)) {
-            $this->stream = fopen('php://fd/4', 'w');
+            $this->stream = fopen('php://fd/4', 'w') ?: throw new RuntimeException('cannot open the descriptor for events');
         }
         $line = json_encode(
             ['event' => $event, 'us' => intdiv(hrtime(true) - $this->epoch, 1000)] + $fields,

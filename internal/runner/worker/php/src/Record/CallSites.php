@@ -60,7 +60,7 @@ final class CallSites
     /** The script with its taps. */
     public readonly string $source;
 
-    /** @var list<array{string, string, int}> each use that cannot be tapped: what it may read, its name and its line */
+    /** @var list<array{Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES, string, int}> each use that cannot be tapped: what it may read, its name and its line */
     public array $untapped = [];
 
     /** Whether the script may put a file:// wrapper of its own in the place of the one that taps. */
@@ -140,7 +140,7 @@ final class CallSites
         } elseif ($this->own && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
             $this->visitSuperglobal($at);
         } elseif ($token->is(self::NAME)) {
-            $this->visitName($at, strtolower(substr((string) strrchr("\\$token->text", '\\'), 1)));
+            $this->visitName($at, Symbol::lastSegment($token->text));
         }
     }
 
@@ -332,6 +332,7 @@ final class CallSites
         return sprintf('uses(%s, %s, ', var_export($reach, true), var_export(ltrim($this->tokens[$at]->text, '\\'), true));
     }
 
+    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES $reach */
     private function giveUp(string $reach, int $at): void
     {
         $this->untapped[] = [$reach, (string) strtok(trim($this->tokens[$at]->text, '\\\'"'), ':'), $this->tokens[$at]->line];

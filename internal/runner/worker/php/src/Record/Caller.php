@@ -30,7 +30,7 @@ final class Caller
     {
         [$step, $own] = ['', ''];
         foreach ($frames as $frame) {
-            if (($frame['class'] ?? '') === Outputs::class && $frame['function'] === 'behind') {
+            if (($frame['class'] ?? '') === Outputs::class && $frame['function'] === 'asBootOnly') {
                 return $step;
             }
             // Such a function may keep the result for a test to ask again.
@@ -50,7 +50,8 @@ final class Caller
         if (isset($frame['class'])) {
             return method_exists($frame['class'], $frame['function']) && (new ReflectionMethod($frame['class'], $frame['function']))->getStaticVariables() !== [];
         }
+        $function = (string) $frame['function'];
 
-        return function_exists($frame['function']) && (new ReflectionFunction($frame['function']))->getStaticVariables() !== [];
+        return function_exists($function) && (new ReflectionFunction($function))->getStaticVariables() !== [];
     }
 }

@@ -44,7 +44,7 @@ final class Calls
     public static function find(mixed $path): mixed
     {
         foreach (self::paths($path) as $file) {
-            self::$recorder?->look($file, Footprint::FOUND);
+            self::$recorder?->look($file, ObservedInputs::FOUND);
         }
 
         return $path;
@@ -130,7 +130,11 @@ final class Calls
 
     public static function variable(mixed $name): mixed
     {
-        is_scalar($name) ? self::$recorder?->readVariable("$name") : self::uses(self::VARIABLES, 'getenv', null);
+        if (is_scalar($name)) {
+            self::$recorder?->readVariable("$name");
+        } else {
+            self::uses(self::VARIABLES, 'getenv', null);
+        }
 
         return $name;
     }
@@ -139,7 +143,9 @@ final class Calls
     {
         $attempt = Attempt::program(is_array($command) ? array_map(self::text(...), $command) : self::text($command));
         Outbound::check($attempt);
-        self::$recorder?->processes->starting($attempt->detail, self::$recorder->caller());
+        if (self::$recorder !== null) {
+            self::$recorder->processes->starting($attempt->detail, self::$recorder->caller());
+        }
 
         return $command;
     }
@@ -189,6 +195,6 @@ final class Calls
     {
         $values = array_map(static fn (mixed $one): mixed => $one instanceof Stringable ? (string) $one : $one, is_array($value) ? $value : [$value]);
 
-        return array_values(preg_grep(self::PATH, array_filter($values, is_string(...))));
+        return array_values(preg_grep(self::PATH, array_filter($values, is_string(...))) ?: []);
     }
 }

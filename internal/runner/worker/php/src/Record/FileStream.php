@@ -7,9 +7,10 @@ namespace Probe\Worker\Record;
 use Closure;
 use Probe\Worker\Confine\Gate;
 use Probe\Worker\Process\ScriptCache;
+use RuntimeException;
 
 /**
- * Stands in for file:// to tell the footprint what is touched, and does the work natively.
+ * Stands in for file:// to note what is touched in ObservedInputs, and does the work natively.
  * Where its behaviour may differ from PHP's own, it raises a doubt, and the verdict is confirmed without it.
  */
 final class FileStream
@@ -35,7 +36,7 @@ final class FileStream
     /** @var resource|null set by PHP */
     public mixed $context = null;
 
-    private static ?Footprint $footprint = null;
+    private static ?ObservedInputs $observed = null;
 
     /** @var array<string, int> */
     private static array $watched = [];
@@ -68,22 +69,22 @@ final class FileStream
     /** @var list<string> */
     private array $entries = [];
 
-    public static function install(Footprint $footprint): void
+    public static function install(ObservedInputs $observed): void
     {
-        self::$footprint = $footprint;
+        self::$observed = $observed;
         stream_wrapper_unregister('file');
         stream_wrapper_register('file', self::class);
     }
 
-    /** The footprint that is being told, if there is one. */
-    public static function footprint(): ?Footprint
+    /** Where the paths are being noted, if the wrapper is installed. */
+    public static function observed(): ?ObservedInputs
     {
-        return self::$footprint;
+        return self::$observed;
     }
 
     public static function uninstall(): void
     {
-        self::$footprint = null;
+        self::$observed = null;
         stream_wrapper_restore('file');
     }
 
@@ -107,10 +108,18 @@ final class FileStream
         self::$substitutes = [$script => $instead];
     }
 
-    /** Runs work on PHP's own wrapper, so that nothing it touches is recorded. */
+    /**
+     * Runs work on PHP's own wrapper, so that nothing it touches is recorded.
+     *
+     * @template T
+     *
+     * @param  Closure(): T  $work
+     * @return T
+     */
     public static function unseen(Closure $work): mixed
     {
-        if (($footprint = self::$footprint) === null) {
+        $observed = self::$observed;
+        if ($observed === null) {
             return $work();
         }
         self::uninstall();
@@ -118,7 +127,7 @@ final class FileStream
             return $work();
         } finally {
             if (! self::$withdrawing) {
-                self::install($footprint);
+                self::install($observed);
             }
             self::$withdrawing = false;
         }
@@ -132,43 +141,46 @@ final class FileStream
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
     {
-        return self::silently(function (Footprint $footprint) use ($url, $mode, $options, &$openedPath): bool {
+        return self::silently(function (ObservedInputs $observed) use ($url, $mode, $options, &$openedPath): bool {
             $path = self::path($url);
             if ($options & STREAM_USE_PATH && ! str_starts_with($path, '/')) {
                 $path = stream_resolve_include_path($path) ?: $path;
             }
             if ($mode[0] === 'a' && ! str_contains($mode, '+')) {
-                $footprint->append($path);
+                $observed->append($path);
             } elseif ($mode[0] !== 'w') {
-                $footprint->look($path, $options & self::FOR_INCLUDE ? Footprint::LOADED : Footprint::READ);
+                $observed->look($path, $options & self::FOR_INCLUDE ? ObservedInputs::LOADED : ObservedInputs::READ);
             }
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
-                $footprint->change($path);
+                $observed->change($path);
             }
             $path = (self::$overlay ?? self::$gate)?->open($path, $mode) ?? $path;
-            if (($this->handle = fopen($path, $mode)) === false) {
+            $handle = fopen($path, $mode);
+            if ($handle === false) {
                 return false;
             }
+            $this->handle = $handle;
             $openedPath = realpath($path) ?: null;
             $this->uncached = $options & self::FOR_INCLUDE && isset(self::$watched[$openedPath ?? '']);
             if ($this->uncached && isset(self::$substitutes[$openedPath])) {
-                $this->handle = fopen(self::$substitutes[$openedPath](), 'r');
+                $this->handle = fopen(self::$substitutes[$openedPath](), 'r') ?: throw new RuntimeException("cannot open the replacement of $openedPath");
             } elseif ($options & self::FOR_INCLUDE && self::$rewrite !== null && is_file($path)) {
-                $this->rewrite($openedPath ?? $path);
+                $this->rewrite($openedPath ?? $path, self::$rewrite);
             }
 
             return ! ($options & self::FOR_INCLUDE) || is_file($path);
         });
     }
 
+    /** @param positive-int $count */
     public function stream_read(int $count): string|false
     {
         $bytes = fread($this->handle, $count);
         $caller = debug_backtrace(0, 2)[1] ?? [];
         // PHP's own fread() goes on until it has all that was asked for. For a wrapper it reads once.
-        $short = ($caller['function'] ?? '') === 'fread' && (int) end($caller['args']) > strlen((string) $bytes);
+        $short = ($caller['function'] ?? '') === 'fread' && (int) array_slice($caller['args'] ?? [], -1)[0] > strlen((string) $bytes);
         if ($bytes === false || ($short && strlen($bytes) === $count)) {
-            self::$footprint?->doubt();
+            self::$observed?->doubt();
         }
         $this->ended = (string) $bytes === '' || ($short && feof($this->handle));
 
@@ -202,11 +214,13 @@ final class FileStream
         return fflush($this->handle);
     }
 
+    /** @param non-negative-int $size */
     public function stream_truncate(int $size): bool
     {
         return ftruncate($this->handle, $size);
     }
 
+    /** @param int<0, 7> $operation */
     public function stream_lock(int $operation): bool
     {
         return $operation === 0 || flock($this->handle, $operation);
@@ -232,7 +246,9 @@ final class FileStream
 
     public function stream_close(): void
     {
-        is_resource($this->handle) && fclose($this->handle);
+        if (is_resource($this->handle)) {
+            fclose($this->handle);
+        }
     }
 
     /** @return array<int|string, int>|false */
@@ -247,7 +263,7 @@ final class FileStream
             [$asked, $path] = [$path, (self::$overlay ?? self::$gate)?->open($path, 'r') ?? $path];
             $stat = $flags & STREAM_URL_STAT_LINK ? (is_link($path) || file_exists($path) ? lstat($path) : false) : (is_file($path) || file_exists($path) ? stat($path) : false);
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
-            self::$footprint->look($asked, $kindOnly ? Footprint::FOUND : Footprint::LOADED);
+            self::$observed?->look($asked, $kindOnly ? ObservedInputs::FOUND : ObservedInputs::LOADED);
 
             $stat = self::asPhpCachesIt($stat, $path, $caller);
 
@@ -260,10 +276,10 @@ final class FileStream
 
     public function dir_opendir(string $url, int $options): bool
     {
-        return self::silently(function (Footprint $footprint) use ($url): bool {
+        return self::silently(function (ObservedInputs $observed) use ($url): bool {
             $path = self::path($url);
             $entries = (self::$overlay ?? self::$gate)?->entries($path) ?? scandir($path, SCANDIR_SORT_NONE);
-            $footprint->list($path, $this->entries = $entries ?: []);
+            $observed->list($path, $this->entries = $entries ?: []);
 
             return $entries !== false;
         });
@@ -303,24 +319,26 @@ final class FileStream
 
     public function unlink(string $url): bool
     {
-        error_reporting() & E_WARNING && self::silently(static fn (Footprint $footprint): null => $footprint->look(self::path($url), Footprint::FOUND));
+        if (error_reporting() & E_WARNING) {
+            self::silently(static fn (ObservedInputs $observed): null => $observed->look(self::path($url), ObservedInputs::FOUND));
+        }
 
         return self::changing('unlink', [$url], unlink(...));
     }
 
     public function rename(string $from, string $to): bool
     {
-        self::silently(static fn (Footprint $footprint): null => $footprint->move(self::path($from)));
+        self::silently(static fn (ObservedInputs $observed): null => $observed->move(self::path($from)));
 
         return self::changing('rename', [$from, $to], rename(...));
     }
 
     public function stream_metadata(string $url, int $option, mixed $value): bool
     {
-        self::silently(static fn (Footprint $footprint): null => $footprint->look(self::path($url), Footprint::READ));
+        self::silently(static fn (ObservedInputs $observed): null => $observed->look(self::path($url), ObservedInputs::READ));
 
         if ($option === STREAM_META_ACCESS && ($value & 0600) !== 0600 && self::isRoot()) {
-            self::$footprint->doubt();
+            self::$observed?->doubt();
         }
 
         return self::changing($option === STREAM_META_TOUCH ? 'touch' : 'chmod', [$url], static fn (string $path): bool => match ($option) {
@@ -328,6 +346,7 @@ final class FileStream
             STREAM_META_ACCESS => chmod($path, $value),
             STREAM_META_OWNER, STREAM_META_OWNER_NAME => chown($path, $value),
             STREAM_META_GROUP, STREAM_META_GROUP_NAME => chgrp($path, $value),
+            default => false,
         });
     }
 
@@ -343,7 +362,7 @@ final class FileStream
         if ($stat !== false && $caller !== 'file_exists' && ! isset(self::ACCESS[$caller])) {
             self::$lastStat = [$path, $stat];
         } elseif ($stat === false && self::$lastStat[0] === $path && preg_match('/^(filesize|file[amc]time|get(Size|[AMC]Time))$/', $caller)) {
-            self::$footprint->doubt();
+            self::$observed?->doubt();
 
             return self::$lastStat[1];
         }
@@ -352,11 +371,12 @@ final class FileStream
     }
 
     /** Rewritten text must not reach other forks through opcache. */
-    private function rewrite(string $script): void
+    private function rewrite(string $script, Closure $rewrite): void
     {
-        $source = (self::$rewrite)($script, (string) stream_get_contents($this->handle));
+        $source = $rewrite($script, (string) stream_get_contents($this->handle));
         if ($source !== null) {
-            [$this->handle, $this->uncached] = [fopen('php://memory', 'r+'), true];
+            $this->handle = fopen('php://memory', 'r+') ?: throw new RuntimeException('cannot open a stream in memory');
+            $this->uncached = true;
             fwrite($this->handle, $source);
         }
         rewind($this->handle);
@@ -374,9 +394,10 @@ final class FileStream
             $stat['uid'] = 0;
         }
         [$check, $bits] = self::ACCESS[$caller] ?? [null, 0];
-        if ($check !== null && ($allowed = $check($path)) !== (bool) ($stat['mode'] & $bits & 0700)) {
+        $allowed = $check === null ? null : $check($path);
+        if ($allowed !== null && $allowed !== (bool) ($stat['mode'] & $bits & 0700)) {
             $stat['mode'] = $allowed ? $stat['mode'] | $bits : $stat['mode'] & ~$bits;
-            self::$footprint->doubt();
+            self::$observed?->doubt();
         }
 
         return $stat;
@@ -396,35 +417,36 @@ final class FileStream
     /**
      * PHP does not warn when a wrapper fails at these, so a failure that the caller would hear is a doubt.
      *
+     * @param  'mkdir'|'rmdir'|'unlink'|'rename'|'touch'|'chmod'  $operation
      * @param  list<string>  $urls
      */
     private static function changing(string $operation, array $urls, Closure $change, bool $needsFolder = true): bool
     {
-        return self::silently(static function (Footprint $footprint) use ($operation, $urls, $change, $needsFolder): bool {
+        return self::silently(static function (ObservedInputs $observed) use ($operation, $urls, $change, $needsFolder): bool {
             self::$lastStat = ['', []];
             $paths = array_map(self::path(...), $urls);
             foreach ($paths as $path) {
-                $footprint->change($path, $needsFolder);
+                $observed->change($path, $needsFolder);
             }
             $done = match ($operation) {
                 'touch', 'chmod' => $change((self::$overlay ?? self::$gate)?->open($paths[0], $operation === 'touch' ? 'a' : 'c') ?? $paths[0]),
                 default => (self::$overlay ?? self::$gate)?->change($operation, $paths) ?? $change(...$paths),
             };
             if (! $done && error_reporting() & E_WARNING) {
-                $footprint->doubt();
+                $observed->doubt();
             }
 
             return $done;
         });
     }
 
-    /** Gives work the footprint, on PHP's own wrapper, and keeps its warnings from the project's handlers. */
+    /** Gives work the observed inputs, on PHP's own wrapper, and keeps its warnings from the project's handlers. */
     private static function silently(Closure $work): mixed
     {
-        $footprint = self::$footprint;
+        $observed = self::$observed;
         set_error_handler(static fn (): bool => true);
         try {
-            return self::unseen(static fn (): mixed => $work($footprint));
+            return self::unseen(static fn (): mixed => $work($observed));
         } finally {
             restore_error_handler();
         }

@@ -6,6 +6,7 @@ namespace Probe\Worker\Record;
 
 use Closure;
 use Composer\Autoload\ClassLoader;
+use Illuminate\Foundation\Application;
 use Probe\Worker\Boot\Deferral;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Outputs;
@@ -18,10 +19,10 @@ use Probe\Worker\Protocol\Recording;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
 
-/** Records all that one process takes in, and sends it as the process ends. The runner turns it into facts. */
+/** Records every input that one process is seen to use, and sends them as the process ends. The runner turns them into input keys. */
 final class Recorder
 {
-    public readonly Footprint $footprint;
+    public readonly ObservedInputs $observed;
 
     public readonly Processes $processes;
 
@@ -31,7 +32,7 @@ final class Recorder
     private array $variables = [];
 
     /** @var array<string, true> those that a config or routes file read */
-    private array $variablesBehind = [];
+    private array $bootOnlyVariables = [];
 
     /** @var list<string> files that prepared state stands in for */
     private array $inherited = [];
@@ -51,7 +52,7 @@ final class Recorder
 
     private readonly Skips $skips;
 
-    /** How many of the included files a primed parent has reported. */
+    /** How many of the included files the fork server has reported. */
     private int $reported = 0;
 
     private bool $findingDataSets = false;
@@ -60,13 +61,13 @@ final class Recorder
     {
         $this->root = $job->setup->root;
         $this->recording = $job instanceof FrameworkJob ? $job->recording : null;
-        $this->footprint = Footprint::of($this->root, $slot);
+        $this->observed = ObservedInputs::of($this->root, $slot);
         $this->php = Runtime::identity();
         $this->processes = new Processes;
         $this->vendor = $job->setup->vendorPrefix();
         $this->skips = new Skips($this->vendor);
         FileStream::watchIncludes(array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []));
-        FileStream::install($this->footprint);
+        FileStream::install($this->observed);
     }
 
     /**
@@ -83,14 +84,14 @@ final class Recorder
         FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
             $sites = $taps->in($script, $source);
             foreach ($sites->untapped ?? [] as [$reach, $name, $line]) {
-                $this->useUnseen($reach, $name, new Caller($script, $line, $this->footprint->behind ? $script : ''));
+                $this->useUnseen($reach, $name, new Caller($script, $line, $this->observed->bootOnly ? $script : ''));
             }
 
             return $sites?->source;
         };
     }
 
-    /** Tells the footprint of what these libraries read without a stream, and keeps from it what cannot matter to a test. */
+    /** Records what these libraries read without a stream, and leaves out what cannot matter to a test. */
     public function hook(Hooks $hooks): void
     {
         $hooks->around('Dotenv\Repository\AdapterRepository', 'get', function (Closure $original, array $arguments): mixed {
@@ -101,7 +102,7 @@ final class Recorder
         // A database's own client loads a schema dump, and reads nothing else.
         foreach (['SqliteSchemaState', 'MySqlSchemaState', 'MariaDbSchemaState', 'PostgresSchemaState'] as $class) {
             $hooks->around("Illuminate\\Database\\Schema\\$class", 'load', function (Closure $original, array $arguments): mixed {
-                $this->look($arguments[0], Footprint::READ);
+                $this->look($arguments[0], ObservedInputs::READ);
 
                 return $this->harmlessChild($original, $arguments);
             }, required: false);
@@ -127,26 +128,26 @@ final class Recorder
         new Views($hooks, $this->vendor);
         if ($this->recording?->laravel) {
             // This takes only the autoload rules from composer.json, and the coordinator watches those.
-            $hooks->around('Illuminate\Foundation\Application', 'getNamespace', function (Closure $original, array $arguments, object $app): mixed {
+            $hooks->around(Application::class, 'getNamespace', function (Closure $original, array $arguments, Application $app): mixed {
                 return $app->basePath() === $this->root ? self::unseen($original, $arguments) : $original(...$arguments);
             }, required: false);
             $fingerprint = new Fingerprint($this->job->setup, $this->slot);
             $known = $this->job instanceof BootJob ? null : $this->recording->deferred;
-            $this->outputs = new Outputs($hooks, $this->footprint, $fingerprint, new Deferral($hooks, $fingerprint, $known));
+            $this->outputs = new Outputs($hooks, $this->observed, $fingerprint, new Deferral($hooks, $fingerprint, $known));
         }
     }
 
-    /** @param Footprint::FOUND|Footprint::LOADED|Footprint::READ $level */
+    /** @param ObservedInputs::FOUND|ObservedInputs::LOADED|ObservedInputs::READ $level */
     public function look(string $path, int $level): void
     {
-        FileStream::unseen(fn (): null => $this->footprint->look($path, $level));
+        FileStream::unseen(fn (): null => $this->observed->look($path, $level));
     }
 
     public function readVariable(string $name): void
     {
         $this->variables[$name] = true;
-        if ($this->footprint->behind) {
-            $this->variablesBehind[$name] = true;
+        if ($this->observed->bootOnly) {
+            $this->bootOnlyVariables[$name] = true;
         }
     }
 
@@ -154,9 +155,9 @@ final class Recorder
     public function openNatively(string $path): void
     {
         FileStream::unseen(function () use ($path): void {
-            $this->footprint->look($path, Footprint::READ);
+            $this->observed->look($path, ObservedInputs::READ);
             if (! file_exists($path)) {
-                $this->footprint->change($path);
+                $this->observed->change($path);
             }
         });
     }
@@ -181,12 +182,12 @@ final class Recorder
     {
         $before = count(get_included_files());
         $earlier = $this->takeNotes();
-        $this->footprint->startTrace();
+        $this->observed->startTrace();
         $this->outputs?->startTrace();
         try {
             $result = $work();
         } finally {
-            $trace = ['looks' => $this->footprint->endTrace(), 'keys' => $this->outputs?->endTrace() ?? []] + $this->takeNotes();
+            $trace = ['looks' => $this->observed->endTrace(), 'keys' => $this->outputs?->endTrace() ?? []] + $this->takeNotes();
             $this->addNotes($earlier);
             $this->addNotes($trace);
         }
@@ -206,9 +207,9 @@ final class Recorder
         FileStream::unseen(function () use ($trace): void {
             foreach ($trace['looks'] as [$path, $level]) {
                 match ($level) {
-                    Footprint::CHANGED => null,
-                    Footprint::LISTED => $this->footprint->list($path, is_dir($path) ? scandir($path) : []),
-                    default => $this->footprint->look($path, $level),
+                    ObservedInputs::CHANGED => null,
+                    ObservedInputs::LISTED => $this->observed->list($path, is_dir($path) ? scandir($path) : []),
+                    default => $this->observed->look($path, $level),
                 };
             }
         });
@@ -218,7 +219,7 @@ final class Recorder
     }
 
     /**
-     * In the child of a primed process, whose own report stands for all so far.
+     * In a child of the fork server, whose own report stands for all so far.
      *
      * @param  list<string>  $cached  the scripts that opcache holds without their taps
      */
@@ -227,7 +228,7 @@ final class Recorder
         FileStream::watchIncludes($cached);
         $this->reported = count(get_included_files());
         $this->processes->startAfresh();
-        $this->footprint->forget();
+        $this->observed->forget();
     }
 
     public function report(): void
@@ -235,15 +236,15 @@ final class Recorder
         FileStream::unseen(function (): void {
             $included = [...array_slice(get_included_files(), $this->reported), ...array_diff($this->inherited, get_included_files())];
             // A script from a stream of its own, such as a serialised closure, is no file. One in a phar is part of that.
-            foreach (preg_grep('#^phar://.+?\.phar/#', $included) as $script) {
-                $this->footprint->look((string) preg_replace('#^phar://(.+?\.phar)/.*#s', '$1', $script), Footprint::READ);
+            foreach (preg_grep('#^phar://.+?\.phar/#', $included) ?: [] as $script) {
+                $this->observed->look((string) preg_replace('#^phar://(.+?\.phar)/.*#s', '$1', $script), ObservedInputs::READ);
             }
-            $included = preg_grep('#^/#', $included);
-            $this->footprint->behind = false;
-            $this->channel->observed($this->footprint->report($included) + [
-                'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT)),
+            $included = preg_grep('#^/#', $included) ?: [];
+            $this->observed->bootOnly = false;
+            $this->channel->observed($this->observed->report($included) + [
+                'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
-                'variables_behind' => array_map(strval(...), array_keys($this->variablesBehind)),
+                'variables_behind' => array_map(strval(...), array_keys($this->bootOnlyVariables)),
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
@@ -258,16 +259,18 @@ final class Recorder
     public function searchFor(string $pattern): void
     {
         $fixed = strcspn($pattern, '*?[{');
-        $fixed === strlen($pattern)
-            ? $this->look($pattern, Footprint::FOUND)
-            : FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
+        if ($fixed === strlen($pattern)) {
+            $this->look($pattern, ObservedInputs::FOUND);
+        } else {
+            FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
+        }
     }
 
     /** @return array<string, mixed> all that was noted so far apart from paths and outputs, which is then forgotten */
     private function takeNotes(): array
     {
         $notes = ['variables' => $this->variables, 'unseen' => $this->unseen, 'commands' => $this->processes->commands, 'blind' => $this->blind()];
-        [$this->variables, $this->unseen, $this->footprint->blind] = [[], [], null];
+        [$this->variables, $this->unseen, $this->observed->blind] = [[], [], null];
         $this->processes->forget();
 
         return $notes;
@@ -279,12 +282,12 @@ final class Recorder
         $this->variables += $notes['variables'];
         $this->unseen += $notes['unseen'];
         $this->processes->commands += $notes['commands'];
-        $this->footprint->blind ??= $notes['blind'];
+        $this->observed->blind ??= $notes['blind'];
     }
 
     private function listDown(string $folder, int $depth): null
     {
-        $this->footprint->list($folder, $entries = is_dir($folder) && is_readable($folder) ? scandir($folder) : []);
+        $this->observed->list($folder, $entries = is_dir($folder) && is_readable($folder) ? scandir($folder) : []);
         foreach ($depth > 0 ? array_diff($entries, ['.', '..']) : [] as $entry) {
             $this->listDown("$folder/$entry", $depth - 1);
         }
@@ -318,7 +321,7 @@ final class Recorder
 
     private function blind(): ?string
     {
-        return $this->footprint->blind ?? ($this->processes->missedOne() ? 'it starts a process' : null);
+        return $this->observed->blind ?? ($this->processes->missedOne() ? 'it starts a process' : null);
     }
 
     /** Such a loader says that a class is missing without a look at the disk. */

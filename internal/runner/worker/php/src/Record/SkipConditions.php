@@ -20,7 +20,7 @@ final class SkipConditions
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
-    /** Tokens that take in nothing by themselves. */
+    /** Tokens that read nothing by themselves. */
     private const NEUTRAL = [
         T_IF, T_TRY, T_RETURN, T_STATIC, T_CLASS, T_EMPTY, T_ISSET, T_DIR, T_CONSTANT_ENCAPSED_STRING, T_LNUMBER, T_DNUMBER, T_OBJECT_OPERATOR, T_DOUBLE_COLON,
         '(', ')', '[', ']', ',', '.', '!', '<', '>', '<=', '>=', '==', '===', '!=', '!==', '&&', '||', '??', T_LOGICAL_AND, T_LOGICAL_OR, '$this', '$_ENV', '$_SERVER',
@@ -76,7 +76,8 @@ final class SkipConditions
     /** An earlier `return` is a condition too. */
     private function isReachedOnRecordedInputs(int $call): bool
     {
-        if (($start = $this->functionStart($call)) === null) {
+        $start = $this->functionStart($call);
+        if ($start === null) {
             return false;
         }
         for ($at = $start; $at < $call; $at++) {

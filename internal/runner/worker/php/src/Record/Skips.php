@@ -63,7 +63,7 @@ final class Skips
      */
     private function conditionIn(array $trace, array $pestFiles): ?Caller
     {
-        $calls = array_filter($trace, fn (array $call): bool => isset($call['file']) && ! $this->isRunner($call['file']));
+        $calls = array_filter($trace, fn (array $call): bool => isset($call['file']) && ! $this->isFramework($call['file']));
         $own = array_filter($calls, fn (array $call): bool => ! str_starts_with($call['file'], $this->vendor));
         // The calls beyond the project's outermost one only start the test. Without one, the caller of markTestSkipped() decided.
         $outermost = array_key_last($own) ?? 1;
@@ -73,7 +73,8 @@ final class Skips
             }
         }
         foreach ($own === [] ? $pestFiles : [] as $file) {
-            if (($line = $this->conditionsOf($file)->lineOfUnrecordedPestSkip()) !== null) {
+            $line = $this->conditionsOf($file)->lineOfUnrecordedPestSkip();
+            if ($line !== null) {
                 return new Caller($file, $line);
             }
         }
@@ -81,8 +82,8 @@ final class Skips
         return null;
     }
 
-    /** The runner's own skips rest on PHP, its extensions and variables, all of which are recorded. */
-    private function isRunner(string $file): bool
+    /** The test framework's own skips rest on PHP, its extensions and variables, all of which are recorded. */
+    private function isFramework(string $file): bool
     {
         return str_starts_with($file, "{$this->vendor}phpunit/") || str_starts_with($file, "{$this->vendor}pestphp/pest/") || str_starts_with($file, dirname(__DIR__, 2));
     }

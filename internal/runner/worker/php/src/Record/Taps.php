@@ -7,8 +7,8 @@ namespace Probe\Worker\Record;
 /** Gives a fork that records, or is confined, each script with its calls tapped, and works that out once for each content. */
 final class Taps
 {
-    /** The test runner and Composer search only for what a record has anyway: the configuration, tests and classes. */
-    private const RUNNER = '#^(phpunit|sebastian|composer|pestphp)/#';
+    /** The test framework and Composer search only for what a record has anyway: the configuration, tests and classes. */
+    private const FRAMEWORK = '#^(phpunit|sebastian|composer|pestphp)/#';
 
     private readonly string $vendor;
 
@@ -31,7 +31,7 @@ final class Taps
             return null;
         }
         $own = ! str_starts_with($file, $this->vendor);
-        $searches = $own || ! preg_match(self::RUNNER, substr($file, strlen($this->vendor)));
+        $searches = $own || ! preg_match(self::FRAMEWORK, substr($file, strlen($this->vendor)));
         $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.$source);
         if (! is_file($cached)) {
             file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, $own)));

@@ -6,6 +6,7 @@ namespace Probe\Worker\Record;
 
 use Closure;
 use Probe\Worker\Protocol\Slot;
+use RuntimeException;
 
 /** What one piece of work did outside the process. It can be taken in any fork, with or without the recorder. */
 final class Watch
@@ -13,7 +14,7 @@ final class Watch
     /** What the work returned. */
     public mixed $result = null;
 
-    /** @var list<array{string, int}> each path that it touched, with one of Footprint's levels */
+    /** @var list<array{string, int}> each path that it touched, with one of ObservedInputs's levels */
     public array $touched = [];
 
     /** @var list<string> the scripts that it was the first in this process to include */
@@ -27,19 +28,19 @@ final class Watch
     public static function over(Closure $work, string $root, Slot $slot): self
     {
         $watch = new self;
-        $recording = FileStream::footprint() !== null;
-        $footprint = FileStream::footprint() ?? Footprint::of($root, $slot);
+        $recording = FileStream::observed() !== null;
+        $observed = FileStream::observed() ?? ObservedInputs::of($root, $slot);
         $watch->sawFiles = $recording || self::filesAreNative();
         $installs = ! $recording && $watch->sawFiles;
         [$scripts, $childWork] = [count(get_included_files()), self::childWork()];
         if ($installs) {
-            FileStream::install($footprint);
+            FileStream::install($observed);
         }
-        $footprint->startTrace();
+        $observed->startTrace();
         try {
             $watch->result = $work();
         } finally {
-            $watch->touched = $footprint->endTrace();
+            $watch->touched = $observed->endTrace();
             // A mutant that was loaded meanwhile needs the wrapper to stay.
             if ($installs && FileStream::$gate === null) {
                 FileStream::uninstall();
@@ -54,11 +55,11 @@ final class Watch
     /** A count that grows whenever a child process ends, since each has touched a page of memory. */
     public static function childWork(): int
     {
-        return getrusage(1)['ru_minflt'];
+        return getrusage(1)['ru_minflt'] ?? throw new RuntimeException('cannot read what child processes have used');
     }
 
     private static function filesAreNative(): bool
     {
-        return stream_get_meta_data(fopen(__FILE__, 'r'))['wrapper_type'] === 'plainfile';
+        return stream_get_meta_data(fopen(__FILE__, 'r') ?: throw new RuntimeException('cannot open '.__FILE__))['wrapper_type'] === 'plainfile';
     }
 }

@@ -33,6 +33,7 @@ final class ZipStream
         return $this->entry !== false;
     }
 
+    /** @param positive-int $count */
     public function stream_read(int $count): string|false
     {
         return fread($this->entry, $count);

@@ -35,7 +35,9 @@ final class Companions
     public function add(string $default, string $other): void
     {
         FileStream::unseen(function () use ($default, $other): void {
-            is_dir($this->folder) || @mkdir($this->folder, 0700, true);
+            if (! is_dir($this->folder)) {
+                @mkdir($this->folder, 0700, true);
+            }
             $draft = "$this->folder/draft-companion-".getmypid();
             file_put_contents($draft, $this->migrations[$default] ?? '');
             rename($draft, $this->file($default, $other));

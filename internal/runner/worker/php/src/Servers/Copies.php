@@ -24,7 +24,7 @@ final class Copies
     {
         return $this->names ??= FileStream::unseen(fn (): array => array_values(array_map(
             static fn (string $file): string => rawurldecode(substr($file, strlen(self::PREFIX))),
-            preg_grep('/^'.self::PREFIX.'/', is_dir($this->folder) ? scandir($this->folder) : []),
+            preg_grep('/^'.self::PREFIX.'/', is_dir($this->folder) ? scandir($this->folder) : []) ?: [],
         )));
     }
 

@@ -150,21 +150,17 @@ final class Databases
     public function open(array $config, Closure $connect): PDO
     {
         $name = $config['database'];
-        if ($this->lease === null) {
-            $this->lease = Lease::take($this->owner, wait: ! $this->underAFork);
-            // This fork may open only some of them, and the next will not hear of the kill.
-            if ($this->lease->wasKilled) {
-                $this->spoilAll();
-            }
-        }
+        $lease = $this->lease ?? $this->takeLease();
         try {
             $pdo = $connect();
         } catch (PDOException $error) {
             // The text of the error is in the server's language, so the server is asked.
-            $this->isMissing($config) || throw $error;
+            if (! $this->isMissing($config)) {
+                throw $error;
+            }
             $pdo = null;
         }
-        if ($pdo === null || (! $this->hasOpened($name) && ! $this->lease->borrowed && ($this->lease->wasKilled || $this->isOutdated($name)))) {
+        if ($pdo === null || (! $this->hasOpened($name) && ! $lease->borrowed && ($lease->wasKilled || $this->isOutdated($name)))) {
             $pdo = null;
             $this->create($config);
         }
@@ -190,6 +186,17 @@ final class Databases
         return $this->isNew($name) && FileStream::unseen(fn (): bool => unlink($this->newMark($name)));
     }
 
+    private function takeLease(): Lease
+    {
+        $this->lease = $lease = Lease::take($this->owner, wait: ! $this->underAFork);
+        // This fork may open only some of the databases, and the next will not hear of the kill.
+        if ($lease->wasKilled) {
+            $this->spoilAll();
+        }
+
+        return $lease;
+    }
+
     /** @param array<string, mixed> $config */
     private function isMissing(array $config): bool
     {
@@ -205,7 +212,9 @@ final class Databases
     {
         [$server, $name] = [$this->server($config), $config['database']];
         FileStream::unseen(function () use ($name): void {
-            is_dir($this->prepared) || @mkdir($this->prepared, 0700, true);
+            if (! is_dir($this->prepared)) {
+                @mkdir($this->prepared, 0700, true);
+            }
             touch($this->newMark($name));
         });
         $this->noteOrigin($name, '');
@@ -213,7 +222,11 @@ final class Databases
         $isCopy = isset($this->copied[$name]);
         try {
             $server->drop($name);
-            $isCopy ? $server->copyTo($name, $this->owner) : $server->create($name, $this->owner);
+            if ($isCopy) {
+                $server->copyTo($name, $this->owner);
+            } else {
+                $server->create($name, $this->owner);
+            }
         } catch (PDOException $error) {
             $purpose = $isCopy ? ", a copy of $server->configured, which tests write to" : '';
 
@@ -230,7 +243,7 @@ final class Databases
             unset($this->opened[$companion]);
             FileStream::unseen(fn (): array => array_map(
                 fn (string $image): bool => @unlink("$this->prepared/$image"),
-                preg_grep("/^database-slot-$this->token-/", scandir($this->prepared)),
+                preg_grep("/^database-slot-$this->token-/", scandir($this->prepared)) ?: [],
             ));
         }
     }

@@ -26,7 +26,7 @@ final class ForeignWrites
             $connection = $original(...$arguments);
             $database = $connection->getDatabaseName();
             $isForeign = $this->redirect->isShared($database) || $this->databases->originalOf($database) !== null;
-            if ($isForeign && $connection->getDriverName() !== 'sqlite' && method_exists($connection, 'beforeExecuting')) {
+            if ($isForeign && $connection instanceof Connection && $connection->getDriverName() !== 'sqlite' && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (string $sql): null => $this->check($connection, $sql));
             }
 

@@ -16,11 +16,14 @@ final class Leaks
     public static function install(Hooks $hooks, Databases $databases): void
     {
         $hooks->around('Illuminate\Foundation\Testing\DatabaseTransactions', 'beginDatabaseTransaction', static function (Closure $original, array $arguments, object $testCase) use ($databases): void {
+            /** @var array<Connection> $begun */
             $begun = [];
             // Callbacks run in order, so this one comes before the rollback.
             $check = static function () use (&$begun, $databases): void {
                 foreach ($begun as $connection) {
-                    self::inTransaction($connection) === false && $databases->spoil($connection->getDatabaseName());
+                    if (self::inTransaction($connection) === false) {
+                        $databases->spoil($connection->getDatabaseName());
+                    }
                 }
             };
             (fn (): mixed => $this->beforeApplicationDestroyed($check))->call($testCase);

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Servers;
 
 use Probe\Worker\Record\FileStream;
+use RuntimeException;
 
 /** A fork's hold on its slot's databases. It keeps `prune` away, and tells the next fork whether this one was killed. */
 final class Lease
@@ -21,7 +22,7 @@ final class Lease
         if (! flock($file, $wait ? LOCK_EX : LOCK_EX | LOCK_NB)) {
             return new self($file, false, borrowed: true);
         }
-        $lease = new self($file, fstat($file)['size'] > 0);
+        $lease = new self($file, (fstat($file)['size'] ?? 0) > 0);
         ftruncate($file, 1);
         $holder = getmypid();
         register_shutdown_function(static fn (): bool => getmypid() === $holder && is_resource($file) && ftruncate($file, 0));
@@ -43,6 +44,6 @@ final class Lease
     /** @return resource */
     private static function open(Owner $owner): mixed
     {
-        return FileStream::unseen(static fn (): mixed => fopen($owner->leaseFile(), 'ce'));
+        return FileStream::unseen(static fn (): mixed => fopen($owner->leaseFile(), 'ce')) ?: throw new RuntimeException("cannot open {$owner->leaseFile()}");
     }
 }

@@ -7,6 +7,7 @@ namespace Probe\Worker\Servers;
 use Closure;
 use PDO;
 use PDOException;
+use Probe\Worker\Laravel\Sql;
 
 /** MySQL and MariaDB. MySQL has no comment on a database, so the owners are in a database of their own while there are any. */
 final class Mysql extends Server
@@ -46,7 +47,7 @@ final class Mysql extends Server
     public function drop(string $name): void
     {
         $admin = $this->connect('');
-        foreach ($admin->query('select id from information_schema.processlist where db = '.$admin->quote($name))->fetchAll(PDO::FETCH_COLUMN) as $session) {
+        foreach (Sql::query($admin, 'select id from information_schema.processlist where db = '.$admin->quote($name))->fetchAll(PDO::FETCH_COLUMN) as $session) {
             try {
                 $admin->exec('kill '.(int) $session);
             } catch (PDOException) {
@@ -55,10 +56,15 @@ final class Mysql extends Server
         }
         $admin->exec('drop database if exists '.self::quote($name));
         $this->inRegistry($admin, function (string $registry) use ($admin, $name): void {
-            if (! isset(($notes = $this->notes($admin))[$name])) {
+            $notes = $this->notes($admin);
+            if (! isset($notes[$name])) {
                 return;
             }
-            count($notes) === 1 ? $admin->exec("drop database $registry") : $admin->prepare("delete from $registry.made where name = ?")->execute([$name]);
+            if (count($notes) === 1) {
+                $admin->exec("drop database $registry");
+            } else {
+                $admin->prepare("delete from $registry.made where name = ?")->execute([$name]);
+            }
         });
     }
 
@@ -67,26 +73,26 @@ final class Mysql extends Server
         return array_filter(array_map(Owner::read(...), $this->notes($this->connect(''))));
     }
 
-    /** @return list<string> */
+    /** @return array<string> */
     private static function databases(PDO $admin): array
     {
-        return $admin->query('show databases')->fetchAll(PDO::FETCH_COLUMN);
+        return Sql::query($admin, 'show databases')->fetchAll(PDO::FETCH_COLUMN);
     }
 
     /** @return array<string, string> */
     private function notes(PDO $admin): array
     {
         $registry = Names::registry($this->configured);
-        $exists = $admin->query("select 1 from information_schema.tables where table_name = 'made' and table_schema = ".$admin->quote($registry))->fetchAll() !== [];
+        $exists = Sql::query($admin, "select 1 from information_schema.tables where table_name = 'made' and table_schema = ".$admin->quote($registry))->fetchAll() !== [];
 
-        return $exists ? $admin->query('select name, owner from '.self::quote($registry).'.made')->fetchAll(PDO::FETCH_KEY_PAIR) : [];
+        return $exists ? Sql::query($admin, 'select name, owner from '.self::quote($registry).'.made')->fetchAll(PDO::FETCH_KEY_PAIR) : [];
     }
 
     /** The lock ends with the session. */
     private function inRegistry(PDO $admin, Closure $work): void
     {
         $registry = Names::registry($this->configured);
-        $admin->query('select get_lock('.$admin->quote($registry).', 60)')->fetchAll();
+        Sql::query($admin, 'select get_lock('.$admin->quote($registry).', 60)')->fetchAll();
         $work(self::quote($registry));
     }
 }

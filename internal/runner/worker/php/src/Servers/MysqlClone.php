@@ -6,6 +6,7 @@ namespace Probe\Worker\Servers;
 
 use PDO;
 use PDOException;
+use Probe\Worker\Laravel\Sql;
 
 /** Copies a MySQL or MariaDB database into an empty one on the same server, which has no statement for that. */
 final class MysqlClone
@@ -81,6 +82,6 @@ final class MysqlClone
     /** @return list<list<mixed>> */
     private function rows(string $select): array
     {
-        return $this->source->query($select)->fetchAll(PDO::FETCH_NUM);
+        return Sql::rows($this->source, $select);
     }
 }

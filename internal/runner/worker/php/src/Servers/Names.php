@@ -8,7 +8,7 @@ namespace Probe\Worker\Servers;
 final class Names
 {
     /** PostgreSQL's limit in bytes. MySQL allows one more. */
-    private const LONGEST = 63;
+    private const MAX_BYTES = 63;
 
     /** A name that fits has the form that Laravel's parallel testing gives. */
     public static function slot(string $configured, string $token): string
@@ -35,11 +35,11 @@ final class Names
 
     private static function fit(string $configured, string $suffix): string
     {
-        if (strlen($configured.$suffix) <= self::LONGEST) {
+        if (strlen($configured.$suffix) <= self::MAX_BYTES) {
             return $configured.$suffix;
         }
         $suffix = substr(hash('xxh32', $configured), 0, 4).$suffix;
 
-        return mb_strcut($configured, 0, self::LONGEST - strlen($suffix), 'UTF-8').$suffix;
+        return mb_strcut($configured, 0, self::MAX_BYTES - strlen($suffix), 'UTF-8').$suffix;
     }
 }

@@ -5,11 +5,11 @@ declare(strict_types=1);
 namespace Probe\Worker\Servers;
 
 use Closure;
-use Illuminate\Container\Container;
+use Illuminate\Foundation\Application;
 use Illuminate\Testing\ParallelTesting;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Inputs;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Recorder;
 
 /**
@@ -22,7 +22,7 @@ final class Origin
 
     private readonly Inputs $inputs;
 
-    /** @var array<string, list<string>> for each database, the folders of those files */
+    /** @var array<array<string>> for each database, the folders of those files */
     private array $folders = [];
 
     /** @var array<string, true> the databases whose files the recorder knows of */
@@ -32,19 +32,22 @@ final class Origin
     {
         $this->inputs = new Inputs;
         $hooks->around(ParallelTesting::class, 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments, ParallelTesting $parallel): void {
-            $this->check(Container::getInstance(), $parallel);
+            $this->check(Application::getInstance(), $parallel);
             $original(...$arguments);
         }, required: false);
         $hooks->around(ParallelTesting::class, 'callTearDownTestCaseCallbacks', function (Closure $original, array $arguments): void {
-            $this->recorder === null || $this->record($arguments[0]);
+            if ($this->recorder !== null) {
+                $this->record($this->recorder, $arguments[0]);
+            }
             $original(...$arguments);
         }, required: false);
     }
 
-    private function check(Container $app, ParallelTesting $parallel): void
+    private function check(Application $app, ParallelTesting $parallel): void
     {
         $config = Redirect::defaultOf($app);
-        if (! $this->databases->owns($name = $config['database'] ?? null) || isset($this->folders[$name])) {
+        $name = $config['database'] ?? null;
+        if ($config === null || ! $this->databases->owns($name) || isset($this->folders[$name])) {
             return;
         }
         // The database hooks are where an app seeds, and they fire only for a new database.
@@ -60,12 +63,14 @@ final class Origin
         $outdated = $this->databases->expect($name, $origin);
         // A provider may have connected as it booted.
         foreach ($app['db']->getConnections() as $key => $connection) {
-            in_array($connection->getDatabaseName(), $outdated, true) && $app['db']->purge($key);
+            if (in_array($connection->getDatabaseName(), $outdated, true)) {
+                $app['db']->purge($key);
+            }
         }
     }
 
     /** A test that does not migrate afresh reads none of the files, and still depends on them all. */
-    private function record(object $testCase): void
+    private function record(Recorder $recorder, object $testCase): void
     {
         if (array_intersect(array_map(class_basename(...), class_uses_recursive($testCase)), self::MIGRATING_TRAITS) !== []) {
             return;
@@ -76,10 +81,10 @@ final class Origin
             }
             $this->recorded[$name] = true;
             foreach ($folders as $folder) {
-                $this->recorder->searchFor("$folder/*");
+                $recorder->searchFor("$folder/*");
             }
             foreach ($this->files($name) as $file) {
-                $this->recorder->look($file, Footprint::READ);
+                $recorder->look($file, ObservedInputs::READ);
             }
         }
     }

@@ -6,6 +6,7 @@ namespace Probe\Worker\Servers;
 
 use PDO;
 use PDOException;
+use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Record\Calls;
 
 /** PostgreSQL. A database's owner is in its comment. */
@@ -20,13 +21,15 @@ final class Postgres extends Server
     {
         $admin = $this->admin();
 
-        return $admin->query('select 1 from pg_database where datname = '.$admin->quote($name))->fetch() !== false;
+        return Sql::query($admin, 'select 1 from pg_database where datname = '.$admin->quote($name))->fetch() !== false;
     }
 
     public function create(string $name, Owner $owner, ?string $template = null): void
     {
         $admin = $this->admin();
-        $template === null || self::evict($admin, $template);
+        if ($template !== null) {
+            self::evict($admin, $template);
+        }
         $how = $template === null ? 'encoding '.$admin->quote($this->config['charset'] ?? 'utf8') : 'template '.self::quote($template);
         $admin->exec('create database '.self::quote($name)." $how");
         $admin->exec('comment on database '.self::quote($name).' is '.$admin->quote($owner->note()));
@@ -54,7 +57,7 @@ final class Postgres extends Server
 
     public function made(): array
     {
-        $notes = $this->admin()->query("select datname, shobj_description(oid, 'pg_database') from pg_database where pg_has_role(datdba, 'usage')");
+        $notes = Sql::query($this->admin(), "select datname, shobj_description(oid, 'pg_database') from pg_database where pg_has_role(datdba, 'usage')");
 
         return array_filter(array_map(Owner::read(...), $notes->fetchAll(PDO::FETCH_KEY_PAIR)));
     }
@@ -65,19 +68,24 @@ final class Postgres extends Server
         $variables = array_filter(array_map(fn (string $key): string => (string) current((array) ($this->config[$key] ?? '')), $settings));
         $script = 'exec 2>&1; pg_dump --format=custom --dbname="$1" | pg_restore --no-owner --no-privileges --no-comments --exit-on-error --dbname="$2"';
         $restore = function () use ($script, $name, $variables): void {
-            $process = proc_open(['/bin/sh', '-c', $script, 'sh', $this->configured, $name], [1 => ['pipe', 'w']], $pipes, null, $variables + ['PATH' => (string) getenv('PATH')]);
+            $process = proc_open(['/bin/sh', '-c', $script, 'sh', $this->configured, $name], [1 => ['pipe', 'w']], $pipes, null, $variables + ['PATH' => (string) getenv('PATH')])
+                ?: throw new PDOException('It could not serve as a template, and no shell could be started for pg_dump.');
             $output = trim((string) stream_get_contents($pipes[1]));
             if (proc_close($process) !== 0) {
                 throw new PDOException("It could not serve as a template, and pg_dump or pg_restore failed: $output");
             }
         };
         // These programs read nothing of the project, so they must not widen what the test depends on.
-        Calls::$recorder === null ? $restore() : Calls::$recorder->processes->ignore($restore);
+        if (Calls::$recorder === null) {
+            $restore();
+        } else {
+            Calls::$recorder->processes->ignore($restore);
+        }
     }
 
     private static function evict(PDO $admin, string $name): void
     {
-        $admin->query('select pg_terminate_backend(pid) from pg_stat_activity where usename = session_user and datname = '.$admin->quote($name));
+        Sql::query($admin, 'select pg_terminate_backend(pid) from pg_stat_activity where usename = session_user and datname = '.$admin->quote($name));
     }
 
     /** Every session needs a database. This one writes nothing in it. */

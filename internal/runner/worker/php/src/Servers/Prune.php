@@ -79,7 +79,9 @@ final class Prune
     private function drop(Server $server, string $name, Owner $owner): bool
     {
         $free = ! is_dir(dirname($owner->slot)) || ($owner->slot === $this->databases->owner->slot) || ($held = Lease::block($owner)) !== null;
-        $free && ! $this->job->dryRun && $server->drop($name);
+        if ($free && ! $this->job->dryRun) {
+            $server->drop($name);
+        }
         unset($held);
 
         return $free;

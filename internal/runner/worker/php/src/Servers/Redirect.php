@@ -79,7 +79,9 @@ final class Redirect
             $this->noteShared($redirected['write']['database'] ?? $redirected['database'] ?? null);
             if ($redirected !== $parsed) {
                 $app['config']->set("database.connections.$name", (isset($connection['url']) ? ['url' => null] : []) + $redirected);
-                $app->resolved('db') && $app['db']->purge($name);
+                if ($app->resolved('db')) {
+                    $app['db']->purge($name);
+                }
             }
         }
         if ($default !== null) {
@@ -122,7 +124,8 @@ final class Redirect
     private function renamed(array $settings): array
     {
         foreach ($settings as $key => $value) {
-            if ($key === 'database' && ($name = $this->databases->inPlaceOf($value)) !== null) {
+            $name = $key === 'database' ? $this->databases->inPlaceOf($value) : null;
+            if ($name !== null) {
                 $settings[$key] = $name;
                 // A pooler's alias would still lead to the configured database.
                 unset($settings['connect_via_database'], $settings['connect_via_port']);
@@ -136,13 +139,15 @@ final class Redirect
 
     private function lendVariables(string $configured): void
     {
-        if (($name = $this->databases->inPlaceOf($configured)) === null) {
+        $name = $this->databases->inPlaceOf($configured);
+        if ($name === null) {
             return;
         }
         $this->lend('DB_DATABASE', $name);
         foreach (['DB_URL', 'DATABASE_URL'] as $variable) {
             $url = $_SERVER[$variable] ?? $_ENV[$variable] ?? getenv($variable);
-            if (is_string($url) && self::isToServer($parsed = Connections::parse(['url' => $url])) && (string) $parsed['database'] === $configured) {
+            $parsed = is_string($url) ? Connections::parse(['url' => $url]) : [];
+            if (self::isToServer($parsed) && (string) $parsed['database'] === $configured) {
                 $this->lend($variable, (string) preg_replace('#^([^/]*//[^/?]*/)[^?]*#', '${1}'.rawurlencode($name), $url));
             }
         }

@@ -9,6 +9,7 @@ use Illuminate\Container\Container;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
+use RuntimeException;
 
 /** Has Laravel's parallel testing take the slot's database for its own, so that it fires the app's database hooks and makes no other. */
 final class TestDatabases
@@ -28,15 +29,20 @@ final class TestDatabases
             $original(...$arguments);
         }, required: false);
         $hooks->around(self::CONCERN, 'ensureTestDatabaseExists', static function (Closure $original, array $arguments) use ($databases): array {
-            if (! $databases->owns($name = $arguments[0])) {
+            $name = $arguments[0];
+            if (! $databases->owns($name)) {
                 return $original(...$arguments);
             }
-            $databases->hasOpened($name) || Container::getInstance()['db']->connection()->getPdo();
+            if (! $databases->hasOpened($name)) {
+                Container::getInstance()['db']->connection()->getPdo();
+            }
 
             return [$name, $databases->takeNew($name)];
         });
         $hooks->around(self::CONCERN, 'switchToDatabase', static function (Closure $original, array $arguments) use ($databases): void {
-            $databases->owns($arguments[0]) || $original(...$arguments);
+            if (! $databases->owns($arguments[0])) {
+                $original(...$arguments);
+            }
         });
         $hooks->around('Illuminate\Database\Schema\PostgresBuilder', 'dropAllTables', static fn (Closure $original): mixed => self::inTurn($databases, $original), required: false);
     }
@@ -44,7 +50,7 @@ final class TestDatabases
     /** Dropping every table takes a lock on each, and many slots at once would fill PostgreSQL's table of locks. */
     private static function inTurn(Databases $databases, Closure $wipe): mixed
     {
-        $turn = FileStream::unseen(static fn (): mixed => fopen(dirname($databases->owner->slot, 2).'/wipe.lock', 'ce'));
+        $turn = FileStream::unseen(static fn (): mixed => fopen(dirname($databases->owner->slot, 2).'/wipe.lock', 'ce')) ?: throw new RuntimeException('cannot open wipe.lock');
         flock($turn, LOCK_EX);
         try {
             return $wipe();

@@ -10,6 +10,7 @@ use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use PDOException;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Prepared\Database\Migration;
 
 /**
@@ -35,7 +36,7 @@ final class Traitless
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
             $database = $connection->getDatabaseName();
-            if ($this->databases->owns($database) && $this->databases->originalOf($database) === null && method_exists($connection, 'beforeExecuting')) {
+            if ($this->databases->owns($database) && $this->databases->originalOf($database) === null && $connection instanceof Connection && method_exists($connection, 'beforeExecuting')) {
                 $connection->beforeExecuting(fn (): null => $this->migrateIfNew($connection));
             }
 
@@ -77,7 +78,7 @@ final class Traitless
     {
         $server = $this->databases->server($connection->getConfig());
         try {
-            return $server->connect($server->configured)->query('select 1 from '.$server::quote(Migration::table($connection)))->fetch() !== false;
+            return Sql::query($server->connect($server->configured), 'select 1 from '.$server::quote(Migration::table($connection)))->fetch() !== false;
         } catch (PDOException) {
             return false;
         }

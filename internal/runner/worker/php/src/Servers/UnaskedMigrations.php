@@ -12,7 +12,7 @@ use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Taps;
 use Throwable;
 
@@ -46,12 +46,12 @@ final class UnaskedMigrations
         if ($this->policy !== null) {
             return;
         }
-        $this->policy = new Policy($this->hooks, $this->databases->owner->root, $this->slot);
+        $this->policy = $policy = new Policy($this->hooks, $this->databases->owner->root, $this->slot);
         foreach (['requireFiles', 'runPending'] as $method) {
-            $this->hooks->around(self::MIGRATOR, $method, function (Closure $original, array $arguments): mixed {
+            $this->hooks->around(self::MIGRATOR, $method, function (Closure $original, array $arguments) use ($policy): mixed {
                 $work = static fn (): mixed => $original(...$arguments);
 
-                return $this->unasked && $arguments[0] !== [] && ! $this->areRunning() ? $this->confine($arguments[0], $work) : $work();
+                return $this->unasked && $arguments[0] !== [] && ! $policy->isInForce() ? $this->confine($policy, $arguments[0], $work) : $work();
             }, required: false);
         }
     }
@@ -59,11 +59,6 @@ final class UnaskedMigrations
     public function run(): void
     {
         $this->asUnasked(static fn (): int => Container::getInstance()[Kernel::class]->call('migrate', ['--force' => true]));
-    }
-
-    private function areRunning(): bool
-    {
-        return $this->policy?->isInForce() ?? false;
     }
 
     private function asUnasked(Closure $migrate): mixed
@@ -77,11 +72,11 @@ final class UnaskedMigrations
     }
 
     /** @param array<string> $files the migrations that are pending */
-    private function confine(array $files, Closure $work): mixed
+    private function confine(Policy $policy, array $files, Closure $work): mixed
     {
         $app = Container::getInstance();
         $database = (string) $app['db']->connection()->getDatabaseName();
-        $confined = fn (): mixed => $this->policy->around($app['filesystem'], static fn (): mixed => self::withoutPrograms($work));
+        $confined = static fn (): mixed => $policy->around($app['filesystem'], static fn (): mixed => self::withoutPrograms($work));
         try {
             return $this->withTaps($files, static fn (): mixed => self::withCachesInMemory($app, $confined));
         } catch (Throwable $error) {
@@ -99,17 +94,17 @@ final class UnaskedMigrations
      */
     private function withTaps(array $files, Closure $work): mixed
     {
-        [$wrapper, $outer, $rewrite] = [GuardedStream::projectWrapper(), FileStream::footprint(), FileStream::$rewrite];
-        $footprint = $outer ?? new Footprint('/', ignored: '/^/');
+        [$wrapper, $outer, $rewrite] = [GuardedStream::projectWrapper(), FileStream::observed(), FileStream::$rewrite];
+        $observed = $outer ?? new ObservedInputs('/', ignored: '/^/');
         FileStream::watchIncludes(array_values(array_filter(array_map(realpath(...), $files))));
-        FileStream::install($footprint);
+        FileStream::install($observed);
         FileStream::$rewrite ??= $this->taps->rewrite(...);
         // The project's wrapper must still get to rewrite classes.
-        [$this->hooks->rewritesAll, $footprint->dropsChanges] = [$rewrite === null && $wrapper === null, true];
+        [$this->hooks->rewritesAll, $observed->dropsChanges] = [$rewrite === null && $wrapper === null, true];
         try {
             return $work();
         } finally {
-            [FileStream::$rewrite, $this->hooks->rewritesAll, $footprint->dropsChanges] = [$rewrite, false, false];
+            [FileStream::$rewrite, $this->hooks->rewritesAll, $observed->dropsChanges] = [$rewrite, false, false];
             if ($outer === null && FileStream::$gate === null) {
                 FileStream::uninstall();
             }

@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Probe\Worker\Snippet;
 
 use Closure;
-use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Foundation\Application;
 use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\Views;
@@ -30,7 +30,7 @@ final class App
 
     public readonly ?string $migrateError;
 
-    private Container $app;
+    private Application $app;
 
     private readonly Database $database;
 
@@ -60,7 +60,9 @@ final class App
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', static function (Closure $original, array $arguments) use ($database, $job): void {
             $configure = static function () use ($arguments, $database, $job): void {
                 $database->configure($arguments[0]['config']);
-                $job->harmless && Harmless::configure($arguments[0]['config']);
+                if ($job->harmless) {
+                    Harmless::configure($arguments[0]['config']);
+                }
             };
             $configure();
             $original(...$arguments);
@@ -71,7 +73,11 @@ final class App
             $this->app = require $job->setup->root.'/bootstrap/app.php';
             $this->app->make(Kernel::class)->bootstrap();
         };
-        $job->isolate ? $this->rollback->aroundBoot($boot, $database->isStandIn(...)) : $boot();
+        if ($job->isolate) {
+            $this->rollback->aroundBoot($boot, $database->isStandIn(...));
+        } else {
+            $boot();
+        }
         if ($confined) {
             $this->policy->refuseOutbound(self::STAND_IN);
         }
@@ -89,7 +95,9 @@ final class App
     public function disconnect(): void
     {
         foreach ($this->app['db']->getConnections() as $connection) {
-            Database::isInMemory($connection) || $connection->disconnect();
+            if (! Database::isInMemory($connection)) {
+                $connection->disconnect();
+            }
         }
         if ($this->app->resolved('redis')) {
             array_map($this->app['redis']->purge(...), array_keys($this->app['redis']->connections() ?? []));

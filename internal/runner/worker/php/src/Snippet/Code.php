@@ -25,11 +25,17 @@ final class Code
         }
 
         // The last semicolon is optional.
+        return self::evaluator()("$code\n;", $variables);
+    }
+
+    /** Returns a closure that takes the code and its variables. It has no parameter and no class, which the code would see. */
+    private static function evaluator(): Closure
+    {
         return Closure::bind(static function (): mixed {
             extract(func_get_arg(1));
 
             return eval(func_get_arg(0));
-        }, null, null)("$code\n;", $variables);
+        }, null, null);
     }
 
     private static function declaresNamespace(string $code): bool

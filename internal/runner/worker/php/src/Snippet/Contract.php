@@ -7,6 +7,7 @@ namespace Probe\Worker\Snippet;
 use Illuminate\Auth\Middleware\Authenticate;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Http\Kernel;
+use Illuminate\Foundation\Application;
 use Illuminate\Http\Request;
 use Illuminate\Routing\Route;
 use Probe\Worker\Laravel\Routes;
@@ -24,30 +25,38 @@ final class Contract
      */
     public static function locate(string $requests): array
     {
-        $app = Container::getInstance();
+        $app = Application::getInstance();
         $app->make(Kernel::class);
         $paths = new Paths($app->basePath());
 
         return array_map(static function (array $given) use ($app, $paths): ?array {
-            if (($route = self::route(self::request($given))) === null) {
+            $route = self::route(self::request($given));
+            if ($route === null) {
                 return null;
             }
             $described = Routes::describe($route, $app['router'], $paths);
-            $files = array_map(static fn (string $class): string => $paths->relative((string) (new ReflectionClass($class))->getFileName()), array_filter($described['classes'], class_exists(...)));
+            $files = [];
+            foreach ($described['classes'] as $class) {
+                if (class_exists($class)) {
+                    $files[] = $paths->relative((string) (new ReflectionClass($class))->getFileName());
+                }
+            }
 
             return [...$files, $described['file']];
-        }, json_decode($requests, true));
+        }, array_values(json_decode($requests, true)));
     }
 
     /** @return array<string, mixed> */
     public static function send(string $given, string $user): array
     {
-        $app = Container::getInstance();
+        $app = Application::getInstance();
         // The CSRF middleware steps aside in this environment.
         $app['env'] = 'testing';
         $kernel = $app->make(Kernel::class);
         $request = self::request(json_decode($given, true));
-        $user === '' || self::logIn($user, self::route($request));
+        if ($user !== '') {
+            self::logIn($user, self::route($request));
+        }
 
         $response = $kernel->handle($request);
         $body = self::bodyOf($response);
@@ -108,7 +117,8 @@ final class Contract
 
     private static function bodyOf(Response $response): string
     {
-        if (($body = $response->getContent()) !== false) {
+        $body = $response->getContent();
+        if ($body !== false) {
             return $body;
         }
         // A streamed response may flush as it goes.

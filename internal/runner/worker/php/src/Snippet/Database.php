@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Probe\Worker\Snippet;
 
 use Closure;
-use Illuminate\Container\Container;
 use Illuminate\Contracts\Config\Repository;
 use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\Connection;
+use Illuminate\Foundation\Application;
 use Illuminate\Support\ConfigurationUrlParser;
 use PDO;
 use Probe\Worker\Confine\Places;
@@ -56,7 +56,9 @@ final class Database
         $connections = array_map(self::unshared(...), (array) $config->get('database.connections'));
         $default = $this->mode === self::MEMORY ? self::CONNECTION : $config->get('database.default');
         if ($this->mode === self::MEMORY) {
-            extension_loaded('pdo_sqlite') || throw new Refusal('config', 'This PHP has no pdo_sqlite. Install it, or set `database` to test or host.');
+            if (! extension_loaded('pdo_sqlite')) {
+                throw new Refusal('config', 'This PHP has no pdo_sqlite. Install it, or set `database` to test or host.');
+            }
             $connections[$default] = self::IN_MEMORY + ['prefix' => '', 'foreign_key_constraints' => true];
         } elseif ($this->mode === self::TEST && (self::parse($connections[$default] ?? [])['driver'] ?? null) === 'sqlite') {
             $connections[$default] = self::IN_MEMORY + array_diff_key($connections[$default], ['read' => 0, 'write' => 0]);
@@ -65,7 +67,7 @@ final class Database
     }
 
     /** @return string|null why the migrations stopped, if they did */
-    public function prepare(Container $app, bool $migrate): ?string
+    public function prepare(Application $app, bool $migrate): ?string
     {
         if ($this->mode === self::HOST) {
             return null;
@@ -80,7 +82,7 @@ final class Database
         return $migrate ? $this->amongStandIns($app, $own, fn (): ?string => $this->migrate($app, self::isInMemory($own) ? 'migrate' : 'migrate:fresh')) : null;
     }
 
-    private function migrate(Container $app, string $command): ?string
+    private function migrate(Application $app, string $command): ?string
     {
         $artisan = $app[Kernel::class];
         try {
@@ -94,9 +96,9 @@ final class Database
     }
 
     /** "path:line: " of the migration that the error came from, or '' if it came from none. */
-    private static function placeOf(Throwable $error, Container $app): string
+    private static function placeOf(Throwable $error, Application $app): string
     {
-        $folders = array_filter(array_map(realpath(...), [$app->databasePath('migrations'), ...$app['migrator']->paths()]));
+        $folders = array_values(array_filter(array_map(realpath(...), [$app->databasePath('migrations'), ...$app['migrator']->paths()])));
         foreach ([['file' => $error->getFile(), 'line' => $error->getLine()], ...$error->getTrace()] as $frame) {
             if (Places::isUnder($frame['file'] ?? '', $folders)) {
                 return (new Paths($app->basePath()))->relative($frame['file']).":{$frame['line']}: ";
@@ -110,18 +112,20 @@ final class Database
      * A migration may name any connection, so each that is not the slot's leads to memory meanwhile.
      * Under MEMORY the default is called sqlite, as in most apps' tests, since migrations and schema dumps go by that name.
      */
-    private function amongStandIns(Container $app, Connection $own, Closure $work): ?string
+    private function amongStandIns(Application $app, Connection $own, Closure $work): ?string
     {
         [$manager, $config, $variable] = [$app['db'], $app['config'], getenv('DB_CONNECTION')];
         $before = ['database.default' => $own->getName(), 'database.connections' => $settings = $config->get('database.connections')];
-        $default = $this->mode === self::MEMORY ? 'sqlite' : $own->getName();
+        $default = $this->mode === self::MEMORY ? 'sqlite' : (string) $own->getName();
         $foreign = array_filter($settings, fn (mixed $connection): bool => ! $this->state->databases->owns($connection['database'] ?? null));
         $standIns = array_fill_keys([...array_keys($foreign), ...(self::isInMemory($own) ? [$default] : [])], self::isInMemory($own) ? $settings[$own->getName()] : self::IN_MEMORY);
 
         $swap = Closure::bind(static fn (array $connections): array => [$manager->connections, $manager->connections = $connections][0], null, $manager);
         $connections = $swap([]);
         $config->set(['database.default' => $default, 'database.connections' => $standIns + $settings]);
-        $this->mode === self::MEMORY && Environment::set('DB_CONNECTION', $default);
+        if ($this->mode === self::MEMORY) {
+            Environment::set('DB_CONNECTION', $default);
+        }
         $main = $manager->connection();
         foreach (self::isInMemory($own) ? array_diff(array_keys($standIns), [$default]) : [] as $name) {
             $manager->connection($name)->setPdo(static fn (): PDO => $main->getPdo());
@@ -129,10 +133,18 @@ final class Database
         try {
             return $work();
         } finally {
-            self::isInMemory($own) ? $own->setPdo($main->getPdo()) : array_map(static fn (Connection $used): mixed => $used->disconnect(), $manager->getConnections());
+            if (self::isInMemory($own)) {
+                $own->setPdo($main->getPdo());
+            } else {
+                foreach ($manager->getConnections() as $used) {
+                    $used->disconnect();
+                }
+            }
             $swap($connections);
             $config->set($before);
-            $this->mode === self::MEMORY && Environment::set('DB_CONNECTION', (string) $variable);
+            if ($this->mode === self::MEMORY) {
+                Environment::set('DB_CONNECTION', (string) $variable);
+            }
         }
     }
 

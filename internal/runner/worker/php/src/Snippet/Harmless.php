@@ -6,6 +6,7 @@ namespace Probe\Worker\Snippet;
 
 use Closure;
 use Illuminate\Contracts\Config\Repository;
+use Illuminate\Queue\SyncQueue;
 use Probe\Worker\Hook\Hooks;
 
 /** Keeps mail, jobs, cache entries, sessions and broadcasts inside the snippet's process, whichever mailer, queue or store it names. */
@@ -22,7 +23,7 @@ final class Harmless
     /** The sync queue would run at once a job whose time comes after the snippet has ended. */
     public static function holdDelayedJobs(Hooks $hooks): void
     {
-        $hooks->around('Illuminate\Queue\SyncQueue', 'later', static function (Closure $original, array $arguments, object $queue): mixed {
+        $hooks->around(SyncQueue::class, 'later', static function (Closure $original, array $arguments, SyncQueue $queue): mixed {
             $seconds = Closure::bind(static fn (): mixed => $queue->secondsUntil($arguments[0]), null, $queue)();
 
             return $seconds > 0 ? null : $original(...$arguments);
@@ -37,7 +38,9 @@ final class Harmless
             $config->set("$service.default", $driver);
         }
         // An app that predates named mailers has this in place of them.
-        $config->get('mail.driver') === null || $config->set('mail.driver', 'array');
+        if ($config->get('mail.driver') !== null) {
+            $config->set('mail.driver', 'array');
+        }
         $config->set('session.driver', 'array');
     }
 }

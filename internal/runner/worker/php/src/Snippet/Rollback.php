@@ -42,16 +42,21 @@ final class Rollback
             return $connection instanceof Connection && $connection->getRawPdo() !== null ? $this->hold($connection) : $connection;
         }, required: false);
         $hooks->around(self::TRANSACTIONS, 'beginTransaction', function (Closure $original, array $arguments, object $connection): void {
-            $this->holds($connection) && $this->open($connection);
+            if ($this->holds($connection)) {
+                $this->open($connection);
+            }
             $original();
         });
         $hooks->around(self::TRANSACTIONS, 'commit', function (Closure $original, array $arguments, object $connection): void {
-            ($this->holds($connection) && $connection->transactionLevel() <= 1) || $original();
+            if (! $this->holds($connection) || $connection->transactionLevel() > 1) {
+                $original();
+            }
         });
         $hooks->around(self::TRANSACTIONS, 'rollBack', function (Closure $original, array $arguments, object $connection): void {
             $original(...$arguments);
             // This is for code that has the PDO. Laravel's level stays 0, since code may roll back until it is.
-            if ($this->holds($connection) && ($pdo = $connection->getRawPdo()) instanceof PDO && ! $pdo->inTransaction()) {
+            $pdo = $this->holds($connection) ? $connection->getRawPdo() : null;
+            if ($pdo instanceof PDO && ! $pdo->inTransaction()) {
                 $pdo->beginTransaction();
             }
         });
@@ -108,7 +113,9 @@ final class Rollback
         foreach ($this->held as $connection) {
             $pdo = $connection->getRawPdo();
             try {
-                $pdo instanceof PDO && $pdo->inTransaction() && ! Database::isInMemory($connection) && $pdo->rollBack();
+                if ($pdo instanceof PDO && $pdo->inTransaction() && ! Database::isInMemory($connection)) {
+                    $pdo->rollBack();
+                }
             } catch (Throwable) {
                 // The connection is gone, and its transaction with it.
             }
@@ -140,7 +147,8 @@ final class Rollback
             if (! $this->holds($connection) || ($waits() && preg_match('/^(\s*+(pragma|select)\b[^;]*+;?)++\s*$/i', $sql))) {
                 return;
             }
-            if (! Database::isInMemory($connection) && ($statement = Commits::firstIn($sql, $connection->getDriverName())) !== null) {
+            $statement = Database::isInMemory($connection) ? null : Commits::firstIn($sql, $connection->getDriverName());
+            if ($statement !== null) {
                 throw self::refusal("`$statement`");
             }
             $this->open($connection);
@@ -157,6 +165,7 @@ final class Rollback
         return $connection;
     }
 
+    /** @phpstan-assert-if-true =Connection $connection */
     private function holds(object $connection): bool
     {
         return isset($this->held[spl_object_id($connection)]);
@@ -170,8 +179,12 @@ final class Rollback
         }
         $this->opening = true;
         try {
-            $connection->transactionLevel() > 0 || $this->enter($connection);
-            $connection->getDriverName() === 'sqlite' && ! Database::isInMemory($connection) && self::resume($connection->getPdo());
+            if ($connection->transactionLevel() <= 0) {
+                $this->enter($connection);
+            }
+            if ($connection->getDriverName() === 'sqlite' && ! Database::isInMemory($connection)) {
+                self::resume($connection->getPdo());
+            }
         } finally {
             $this->opening = false;
         }
@@ -181,16 +194,21 @@ final class Rollback
     {
         $connection->unsetTransactionManager();
         try {
-            if (($pdo = $connection->getRawPdo()) instanceof PDO && $pdo->inTransaction()) {
+            $pdo = $connection->getRawPdo();
+            if ($pdo instanceof PDO && $pdo->inTransaction()) {
                 // This one was begun after a rollback, or by the new connection whose PDO a reconnect took over.
                 Closure::bind(static fn (): int => $connection->transactions = 1, null, Connection::class)();
             } else {
                 $connection->beginTransaction();
             }
             // A deadlock ends the transaction, and what follows it must not commit.
-            Commits::isMySql($connection->getDriverName()) && $connection->getPdo()->exec('set autocommit = 0');
+            if (Commits::isMySql($connection->getDriverName())) {
+                $connection->getPdo()->exec('set autocommit = 0');
+            }
         } finally {
-            $connection->setTransactionManager($this->manager);
+            if ($this->manager !== null) {
+                $connection->setTransactionManager($this->manager);
+            }
         }
     }
 

@@ -20,7 +20,7 @@ use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Throwable;
 
-/** Boots the project, and then either runs one snippet or becomes a primer that forks for each. */
+/** Boots the project, and then either runs one snippet or parks and forks for each. */
 final class Session
 {
     /** Stands in for no limit, so that endless recursion ends before the machine's memory does. */
@@ -43,7 +43,9 @@ final class Session
         umask($this->slot->umask);
         Environment::replace($this->slot->env);
         Environment::setCommandLine('artisan', []);
-        ini_get('memory_limit') === '-1' && ini_set('memory_limit', self::MEMORY_LIMIT);
+        if (ini_get('memory_limit') === '-1') {
+            ini_set('memory_limit', self::MEMORY_LIMIT);
+        }
         register_shutdown_function($this->reportFatal(...));
 
         // Even a boot that serves one snippet needs the taps, which keep its migrations from starting a program.
@@ -72,7 +74,11 @@ final class Session
         $this->channel->booted($this->app?->migrateError);
         if ($this->job->prepare !== '') {
             $prepare = fn (): mixed => Code::run($this->job->prepare);
-            $this->job->isolate && $this->app !== null ? $this->app->fill($prepare) : $prepare();
+            if ($this->job->isolate && $this->app !== null) {
+                $this->app->fill($prepare);
+            } else {
+                $prepare();
+            }
         }
         $this->app?->disconnect();
 
@@ -87,7 +93,9 @@ final class Session
         WarmUp::compile($this->job->preload);
         $this->channel->parked($this->cache->takeNewScripts());
 
-        $request = Spare::awaitRequest(new Server($this->cache, primed: true), fn (array $scripts): mixed => WarmUp::load($this->composer, $scripts));
+        $request = Spare::awaitRequest(new Server($this->cache, parked: true), function (array $scripts): void {
+            WarmUp::load($this->composer, $scripts);
+        });
         $this->cache->admitFilesOlderThan($request->settled);
         $this->channel->adopt();
         $this->job = $request->snippet();
@@ -99,7 +107,9 @@ final class Session
     {
         $known = count(get_included_files());
         $this->channel->snippetStarted();
-        $this->job->isolate && $this->app?->rollback->begin();
+        if ($this->job->isolate) {
+            $this->app?->rollback->begin();
+        }
         try {
             $variables = $this->job->variables !== null ? Code::run("return {$this->job->variables}") : [];
             $json = Value::encode(Code::run($this->job->code, $variables), $this->job->maxValueBytes);
@@ -136,7 +146,8 @@ final class Session
     private function reportFatal(): void
     {
         ini_set('memory_limit', '-1');
-        if (($detail = Detail::ofLastFatal()) !== null) {
+        $detail = Detail::ofLastFatal();
+        if ($detail !== null) {
             $this->channel->fatal($detail);
             $this->end();
         }
@@ -145,7 +156,9 @@ final class Session
     /** PHP's own exit would take longer than the snippet did, and would have the app report the snippet's fault as its own. */
     private function end(): never
     {
-        function_exists('posix_kill') && posix_kill((int) getmypid(), 9);
+        if (function_exists('posix_kill')) {
+            posix_kill((int) getmypid(), 9);
+        }
         exit(0);
     }
 }

@@ -7,6 +7,7 @@ namespace Probe\Worker\Snippet;
 use Closure;
 use Probe\Worker\Process\Server;
 use Probe\Worker\Protocol\Envelope;
+use RuntimeException;
 
 /**
  * A fork that is made before its request comes, since forking takes longer than most snippets do.
@@ -22,8 +23,9 @@ final class Spare
 
     private function __construct()
     {
-        $ends = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0);
-        if (($this->pid = pcntl_fork()) === -1) {
+        $ends = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: throw new RuntimeException('cannot make a pair of sockets');
+        $this->pid = pcntl_fork();
+        if ($this->pid === -1) {
             fwrite(STDERR, 'cannot fork: '.pcntl_strerror(pcntl_get_last_error())."\n");
             exit(1);
         }
@@ -39,8 +41,9 @@ final class Spare
     public static function awaitRequest(Server $server, Closure $share): Envelope
     {
         self::rehearse();
-        while (($spare = new self)->pid !== 0) {
-            if (($line = fgets($server->requests)) === false) {
+        for ($spare = new self; $spare->pid !== 0; $spare = new self) {
+            $line = fgets($server->requests);
+            if ($line === false) {
                 $spare->discard();
                 exit(0);
             }
@@ -48,7 +51,8 @@ final class Spare
             if ($scripts !== [] || $spare->hasEnded()) {
                 $spare->discard();
                 $share($scripts);
-                if (($spare = new self)->pid === 0) {
+                $spare = new self;
+                if ($spare->pid === 0) {
                     break;
                 }
             }

@@ -23,7 +23,7 @@ final class Value
 {
     private const FLAGS = JSON_UNESCAPED_SLASHES | JSON_UNESCAPED_UNICODE | JSON_PRESERVE_ZERO_FRACTION | JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR;
 
-    private const DEEPEST = 100;
+    private const MAX_DEPTH = 100;
 
     private const SHOWN_BYTES = 100;
 
@@ -57,7 +57,7 @@ final class Value
         $this->room--;
 
         return match (true) {
-            $depth > self::DEEPEST => '*TOO DEEP*',
+            $depth > self::MAX_DEPTH => '*TOO DEEP*',
             is_string($value) => $this->text($value),
             is_float($value) && ! is_finite($value) => var_export($value, true),
             is_scalar($value), $value === null => $value,
@@ -99,7 +99,11 @@ final class Value
             $item = $reference === null ? $read() : $this->once($reference->getId(), $read);
             // An iterator may repeat a key, or have one that JSON cannot.
             $key = is_string($key) ? self::cut($key, max($this->room, 0) + 1) : $key;
-            (is_int($key) || is_string($key)) && ! array_key_exists($key, $plain) ? $plain[$key] = $item : $plain[] = $item;
+            if ((is_int($key) || is_string($key)) && ! array_key_exists($key, $plain)) {
+                $plain[$key] = $item;
+            } else {
+                $plain[] = $item;
+            }
             $this->room -= is_string($key) ? strlen($key) : 0;
         }
 

@@ -6,7 +6,7 @@ namespace Probe\Worker\Suite;
 
 use Probe\Worker\Protocol\Framework;
 
-/** The runner's command line, in the spelling of the installed PHPUnit. */
+/** The test framework's command line, in the spelling of the installed PHPUnit. */
 final class Arguments
 {
     /** @return list<string> */

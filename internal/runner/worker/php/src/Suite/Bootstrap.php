@@ -11,10 +11,10 @@ use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Throwable;
 
-/** The runner's start, up to and including the project's bootstrap script. */
+/** The test framework's start, up to and including the project's bootstrap script. */
 final class Bootstrap
 {
-    /** @param Closure $before called when the runner has read its configuration, before the bootstrap */
+    /** @param Closure $before called when the test framework has read its configuration, before the bootstrap */
     public static function install(Hooks $hooks, Reporter $reporter, string $script, int $major, Closure $before): void
     {
         // preload() would require the files of hooked classes before their hooks are served.
@@ -57,13 +57,13 @@ final class Bootstrap
         $reporter->channel->bootstrapped();
     }
 
-    /** An isolated test includes every file but the first again, and the runner's script is not the first here. */
+    /** An isolated test includes every file but the first again, and the test framework's script is not the first here. */
     private static function hideFromIsolatedTests(string $script): void
     {
         $GLOBALS['__PHPUNIT_ISOLATION_EXCLUDE_LIST'] = [
             ...$GLOBALS['__PHPUNIT_ISOLATION_EXCLUDE_LIST'] ?? [],
             (string) realpath($script),
-            ...preg_grep('#/(phpunit|pest)$#', get_included_files()),
+            ...(preg_grep('#/(phpunit|pest)$#', get_included_files()) ?: []),
         ];
     }
 }

@@ -11,7 +11,7 @@ use Probe\Worker\Protocol\Channel;
 use ReflectionClass;
 use ReflectionFunction;
 
-/** Stops the runner just before its first test and reports what it was about to run. */
+/** Stops the test framework just before its first test and reports what it was about to run. */
 final class Discovery
 {
     private const SHARED_STATE = '/(Before|After)Class|\b(before|after)All\b|RunClassInSeparateProcess|\bstatic\s+([?\w\\\\|]+\s+)?\$|::\$|\$GLOBALS|\bglobal\s+\$|^\$\w+\s*=/im';
@@ -64,7 +64,8 @@ final class Discovery
             $files[$file]['shared'] = (bool) preg_match(self::CONFIGURES_PEST, (string) file_get_contents($this->paths->absolute($file)));
         }
         foreach ($this->declarations() as $name => $declaredIn) {
-            if (isset($files[$file = $this->paths->relative($declaredIn)])) {
+            $file = $this->paths->relative($declaredIn);
+            if (isset($files[$file])) {
                 $files[$file]['declares'][] = $name;
             }
         }
@@ -86,7 +87,8 @@ final class Discovery
     {
         foreach ($sources as $source) {
             $path = $this->paths->absolute($source);
-            if ($this->sharing[$source] ??= is_file($path) && preg_match(self::SHARED_STATE, (string) file_get_contents($path))) {
+            $this->sharing[$source] ??= is_file($path) && preg_match(self::SHARED_STATE, (string) file_get_contents($path));
+            if ($this->sharing[$source]) {
                 return true;
             }
         }
@@ -128,7 +130,7 @@ final class Discovery
      */
     private function ownFiles(array $files): array
     {
-        $foreign = [dirname((new ReflectionClass(\Composer\Autoload\ClassLoader::class))->getFileName(), 2).'/', dirname(__DIR__, 2).'/'];
+        $foreign = [dirname((string) (new ReflectionClass(\Composer\Autoload\ClassLoader::class))->getFileName(), 2).'/', dirname(__DIR__, 2).'/'];
         $own = array_filter($files, static fn (string $file): bool => ! str_starts_with($file, $foreign[0]) && ! str_starts_with($file, $foreign[1]));
 
         return array_values(array_unique(array_map($this->paths->relative(...), $own)));

@@ -45,7 +45,8 @@ final class Execution
 
             return $this->runRoot($original, $arguments, $suite);
         }
-        if (($file = $this->loader->fileOf($suite)) === null) {
+        $file = $this->loader->fileOf($suite);
+        if ($file === null) {
             return $original(...$arguments);
         }
 

@@ -11,11 +11,11 @@ use ReflectionMethod;
 /** Names a test, in any supported PHPUnit. */
 final class Identity
 {
-    private const LONGEST_NAME = 1000;
+    private const MAX_NAME_BYTES = 1000;
 
-    private const LONGEST_KEY = 200;
+    private const MAX_KEY_BYTES = 200;
 
-    /** The runner's own id, which its events carry. */
+    /** The test framework's own id, which its events carry. */
     public static function id(object $test): string
     {
         if (method_exists($test, 'valueObjectForEvents')) {
@@ -30,10 +30,10 @@ final class Identity
     {
         $id = $test instanceof TestCase ? self::id($test) : 'phpt';
 
-        return strlen($id) <= self::LONGEST_KEY && preg_match('//u', $id) ? $id : '#'.hash('xxh128', $id);
+        return strlen($id) <= self::MAX_KEY_BYTES && preg_match('//u', $id) ? $id : '#'.hash('xxh128', $id);
     }
 
-    /** @return array{name: string, class: string, line: int} as the runner's JUnit report has them */
+    /** @return array{name: string, class: string, line: int} as the test framework's JUnit report has them */
     public static function describe(object $test, bool $pest): array
     {
         if (! $test instanceof TestCase) {
@@ -84,6 +84,6 @@ final class Identity
 
     private static function cut(string $name): string
     {
-        return strlen($name) > self::LONGEST_NAME ? substr($name, 0, self::LONGEST_NAME).'… [cut]' : $name;
+        return strlen($name) > self::MAX_NAME_BYTES ? substr($name, 0, self::MAX_NAME_BYTES).'… [cut]' : $name;
     }
 }

@@ -19,10 +19,10 @@ use Throwable;
 use WeakMap;
 
 /**
- * Lets the runner build its suite from the configuration as usual, but from this job's files only,
+ * Lets the test framework build its suite from the configuration as usual, but from this job's files only,
  * and remembers which file gave which tests.
  *
- * A listing is the runner's search of one configured folder, known by its position among them.
+ * A listing is the test framework's search of one configured folder, known by its position among them.
  */
 final class Loader
 {
@@ -92,12 +92,11 @@ final class Loader
     }
 
     /**
-     * Yields each test under $suite with its file, leaving out those that the runner's filters drop.
+     * Yields each test under $suite with its file, leaving out those that the test framework's filters drop.
      *
-     * @param  iterable<object>  $suite
      * @return iterable<string, object>
      */
-    public function walk(iterable $suite, bool $filtered = true, string $file = ''): iterable
+    public function walk(TestSuite $suite, bool $filtered = true, string $file = ''): iterable
     {
         foreach ($filtered ? $suite : $suite->tests() as $test) {
             $owner = $this->fileOf($test) ?? $file;
@@ -179,7 +178,11 @@ final class Loader
         $before = count($suite->tests());
         $this->reporter->load($file);
         try {
-            $wanted ? $original(...$arguments) : $this->declare($arguments[0]);
+            if ($wanted) {
+                $original(...$arguments);
+            } else {
+                $this->declare($arguments[0]);
+            }
         } catch (Throwable $error) {
             $this->reporter->problem(Detail::of($error));
         }
@@ -196,9 +199,13 @@ final class Loader
         if ($this->framework->isPest) {
             (new TestSuiteLoader)->load($file);
         } else {
-            (static function (): void {
-                require_once func_get_arg(0);
-            })($file);
+            self::requireOnce($file);
         }
+    }
+
+    /** Requires the file that it is given. It has no parameter, which the file would see. */
+    private static function requireOnce(): void
+    {
+        require_once func_get_arg(0);
     }
 }

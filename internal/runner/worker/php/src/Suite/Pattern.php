@@ -10,7 +10,7 @@ use PHPUnit\Framework\TestCase;
 /** Writes the --filter with which a plain run picks one test and data set. */
 final class Pattern
 {
-    private const LONGEST_NAME = 1000;
+    private const MAX_NAME_BYTES = 1000;
 
     /**
      * A pattern also takes the tests that its own depends on, since it would be skipped without them.
@@ -33,14 +33,14 @@ final class Pattern
     private static function exactly(object $test): string
     {
         $name = self::name($test);
-        $quoted = preg_quote(substr($name, 0, self::LONGEST_NAME), '/');
+        $quoted = preg_quote(substr($name, 0, self::MAX_NAME_BYTES), '/');
         $unprintable = preg_match('//u', $quoted) ? '/[\x00-\x1f\x7f]/' : '/[^ -~]/';
 
         return preg_replace_callback($unprintable, static fn (array $byte): string => sprintf('\x%02x', ord($byte[0])), str_replace('\:', ':', $quoted))
-            .(strlen($name) > self::LONGEST_NAME ? '' : '$');
+            .(strlen($name) > self::MAX_NAME_BYTES ? '' : '$');
     }
 
-    /** The text that the runner's NameFilterIterator matches. */
+    /** The text that the test framework's NameFilterIterator matches. */
     private static function name(object $test): string
     {
         return match (true) {

@@ -44,9 +44,11 @@ final class Plan
     }
 
     /**
-     * @param  array<int, array{test: object}>  $chosen
-     * @param  array<int, array{test: object}>  $allowed
-     * @return list<array{file: string, key: string, test: object}>
+     * @template T of array{test: object}
+     *
+     * @param  array<int, T>  $chosen
+     * @param  array<int, T>  $allowed
+     * @return list<T>
      */
     public static function withDependencies(array $chosen, array $allowed): array
     {

@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
-use Illuminate\Container\Container;
 use Illuminate\Database\SQLiteConnection;
+use Illuminate\Foundation\Application;
 use PDO;
 use Probe\Worker\Prepared\State;
 use RuntimeException;
@@ -42,7 +42,7 @@ final class Builder
     /** @var array<string, mixed>|null */
     private ?array $trace = null;
 
-    public function __construct(private readonly State $state, private readonly Container $app, private readonly Request $request, private readonly Surroundings $before)
+    public function __construct(private readonly State $state, private readonly Application $app, private readonly Request $request, private readonly Surroundings $before)
     {
         $this->sources = new Sources($state->setup->paths, $state->setup->vendorPrefix());
         $this->migration = new Migration($state, $app, $this->sources);
@@ -56,7 +56,7 @@ final class Builder
         $run = fn (): int => $this->migration->run($this->request);
         $probes->migration = $this->migration;
         try {
-            // A test that is given the image depends on all that the migration took in.
+            // A test that is given the image depends on all that the migration read.
             [$code, $this->trace] = $this->state->recorder?->trace($run) ?? [$run(), null];
         } finally {
             $probes->migration = null;
@@ -132,8 +132,8 @@ final class Builder
     /** Packages listen to queries for their debug pages. Only the project's own listeners can matter to a test. */
     private function ownListener(): ?string
     {
-        foreach (preg_grep('/^Illuminate\\\\Database\\\\Events\\\\/', array_keys($this->migration->events)) as $event) {
-            foreach (Listeners::places(Fakes::dispatcher($this->app), $event) as [$file, $line]) {
+        foreach (preg_grep('/^Illuminate\\\\Database\\\\Events\\\\/', array_keys($this->migration->events)) ?: [] as $event) {
+            foreach (Listeners::places(Fakes::laravelDispatcher($this->app), $event) as [$file, $line]) {
                 if ($this->sources->isOwn($file)) {
                     return $this->sources->paths->shorten($file).":$line listens for ".class_basename($event);
                 }

@@ -32,7 +32,7 @@ final class Conditions
         foreach ($this->sources->withWhatTheyName($files) as $file) {
             $functions = [...$functions, ...$this->namesLeadingThere(self::FUNCTION, $this->sources->code($file), [])];
         }
-        $calls = array_map(static fn (string $name): string => "\b$name\s*\(", array_diff($functions, ['up', 'down', 'run']));
+        $calls = array_map(static fn (string $name): string => "\b$name\s*\(", array_values(array_diff($functions, ['up', 'down', 'run'])));
         foreach ($files as $file) {
             $code = $this->sources->code($file);
             $variables = array_map(static fn (string $name): string => preg_quote($name, '/').'\b', $this->namesLeadingThere(self::ASSIGNMENT, $code, $calls));

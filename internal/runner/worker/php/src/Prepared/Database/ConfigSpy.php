@@ -46,6 +46,7 @@ final class ConfigSpy extends Repository
         return parent::has($key);
     }
 
+    /** @param mixed $key */
     public function get(mixed $key, mixed $default = null): mixed
     {
         if (! is_array($key)) {

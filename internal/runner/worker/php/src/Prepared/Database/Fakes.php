@@ -7,8 +7,10 @@ namespace Probe\Worker\Prepared\Database;
 use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Database\Eloquent\Model;
+use Illuminate\Events\Dispatcher;
 use Illuminate\Support\Facades\Event;
 use Illuminate\Support\Testing\Fakes\EventFake;
+use LogicException;
 use Mockery\MockInterface;
 use Probe\Worker\Hook\Hooks;
 
@@ -22,7 +24,7 @@ final class Fakes
     {
         $hooks->around(Event::class, 'fake', function (Closure $original, array $arguments): mixed {
             $frames = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS);
-            $callers = preg_grep('#/Hook/Hooks\.php$|/Facades/Event\.php$#', array_column($frames, 'file'), PREG_GREP_INVERT);
+            $callers = preg_grep('#/Hook/Hooks\.php$|/Facades/Event\.php$#', array_column($frames, 'file'), PREG_GREP_INVERT) ?: [];
             $this->isShared = in_array('setUp', array_column($frames, 'function'), true) && ! str_ends_with((string) reset($callers), 'Test.php');
 
             return $original(...$arguments);
@@ -47,7 +49,11 @@ final class Fakes
             return $work();
         } finally {
             Event::swap($fake);
-            $ofModels === null ? Model::unsetEventDispatcher() : Model::setEventDispatcher($ofModels);
+            if ($ofModels === null) {
+                Model::unsetEventDispatcher();
+            } else {
+                Model::setEventDispatcher($ofModels);
+            }
             self::refreshCache($app);
         }
     }
@@ -61,6 +67,14 @@ final class Fakes
         }
 
         return $events;
+    }
+
+    /** As dispatcher(), once Fitness has found it to be Laravel's own. */
+    public static function laravelDispatcher(Container $app): Dispatcher
+    {
+        $events = self::dispatcher($app);
+
+        return $events instanceof Dispatcher ? $events : throw new LogicException('a migration has replaced the event dispatcher');
     }
 
     /** @return list<string> the container's services that are fakes or mocks */

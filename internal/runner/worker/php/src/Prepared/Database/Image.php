@@ -37,7 +37,7 @@ final class Image
     {
         return match (true) {
             $this->copies === [] => $this->limit,
-            $request->alwaysReal && ($this->limit ?? $this->inProcess) !== null => ($this->inProcess ?? strstr($this->limit, Builder::SO, true))
+            $request->alwaysReal && ($this->limit ?? $this->inProcess) !== null => ($this->inProcess ?? strstr((string) $this->limit, Builder::SO, true))
                 .Builder::SO.'each test that migrates afresh does so for real: use RefreshDatabase, and commit nothing',
             default => null,
         };

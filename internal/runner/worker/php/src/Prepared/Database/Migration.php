@@ -13,7 +13,7 @@ use Illuminate\Database\Seeder;
 use Probe\Worker\Effects\Statics;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Record\FileStream;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
 use ReflectionProperty;
@@ -84,7 +84,7 @@ final class Migration
     public function run(Request $request): int
     {
         $watched = fn (): Watch => $this->watch = Watch::over($request->run(...), $this->state->setup->root, $this->state->slot);
-        $overheard = fn (): mixed => Listeners::overhear(Fakes::dispatcher($this->app), $this->hear(...), $watched);
+        $overheard = fn (): mixed => Listeners::overhear(Fakes::laravelDispatcher($this->app), $this->hear(...), $watched);
         $this->keys = ConfigSpy::over($this->app, fn (): array => $this->variables = VariableSpy::over($overheard));
         foreach (self::changed($this->watch) as $path) {
             $this->outside ??= 'the migrate command writes '.$this->sources->paths->shorten($path);
@@ -126,14 +126,14 @@ final class Migration
     /** @return list<string> the paths that were written, moved or removed */
     public static function changed(Watch $watch): array
     {
-        return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === Footprint::CHANGED), 0);
+        return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === ObservedInputs::CHANGED), 0);
     }
 
     /** @return list<mixed> what a step could leave in the process for a test to find, apart from the config and from what models do as they boot */
     private function leftInProcess(): array
     {
         $own = array_filter(Statics::all(), fn (ReflectionProperty $property): bool => $this->sources->isOwn((string) $property->getDeclaringClass()->getFileName()));
-        $listeners = (fn (): array => $this->listeners)->call(Fakes::dispatcher($this->app));
+        $listeners = (fn (): array => get_object_vars($this)['listeners'])->call(Fakes::dispatcher($this->app));
 
         return [
             Statics::changed($own),
@@ -169,7 +169,7 @@ final class Migration
         } elseif (preg_match(self::BEYOND_THE_DATABASE, $sql)) {
             $this->reachesOutside('runs `'.substr(trim($sql), 0, 40).'`');
         } elseif ($this->step !== null || $stack !== []) {
-            $this->statements[] = new Statement($sql, $this->place($stack), array_keys($stack) ?: [$this->step]);
+            $this->statements[] = new Statement($sql, $this->place($stack), array_keys($stack) ?: [(string) $this->step]);
         }
     }
 
@@ -182,7 +182,7 @@ final class Migration
                 break;
             }
             if (isset($frame['file']) && $this->sources->isOwn($frame['file'])) {
-                $stack[$frame['file']] ??= $frame['line'];
+                $stack[$frame['file']] ??= $frame['line'] ?? 0;
             }
         }
 

@@ -7,6 +7,7 @@ namespace Probe\Worker\Prepared\Database;
 use Illuminate\Database\Connection;
 use PDO;
 use PDOException;
+use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\Mysql;
 use RuntimeException;
@@ -17,7 +18,7 @@ use RuntimeException;
  */
 final class MysqlCopier implements Copier
 {
-    private const LARGEST = 64 << 20;
+    private const MAX_BYTES = 64 << 20;
 
     private const PROGRAMS = [
         'select table_name, view_definition from information_schema.views where table_schema = database()',
@@ -33,7 +34,7 @@ final class MysqlCopier implements Copier
     {
         $pdo = $this->connection->getPdo();
 
-        return [$pdo->query('select @@foreign_key_checks, @@unique_checks, @@sql_mode, @@time_zone, @@autocommit, database()')->fetchAll(PDO::FETCH_NUM), $pdo->inTransaction()];
+        return [Sql::rows($pdo, 'select @@foreign_key_checks, @@unique_checks, @@sql_mode, @@time_zone, @@autocommit, database()'), $pdo->inTransaction()];
     }
 
     public function values(string $exceptTable): iterable
@@ -53,7 +54,8 @@ final class MysqlCopier implements Copier
         $size = 0;
         foreach ($this->tableNames() as $table) {
             $copy['inserts'][$table] = $this->inserts($table);
-            if (($size += array_sum(array_map(strlen(...), $copy['inserts'][$table]))) > self::LARGEST) {
+            $size += array_sum(array_map(strlen(...), $copy['inserts'][$table]));
+            if ($size > self::MAX_BYTES) {
                 throw new RuntimeException('the seeded rows are larger than 64 MiB');
             }
         }
@@ -158,7 +160,7 @@ final class MysqlCopier implements Copier
     /** @return list<list<mixed>> */
     private function rows(string $select): array
     {
-        return $this->pdo()->query($select)->fetchAll(PDO::FETCH_NUM);
+        return Sql::rows($this->pdo(), $select);
     }
 
     /** A session of its own, so that the test's keeps its settings. */

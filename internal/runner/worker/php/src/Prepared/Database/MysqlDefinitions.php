@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use PDO;
+use Probe\Worker\Laravel\Sql;
 
 /**
  * Reads tables' definitions in a form that stays the same when a table is made again from it. `show create table` alone
@@ -31,7 +32,7 @@ final class MysqlDefinitions
     /** @return array{string, int} the statement that creates the table, and its auto-increment counter */
     public function of(string $quotedTable): array
     {
-        $sql = (string) $this->pdo->query("show create table $quotedTable")->fetchColumn(1);
+        $sql = (string) Sql::query($this->pdo, "show create table $quotedTable")->fetchColumn(1);
         $counter = preg_match(self::COUNTER, $sql, $found) ? (int) $found[2] : 1;
         $sql = str_replace(self::SYSTEM_TABLESPACE, "\n) ", (string) preg_replace(self::COUNTER, '$1', $sql));
 
@@ -52,7 +53,7 @@ final class MysqlDefinitions
 
     private function defaultCollation(string $characterSet): ?string
     {
-        $this->defaultCollations ??= $this->pdo->query('select character_set_name, default_collate_name from information_schema.character_sets')->fetchAll(PDO::FETCH_KEY_PAIR);
+        $this->defaultCollations ??= Sql::query($this->pdo, 'select character_set_name, default_collate_name from information_schema.character_sets')->fetchAll(PDO::FETCH_KEY_PAIR);
 
         return $this->defaultCollations[$characterSet] ?? null;
     }

@@ -5,8 +5,10 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Database\Connection;
+use LogicException;
 use PDO;
 use PDOException;
+use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\Names;
 use Probe\Worker\Servers\Postgres;
@@ -36,7 +38,9 @@ final class PostgresCopier implements Copier
     /** @param string $scratch where this fork's own images are until it ends */
     public function __construct(private readonly Connection $connection, private readonly Databases $databases, private readonly string $scratch)
     {
-        [$this->server, $this->database] = [$databases->server($connection->getConfig()), $connection->getDatabaseName()];
+        $server = $databases->server($connection->getConfig());
+        $this->server = $server instanceof Postgres ? $server : throw new LogicException('the connection is not to PostgreSQL');
+        $this->database = $connection->getDatabaseName();
     }
 
     public function connectionState(): array
@@ -51,7 +55,7 @@ final class PostgresCopier implements Copier
     public function values(string $exceptTable): iterable
     {
         foreach ($this->relations("'r', 'm'", 'pg_relation_size(c.oid) > 0 and relname <> '.$this->connection->getPdo()->quote($exceptTable)) as $table) {
-            foreach ($this->connection->getPdo()->query("select * from only $table", PDO::FETCH_NUM) as $row) {
+            foreach (Sql::query($this->connection->getPdo(), "select * from only $table", PDO::FETCH_NUM) as $row) {
                 foreach ($row as $value) {
                     yield $table => (string) $value;
                 }
@@ -98,12 +102,16 @@ final class PostgresCopier implements Copier
     private function replace(string $name, string $template, string $image): void
     {
         $connections = array_filter(app('db')->getConnections(), fn (Connection $other): bool => $other->getDatabaseName() === $this->database);
-        array_walk($connections, static fn (Connection $other): mixed => $other->disconnect());
+        foreach ($connections as $other) {
+            $other->disconnect();
+        }
         try {
             $this->server->drop($name);
             $this->server->create($name, $this->databases->owner->forImage($image), $template);
         } finally {
-            array_walk($connections, static fn (Connection $other): mixed => $other->reconnect());
+            foreach ($connections as $other) {
+                $other->reconnect();
+            }
         }
     }
 
@@ -138,7 +146,9 @@ final class PostgresCopier implements Copier
     private function rewind(array $sequences): void
     {
         $rows = implode(', ', array_map(static fn (int $id, string $position): string => "($id, $position)", array_keys($sequences), $sequences));
-        $rows === '' || $this->connection->getPdo()->exec("select setval(id::oid::regclass, at, called) from (values $rows) wanted (id, at, called)");
+        if ($rows !== '') {
+            $this->connection->getPdo()->exec("select setval(id::oid::regclass, at, called) from (values $rows) wanted (id, at, called)");
+        }
     }
 
     /** @return array<int, string> the quoted names, by id */
@@ -167,6 +177,6 @@ final class PostgresCopier implements Copier
     /** @return array<mixed> */
     private function pairs(string $select): array
     {
-        return $this->connection->getPdo()->query($select)->fetchAll(PDO::FETCH_KEY_PAIR);
+        return Sql::query($this->connection->getPdo(), $select)->fetchAll(PDO::FETCH_KEY_PAIR);
     }
 }

@@ -4,9 +4,10 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
-use Illuminate\Container\Container;
+use Illuminate\Foundation\Application;
 use Probe\Worker\Prepared\State;
-use Probe\Worker\Record\Footprint;
+use Probe\Worker\Process\Environment;
+use Probe\Worker\Record\ObservedInputs;
 use ReflectionClass;
 
 /** What one migration read, and so the inputs of its image. */
@@ -14,9 +15,6 @@ final class Reads
 {
     /** Laravel's files that shape a schema. They may have been loaded before the migration, unseen. */
     private const SCHEMA_CODE = '#/Database/(Schema|Migrations|Query|Console/(Migrations|Seeds))/|Provider\.php$#';
-
-    /** Variables that differ in each process. */
-    private const VOLATILE = ['REQUEST_TIME' => 0, 'REQUEST_TIME_FLOAT' => 0, 'argv' => 0, 'argc' => 0];
 
     /** @var list<string> the migrations and schema dumps, whether they ran or not */
     public readonly array $listed;
@@ -27,11 +25,11 @@ final class Reads
     /** @var array<string, array<string, mixed>> by kind, with each input's name as a key: see Surroundings */
     public readonly array $inputs;
 
-    public function __construct(State $state, Container $app, Request $request, Surroundings $before, Migration $migration, private readonly Sources $sources)
+    public function __construct(State $state, Application $app, Request $request, Surroundings $before, Migration $migration, private readonly Sources $sources)
     {
         $paths = $request->paths($app);
         $this->listed = array_merge(...array_map(static fn (string $path): array => is_file($path) ? [$path] : $state->inputs->listing($path), $paths));
-        $events = array_fill_keys(preg_grep('/^eloquent\./', array_keys($migration->events), PREG_GREP_INVERT), true);
+        $events = array_fill_keys(preg_grep('/^eloquent\./', array_keys($migration->events), PREG_GREP_INVERT) ?: [], true);
 
         $ran = [...array_keys($migration->steps + $migration->querying), ...array_filter($migration->watch->included, $sources->isOwn(...))];
         // A class may be named only by the config, by a model's event, or as a listener.
@@ -45,14 +43,14 @@ final class Reads
         $setUp = [...$configFiles, ...$this->testCaseFiles($request)];
         $words = $sources->words([...$source, ...$setUp]);
         // A test case more often sets a variable than reads it, and may give each process a value of its own.
-        $variables = preg_grep('/^[A-Z][A-Z0-9_]+$/', array_keys($sources->words([...$source, ...$configFiles])));
+        $variables = preg_grep('/^[A-Z][A-Z0-9_]+$/', array_keys($sources->words([...$source, ...$configFiles]))) ?: [];
         $globals = array_flip($variables) + $migration->variables
             + array_filter($before->constants, static fn (string $name): bool => isset($words[class_basename($name)]), ARRAY_FILTER_USE_KEY);
 
         $this->inputs = $this->onDisk($migration, [...$this->code, ...$setUp]) + [
             'trees' => array_flip([...$paths, $app->configPath()]),
             'config' => $migration->keys,
-            'globals' => array_diff_key($globals, self::VOLATILE),
+            'globals' => array_diff_key($globals, Environment::PER_PROCESS),
             'listeners' => $events,
         ];
     }
@@ -65,14 +63,14 @@ final class Reads
     {
         $inputs = ['files' => array_flip($files), 'packages' => [], 'paths' => [], 'folders' => []];
         $changed = Migration::changed($migration->watch);
-        $loaded = [...$migration->watch->included, ...preg_grep(self::SCHEMA_CODE, array_filter(get_included_files(), $this->sources->isPackage(...)))];
-        foreach ([...$migration->watch->touched, ...array_map(static fn (string $file): array => [$file, Footprint::LOADED], $loaded)] as [$path, $level]) {
+        $loaded = [...$migration->watch->included, ...(preg_grep(self::SCHEMA_CODE, array_filter(get_included_files(), $this->sources->isPackage(...))) ?: [])];
+        foreach ([...$migration->watch->touched, ...array_map(static fn (string $file): array => [$file, ObservedInputs::LOADED], $loaded)] as [$path, $level]) {
             // What the migration wrote is its output.
-            if ($this->sources->isProbe($path) || in_array($path, $changed, true) || ($level === Footprint::LISTED && in_array($path, array_map(dirname(...), $changed), true))) {
+            if ($this->sources->isProbe($path) || in_array($path, $changed, true) || ($level === ObservedInputs::LISTED && in_array($path, array_map(dirname(...), $changed), true))) {
                 continue;
             }
             $inputs[match (true) {
-                $level === Footprint::LISTED => 'folders',
+                $level === ObservedInputs::LISTED => 'folders',
                 ! is_file($path) => 'paths',
                 $this->sources->isPackage((string) realpath($path)) => 'packages',
                 default => 'files',

@@ -51,7 +51,8 @@ final class Repeatability
         [$filled, $unspelled] = [[], null];
         foreach ($values as $table => $value) {
             $filled[$table = Statement::bare($table)] = true;
-            if ($unspelled === null && ($what = $this->unspelled($value)) !== null) {
+            $what = $unspelled === null ? $this->unspelled($value) : null;
+            if ($what !== null) {
                 $unspelled = ($writers[$table][0]->place ?? 'a migration')." puts $what in the table $table";
             }
         }
@@ -90,7 +91,8 @@ final class Repeatability
                 return "$statement->place uses the clock or chance in SQL";
             }
             foreach ($statement->schemaStrings() as $string) {
-                if (($what = $this->unspelled($string)) !== null) {
+                $what = $this->unspelled($string);
+                if ($what !== null) {
                     return "$statement->place puts $what in the schema";
                 }
             }
@@ -120,6 +122,6 @@ final class Repeatability
     /** @return list<string> */
     private static function words(string $text): array
     {
-        return preg_split('/[^a-z0-9]+/', $text, flags: PREG_SPLIT_NO_EMPTY);
+        return preg_split('/[^a-z0-9]+/', $text, flags: PREG_SPLIT_NO_EMPTY) ?: [];
     }
 }

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use Closure;
-use Illuminate\Container\Container;
+use Illuminate\Foundation\Application;
 
 /** One call of `migrate` or `migrate:fresh`. */
 final class Request
@@ -29,13 +29,13 @@ final class Request
     }
 
     /** @return list<string> the folders and files in which the command finds migrations and schema dumps */
-    public function paths(Container $app): array
+    public function paths(Application $app): array
     {
         $given = array_map(
             static fn (string $path): string => str_starts_with($path, '/') ? $path : $app->basePath($path),
             [...(array) ($this->options['--path'] ?? []), ...(array) ($this->options['--schema-path'] ?? [])],
         );
 
-        return [...$app['migrator']->paths(), $app->databasePath('migrations'), $app->databasePath('schema'), ...$given];
+        return array_values([...$app['migrator']->paths(), $app->databasePath('migrations'), $app->databasePath('schema'), ...$given]);
     }
 }

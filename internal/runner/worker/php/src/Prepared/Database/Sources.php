@@ -123,7 +123,8 @@ final class Sources
         $index = [];
         foreach ([...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()] as $name) {
             $class = new ReflectionClass($name);
-            if ($class->isAnonymous() || ! $this->isOwn($file = (string) $class->getFileName()) || ! is_file($file)) {
+            $file = (string) $class->getFileName();
+            if ($class->isAnonymous() || ! $this->isOwn($file) || ! is_file($file)) {
                 continue;
             }
             $index[class_basename($name)][] = $file;
@@ -134,7 +135,8 @@ final class Sources
         }
         foreach (get_defined_functions()['user'] as $name) {
             $function = new ReflectionFunction($name);
-            if ($this->isOwn($file = (string) $function->getFileName()) && is_file($file)) {
+            $file = (string) $function->getFileName();
+            if ($this->isOwn($file) && is_file($file)) {
                 $index[$function->getShortName()][] = $file;
             }
         }

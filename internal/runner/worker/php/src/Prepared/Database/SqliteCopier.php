@@ -7,6 +7,7 @@ namespace Probe\Worker\Prepared\Database;
 use Closure;
 use Illuminate\Database\Connection;
 use PDO;
+use Probe\Worker\Laravel\Sql;
 use RuntimeException;
 
 /** Copies a SQLite database as SQL, with the pragmas that the migration set and that a plain run's later tests would have. */
@@ -30,20 +31,18 @@ final class SqliteCopier implements Copier
         if (! $pdo instanceof PDO || $pdo->inTransaction()) {
             return $work();
         }
-        $level = (int) $pdo->query('pragma synchronous')->fetchColumn();
+        $level = (int) Sql::query($pdo, 'pragma synchronous')->fetchColumn();
         $pdo->exec('pragma synchronous = 0');
         try {
             return $work();
         } finally {
-            if (! $pdo->inTransaction() && (int) $pdo->query('pragma synchronous')->fetchColumn() === 0) {
-                $pdo->exec("pragma synchronous = $level");
-            }
+            self::resumeSyncing($pdo, $level);
         }
     }
 
     public function connectionState(): array
     {
-        $ask = fn (string $sql): mixed => $this->connection->getPdo()->query($sql)->fetchColumn();
+        $ask = fn (string $sql): mixed => Sql::query($this->connection->getPdo(), $sql)->fetchColumn();
         $names = [...self::OF_DATABASE, ...self::OF_CONNECTION];
 
         return array_combine($names, array_map(static fn (string $pragma): mixed => $ask("pragma $pragma"), $names)) + [
@@ -83,8 +82,16 @@ final class SqliteCopier implements Copier
         return true;
     }
 
+    /** A level that the migration has set by itself stays. */
+    private static function resumeSyncing(PDO $pdo, int $level): void
+    {
+        if (! $pdo->inTransaction() && (int) Sql::query($pdo, 'pragma synchronous')->fetchColumn() === 0) {
+            $pdo->exec("pragma synchronous = $level");
+        }
+    }
+
     private static function hasMoreThanItsDatabase(PDO $pdo): bool
     {
-        return $pdo->query("select name from pragma_database_list where name not in ('main', 'temp') union all select name from sqlite_temp_master")->fetchAll() !== [];
+        return Sql::query($pdo, "select name from pragma_database_list where name not in ('main', 'temp') union all select name from sqlite_temp_master")->fetchAll() !== [];
     }
 }

@@ -5,17 +5,18 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use PDO;
+use Probe\Worker\Laravel\Sql;
 use RuntimeException;
 
 /** A SQLite database as the SQL that makes it again. It is loaded through the test's own connection, which keeps that connection's pragmas. */
 final class SqliteImage
 {
-    private const LARGEST = 64 << 20;
+    private const MAX_BYTES = 64 << 20;
 
     /** @return list<array{string, string, string|null}> each object's type, name and SQL, in the order of their making */
     public static function objects(PDO $pdo): array
     {
-        return $pdo->query('select type, name, sql from sqlite_master order by rowid')->fetchAll(PDO::FETCH_NUM);
+        return Sql::rows($pdo, 'select type, name, sql from sqlite_master order by rowid');
     }
 
     /** @throws RuntimeException if loading the image would not give the same database */
@@ -38,7 +39,7 @@ final class SqliteImage
             if ($type === 'table' && $name !== 'sqlite_sequence' && ! self::isVirtual($sql)) {
                 $rows .= self::inserts($pdo, $name, (string) $sql);
             }
-            if (strlen($rows) > self::LARGEST) {
+            if (strlen($rows) > self::MAX_BYTES) {
                 throw new RuntimeException('the seeded rows are larger than 64 MiB');
             }
         }
@@ -64,7 +65,7 @@ final class SqliteImage
                 $drops .= "drop $type if exists ".self::quote($name).';';
             }
         }
-        $enforced = (int) $pdo->query('pragma foreign_keys')->fetchColumn();
+        $enforced = (int) Sql::query($pdo, 'pragma foreign_keys')->fetchColumn();
         $pdo->exec("pragma foreign_keys = 0; begin; $drops $image commit; pragma foreign_keys = $enforced;");
     }
 
@@ -74,7 +75,7 @@ final class SqliteImage
         $shadows = self::shadows($objects = self::objects($pdo));
         foreach ($objects as [$type, $name]) {
             if ($type === 'table' && $name !== $exceptTable && ! str_starts_with($name, 'sqlite_') && ! isset($shadows[$name])) {
-                foreach ($pdo->query('select * from '.self::quote($name), PDO::FETCH_NUM) as $row) {
+                foreach (Sql::query($pdo, 'select * from '.self::quote($name), PDO::FETCH_NUM) as $row) {
                     foreach ($row as $value) {
                         yield $name => (string) $value;
                     }
@@ -93,7 +94,7 @@ final class SqliteImage
         foreach ($objects as [, $name, $sql]) {
             if (self::isVirtual($sql)) {
                 $pattern = '/^'.preg_quote($name, '/').'_(data|idx|content|docsize|config|segments|segdir|stat|node|parent|rowid)$/';
-                $shadows += array_flip(preg_grep($pattern, array_column($objects, 1)));
+                $shadows += array_flip(preg_grep($pattern, array_column($objects, 1)) ?: []);
             }
         }
 
@@ -107,11 +108,11 @@ final class SqliteImage
 
     private static function inserts(PDO $pdo, string $table, string $sql): string
     {
-        $columns = $pdo->query('select name from pragma_table_xinfo('.$pdo->quote($table).') where hidden = 0')->fetchAll(PDO::FETCH_COLUMN);
+        $columns = Sql::query($pdo, 'select name from pragma_table_xinfo('.$pdo->quote($table).') where hidden = 0')->fetchAll(PDO::FETCH_COLUMN);
         $columns = [...(preg_match('/without\s+rowid/i', $sql) ? [] : ['_rowid_']), ...array_map(self::quote(...), $columns)];
         $values = implode(" || ',' || ", array_map(static fn (string $column): string => "quote($column)", $columns));
         $inserts = '';
-        foreach (array_chunk($pdo->query("select $values from ".self::quote($table))->fetchAll(PDO::FETCH_COLUMN), 200) as $chunk) {
+        foreach (array_chunk(Sql::query($pdo, "select $values from ".self::quote($table))->fetchAll(PDO::FETCH_COLUMN), 200) as $chunk) {
             $inserts .= 'insert into '.self::quote($table).' ('.implode(',', $columns).') values ('.implode('),(', $chunk).');';
         }
 
@@ -123,7 +124,7 @@ final class SqliteImage
     {
         $content = [];
         foreach (self::objects($pdo) as [$type, $name, $sql]) {
-            $rows = $type === 'table' ? $pdo->query('select * from '.self::quote($name))->fetchAll(PDO::FETCH_NUM) : [];
+            $rows = $type === 'table' ? Sql::rows($pdo, 'select * from '.self::quote($name)) : [];
             // SQLite keeps its own table of sequences even when no table needs it any more.
             if ($name !== 'sqlite_sequence' || $rows !== []) {
                 $content[$name] = hash('xxh128', serialize([$sql, $rows]));

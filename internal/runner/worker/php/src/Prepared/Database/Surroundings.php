@@ -5,10 +5,11 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use Closure;
-use Illuminate\Container\Container;
 use Illuminate\Database\Schema\Blueprint;
 use Illuminate\Database\Schema\Builder as SchemaBuilder;
+use Illuminate\Foundation\Application;
 use Illuminate\Support\Arr;
+use LogicException;
 use PDO;
 use Probe\Worker\Prepared\State;
 use ReflectionClass;
@@ -42,7 +43,7 @@ final class Surroundings
     /** A hash of what every migration depends on, whatever it does. */
     private readonly string $basis;
 
-    public function __construct(private readonly State $state, Container $app, Request $request)
+    public function __construct(private readonly State $state, Application $app, Request $request)
     {
         $this->call = $state->setup->call ?? '';
         $this->clock = Fakes::clock();
@@ -50,7 +51,7 @@ final class Surroundings
         $this->config = $app['config']->all();
         $this->constants = get_defined_constants(true)['user'] ?? [];
         $this->variables = [$_SERVER, $_ENV, getenv()];
-        $this->listeners = (fn (): array => $this->listeners)->call(Fakes::dispatcher($app));
+        $this->listeners = (fn (): array => $this->listeners)->call(Fakes::laravelDispatcher($app));
 
         $connection = $app['db']->connection();
         $this->basis = $this->hash([
@@ -124,6 +125,7 @@ final class Surroundings
             'config' => $this->hash($this->setting($name)),
             'globals' => $this->hash([$this->variable($name), $this->constants[$name] ?? null]),
             'listeners' => $this->hash($this->namedListeners($name)),
+            default => throw new LogicException("an image has no input of the kind $kind"),
         };
     }
 
@@ -140,7 +142,7 @@ final class Surroundings
     /** A test that always migrates for itself may shape its rows in this hook. */
     private function preparation(Request $request): string
     {
-        if (! $request->alwaysReal || ! method_exists($request->testCase, 'beforeRefreshingDatabase')) {
+        if (! $request->alwaysReal || $request->testCase === null || ! method_exists($request->testCase, 'beforeRefreshingDatabase')) {
             return '';
         }
         $file = (string) (new ReflectionMethod($request->testCase, 'beforeRefreshingDatabase'))->getFileName();

@@ -20,7 +20,8 @@ final class VariableSpy implements RepositoryInterface
     public static function over(Closure $work): array
     {
         $install = Closure::bind(static fn (RepositoryInterface $repository): object => Env::$repository = $repository, null, Env::class);
-        $spy = $install(new self(Env::getRepository()));
+        $spy = new self(Env::getRepository());
+        $install($spy);
         try {
             $work();
         } finally {

@@ -7,12 +7,12 @@ namespace Probe\Worker\Record;
 use Probe\Worker\Protocol\Slot;
 
 /**
- * What one process found on disk. Only the first sight of a path counts, since any later state is
+ * The files and folders that one process has used. Only the first use of a path counts, since any later state is
  * the process's own doing. Its methods must be called on PHP's own file:// wrapper.
  */
-final class Footprint
+final class ObservedInputs
 {
-    /** How much of a file was taken in: that it is there; that it was included or measured; that it was opened as data. */
+    /** How much of a file was used: that it is there; that it was included or measured; that it was opened as data. */
     public const FOUND = 1;
 
     public const LOADED = 2;
@@ -29,8 +29,8 @@ final class Footprint
 
     private const NEVER_LISTED = ['.', '..', '.git', '.probe', '.phpunit.cache', '.phpunit.result.cache'];
 
-    /** Whether the app is turning files into its config or routes, which may stand for them. */
-    public bool $behind = false;
+    /** Whether the app is turning files into its config or routes. A test can depend on those results in place of the files. */
+    public bool $bootOnly = false;
 
     /** Whether changes go to an overlay that will be dropped, so that the real files stay inputs. */
     public bool $dropsChanges = false;
@@ -43,7 +43,7 @@ final class Footprint
     /** @var array<string, string> the hash of each file that was only added to, from before that */
     private array $appended = [];
 
-    /** @var array<string, array{kind: string, open: int, behind: int, hash?: string}> */
+    /** @var array<string, array{kind: string, open: int, behind: int, hash?: string}> each path's highest level: `behind` while $bootOnly was set, and `open` otherwise */
     private array $paths = [];
 
     /** @var array<string, array{hash: string, entries: list<string>, behind: bool}> */
@@ -55,7 +55,7 @@ final class Footprint
     /** @var array<string, string> */
     private array $resolved = [];
 
-    /** @var list<array<string, array{string, int}>> the paths of each open trace, with their levels, innermost last */
+    /** @var array<int, array<string, array{string, int}>> the paths of each open trace, with their levels, innermost last */
     private array $traces = [];
 
     private readonly int $began;
@@ -89,7 +89,8 @@ final class Footprint
     /** @param self::FOUND|self::LOADED|self::READ $level */
     public function look(string $given, int $level): null
     {
-        if (($path = $this->resolved[$given] ?? $this->resolve($given)) === '') {
+        $path = $this->resolved[$given] ?? $this->resolve($given);
+        if ($path === '') {
             return null;
         }
         $this->trace($path, $level);
@@ -100,7 +101,7 @@ final class Footprint
             return null;
         }
         $this->paths[$path] ??= ['kind' => is_file($given) ? 'file' : (is_dir($given) ? 'dir' : (file_exists($given) ? 'special' : 'absent')), 'open' => 0, 'behind' => 0];
-        $side = $this->behind ? 'behind' : 'open';
+        $side = $this->bootOnly ? 'behind' : 'open';
         $this->paths[$path][$side] = max($this->paths[$path][$side], $level);
 
         return null;
@@ -110,7 +111,8 @@ final class Footprint
     public function list(string $given, array $entries): void
     {
         $this->look($given, self::FOUND);
-        if (($path = $this->resolve($given)) === '' || $this->isOwn($path) || $entries === []) {
+        $path = $this->resolve($given);
+        if ($path === '' || $this->isOwn($path) || $entries === []) {
             return;
         }
         // Every program writes there, so what it holds is no input. sys_get_temp_dir() would fix its answer for good.
@@ -129,7 +131,7 @@ final class Footprint
             sort($names, SORT_STRING);
             $this->listings[$path] = ['hash' => hash('xxh128', implode('/', $names)), 'entries' => $names, 'behind' => true];
         }
-        $this->listings[$path]['behind'] = $this->listings[$path]['behind'] && $this->behind;
+        $this->listings[$path]['behind'] = $this->listings[$path]['behind'] && $this->bootOnly;
     }
 
     /** What a file held before counts only if the process goes on to look at it. */
@@ -143,7 +145,8 @@ final class Footprint
 
     public function move(string $given): null
     {
-        if (is_dir($given) && ($path = $this->resolve($given)) !== '' && ! $this->isOwn($path)) {
+        $path = is_dir($given) ? $this->resolve($given) : '';
+        if ($path !== '' && ! $this->isOwn($path)) {
             $this->blind ??= 'it moves a folder';
         }
 
@@ -212,7 +215,7 @@ final class Footprint
     }
 
     /**
-     * @param  list<string>  $included  opcache may serve a script without a word to the wrapper
+     * @param  array<string>  $included  opcache may serve a script without a word to the wrapper
      * @return array<string, mixed>
      */
     public function report(array $included): array

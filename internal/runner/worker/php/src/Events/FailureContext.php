@@ -12,9 +12,9 @@ use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Pattern;
 
 /** What helps a person with a test besides its verdict: its output, how to run it again, the snapshots that it wrote. */
-final class Clues
+final class FailureContext
 {
-    private const LONGEST_OUTPUT = 16_000;
+    private const MAX_OUTPUT_BYTES = 16_000;
 
     /** @var list<string> */
     private array $patterns = [];
@@ -67,19 +67,19 @@ final class Clues
     }
 
     /**
-     * Takes what the runner's output buffer caught of the running test.
+     * Takes what the test framework's output buffer caught of the running test.
      *
-     * @param  bool  $shown  whether the runner prints it too
+     * @param  bool  $shown  whether the test framework prints it too
      */
     public function echoed(string $text, bool $shown = false): void
     {
         if ($this->attended && ! $shown && is_resource(STDOUT)) {
             fwrite(STDOUT, rtrim($text, "\n")."\n");
         }
-        $this->channel->echoed($this->running, substr($text, 0, self::LONGEST_OUTPUT));
+        $this->channel->echoed($this->running, substr($text, 0, self::MAX_OUTPUT_BYTES));
     }
 
-    /** Some runners discard what a test had echoed when it ends the process. */
+    /** Some test frameworks discard what a test had echoed when it ends the process. */
     private function spill(): void
     {
         if ($this->running === null || getmypid() !== $this->owner || ! is_resource(STDOUT)) {

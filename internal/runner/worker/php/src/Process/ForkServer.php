@@ -12,10 +12,10 @@ use Throwable;
 use UnexpectedValueException;
 
 /**
- * Recording needs a fork for each test file, and mutation one for each mutant. A primed process has started the runner, up to the
- * project's bootstrap, and loaded the packages' classes that such forks use, so that they share that work.
+ * Recording needs a fork for each test file, and mutation one for each mutant. The fork server has started the test framework, up to
+ * the project's bootstrap, and has loaded the packages' classes that such forks use. It then parks, and they share that work.
  */
-final class Primer
+final class ForkServer
 {
     /** @var list<string> */
     private array $declared = [];
@@ -29,14 +29,14 @@ final class Primer
      */
     public function serve(array $classes): TestsJob
     {
-        $heard = $this->load($classes);
+        $raised = $this->load($classes);
         $this->recorder?->report();
         $scripts = $this->cache->takeNewScripts();
-        $levels = [$heard, $this->cache->unheard($scripts)];
+        $levels = [$raised, $this->cache->missedCompileWarning($scripts)];
         $this->declared = self::declared();
         $this->channel->parked($scripts, max($levels));
 
-        $job = (new Server($this->cache, primed: true))->awaitRequest(fork: true)->job;
+        $job = (new Server($this->cache, parked: true))->awaitRequest(fork: true)->job;
         if (! $job instanceof TestsJob) {
             throw new UnexpectedValueException('the fork server runs only tests');
         }
@@ -59,13 +59,15 @@ final class Primer
 
     /**
      * @param  list<string>  $classes
-     * @return ''|'deprecation'|'warning' the worst that loading them raised, which no test will now hear
+     * @return ''|'deprecation'|'warning' the worst that loading them raised, which no test will now see
      */
     private function load(array $classes): string
     {
         $worst = '';
-        set_error_handler(static function (int $level) use (&$worst): void {
-            $worst = max($worst, $level & (E_DEPRECATED | E_USER_DEPRECATED) ? 'deprecation' : 'warning');
+        set_error_handler(static function (int $level) use (&$worst): bool {
+            $worst = $level & (E_DEPRECATED | E_USER_DEPRECATED) && $worst !== 'warning' ? 'deprecation' : 'warning';
+
+            return true;
         });
         try {
             array_map(class_exists(...), $classes);
@@ -77,7 +79,7 @@ final class Primer
         return $worst;
     }
 
-    /** @return list<string> */
+    /** @return list<class-string> */
     private static function declared(): array
     {
         return [...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()];
