@@ -45,7 +45,7 @@ test-all: setup ## Also repeat more of them on the older stacks and on MySQL, an
 	GOOS=darwin go vet ./cmd/...
 	$(call go_test)
 
-lint: ## Run golangci-lint, go vet, php -l, a check for undeclared PHP types, shellcheck and the checks of deploy/
+lint: ## Run golangci-lint, go vet, php -l, a check for undeclared PHP types, PHPStan, shellcheck and the checks of deploy/
 	@scripts/lint
 
 ifdef BENCH_APPS

@@ -104,3 +104,10 @@ leave_out() {
 machine_php_serves() {
   have php && have composer && php "$repo/scripts/setup/check-php.php" >/dev/null 2>&1
 }
+
+# packagist_answers makes one short request with the Composer on PATH, which would retry a dead network for minutes.
+packagist_answers() {
+  local limit=()
+  have timeout && limit=(timeout 20)
+  ${limit[@]+"${limit[@]}"} composer show --no-interaction --no-cache --available --working-dir="$repo/scripts" psr/log >/dev/null 2>&1
+}
