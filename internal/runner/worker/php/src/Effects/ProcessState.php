@@ -88,10 +88,9 @@ final class ProcessState
         return self::differing($before->settings, $this->settings)[0] ?? null;
     }
 
-    /** @param class-string $class */
     public function isMemo(string $class, string $property): bool
     {
-        return preg_match(self::MEMO, "$class::$property") && str_starts_with((string) (new ReflectionClass($class))->getFileName(), $this->vendor);
+        return preg_match(self::MEMO, "$class::$property") && class_exists($class, false) && str_starts_with((string) (new ReflectionClass($class))->getFileName(), $this->vendor);
     }
 
     /** @return array<string, mixed> */

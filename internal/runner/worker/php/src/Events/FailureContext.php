@@ -46,7 +46,7 @@ final class FailureContext
     }
 
     /**
-     * @param  list<array{test: object}>  $tests
+     * @param  list<array{file: string, key: string, test: object}>  $tests
      * @return int|null the seed, if the order is random
      */
     public function plan(array $tests): ?int

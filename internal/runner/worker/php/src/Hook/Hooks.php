@@ -58,7 +58,7 @@ final class Hooks
         $this->methods[$class][$method] = $required || ($this->methods[$class][$method] ?? false);
         self::$handlers[$key] = $inner === null ? $handler : static fn (Closure $original, array $arguments, ?object $object): mixed => $handler(
             static fn (mixed ...$passed): mixed => $inner($original, $passed, $object),
-            $arguments,
+            array_values($arguments),
             $object,
         );
     }

@@ -14,7 +14,9 @@ final class Sql
     /** @param PDO::FETCH_*|null $fetchMode */
     public static function query(PDO $pdo, string $sql, ?int $fetchMode = null): PDOStatement
     {
-        return $pdo->query($sql, $fetchMode) ?: throw new PDOException(implode(' ', $pdo->errorInfo()));
+        $statement = $fetchMode === null ? $pdo->query($sql) : $pdo->query($sql, $fetchMode);
+
+        return $statement ?: throw new PDOException(implode(' ', $pdo->errorInfo()));
     }
 
     /** @return list<mixed> each row, as a list of its values */

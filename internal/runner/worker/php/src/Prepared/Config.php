@@ -42,12 +42,13 @@ final class Config
     /** @param list<mixed> $arguments */
     private function begin(Closure $original, array $arguments, object $loader): void
     {
-        [$app, $this->repository] = $arguments;
+        [$app, $repository] = $arguments;
+        $this->repository = $repository;
         if ($loader::class !== ConfigFiles::LOADER) {
             $this->state->refuse('config', 'the app has its own loader, '.$loader::class);
         }
         $this->paths = array_map(static fn (string $path): mixed => method_exists($app, $path) ? $app->$path() : null, self::PATHS);
-        $this->replays->begin($this->repository);
+        $this->replays->begin($repository);
         $original(...$arguments);
     }
 

@@ -63,20 +63,24 @@ final class ForkServer
      */
     private function load(array $classes): string
     {
-        $worst = '';
-        set_error_handler(static function (int $level) use (&$worst): bool {
-            $worst = $level & (E_DEPRECATED | E_USER_DEPRECATED) && $worst !== 'warning' ? 'deprecation' : 'warning';
+        $levels = 0;
+        set_error_handler(static function (int $level) use (&$levels): bool {
+            $levels |= $level;
 
             return true;
         });
         try {
             array_map(class_exists(...), $classes);
         } catch (Throwable) {
-            $worst = 'warning';
+            $levels |= E_WARNING;
         }
         restore_error_handler();
 
-        return $worst;
+        return match (true) {
+            $levels === 0 => '',
+            ($levels & ~(E_DEPRECATED | E_USER_DEPRECATED)) === 0 => 'deprecation',
+            default => 'warning',
+        };
     }
 
     /** @return list<class-string> */

@@ -113,8 +113,8 @@ final class Server
         $this->statCache?->rewriteCached($scripts);
         pcntl_signal_dispatch();
         $this->channel->exited(
-            code: pcntl_wifexited($status) ? pcntl_wexitstatus($status) : 0,
-            signal: pcntl_wifsignaled($status) ? pcntl_wtermsig($status) : 0,
+            code: pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,
+            signal: pcntl_wifsignaled($status) ? (int) pcntl_wtermsig($status) : 0,
             scripts: $scripts,
             missedWarning: $missedWarning,
             fromParked: $this->parked,

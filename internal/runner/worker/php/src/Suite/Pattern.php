@@ -15,7 +15,7 @@ final class Pattern
     /**
      * A pattern also takes the tests that its own depends on, since it would be skipped without them.
      *
-     * @param  list<array{test: object}>  $plan
+     * @param  list<array{file: string, key: string, test: object}>  $plan
      * @return list<string> a pattern for each test, empty where no filter can name it
      */
     public static function forEach(array $plan): array

@@ -44,11 +44,9 @@ final class Plan
     }
 
     /**
-     * @template T of array{test: object}
-     *
-     * @param  array<int, T>  $chosen
-     * @param  array<int, T>  $allowed
-     * @return list<T>
+     * @param  array<int, array{file: string, key: string, test: object}>  $chosen
+     * @param  array<int, array{file: string, key: string, test: object}>  $allowed
+     * @return list<array{file: string, key: string, test: object}>
      */
     public static function withDependencies(array $chosen, array $allowed): array
     {

@@ -15,7 +15,8 @@ final class Listeners
     /** @return iterable<array{string, int}> the file and line of each of an event's listeners */
     public static function places(Dispatcher $events, string $event): iterable
     {
-        foreach (array_map(self::unwrapped(...), (fn (): array => $this->listeners[$event] ?? [])->call($events)) as $listener) {
+        $listeners = (fn (): array => $this->listeners)->call($events);
+        foreach (array_map(self::unwrapped(...), $listeners[$event] ?? []) as $listener) {
             $class = is_array($listener) ? $listener[0] : (is_string($listener) ? explode('@', $listener)[0] : $listener);
             if (is_object($class) || class_exists($class, false)) {
                 $code = $class instanceof Closure ? new ReflectionFunction($class) : new ReflectionClass($class);

@@ -101,7 +101,7 @@ final class PostgresCopier implements Copier
     /** Neither database may have a session meanwhile. */
     private function replace(string $name, string $template, string $image): void
     {
-        $connections = array_filter(app('db')->getConnections(), fn (Connection $other): bool => $other->getDatabaseName() === $this->database);
+        $connections = array_filter((array) app('db')->getConnections(), fn (Connection $other): bool => $other->getDatabaseName() === $this->database);
         foreach ($connections as $other) {
             $other->disconnect();
         }
