@@ -89,12 +89,16 @@ final class Overlay implements Gate
         }
         $found = $this->find($paths[0]);
 
-        return match ($operation) {
+        $done = match ($operation) {
             'mkdir' => ! file_exists($found) && $this->makeFolder($paths[0]),
             'rmdir' => is_dir($found) && count($this->entries($paths[0]) ?: []) === 2 && $this->remove($paths[0]),
             'unlink' => (is_file($found) || is_link($found)) && $this->remove($paths[0]),
             'rename' => file_exists($found) && ($paths[0] === $paths[1] || (! Places::isUnder($paths[1], [$paths[0]]) && $this->move(...$paths))),
         };
+        // PHP empties its stat cache only after a change on the real disk.
+        clearstatcache();
+
+        return $done;
     }
 
     private function covers(string $path): bool
