@@ -24,7 +24,7 @@ prepare: ""
 isolate: true
 
 # Keep a snippet's mail, jobs, cache, session and broadcasts inside its process. Unless the
-# database is host, also discard its changes to disks and refuse its programs, requests and writes to Redis. PROBE_HARMLESS
+# database is host, also discard its changes to files and refuse its programs, requests and writes to Redis. PROBE_HARMLESS
 harmless: true
 
 # Fork each snippet from a booted app. With false, or without the pcntl and posix extensions,

@@ -41,11 +41,6 @@ final class Overlay implements Gate
         [$this->folders, $this->standIns] = [[], []];
     }
 
-    public function coversAny(): bool
-    {
-        return $this->coversAll || $this->folders !== [];
-    }
-
     /** Puts later copies in another folder. Those in the old one are copied again before they are changed. */
     public function storeIn(string $store): void
     {

@@ -30,8 +30,6 @@ final class Policy
 
     private readonly string $store;
 
-    private bool $confinesDisks = false;
-
     /** @param array<string, mixed> $slot the slot's folders */
     public function __construct(private readonly Hooks $hooks, string $root, private readonly array $slot)
     {
@@ -54,18 +52,17 @@ final class Policy
     {
         // A disk that is already open may lead to a server.
         $swap = static fn (array $open): array => $disks === null ? [] : (fn (): array => [$this->disks, $this->disks = $open][0])->call($disks);
-        [$open, $confinedDisks] = [$swap([]), $this->confinesDisks];
-        $this->overlay->coversAll = $this->confinesDisks = true;
+        [$open, $wasInForce] = [$swap([]), $this->isInForce()];
         $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, self::OWN_ACCOUNT);
         $check = fn (Attempt $attempt): null => $attempt->onlyReads || in_array($attempt->detail, $this->mayRun, true) ? null : $refuse($attempt);
         $streams = RefusingStream::refuseWith($refuse);
-        $this->install();
+        $this->confineFiles();
         try {
             return Outbound::under($check, $work);
         } finally {
-            [$this->overlay->coversAll, $this->confinesDisks] = [false, $confinedDisks];
+            $this->overlay->coversAll = $wasInForce;
             RefusingStream::refuseWith($streams);
-            if (! $confinedDisks) {
+            if (! $wasInForce) {
                 $this->overlay->uncover();
                 FileStream::$overlay = null;
             }
@@ -73,16 +70,17 @@ final class Policy
         }
     }
 
-    /** Whether around() is running. */
+    /** Whether changes to files go to the overlay. */
     public function isInForce(): bool
     {
         return $this->overlay->coversAll;
     }
 
-    /** From now on, a local disk's changes go to the overlay, and any other disk is an empty one there. */
-    public function confineDisks(): void
+    /** From now on, changes to files go to the overlay, and a disk that is not local is an empty one there. */
+    public function confineFiles(): void
     {
-        $this->confinesDisks = true;
+        $this->overlay->coversAll = true;
+        $this->install();
     }
 
     /**
@@ -116,7 +114,7 @@ final class Policy
     /** The wrapper slows each file operation, so it waits until there is something to cover. */
     private function install(): void
     {
-        if (! $this->overlay->coversAny()) {
+        if (! $this->isInForce()) {
             return;
         }
         FileStream::$overlay = $this->overlay;
@@ -130,14 +128,13 @@ final class Policy
     {
         $settings = $arguments[1] ?? (fn (): mixed => $this->getConfig($arguments[0]))->call($manager);
         // These two are made of other disks, which come through here.
-        if (! $this->confinesDisks || in_array($settings['driver'] ?? null, [null, 'scoped', 'read-through'], true)) {
+        if (! $this->isInForce() || in_array($settings['driver'] ?? null, [null, 'scoped', 'read-through'], true)) {
             return $original(...$arguments);
         }
         if ($settings['driver'] !== 'local') {
             $settings = ['driver' => 'local', 'root' => "$this->store/disks/".rawurlencode("$arguments[0]")] + $settings;
         }
         $this->overlay->cover((string) $settings['root']);
-        $this->install();
 
         return $original($arguments[0], $settings);
     }
@@ -149,7 +146,7 @@ final class Policy
      */
     private function deleteEntry(Closure $original, array $arguments): mixed
     {
-        if (! $this->confinesDisks) {
+        if (! $this->isInForce()) {
             return $original(...$arguments);
         }
         $path = $arguments[0]->getPathname();

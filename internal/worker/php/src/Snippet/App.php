@@ -49,7 +49,7 @@ final class App
         // Code that finds no rows may take every real file or remote record for an orphan.
         $confined = $job['harmless'] && $job['database'] !== Database::HOST;
         if ($confined) {
-            $this->policy->confineDisks();
+            $this->policy->confineFiles();
         }
         Views::install($hooks, $state->inputs);
         match ($job['database']) {
