@@ -91,7 +91,7 @@ final class Policy
     public function refuseOutbound(string $reason): void
     {
         $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, $reason);
-        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->onlyReads ? null : $refuse($attempt));
+        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->onlyReads || GitQuestion::isAskedBy($attempt) ? null : $refuse($attempt));
         RefusingStream::refuseWith($refuse);
         // A snippet's fork does without the wrapper that taps.
         $this->hooks->rewritesAll = true;
