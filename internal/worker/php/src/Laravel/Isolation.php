@@ -94,7 +94,7 @@ final class Isolation
 
     /**
      * Testbench calls a test's `defineEnvironment()` between registering the providers and booting them.
-     * A file outside the project that is named there is most likely a temporary one, and the test's own.
+     * A temporary file that is named there is the test's own, and needs no copy.
      *
      * @param  list<mixed>  $arguments
      */
@@ -102,7 +102,7 @@ final class Isolation
     {
         $config = $arguments[0]['config'];
         foreach (array_diff($this->filesIn($config), array_keys($this->configured)) as $file) {
-            if (str_starts_with($file, "$this->root/")) {
+            if ($this->copies->isShared($file)) {
                 $this->configured[$file] = true;
                 $this->copies->expectResets($file);
             }
