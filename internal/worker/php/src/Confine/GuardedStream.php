@@ -7,18 +7,22 @@ namespace Probe\Worker\Confine;
 use Closure;
 use Probe\Worker\Record\FileStream;
 
-/** Puts a Guard in front of a file:// wrapper of the project's own, such as one that strips `final`, which goes on doing the work. */
+/** Puts a Guard in front of a file:// wrapper of the project's own, such as one that strips `final`, which goes on doing the work. It taps the scripts that load through it. */
 final class GuardedStream
 {
+    private const FOR_INCLUDE = 128;
+
     /** @var resource|null set by PHP */
     public mixed $context = null;
 
     /** @var class-string */
     private static string $wrapper;
 
-    private static Guard $guard;
+    /** It is null until the mutant is loaded. */
+    public static ?Guard $guard = null;
 
-    private ?object $inner = null;
+    /** What does the work for this stream. */
+    public ?object $inner = null;
 
     /** @return class-string|null the project's wrapper, if one is in place */
     public static function projectWrapper(): ?string
@@ -28,30 +32,59 @@ final class GuardedStream
         return is_object($wrapper) && ! $wrapper instanceof FileStream ? $wrapper::class : null;
     }
 
-    /** @param class-string $wrapper */
-    public static function install(string $wrapper, Guard $guard): void
+    /** @return class-string|null as projectWrapper(), but the one behind this wrapper where that is in place */
+    public static function innerWrapper(): ?string
     {
-        [self::$wrapper, self::$guard] = [$wrapper, $guard];
+        $wrapper = self::projectWrapper();
+
+        return $wrapper === self::class ? self::$wrapper : $wrapper;
+    }
+
+    /** @param class-string $wrapper */
+    public static function install(string $wrapper): void
+    {
+        self::$wrapper = $wrapper;
         self::register(self::class);
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
     {
-        self::ask(static fn (): string => self::$guard->open(self::path($url), $mode));
+        self::ask(static fn (): ?string => self::$guard?->open(self::path($url), $mode));
+        $isOpen = (bool) $this->pass('stream_open', [$url, $mode, $options, &$openedPath]);
+        if ($isOpen && $options & self::FOR_INCLUDE) {
+            $this->tap($openedPath ?? self::path($url));
+        }
 
-        return (bool) $this->pass('stream_open', [$url, $mode, $options, &$openedPath]);
+        return $isOpen;
     }
 
     /** @param list<mixed> $arguments */
     public function __call(string $method, array $arguments): mixed
     {
         if ($method === 'unlink' || $method === 'rename') {
-            self::ask(static fn (): ?bool => self::$guard->change($method, array_map(self::path(...), $arguments)));
+            self::ask(static fn (): ?bool => self::$guard?->change($method, array_map(self::path(...), $arguments)));
         } elseif ($method === 'stream_metadata') {
-            self::ask(static fn (): string => self::$guard->open(self::path($arguments[0]), $arguments[1] === STREAM_META_TOUCH ? 'a' : 'c'));
+            self::ask(static fn (): ?string => self::$guard?->open(self::path($arguments[0]), $arguments[1] === STREAM_META_TOUCH ? 'a' : 'c'));
         }
 
         return $this->pass($method, $arguments);
+    }
+
+    /** The taps go into the text that the project's wrapper gives, which may differ from the file's. */
+    private function tap(string $path): void
+    {
+        $script = (string) self::ask(static fn (): mixed => stream_resolve_include_path($path));
+        $rewrite = static fn (string $source): ?string => FileStream::$rewrite?->__invoke($script, $source);
+        if (self::ask(static fn (): ?string => is_file($script) ? $rewrite((string) file_get_contents($script)) : null) === null) {
+            return;
+        }
+        $source = '';
+        do {
+            $piece = (string) $this->pass('stream_read', [8192]);
+            $source .= $piece;
+        } while ($piece !== '');
+        $this->pass('stream_close', []);
+        $this->inner = new TextStream(self::ask(static fn (): ?string => $rewrite($source)) ?? $source);
     }
 
     /**
@@ -75,11 +108,11 @@ final class GuardedStream
         }
     }
 
-    private static function ask(Closure $question): void
+    private static function ask(Closure $question): mixed
     {
         stream_wrapper_restore('file');
         try {
-            $question();
+            return $question();
         } finally {
             self::register(self::class);
         }

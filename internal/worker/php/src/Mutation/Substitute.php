@@ -13,6 +13,8 @@ use Probe\Worker\Confine\Guard;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\Places;
+use Probe\Worker\Confine\TextStream;
+use Probe\Worker\Confine\WrapperCalls;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Hook\SourceStream;
 use Probe\Worker\Process\Channel;
@@ -59,6 +61,8 @@ final class Substitute
     public function tapCalls(array $cached): void
     {
         FileStream::watchIncludes($cached);
+        // These could not be loaded later, from within the wrapper or while none is registered.
+        array_map(class_exists(...), [GuardedStream::class, TextStream::class, WrapperCalls::class]);
         $withdrawn = false;
         FileStream::$rewrite = function (string $script, string $source) use (&$withdrawn): ?string {
             $sites = $this->taps->in($script, $source);
@@ -68,7 +72,7 @@ final class Substitute
                 FileStream::withdraw();
             }
 
-            return $sites?->source;
+            return $sites?->replacesWrapper ? WrapperCalls::redirect($sites->source) : $sites?->source;
         };
         // The fork may go on to build a database image, which must see what is read.
         FileStream::install(Footprint::of($this->root, $this->slot));
@@ -121,7 +125,7 @@ final class Substitute
             $isNamed = isset($this->classes[strtolower(substr((string) strrchr("\\$class", '\\'), 1))]);
             if ($isNamed && ! $this->isAmong(get_included_files()) && realpath((string) $composer->findFile($class)) === $this->file) {
                 $this->noteServed();
-                $wrapper = GuardedStream::projectWrapper();
+                $wrapper = GuardedStream::innerWrapper();
                 $text = $wrapper === null ? $this->text : Rewriter::apply($wrapper, $this->text, "$this->scratch/rewritten$this->file");
                 $this->guardFiles();
                 SourceStream::requireAs($this->file, $text);
@@ -154,9 +158,10 @@ final class Substitute
     /** It waits until the text is loaded, since until then nothing can differ from a plain run. */
     private function guardFiles(): void
     {
-        $wrapper = GuardedStream::projectWrapper();
+        GuardedStream::$guard = $this->guard;
+        $wrapper = GuardedStream::innerWrapper();
         if ($wrapper !== null) {
-            GuardedStream::install($wrapper, $this->guard);
+            GuardedStream::install($wrapper);
 
             return;
         }
@@ -168,7 +173,7 @@ final class Substitute
 
     private static function wrap(string $file, string $scratch, Guard $guard, Closure $onServing): void
     {
-        FileStream::$gate = $guard;
+        FileStream::$gate = GuardedStream::$guard = $guard;
         FileStream::substitute($file, static function () use ($scratch, $onServing): string {
             $onServing();
 
