@@ -4,10 +4,13 @@ import (
 	"bufio"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"probe/internal/lockfile"
 )
 
 // A watch is run_affected --watch, with its output on a pipe.
@@ -51,6 +54,21 @@ func (w *watch) interrupt() {
 	}
 }
 
+// awaitPause returns when the watch has seen a change, and waits for the running test files to end.
+func (w *watch) awaitPause() {
+	w.p.t.Helper()
+	turnstile := filepath.Join(filepath.Dir(w.p.probe("passed", "status").text("value.log")), "turnstile.lock")
+	poll, limit := time.NewTicker(20*time.Millisecond), time.After(hangLimit/6)
+	defer poll.Stop()
+	for !lockfile.IsHeld(turnstile) {
+		select {
+		case <-poll.C:
+		case <-limit:
+			w.p.t.Fatal("the watch did not pause the round")
+		}
+	}
+}
+
 func (p *project) edit(name, old, replacement string) {
 	p.t.Helper()
 	p.write(name, strings.Replace(p.read(name), old, replacement, 1))
@@ -76,15 +94,46 @@ func TestWatchRunsOnEachSaveAndOutlivesErrors(t *testing.T) {
 func TestWatchCancelsAnOutdatedRound(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit", "cart", "gate", "waiter")
+	const waiters = 4
+	p.edit("tests/WaiterTest.php", "WaiterTest", "WaiterNNNTest")
+	must(t, os.Rename(p.path("tests/WaiterTest.php"), p.path("tests/WaiterNNNTest.php")))
+	p.multiply("tests/WaiterNNNTest.php", waiters)
 	g := p.closeGate()
-	w := p.startWatch("--all")
-	outdated := p.process(g.next(w.call).PID)
+	w := p.startWatch("--all", "--runners=1")
+	running := g.next(w.call)
+	outdated := p.process(running.PID)
 
 	p.edit("app/Cart.php", "3 +", "2 +")
+	w.awaitPause()
+	running.release()
 	p.awaitExit(outdated)
-	g.next(w.call).release()
+	// The other files of the outdated round do not start, so these are all the next round's.
+	for range waiters {
+		g.next(w.call).release()
+	}
 	w.round("failed").wantFailure("test_total")
 	w.interrupt()
+}
+
+func TestWatchLetsATestRestoreWhatItRewrote(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "cart", "gate", "waiter")
+	cart := p.read("app/Cart.php")
+	p.edit("tests/WaiterTest.php", `Tests\Gate::pass();`, `$cart = file_get_contents('app/Cart.php');
+		file_put_contents('app/Cart.php', '<?php');
+		Tests\Gate::pass();
+		file_put_contents('app/Cart.php', $cart);`)
+	g := p.closeGate()
+	w := p.startWatch("--all", "--runners=1")
+	rewriting := g.next(w.call)
+
+	w.awaitPause()
+	rewriting.release()
+	w.round("passed")
+	w.interrupt()
+	if p.read("app/Cart.php") != cart {
+		t.Error("the file was not restored")
+	}
 }
 
 func TestCtrlCEndsAWatchAndItsRound(t *testing.T) {

@@ -45,7 +45,11 @@ func (in *invocation) watch(ctx context.Context, t tool.Tool, input *suite.Input
 	if err != nil {
 		return err
 	}
-	watched := watch.Project{Root: call.Project.Root, Vendor: call.Project.Path(toolchain.Vendor), Skip: []string{call.Project.Home}}
+	runtimeDir, err := call.Project.EnsureRuntimeDir()
+	if err != nil {
+		return err
+	}
+	watched := watch.Project{Root: call.Project.Root, Vendor: call.Project.Path(toolchain.Vendor), Skip: []string{call.Project.Home}, Runtime: runtimeDir}
 	if report, err := call.Project.Relative(project.Absolute(input.JUnit, call.Cwd), call.Cwd); input.JUnit != "" && err == nil {
 		watched.Skip = append(watched.Skip, call.Project.Path(report))
 	}

@@ -18,6 +18,8 @@ type Project struct {
 	// Root, Vendor and Skip are absolute. Skip has Probe's own files and folders.
 	Root, Vendor string
 	Skip         []string
+	// Runtime is the folder that has the slots' folders.
+	Runtime string
 }
 
 // Rounds is what a watch drives. Its methods are called one at a time.
@@ -35,6 +37,7 @@ type watcher struct {
 	alarm  *alarm
 	files  *scanner
 	blame  *blame
+	forks  pauser
 	// seen is the tree as the current or last round found it, and then as it left it.
 	seen snapshot
 }
@@ -47,7 +50,7 @@ func Run(ctx context.Context, p Project, rounds Rounds) error {
 }
 
 func run(ctx context.Context, p Project, rounds Rounds, alarm *alarm) (err error) {
-	w := &watcher{rounds: rounds, alarm: alarm, files: &scanner{Project: p, entering: alarm.cover}}
+	w := &watcher{rounds: rounds, alarm: alarm, forks: pauser(p.Runtime), files: &scanner{Project: p, entering: alarm.cover}}
 	if w.seen, err = w.files.scan(); err != nil {
 		return err
 	}
@@ -62,6 +65,7 @@ func run(ctx context.Context, p Project, rounds Rounds, alarm *alarm) (err error
 
 // round runs one round, and returns the changes during it that call for another.
 func (w *watcher) round(ctx context.Context, changed []string) ([]string, error) {
+	w.forks.offer()
 	running, end := context.WithCancel(ctx)
 	var result results.Result
 	var group sync.WaitGroup
@@ -69,9 +73,12 @@ func (w *watcher) round(ctx context.Context, changed []string) ([]string, error)
 		defer end()
 		result = w.rounds.Run(running, changed)
 	})
-	outdating, err := w.awaitOutdated(running)
-	end()
-	group.Wait()
+	cancel := func() {
+		end()
+		group.Wait()
+	}
+	outdating, err := w.cancelIfOutdated(running, cancel)
+	cancel()
 	if err != nil || ctx.Err() != nil {
 		return nil, err
 	}
@@ -88,18 +95,32 @@ func (w *watcher) round(ctx context.Context, changed []string) ([]string, error)
 	return again, w.rounds.Show(result, w.notes(ignored))
 }
 
-// awaitOutdated returns the edits that make the round not worth finishing, or none when it has ended.
-func (w *watcher) awaitOutdated(running context.Context) ([]string, error) {
+// cancelIfOutdated returns the edits that made the round not worth finishing, or none when it has ended.
+func (w *watcher) cancelIfOutdated(running context.Context, cancel func()) ([]string, error) {
 	for w.alarm.wait(running, w.files.took) {
-		now, err := w.files.scan()
-		if err != nil {
-			return nil, err
+		edits, err := w.outdating()
+		if err == nil && len(edits) == 0 {
+			continue
 		}
-		if edits := w.blame.outdating(w.changes(now, false)); len(edits) > 0 {
-			return edits, nil
+		// A change that has gone once the running test files end was a test's own.
+		resume := w.forks.pause(running)
+		edits, err = w.outdating()
+		if err != nil || len(edits) > 0 {
+			cancel()
+			resume()
+			return edits, err
 		}
+		resume()
 	}
 	return nil, nil
+}
+
+func (w *watcher) outdating() ([]string, error) {
+	now, err := w.files.scan()
+	if err != nil {
+		return nil, err
+	}
+	return w.blame.outdating(w.changes(now, false)), nil
 }
 
 func (w *watcher) awaitSave(ctx context.Context) ([]string, error) {

@@ -47,7 +47,8 @@ func start(t *testing.T, open func(func()) (events, error), files ...string) *be
 	alarm := newAlarm(open)
 	alarm.recheck = time.Hour
 	ended := make(chan error)
-	go func() { ended <- run(t.Context(), Project{Root: b.root, Vendor: b.path("vendor")}, b, alarm) }()
+	watched := Project{Root: b.root, Vendor: b.path("vendor"), Runtime: t.TempDir()}
+	go func() { ended <- run(t.Context(), watched, b, alarm) }()
 	t.Cleanup(func() {
 		b.must(<-ended)
 		alarm.close()

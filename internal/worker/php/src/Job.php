@@ -26,6 +26,7 @@ use Probe\Worker\Prepared\Boot;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Channel;
 use Probe\Worker\Process\Environment;
+use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\Primer;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
@@ -70,6 +71,7 @@ final class Job
         private readonly array $slot,
         private readonly Channel $channel,
         private readonly ScriptCache $cache,
+        private readonly Pause $pause = new Pause,
     ) {}
 
     /** Returns the runner's script, for the caller to include. */
@@ -150,7 +152,7 @@ final class Job
             'routes' => Routes::install($loader, $paths, $this->channel),
             'prune' => Prune::install($loader, $this->channel, $databases, $this->job['prune']),
             'boot' => (new Reference($hooks, $this->recorder, $this->prepared))->answer($loader, $this->channel),
-            'tests' => new Execution($hooks, $loader, $reporter, $this->job, $major),
+            'tests' => new Execution($hooks, $loader, $reporter, $this->job, $major, $this->pause),
         };
         if ($this->job['coverage'] ?? false) {
             Measurement::install($hooks, $loader, $this->channel, $this->job, $this->slot, $major);
@@ -173,6 +175,10 @@ final class Job
                 $this->substitute->assign($job['source']);
             }
             $this->channel->send('runner', ['version' => Version::id()]);
+        }
+        // No round of a watch has these, and a pause would count against a mutant's time.
+        if ($this->substitute === null && ! isset($this->job['debug'])) {
+            $this->pause->join(dirname($this->slot['scratch'], 2));
         }
 
         return null;

@@ -11,6 +11,7 @@ use Probe\Worker\Events\LegacyListener;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Events\Tracer;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Process\Pause;
 
 /**
  * Runs a batch. It announces the tests that the files hold now, so that the runner checks results
@@ -30,6 +31,7 @@ final class Execution
         private readonly Reporter $reporter,
         private readonly array $job,
         private readonly int $major,
+        private readonly Pause $pause,
     ) {
         if ($major >= 10) {
             Facade::instance()->registerTracer(new Tracer($reporter));
@@ -56,6 +58,7 @@ final class Execution
         }
         $this->enteredUnits[$unit] = true;
 
+        $this->pause->waitIfAsked();
         $this->reporter->enter('enter', $file);
         $result = $original(...$arguments);
         $this->reporter->leave();
