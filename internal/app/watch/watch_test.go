@@ -47,7 +47,8 @@ func start(t *testing.T, open func(func()) (events, error), files ...string) *be
 	trigger := newTrigger(open)
 	trigger.recheck = time.Hour
 	ended := make(chan error)
-	go func() { ended <- run(t.Context(), Project{Root: b.root, Vendor: b.path("vendor")}, b, trigger) }()
+	watched := Project{Root: b.root, Vendor: b.path("vendor"), Runtime: t.TempDir()}
+	go func() { ended <- run(t.Context(), watched, b, trigger) }()
 	t.Cleanup(func() {
 		b.must(<-ended)
 		trigger.close()
