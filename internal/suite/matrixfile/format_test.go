@@ -9,7 +9,6 @@ import (
 	"probe/internal/base/fault"
 	"probe/internal/project/tree"
 	"probe/results"
-	"probe/shard"
 )
 
 func encoded(t testing.TB, value any) []byte {
