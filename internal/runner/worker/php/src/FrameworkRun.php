@@ -27,6 +27,7 @@ use Probe\Worker\Prepared\Boot;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
+use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
 use Probe\Worker\Process\WarmUp;
@@ -78,6 +79,7 @@ final class FrameworkRun
         private readonly Slot $slot,
         private readonly Channel $channel,
         private readonly ScriptCache $cache,
+        private readonly Pause $pause = new Pause,
     ) {
         $this->setup = $job->setup;
     }
@@ -148,7 +150,7 @@ final class FrameworkRun
         $reporter = new Reporter($this->channel, $job->framework->isPest, new FailureContext($this->channel, $job->framework->debug));
         $reporter->failureContext->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $job);
-        Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->parkIfAsked($loader));
+        Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $prepared->inputs);
@@ -162,7 +164,7 @@ final class FrameworkRun
         }
 
         match (true) {
-            $job instanceof TestsJob => new Execution($hooks, $loader, $reporter, $job, $major),
+            $job instanceof TestsJob => new Execution($hooks, $loader, $reporter, $job, $major, $this->pause),
             $job instanceof DiscoverJob => new Discovery($hooks, $loader, $paths, $this->channel, $job->framework->isPest),
             $job instanceof RoutesJob => Routes::install($loader, $paths, $this->channel),
             $job instanceof PruneJob => Prune::install($loader, $this->channel, $databases, $job),
@@ -200,11 +202,22 @@ final class FrameworkRun
         return new Taps($this->setup->vendor, $this->slot->hooks);
     }
 
+    private function beforeBootstrap(Loader $loader): null
+    {
+        $this->parkIfAsked($loader);
+        // No round of a watch has these, and a pause would count against a mutant's time.
+        if ($this->substitute === null && ! $this->job->framework->debug) {
+            $this->pause->join(dirname($this->slot->folder));
+        }
+
+        return null;
+    }
+
     /** If the job is to become the fork server, this returns only in a child, which then runs the job that it was forked for. */
-    private function parkIfAsked(Loader $loader): null
+    private function parkIfAsked(Loader $loader): void
     {
         if (! $this->job instanceof TestsJob || $this->job->preload === null || $this->forkServer !== null) {
-            return null;
+            return;
         }
         $this->forkServer = new ForkServer($this->channel, $this->cache, $this->recorder);
         $job = $this->forkServer->serve($this->job->preload);
@@ -214,8 +227,6 @@ final class FrameworkRun
             $this->substitute->assign($job->replacement ?? throw new LogicException('this fork server runs only controls and mutants'));
         }
         $this->channel->frameworkStarted(Version::id());
-
-        return null;
     }
 
     private function reportEnd(): void

@@ -11,6 +11,7 @@ use Probe\Worker\Events\LegacyListener;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Events\Tracer;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Process\Pause;
 use Probe\Worker\Protocol\TestsJob;
 
 /**
@@ -30,6 +31,7 @@ final class Execution
         private readonly Reporter $reporter,
         private readonly TestsJob $job,
         private readonly int $major,
+        private readonly Pause $pause,
     ) {
         if ($major >= 10) {
             Facade::instance()->registerTracer(new Tracer($reporter));
@@ -57,6 +59,7 @@ final class Execution
         }
         $this->enteredUnits[$unit] = true;
 
+        $this->pause->waitIfAsked();
         $this->reporter->enter($file);
         $result = $original(...$arguments);
         $this->reporter->leave();
