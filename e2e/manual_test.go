@@ -10,9 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 const flagPattern = `(--[a-z][a-z-]*)`
@@ -156,6 +158,25 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 			}
 			if _, err := os.Stat(filepath.Join("..", target)); err != nil || (anchor != "" && !slices.Contains(anchors(pages[target]), anchor)) {
 				t.Errorf("%s links to %s, which is not there", name, link)
+			}
+		}
+	}
+}
+
+// A table is for looking up a few words. Anything longer reads better as a list or a section.
+func TestManualTableCellsAreShort(t *testing.T) {
+	t.Parallel()
+	const maxCharacters = 80
+	markup, secondSentence := regexp.MustCompile("\\]\\([^)]*\\)|[`*\\[]"), regexp.MustCompile(`\w\. +[A-Z]`)
+	pages := manualPages(t)
+	pages["CHANGELOG.md"] = repoFile(t, "CHANGELOG.md")
+	for name, page := range pages {
+		for _, row := range captures(`(?m)^\|(.*)\|$`, page) {
+			for cell := range strings.SplitSeq(row, " | ") {
+				shown := strings.TrimSpace(markup.ReplaceAllString(cell, ""))
+				if utf8.RuneCountInString(shown) > maxCharacters || secondSentence.MatchString(shown) {
+					t.Errorf("%s has a table cell of over %d characters, or with two sentences: %s", name, maxCharacters, cell)
+				}
 			}
 		}
 	}

@@ -7,7 +7,7 @@
 //
 // A test is left out only on evidence. Any name that could be a link is one,
 // and a change that reaches tests in a way the graph cannot follow selects
-// everything. docs/selection.md lists the links and the blind spots.
+// everything. docs/static-graph.md lists the links and the blind spots.
 package graph
 
 import (
