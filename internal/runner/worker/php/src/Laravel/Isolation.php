@@ -26,11 +26,11 @@ final class Isolation
     /** @var array{string, string|false, mixed, mixed}|null the copy that DB_DATABASE names since the last boot, and what it was in the environment, $_ENV and $_SERVER */
     private ?array $lent = null;
 
-    private function __construct(private readonly string $root, private readonly SqliteCopies $copies) {}
+    private function __construct(private readonly SqliteCopies $copies) {}
 
     public static function install(Hooks $hooks, Loader $loader, AppPaths $paths, string $root, SqliteCopies $copies): void
     {
-        $isolation = new self($root, $copies);
+        $isolation = new self($copies);
         $paths->moves[] = $isolation->moved(...);
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', $isolation->boot(...));
         $hooks->around('Illuminate\Foundation\Bootstrap\BootProviders', 'bootstrap', $isolation->noteLateFiles(...), required: false);
