@@ -15,8 +15,8 @@ import (
 	"probe/internal/base/fault"
 )
 
-// RunnerConfig is PHPUnit's configuration file. Only PHPUnit interprets it.
-type RunnerConfig struct {
+// FrameworkConfig is PHPUnit's configuration file. Only PHPUnit interprets it.
+type FrameworkConfig struct {
 	// Path is relative to the root.
 	Path string
 	// Text is UTF-8, unless the file is in another encoding and has no byte order mark.
@@ -25,9 +25,9 @@ type RunnerConfig struct {
 	Includes bool
 }
 
-// RunnerConfig finds the configuration as PHPUnit does, in the file or folder given or else in the
+// FrameworkConfig finds the configuration as PHPUnit does, in the file or folder given or else in the
 // root, and checks that it is well-formed.
-func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
+func (p Project) FrameworkConfig(given string) (FrameworkConfig, error) {
 	candidates := []string{given}
 	if info, err := os.Stat(p.Path(given)); err == nil && info.IsDir() {
 		candidates = []string{path.Join(given, "phpunit.xml"), path.Join(given, "phpunit.dist.xml"), path.Join(given, "phpunit.xml.dist")}
@@ -42,13 +42,13 @@ func (p Project) RunnerConfig(given string) (RunnerConfig, error) {
 			err = wellFormed(text)
 		}
 		if err != nil {
-			return RunnerConfig{}, fault.New(fault.FrameworkConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
+			return FrameworkConfig{}, fault.New(fault.FrameworkConfig, "%s cannot be read: %v. Fix it and run again.", candidate, err)
 		}
 		// Text with zeros in it is not UTF-8, and may include anything.
 		includes := bytes.Contains(text, []byte{0}) || bytes.Contains(text, []byte("XInclude"))
-		return RunnerConfig{Path: candidate, Text: text, Includes: includes}, nil
+		return FrameworkConfig{Path: candidate, Text: text, Includes: includes}, nil
 	}
-	return RunnerConfig{}, fault.New(fault.FrameworkConfig,
+	return FrameworkConfig{}, fault.New(fault.FrameworkConfig,
 		"%s is missing, and it says where the tests are. Create it (`phpunit --generate-configuration` or `pest --init`), or name one with --configuration.", candidates[0])
 }
 

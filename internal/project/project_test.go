@@ -103,7 +103,7 @@ func TestIncludesAreSeenInAnyEncoding(t *testing.T) {
 	p := newProject(t)
 	for text, want := range map[string]bool{including: true, "\xff\xfe" + utf16(including): true, utf16(including): true, "<phpunit/>": false} {
 		check(t, os.WriteFile(p.Path("phpunit.xml"), []byte(text), 0o644))
-		if got, err := p.RunnerConfig(""); err != nil || got.Includes != want {
+		if got, err := p.FrameworkConfig(""); err != nil || got.Includes != want {
 			t.Errorf("%q: %v, %v", text, got.Includes, err)
 		}
 	}

@@ -26,9 +26,9 @@ func PackageList(vendor string) string { return vendor + "/composer/installed.js
 // Toolchain is how the project runs its tests.
 type Toolchain struct {
 	Packages
-	// Runner is the script of PHPUnit or Pest.
-	Runner string
-	Pest   bool
+	// Framework is the script of PHPUnit or Pest.
+	Framework string
+	Pest      bool
 }
 
 // Generated lists the folders that hold none of the project's own files.
@@ -89,20 +89,20 @@ func (p Project) Packages(env environ.Env) (Packages, error) {
 	return Packages{Vendor: vendor, Bin: p.shorten(bin), Laravel: err == nil && isFile(p.Path("bootstrap/app.php"))}, nil
 }
 
-// Toolchain finds the installed packages and the test runner.
+// Toolchain finds the installed packages and the test framework.
 func (p Project) Toolchain(settings config.Config, env environ.Env) (Toolchain, error) {
 	packages, err := p.Packages(env)
 	if err != nil {
 		return Toolchain{}, err
 	}
-	runner, err := p.runner(settings.Runner, packages.Bin)
+	framework, err := p.framework(settings.Framework, packages.Bin)
 	if err != nil {
 		return Toolchain{}, err
 	}
-	return Toolchain{Packages: packages, Runner: runner, Pest: strings.Contains(filepath.Base(runner), "pest")}, nil
+	return Toolchain{Packages: packages, Framework: framework, Pest: strings.Contains(filepath.Base(framework), "pest")}, nil
 }
 
-func (p Project) runner(setting, bin string) (string, error) {
+func (p Project) framework(setting, bin string) (string, error) {
 	candidates := []string{bin + "/pest", bin + "/phpunit"}
 	switch name := strings.ToLower(setting); {
 	case name == "pest" || name == "phpunit":

@@ -78,7 +78,7 @@ func Resolve(call *tool.Call, in Input) (Request, error) {
 	}
 	// Probe cannot tell which of these leave tests out, so all count as filters.
 	r.Settings.Filters.Args = in.Args
-	return r, phpunitargs.Check(r.Settings.Toolchain.Runner, in.Args)
+	return r, phpunitargs.Check(r.Settings.Toolchain.Framework, in.Args)
 }
 
 // ResolveFlags is the part of Resolve that needs neither PHP nor the installed packages.
@@ -177,9 +177,9 @@ func (r *Request) resolveSettings(call *tool.Call) error {
 		}
 	}
 	// Unless a cap on the machine's busy slots is set, it is the number of CPUs, and a caller who has chosen a number of runners gets them all.
-	settings.Caller.Seats = call.Config.MachineSlots
-	if settings.Caller.Seats == 0 && in.Runners == nil && call.Config.Workers == 0 {
-		settings.Caller.Seats = runtime.GOMAXPROCS(0)
+	settings.Caller.MachineSlots = call.Config.MachineSlots
+	if settings.Caller.MachineSlots == 0 && in.Runners == nil && call.Config.Workers == 0 {
+		settings.Caller.MachineSlots = runtime.GOMAXPROCS(0)
 	}
 	settings.Mode, settings.Timeout, settings.Prepared, settings.Opcache = call.Config.Mode, call.Config.Timeout, call.Config.Prepared.On(), call.Config.Opcache
 	settings.Profile, settings.CallID = in.Profile, rand.Text()

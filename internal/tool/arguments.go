@@ -59,7 +59,7 @@ func Timeout(millis *int, setting time.Duration) (time.Duration, error) {
 	if millis == nil {
 		return setting, nil
 	}
-	if *millis < 0 || *millis > config.LongestMillis {
+	if *millis < 0 || *millis > config.MaxMillis {
 		return 0, fault.New(fault.Usage, "timeout_ms is %d. Give a number of milliseconds, or 0 for no limit.", *millis)
 	}
 	return time.Duration(*millis) * time.Millisecond, nil

@@ -32,7 +32,7 @@ func TestEachReaderNamesFileSizeAndLimit(t *testing.T) {
 		read     func(p project.Project) error
 	}{
 		{"probe.yaml", "config", bounded.MiB, func(p project.Project) error { return errorOf(config.Load(p.Root, nil)) }},
-		{"phpunit.xml", "runner_config", 16 * bounded.MiB, func(p project.Project) error { return errorOf(p.RunnerConfig("")) }},
+		{"phpunit.xml", "runner_config", 16 * bounded.MiB, func(p project.Project) error { return errorOf(p.FrameworkConfig("")) }},
 		{"composer.json", "no_project", 16 * bounded.MiB, func(p project.Project) error { return errorOf(p.Packages(nil)) }},
 		{"probe-ledger.yaml", "ledger", 16 * bounded.MiB, func(p project.Project) error { return errorOf(verdicts.Read(p.Root)) }},
 		{"survey.json", "no_survey", 2048 * bounded.MiB, func(p project.Project) error { return errorOf(survey.Read(p.Path("survey.json"))) }},

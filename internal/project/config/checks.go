@@ -17,8 +17,8 @@ const (
 	Lightpanda = "lightpanda"
 )
 
-// MostCases bounds a property's cases.
-const MostCases = 100_000
+// MaxCases bounds a property's cases.
+const MaxCases = 100_000
 
 var (
 	phpName    = regexp.MustCompile(`^\\?[\pL_][\pL\d_]*(\\[\pL_][\pL\d_]*)*(\\|\\\*|\(\))?$`)
@@ -74,7 +74,7 @@ func IsLevel(text string) bool { return level.MatchString(text) }
 
 func (c *Checks) settings() []Setting {
 	return []Setting{
-		{"property.cases", "PROBE_PROPERTY_CASES", 20, number(&c.Property.Cases, 1, MostCases)},
+		{"property.cases", "PROBE_PROPERTY_CASES", 20, number(&c.Property.Cases, 1, MaxCases)},
 		{"property.timeout_ms", "PROBE_PROPERTY_TIMEOUT_MS", 120000, millis(&c.Property.Timeout)},
 		{"architecture.rules", "", []any{}, section(c.readRules)},
 		{"static.binary", "PROBE_PHPSTAN", "", text(&c.Static.Binary)},

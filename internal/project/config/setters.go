@@ -149,7 +149,7 @@ func limit(field *int, high int) value {
 func millis(field *time.Duration) value {
 	return func(given any) error {
 		var n int
-		if number(&n, 0, LongestMillis)(given) != nil {
+		if number(&n, 0, MaxMillis)(given) != nil {
 			return errors.New("a whole number of milliseconds, 0 or more")
 		}
 		*field = time.Duration(n) * time.Millisecond

@@ -11,8 +11,8 @@ const (
 	// MaxRunners and maxSnippetWorkers bound the local runners, so that a slip of the finger cannot fill the machine.
 	MaxRunners        = 256
 	maxSnippetWorkers = 64
-	// LongestMillis bounds a duration.
-	LongestMillis = 1 << 40
+	// MaxMillis bounds a duration.
+	MaxMillis = 1 << 40
 )
 
 // Config is the settings of one call. configs/probe.yaml describes each.
@@ -20,8 +20,8 @@ type Config struct {
 	PHP         string
 	Opcache     bool
 	MaxFailures int
-	// Runner is empty for Pest when it is installed, else PHPUnit.
-	Runner string
+	// Framework is empty for Pest when it is installed, else PHPUnit.
+	Framework string
 	// Workers is 0 for one local runner for each usable CPU.
 	Workers int
 	// MachineSlots is 0 for the default cap on the busy slots of all checkouts.
@@ -158,7 +158,7 @@ func (c *Config) settings() []Setting {
 		{"mutate.limit", "PROBE_MUTATE_LIMIT", 8, number(&c.Mutate.Limit, 0, 1_000_000)},
 		{"mutate.timeout_ms", "PROBE_MUTATE_TIMEOUT_MS", 3000, millis(&c.Mutate.Timeout)},
 		{"mutate.exclude", "PROBE_MUTATE_EXCLUDE", []any{"bootstrap", "config", "database", "lang", "public", "resources", "routes"}, patterns(&c.Mutate.Exclude)},
-		{"selective.runner", "PROBE_TEST_RUNNER", "", text(&c.Runner)},
+		{"selective.runner", "PROBE_TEST_RUNNER", "", text(&c.Framework)},
 		{"selective.workers", "PROBE_SELECTIVE_WORKERS", 0, number(&c.Workers, 0, MaxRunners)},
 		{"selective.machine_slots", "PROBE_SELECTIVE_MACHINE_SLOTS", 0, number(&c.MachineSlots, 0, MaxRunners)},
 		{"selective.mode", "PROBE_SELECTIVE_MODE", "fork", choice(&c.Mode, "fork", "process")},

@@ -3,14 +3,6 @@ package task
 // KindCoverage takes a Coverage and answers with one Covered.
 const KindCoverage = "coverage"
 
-// Error ids of a run that measures coverage.
-const (
-	NoCoverageDriver   = "no_coverage_driver"
-	NoCoverageSource   = "no_coverage_source"
-	CoverageIncomplete = "coverage_incomplete"
-	CoverageReport     = "coverage_report"
-)
-
 // Coverage asks for the pieces in a run's reports to be joined.
 type Coverage struct {
 	Setup

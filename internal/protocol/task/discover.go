@@ -5,7 +5,7 @@ import (
 	"probe/results"
 )
 
-// Discover asks the project's runner which test files it has, and what is in them.
+// Discover asks the project's test framework which test files it has, and what is in them.
 type Discover struct {
 	Setup
 	// Known are files to list without loading them.
@@ -16,9 +16,9 @@ type Discover struct {
 
 // Discovered answers a Discover.
 type Discovered struct {
-	// Files are in the runner's order. A known file has only its path and listings.
+	// Files are in the framework's order. A known file has only its path and listings.
 	Files []TestFile `json:"files"`
-	// Folders are those that the runner searched. They may hold wildcards.
+	// Folders are those that the framework searched. They may hold wildcards.
 	Folders []string `json:"folders"`
 	// Boot are the project's files that load before any test file.
 	Boot []string `json:"boot"`

@@ -13,9 +13,6 @@ const (
 // HitFunction is what an instrumented source calls with the number of each block that it enters.
 const HitFunction = `\Probe\Worker\Mutation\Hits::at`
 
-// RedSuite is the id of the error for tests that fail without a mutant.
-const RedSuite = "red_suite"
-
 // What can become of a mutant.
 const (
 	Killed    = "killed"
@@ -32,9 +29,9 @@ type Source struct {
 	// Classes has the short names of what it declares. ByPath means that it is not always autoloaded.
 	Classes []string `json:"classes,omitempty"`
 	ByPath  bool     `json:"by_path,omitempty"`
-	Priming
-	// Unprimed means that a test fails if the packages' classes are loaded ahead.
-	Unprimed bool `json:"unprimed,omitempty"`
+	ForkServer
+	// NoPreload means that a test fails if the packages' classes are loaded ahead.
+	NoPreload bool `json:"unprimed,omitempty"`
 	// ShapesViews means that compiled views may depend on it.
 	ShapesViews bool `json:"shapes_views,omitempty"`
 	// Mutated means that the text does not behave as the file does, so that nothing made from it may be kept.
@@ -59,9 +56,9 @@ type Controlled struct {
 	// Failures is empty if it passed.
 	Failures []results.Failure `json:"failures,omitempty"`
 	// Loaded means that it got the Source, and the next two that it needs those settings of it.
-	Loaded   bool `json:"loaded,omitempty"`
-	ByPath   bool `json:"by_path,omitempty"`
-	Unprimed bool `json:"unprimed,omitempty"`
+	Loaded    bool `json:"loaded,omitempty"`
+	ByPath    bool `json:"by_path,omitempty"`
+	NoPreload bool `json:"unprimed,omitempty"`
 	// Blocks has the tests that enter each block, by their place in Tests, or -1 for code outside any test.
 	Blocks map[int][]int `json:"blocks,omitempty"`
 	Tests  []TestName    `json:"tests,omitempty"`

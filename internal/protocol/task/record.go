@@ -14,45 +14,45 @@ import (
 // Record asks for a job's inputs to be recorded. Each unit then has a fork of its own.
 type Record struct {
 	Laravel bool `json:"laravel"`
-	Priming
+	ForkServer
 	// Scripts are the config and routes files among a Boot's hidden ones, and Deferred is the Boot's.
 	Scripts  []string        `json:"scripts,omitempty"`
 	Deferred json.RawMessage `json:"deferred,omitempty"`
 }
 
-// Priming lets a job's forks share a primer.
-type Priming struct {
-	// Run, if set, is unique to the run whose forks those are. Basis identifies the packages and the
+// ForkServer lets a job's forks start from one fork server, which has loaded the test framework and the packages' classes.
+type ForkServer struct {
+	// Run, if set, is unique to the run whose forks those are. PreloadKey identifies the packages and the
 	// project's start-up files, which decide where a class comes from.
-	Run   string `json:"run,omitempty"`
-	Basis string `json:"basis,omitempty"`
+	Run        string `json:"run,omitempty"`
+	PreloadKey string `json:"basis,omitempty"`
 }
 
-// Recorded is a unit's report, with what its fork took in.
+// Recorded is a unit's report, with the inputs that its fork was seen to use.
 type Recorded struct {
 	results.Report
 	// CreatedSnapshot means that a test wrote a snapshot, and so compared nothing.
 	CreatedSnapshot bool `json:"created_snapshot,omitempty"`
-	// Trail is nil if the fork was not recorded, or could not be.
-	Trail *Trail `json:"trail,omitempty"`
+	// Observed is nil if the fork was not recorded, or could not be.
+	Observed *Observed `json:"trail,omitempty"`
 	// Variables has a hash of each of a remote runner's.
 	Variables map[string]string `json:"variables,omitempty"`
 }
 
-// Trail is what one fork took in, under the keys of package input.
-type Trail struct {
+// Observed is the inputs that one fork was seen to use, under the keys of package input.
+type Observed struct {
 	// Facts has the files, folders and PHP, each with its value.
 	Facts map[input.Key]string `json:"facts"`
 	// Entries has the names that the fork saw in each folder of the project that it listed.
 	Entries map[string][]string `json:"entries,omitempty"`
-	// Shared is what the fork's primer had taken in, if it had one.
+	// Shared is what the fork server had read, if it had one.
 	Shared *Shared `json:"shared,omitempty"`
-	// Behind has the keys of those that only went into config, routes and listeners.
-	Behind []input.Key `json:"behind,omitempty"`
-	// Also has keys whose values the coordinator knows: variables, and what stands in for unseen reads.
-	Also []input.Key `json:"also,omitempty"`
-	// AlsoBehind has more of them, under the key of the file behind a boot that calls for them.
-	AlsoBehind map[input.Key][]input.Key `json:"also_behind,omitempty"`
+	// BootOnly has the keys of the inputs that only went into config, routes and listeners.
+	BootOnly []input.Key `json:"behind,omitempty"`
+	// ExtraKeys has keys whose values the coordinator knows: variables, and what stands in for unseen reads.
+	ExtraKeys []input.Key `json:"also,omitempty"`
+	// ExtraKeysByBootFile has more of them, under the key of the file behind a boot that calls for them.
+	ExtraKeysByBootFile map[input.Key][]input.Key `json:"also_behind,omitempty"`
 	// Booted means that Laravel began to boot.
 	Booted bool `json:"booted,omitempty"`
 	// Outputs has the config keys, routes and events that were used, and Digest identifies the boot that
@@ -64,36 +64,36 @@ type Trail struct {
 	Way string `json:"way,omitempty"`
 	// Commands are the processes that the fork started.
 	Commands []Command `json:"commands,omitempty"`
-	// Moved has the project's files that changed while the fork ran. They unsettle it, unless other tests made them.
+	// Moved has the project's files that changed while the fork ran. They void the record, unless other tests made them.
 	Moved []string `json:"moved,omitempty"`
 	// SkipsSeen counts the skips whose cause the recorder saw. ConditionalSkip is the file and line of one that may rest on more than these inputs.
 	SkipsSeen       int    `json:"skips_seen,omitempty"`
 	ConditionalSkip string `json:"conditional_skip,omitempty"`
-	// Unsettled names an input that changed while the fork ran, so that it vouches for nothing.
-	Unsettled string `json:"unsettled,omitempty"`
+	// ChangedDuringRun names an input that changed while the fork ran, so that it vouches for nothing.
+	ChangedDuringRun string `json:"unsettled,omitempty"`
 }
 
-// AddAlso adds keys to Also, or to AlsoBehind if they serve only the config or routes file step.
-func (t *Trail) AddAlso(step input.Key, keys ...input.Key) {
+// AddExtraKeys adds keys to ExtraKeys, or to ExtraKeysByBootFile if they serve only the config or routes file step.
+func (t *Observed) AddExtraKeys(step input.Key, keys ...input.Key) {
 	if step == (input.Key{}) {
-		t.Also = append(t.Also, keys...)
+		t.ExtraKeys = append(t.ExtraKeys, keys...)
 		return
 	}
-	if t.AlsoBehind == nil {
-		t.AlsoBehind = map[input.Key][]input.Key{}
+	if t.ExtraKeysByBootFile == nil {
+		t.ExtraKeysByBootFile = map[input.Key][]input.Key{}
 	}
-	t.AlsoBehind[step] = append(t.AlsoBehind[step], keys...)
+	t.ExtraKeysByBootFile[step] = append(t.ExtraKeysByBootFile[step], keys...)
 }
 
-// Keys lists those of Also and AlsoBehind, each once and in order.
-func (t *Trail) Keys() []input.Key {
-	keys := slices.Concat(t.Also, slices.Concat(slices.Collect(maps.Values(t.AlsoBehind))...))
+// Keys lists those of ExtraKeys and ExtraKeysByBootFile, each once and in order.
+func (t *Observed) Keys() []input.Key {
+	keys := slices.Concat(t.ExtraKeys, slices.Concat(slices.Collect(maps.Values(t.ExtraKeysByBootFile))...))
 	slices.SortFunc(keys, input.Compare)
 	return slices.Compact(keys)
 }
 
 // Written lists, sorted, the paths of the project that the fork changed.
-func (t *Trail) Written() (names []string) {
+func (t *Observed) Written() (names []string) {
 	for key := range t.Facts {
 		if key.Kind == input.Wrote && filepath.IsLocal(key.Name) {
 			names = append(names, key.Name)
@@ -147,11 +147,11 @@ func (d *Digest) Varying(other *Digest) (names []string) {
 	return names
 }
 
-// Shared is the part of a trail that many forks have in common. A job sends the Facts of each ID once.
+// Shared is the part of an Observed that many forks have in common. A job sends the Facts of each ID once.
 type Shared struct {
-	ID    string          `json:"id"`
-	Facts json.RawMessage `json:"facts,omitempty"`
-	Also  []input.Key     `json:"also,omitempty"`
+	ID        string          `json:"id"`
+	Facts     json.RawMessage `json:"facts,omitempty"`
+	ExtraKeys []input.Key     `json:"also,omitempty"`
 }
 
 // BootQuery asks what PHP is like, and what a boot of the app produces.
@@ -164,8 +164,8 @@ type BootQuery struct {
 
 // Boot answers a BootQuery.
 type Boot struct {
-	// Trail is nil if PHP died, or the project takes over PHP's file handling as it starts.
-	Trail *Trail `json:"trail,omitempty"`
+	// Observed is nil if PHP died, or the project takes over PHP's file handling as it starts.
+	Observed *Observed `json:"trail,omitempty"`
 	// PHP has the facts that describe PHP, and MadeOf the files on the runner's machine that decide them.
 	PHP    map[input.Key]string      `json:"php"`
 	MadeOf map[string]tree.Signature `json:"made_of"`
@@ -186,9 +186,9 @@ type Boot struct {
 	Asked []input.Key `json:"asked,omitempty"`
 	// Effects says what each of those that is not hidden does besides.
 	Effects []string `json:"effects,omitempty"`
-	// Scripts has the project's other files that run code as they load, and Noise identifies warnings and output.
-	Scripts []string `json:"scripts,omitempty"`
-	Noise   string   `json:"noise,omitempty"`
+	// Scripts has the project's other files that run code as they load, and BootOutputHash identifies warnings and output.
+	Scripts        []string `json:"scripts,omitempty"`
+	BootOutputHash string   `json:"noise,omitempty"`
 	// Deferred is what a test's boot may take on trust in place of loading listeners and controllers.
 	Deferred json.RawMessage `json:"deferred,omitempty"`
 }

@@ -30,10 +30,10 @@ const (
 	Process = "process"
 )
 
-// Setup says how to start the project's test runner.
+// Setup says how to start the project's test framework.
 type Setup struct {
 	Vendor        string `json:"vendor"`
-	Runner        string `json:"runner"`
+	Framework     string `json:"runner"`
 	Pest          bool   `json:"pest"`
 	Configuration string `json:"configuration"`
 	Filters
@@ -71,7 +71,7 @@ type Filters struct {
 	Groups        []string `json:"groups,omitempty"`
 	ExcludeGroups []string `json:"exclude_groups,omitempty"`
 	Testsuites    []string `json:"testsuites,omitempty"`
-	// Args go to the runner as they are.
+	// Args go to the test framework as they are.
 	Args []string `json:"args,omitempty"`
 }
 

@@ -15,7 +15,7 @@ import (
 func (v *Values) onDisk(key Key) string { return v.sources.Disk.Value(key, v.sources.Toolchain.Vendor) }
 
 func (v *Values) framework(Key) string {
-	return v.sources.Toolchain.Runner + " " + v.sources.Configuration
+	return v.sources.Toolchain.Framework + " " + v.sources.Configuration
 }
 
 func (v *Values) packageList(Key) string {

@@ -19,7 +19,7 @@ const maxMachineWait = 30 * time.Second
 // several checkouts do not overload it.
 func countedAsBusy(next handler) handler {
 	return func(ctx context.Context, launcher fork.Launcher, payload []byte, sink task.Sink) error {
-		limit, wait := launcher.Caller.Seats, maxMachineWait
+		limit, wait := launcher.Caller.MachineSlots, maxMachineWait
 		if limit == 0 {
 			wait = 0
 		}

@@ -1,9 +1,6 @@
 package worker
 
-import (
-	"probe/internal/base/fault"
-	"probe/internal/protocol/task"
-)
+import "probe/internal/base/fault"
 
 // Drivers says which extensions could measure coverage, and which are switched on for it.
 type Drivers struct {
@@ -29,7 +26,7 @@ func (w *Worker) withDriver(spec Spec, has Drivers) (Spec, error) {
 	case has.Xdebug:
 		spec.Env = spec.Env.With("XDEBUG_MODE=coverage")
 	default:
-		return spec, fault.New(task.NoCoverageDriver, "Coverage needs pcov or Xdebug, and %s loads neither. Install one, or name another PHP in PROBE_PHP.", spec.PHP)
+		return spec, fault.New(fault.NoCoverageDriver, "Coverage needs pcov or Xdebug, and %s loads neither. Install one, or name another PHP in PROBE_PHP.", spec.PHP)
 	}
 	return spec, nil
 }

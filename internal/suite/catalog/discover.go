@@ -88,7 +88,7 @@ func Matching(ws *workspace.Workspace, c *Catalog, dispatcher dispatch.Dispatche
 
 func keyOf(ws *workspace.Workspace) tree.Hash {
 	s := ws.Settings
-	return tree.Sum(string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Runner, string(ws.Packages),
+	return tree.Sum(string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Framework, string(ws.Packages),
 		strings.Join(s.Filters.Testsuites, ","), s.Caller.PHP, fmt.Sprint(tree.Stat(s.Caller.PHP)))
 }
 

@@ -28,12 +28,12 @@ func (a Attempts) Check(plan Plan) error {
 		if len(attempts) == 0 {
 			missing = append(missing, strconv.Itoa(number))
 		} else if !slices.ContainsFunc(attempts, func(attempt Attempt) bool { return attempt.Interrupted == "" }) {
-			return fault.New(ShardUnfinished, "Shard %d of %d did not finish (%s). Run it again, with --shard=%[1]d.",
+			return fault.New(fault.ShardUnfinished, "Shard %d of %d did not finish (%s). Run it again, with --shard=%[1]d.",
 				number, len(plan.Shards), attempts[len(attempts)-1].Interrupted)
 		}
 	}
 	if len(missing) > 0 {
-		return fault.New(ShardMissing, "There is no result for shard %s of %d. Give merge its file, or run it with `probe-runner --plan` and --shard=%s.",
+		return fault.New(fault.ShardMissing, "There is no result for shard %s of %d. Give merge its file, or run it with `probe-runner --plan` and --shard=%s.",
 			strings.Join(missing, ", "), len(plan.Shards), missing[0])
 	}
 	return nil

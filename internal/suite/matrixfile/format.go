@@ -20,16 +20,6 @@ import (
 // version is that of both formats.
 const version = 1
 
-// The ids of errors.
-const (
-	PlanMissing     = "plan_missing"
-	PlanDamaged     = "plan_damaged"
-	ShardMissing    = "shard_missing"
-	ShardDamaged    = "shard_damaged"
-	ShardForeign    = "shard_foreign"
-	ShardUnfinished = "shard_unfinished"
-)
-
 // format is a kind of file, with the errors of reading one.
 type format struct {
 	kind             string
@@ -38,8 +28,8 @@ type format struct {
 }
 
 var (
-	planFormat  = format{"plan", PlanMissing, PlanDamaged, "Give --plan the file that `probe-coord plan` wrote."}
-	shardFormat = format{"shard", ShardMissing, ShardDamaged, "Give merge the files that `probe-runner --plan` wrote, or run that shard again."}
+	planFormat  = format{"plan", fault.PlanMissing, fault.PlanDamaged, "Give --plan the file that `probe-coord plan` wrote."}
+	shardFormat = format{"shard", fault.ShardMissing, fault.ShardDamaged, "Give merge the files that `probe-runner --plan` wrote, or run that shard again."}
 )
 
 // envelope starts with the kind, so that a file's first bytes tell what it is.
@@ -91,7 +81,7 @@ func (f format) write(path string, value any) error {
 	}
 	text = append(text, '\n')
 	if err := bounded.Generated.Check(int64(len(text))); err != nil {
-		return fault.New("out", "%s cannot be written: %v. Plan more shards, or fewer tests.", path, err)
+		return fault.New(fault.Out, "%s cannot be written: %v. Plan more shards, or fewer tests.", path, err)
 	}
 	// It is hidden from a shell's wildcards, and named so that it is known for an output while it lasts.
 	draft := ".probe-" + rand.Text()[:8] + Extension
@@ -100,7 +90,7 @@ func (f format) write(path string, value any) error {
 		err = atomicfile.Write(path, text, atomicfile.Options{Draft: draft, Mode: 0o644})
 	}
 	if err != nil {
-		return fault.New("out", "%s cannot be written: %v. Free some space, or give --out a folder that you can write to.", path, cause(err))
+		return fault.New(fault.Out, "%s cannot be written: %v. Free some space, or give --out a folder that you can write to.", path, cause(err))
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func checkAltered[T any](t *testing.T, f format, text []byte, whole T, at uint, 
 		if err == nil && !bytes.Equal(encoded(t, got), encoded(t, whole)) {
 			t.Fatalf("%q was taken for a whole file", text)
 		}
-		if err != nil && fault.From(err).ID != f.damaged && fault.From(err).ID != "version" {
+		if err != nil && fault.From(err).ID != f.damaged && fault.From(err).ID != fault.Version {
 			t.Fatalf("%q gave %v", text, err)
 		}
 	}

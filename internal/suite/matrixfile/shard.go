@@ -39,7 +39,7 @@ func (p Plan) ReadShard(path, name string) (shard Shard, err error) {
 		return Shard{}, err
 	}
 	if shard.Plan != p.Sum || shard.Number < 1 || shard.Number > len(p.Shards) {
-		return Shard{}, fault.New(ShardForeign, "%s is shard %d of another plan. Remove it, or run that shard again with this plan.", name, shard.Number)
+		return Shard{}, fault.New(fault.ShardForeign, "%s is shard %d of another plan. Remove it, or run that shard again with this plan.", name, shard.Number)
 	}
 	for _, attempt := range shard.Attempts {
 		for i, report := range attempt.Reports {

@@ -32,21 +32,21 @@ const maxForksWithoutServer = 2
 func Request(ws *workspace.Workspace, cat *catalog.Catalog, boots *reuse.Boots, runID string, files, slots int) (_ *task.Record, remark string) {
 	boot := boots.Ordinary()
 	// A project that takes over PHP's file handling as it starts cannot be watched, and may as well run in batches.
-	if boot.Trail == nil && len(boot.PHP) > 0 {
+	if boot.Observed == nil && len(boot.PHP) > 0 {
 		return nil, "The project replaces PHP's file:// wrapper, so reads cannot be recorded, and any change runs everything."
 	}
 	if files <= maxForksWithoutServer*slots {
 		runID = ""
 	}
 	return &task.Record{
-		Laravel: ws.Settings.Toolchain.Laravel, Priming: Priming(ws, cat, runID),
+		Laravel: ws.Settings.Toolchain.Laravel, ForkServer: Priming(ws, cat, runID),
 		Scripts: slices.DeleteFunc(slices.Clone(boot.Hidden), boots.IsProvider), Deferred: boot.Deferred,
 	}, ""
 }
 
 // Priming lets the forks of one run share a fork server.
-func Priming(ws *workspace.Workspace, cat *catalog.Catalog, runID string) task.Priming {
-	return task.Priming{Run: runID, Basis: string(ws.Packages) + string(cat.BootHash)}
+func Priming(ws *workspace.Workspace, cat *catalog.Catalog, runID string) task.ForkServer {
+	return task.ForkServer{Run: runID, PreloadKey: string(ws.Packages) + string(cat.BootHash)}
 }
 
 // Recorder gathers the observed inputs of one run's units. It implements schedule.Recorder, and is for one goroutine.
@@ -116,7 +116,7 @@ func (r *Recorder) Observe(recorded task.Recorded) {
 	if r.awaitsReference(recorded) {
 		return
 	}
-	trail, php := recorded.Trail, r.records.Boots.Ordinary().PHP
+	trail, php := recorded.Observed, r.records.Boots.Ordinary().PHP
 	var shared record.Facts
 	if trail != nil {
 		r.takeWrites(recorded.Unit, trail)
@@ -126,20 +126,20 @@ func (r *Recorder) Observe(recorded task.Recorded) {
 		return
 	}
 	if trail == nil {
-		trail = &task.Trail{Facts: maps.Clone(php), Also: input.Everything("it does not run under the recorder")}
+		trail = &task.Observed{Facts: maps.Clone(php), ExtraKeys: input.Everything("it does not run under the recorder")}
 	}
 	r.records.Commands.Resolve(trail)
 	if trail.Booted {
 		narrow(trail, r.records.Boots)
 	}
 	if r.git.movedSince(trail.Keys(), r.began) {
-		trail.Unsettled = cmp.Or(trail.Unsettled, "git's history")
+		trail.ChangedDuringRun = cmp.Or(trail.ChangedDuringRun, "git's history")
 	}
 	r.units[recorded.Unit] = r.complete(recorded, trail, shared)
 }
 
 // complete adds the inputs whose values only the coordinator knows, and sets aside those that must wait for the run's end.
-func (r *Recorder) complete(recorded task.Recorded, trail *task.Trail, shared record.Facts) observed {
+func (r *Recorder) complete(recorded task.Recorded, trail *task.Observed, shared record.Facts) observed {
 	values, files := r.records.Values, r.plan.Units[recorded.Unit].Paths()
 	environment := values.Environment()
 	if recorded.Variables != nil {
@@ -151,7 +151,7 @@ func (r *Recorder) complete(recorded task.Recorded, trail *task.Trail, shared re
 	}
 
 	unit := observed{
-		unobserved: values.Unobserved(environment), moved: trail.Moved, changedDuringRun: trail.Unsettled,
+		unobserved: values.Unobserved(environment), moved: trail.Moved, changedDuringRun: trail.ChangedDuringRun,
 		conditionalSkip: conditionalSkip(recorded.Report, files, trail),
 	}
 	unit.listed = takeListings(trail)
@@ -172,7 +172,7 @@ func (r *Recorder) complete(recorded task.Recorded, trail *task.Trail, shared re
 
 // awaitsReference puts a trail aside if its way of booting has no reference boot yet, and asks for one.
 func (r *Recorder) awaitsReference(recorded task.Recorded) bool {
-	trail, boots := recorded.Trail, r.records.Boots
+	trail, boots := recorded.Observed, r.records.Boots
 	if trail == nil || trail.Way == "" || boots.Own(trail.Way) != nil || differenceFrom(boots, "", trail) == "" {
 		return false
 	}
@@ -192,7 +192,7 @@ func (r *Recorder) awaitsReference(recorded task.Recorded) bool {
 }
 
 // takeWrites moves the paths that a fork changed out of its trail.
-func (r *Recorder) takeWrites(unit string, trail *task.Trail) {
+func (r *Recorder) takeWrites(unit string, trail *task.Observed) {
 	r.writes[unit] = trail.Written()
 	for key, value := range trail.Facts {
 		if key.Kind == input.Wrote {
@@ -203,14 +203,14 @@ func (r *Recorder) takeWrites(unit string, trail *task.Trail) {
 }
 
 // takeShared gives the facts that the fork had from its fork server. Without them the trail vouches for nothing.
-func (r *Recorder) takeShared(trail *task.Trail) record.Facts {
+func (r *Recorder) takeShared(trail *task.Observed) record.Facts {
 	if trail.Shared == nil {
 		return record.Facts{}
 	}
 	shared := r.sharedFacts(trail.Shared)
-	trail.Also = append(trail.Also, trail.Shared.Also...)
+	trail.ExtraKeys = append(trail.ExtraKeys, trail.Shared.ExtraKeys...)
 	if shared.IsEmpty() {
-		trail.Unsettled = "its runner"
+		trail.ChangedDuringRun = "its runner"
 	}
 	return shared
 }
@@ -225,7 +225,7 @@ func (r *Recorder) sharedFacts(shared *task.Shared) record.Facts {
 }
 
 // takeData moves out of a trail the facts about paths that are neither code nor a package's.
-func takeData(trail *task.Trail, vendor string) map[input.Key]string {
+func takeData(trail *task.Observed, vendor string) map[input.Key]string {
 	data := map[input.Key]string{}
 	for key, value := range trail.Facts {
 		if key.OnDisk() && (!isCode(key.Name) || input.IsManifest(key.Name)) && !project.Under(key.Name, vendor) {
@@ -237,7 +237,7 @@ func takeData(trail *task.Trail, vendor string) map[input.Key]string {
 }
 
 // takeListings moves out of a trail the listings whose entries are known.
-func takeListings(trail *task.Trail) map[string][]string {
+func takeListings(trail *task.Observed) map[string][]string {
 	listed := map[string][]string{}
 	for folder, entries := range trail.Entries {
 		// A name that is not UTF-8 does not survive JSON.

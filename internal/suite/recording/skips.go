@@ -9,13 +9,13 @@ import (
 )
 
 // conditionalSkip says where a test of the files was skipped for a reason that the trail may not hold.
-func conditionalSkip(report results.Report, files []string, trail *task.Trail) string {
+func conditionalSkip(report results.Report, files []string, trail *task.Observed) string {
 	switch skipped := skippedIn(report, files...); {
 	case skipped == 0:
 		return ""
 	case trail.ConditionalSkip != "":
 		return trail.ConditionalSkip
-	case skipped > trail.SkipsSeen && slices.Contains(trail.Also, input.Tree.Key()):
+	case skipped > trail.SkipsSeen && slices.Contains(trail.ExtraKeys, input.Tree.Key()):
 		// It was decided in another process, or without the recorder.
 		return report.Unit
 	}

@@ -44,11 +44,11 @@ func (c *BootCache) put(way string, kept keptBoot) {
 }
 
 // addAnswers replaces the kept boot by a copy with more answers, if it is the one with this trail. Each copy shares that.
-func (c *BootCache) addAnswers(way string, trail *task.Trail, answers map[input.Key]string) {
+func (c *BootCache) addAnswers(way string, trail *task.Observed, answers map[input.Key]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	kept := c.byWay[way]
-	if kept.boot == nil || kept.boot.Trail != trail {
+	if kept.boot == nil || kept.boot.Observed != trail {
 		return
 	}
 	richer := *kept.boot

@@ -55,7 +55,7 @@ func (b *Boots) LastWritten() time.Time { return b.lastWritten }
 
 // IsProvider reports whether the ordinary boot registers the file as a service provider.
 func (b *Boots) IsProvider(file string) bool {
-	return b.ordinary.Trail != nil && b.ordinary.Trail.Outputs[input.Provider.Of(file)] != ""
+	return b.ordinary.Observed != nil && b.ordinary.Observed.Outputs[input.Provider.Of(file)] != ""
 }
 
 // PHP implements input.Boots.
@@ -70,13 +70,13 @@ func (b *Boots) Effects(way string) string {
 	// Laravel writes its manifests in the first boot, and reads them in the others.
 	scripts := slices.DeleteFunc(slices.Clone(boot.Scripts), input.IsManifest)
 	slices.Sort(scripts)
-	return strings.Join(append(scripts, "output-"+boot.Noise), " ")
+	return strings.Join(append(scripts, "output-"+boot.BootOutputHash), " ")
 }
 
 // MayRead implements input.Boots.
 func (b *Boots) MayRead(way, variable string) bool {
 	boot := b.Of(way)
-	return boot.Trail == nil || slices.Contains(boot.Asked, input.Variable.Of(variable)) || slices.Contains(boot.Asked, input.AllVariables.Key())
+	return boot.Observed == nil || slices.Contains(boot.Asked, input.Variable.Of(variable)) || slices.Contains(boot.Asked, input.AllVariables.Key())
 }
 
 // AnyMayRead implements input.Boots.
@@ -120,10 +120,10 @@ func (b *Boots) take(way string, boot *task.Boot) {
 		b.values.AdoptRunner(boot.Variables, boot.Own)
 	}
 	sound := boot.Failure == "" && len(boot.PHP) > 0
-	if boot.Trail != nil {
-		b.commands.Resolve(boot.Trail)
-		sound = sound && boot.Trail.Unsettled == ""
-		for key := range boot.Trail.Facts {
+	if boot.Observed != nil {
+		b.commands.Resolve(boot.Observed)
+		sound = sound && boot.Observed.ChangedDuringRun == ""
+		for key := range boot.Observed.Facts {
 			if key.Kind == input.Wrote {
 				b.lastWritten = time.Now()
 			}
@@ -158,7 +158,7 @@ func (b *Boots) recall(way string, keys []input.Key) bool {
 	if b.ws.Settings.Toolchain.Laravel && slices.ContainsFunc(keys, func(key input.Key) bool { return boot.Answers[key] == "" }) {
 		return false
 	}
-	if boot.Trail != nil && !b.filesHold(boot.Trail.Facts) {
+	if boot.Observed != nil && !b.filesHold(boot.Observed.Facts) {
 		// The boot job may write what is missing.
 		b.values.Forget()
 		return false
@@ -180,12 +180,12 @@ func (b *Boots) filesHold(facts map[input.Key]string) bool {
 // keyOf covers what a boot rests on besides its trail's facts. Laravel finds some folders without the recorder's knowledge.
 func (b *Boots) keyOf(boot *task.Boot) tree.Hash {
 	digest, settings := tree.NewDigest(), b.ws.Settings
-	digest.Add(string(b.ws.Snapshot.Names), string(b.ws.Packages), settings.Toolchain.Runner, settings.Configuration.Path, settings.Caller.PHP,
+	digest.Add(string(b.ws.Snapshot.Names), string(b.ws.Packages), settings.Toolchain.Framework, settings.Configuration.Path, settings.Caller.PHP,
 		b.values.Environment().All, b.values.Value(input.Namespaces.Key()), settings.Mode, strings.Join(settings.Prepared, " "),
 		strings.Join(b.ws.Snapshot.Links, "\x00"))
 	unseen := []input.Key{input.Tree.Key()}
-	if boot.Trail != nil {
-		unseen = boot.Trail.Keys()
+	if boot.Observed != nil {
+		unseen = boot.Observed.Keys()
 	}
 	for _, key := range unseen {
 		if key.IsWide() || key.Kind == input.Command {
@@ -197,5 +197,5 @@ func (b *Boots) keyOf(boot *task.Boot) tree.Hash {
 
 // Learn adds what a test found of a way's boot to the kept one, which spares the next call a boot job.
 func (b *Boots) Learn(way string, answers map[input.Key]string) {
-	b.kept.addAnswers(way, b.Of(way).Trail, answers)
+	b.kept.addAnswers(way, b.Of(way).Observed, answers)
 }

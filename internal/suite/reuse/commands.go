@@ -23,9 +23,9 @@ type Commands struct {
 }
 
 // Resolve replaces a trail's commands by those inputs.
-func (c *Commands) Resolve(trail *task.Trail) {
+func (c *Commands) Resolve(trail *task.Observed) {
 	for _, started := range trail.Commands {
-		trail.AddAlso(started.Step, c.inputsOf(started)...)
+		trail.AddExtraKeys(started.Step, c.inputsOf(started)...)
 	}
 	trail.Commands = nil
 }

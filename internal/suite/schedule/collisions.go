@@ -58,8 +58,8 @@ func (c *collisions) learnBootstrapWrites(dispatcher dispatch.Dispatcher) error 
 		return nil
 	}
 	work := dispatch.Inquiry(dispatcher, dispatch.Work{Kind: task.KindBoot, Payload: *c.bootstrapQuery}, func(boot task.Boot) error {
-		if boot.Trail != nil {
-			c.bootstrapWrites = boot.Trail.Written()
+		if boot.Observed != nil {
+			c.bootstrapWrites = boot.Observed.Written()
 		}
 		return nil
 	})

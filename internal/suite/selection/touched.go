@@ -20,7 +20,7 @@ func touchedBy(src Sources, changed []string, sinceBase bool) Evidence {
 	if records == nil {
 		return evidence
 	}
-	edit, boot := editOf(src.Workspace, records.Boots, changed), records.Boots.Ordinary().Trail
+	edit, boot := editOf(src.Workspace, records.Boots, changed), records.Boots.Ordinary().Observed
 	// A red run stops short, and does not load what its boot no longer leads to.
 	mayHaveBroken := sinceBase || (boot != nil && slices.ContainsFunc(changed, func(file string) bool { return boot.Facts[input.File.Of(file)] != "" }))
 	for test, standing := range records.Standings {

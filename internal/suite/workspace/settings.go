@@ -14,7 +14,7 @@ import (
 // Settings say how one call starts the project's tests.
 type Settings struct {
 	Toolchain     project.Toolchain
-	Configuration project.RunnerConfig
+	Configuration project.FrameworkConfig
 	Caller        task.Caller
 	// Runners is how many local ones the call uses.
 	Runners int
@@ -55,7 +55,7 @@ func (s Settings) WithToolchain(call *tool.Call, configuration string) (_ Settin
 			return Settings{}, err
 		}
 	}
-	s.Configuration, err = call.Project.RunnerConfig(given)
+	s.Configuration, err = call.Project.FrameworkConfig(given)
 	return s, err
 }
 

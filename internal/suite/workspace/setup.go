@@ -35,7 +35,7 @@ func (w *Workspace) Setup(job Job) task.Setup {
 // Setup is for a job that keeps nothing made from the project's code, and so needs no snapshot.
 func (s Settings) Setup(job Job) task.Setup {
 	setup := task.Setup{
-		Vendor: s.Toolchain.Vendor, Runner: s.Toolchain.Runner, Pest: s.Toolchain.Pest, Configuration: s.Configuration.Path,
+		Vendor: s.Toolchain.Vendor, Framework: s.Toolchain.Framework, Pest: s.Toolchain.Pest, Configuration: s.Configuration.Path,
 		Outsiders: s.outsiders, Mode: s.Mode, Timeout: s.Timeout, Prepared: s.Prepared, Call: s.CallID, Profile: s.Profile, Debug: s.Debug,
 		// Filling opcache costs more than compiling once, so it is on only where it will be used again.
 		Opcache: s.Opcache && (s.Resident || s.Remote || job.ManyForks),

@@ -158,7 +158,7 @@ func (w *Workspace) EditedSince() string {
 		return w.Settings.Toolchain.Vendor
 	}
 	was := w.Settings.Configuration
-	if is, err := w.Project.RunnerConfig(was.Path); err != nil || !bytes.Equal(is.Text, was.Text) {
+	if is, err := w.Project.FrameworkConfig(was.Path); err != nil || !bytes.Equal(is.Text, was.Text) {
 		return was.Path
 	}
 	if now.Snapshot.Code == w.Snapshot.Code {

@@ -79,7 +79,8 @@ func (e *exam) checkSettings() {
 		source = "the defaults; there is no " + config.File
 	}
 	var err error
-	if e.settings, err = config.Load(e.call.Project.Root, e.call.Env); err != nil {
+	e.settings, err = config.Load(e.call.Project.Root, e.call.Env)
+	if err != nil {
 		e.settings = config.Config{PHP: e.call.Env.Get("PROBE_PHP"), Mode: task.Fork, Opcache: true}
 	}
 	e.require("settings", source, err)
@@ -130,9 +131,9 @@ func (e *exam) checkProject() {
 	p := e.call.Project
 	toolchain, err := p.Toolchain(e.settings, e.call.Env)
 	packages := installedPackages(p, toolchain)
-	e.require("runner", toolchain.Runner+describeVersions(packages), err)
+	e.require("runner", toolchain.Framework+describeVersions(packages), err)
 	e.checkVersions(packages)
-	configuration, err := p.RunnerConfig(".")
+	configuration, err := p.FrameworkConfig(".")
 	e.require("configuration", configuration.Path, err)
 	e.checkReuse()
 	if toolchain.Laravel {

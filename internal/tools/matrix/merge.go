@@ -140,7 +140,7 @@ func standingsOf(plan matrixfile.Plan) reuse.Standings {
 // joinCoverage starts one runner, since it is the project's own PHPUnit that joins the shards' coverage.
 func joinCoverage(ctx context.Context, call *tool.Call, request suite.Request, state *state, summary results.Summary) (*coverage.Figure, error) {
 	settings := request.Settings
-	settings.Runners, settings.Caller.Seats = 1, 0
+	settings.Runners, settings.Caller.MachineSlots = 1, 0
 	// The plan's paths are the root's, wherever this was started.
 	settings, err := settings.WithToolchain(call, call.Project.Path(request.Input.Configuration))
 	if err != nil {

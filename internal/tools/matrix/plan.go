@@ -229,7 +229,7 @@ func describe(opened *suite.Opened, choice selection.Choice, noted, own []string
 			Filters: ws.Settings.Filters, Configuration: ws.Settings.Configuration.Path, Timeout: request.Input.Timeout,
 			Retries: request.Retry.Retries, Repeat: request.Retry.Repeat, FailOnFlaky: request.Retry.FailOnFlaky, Bail: request.Retry.Bail,
 		},
-		Runner: ws.Settings.Toolchain.Runner, Boot: opened.Catalog.Boot, Files: portableFiles(opened.Found), Checkout: ws.Manifest(outputs),
+		Runner: ws.Settings.Toolchain.Framework, Boot: opened.Catalog.Boot, Files: portableFiles(opened.Found), Checkout: ws.Manifest(outputs),
 	}
 }
 

@@ -124,7 +124,7 @@ func requestOf(call *tool.Call, reader *workspace.Reader, plan matrixfile.Plan, 
 	if err != nil {
 		return suite.Request{}, err
 	}
-	if own := request.Settings.Toolchain.Runner; own != plan.Runner {
+	if own := request.Settings.Toolchain.Framework; own != plan.Runner {
 		return suite.Request{}, unfit("its test runner is " + own + " and not " + plan.Runner)
 	}
 	request.Settings.Measure = plan.Options.Coverage

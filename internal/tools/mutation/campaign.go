@@ -41,7 +41,8 @@ type campaign struct {
 func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err error) {
 	c.unobserved, c.layout = c.suite.unobserved(), c.suite.layout()
 	for _, step := range []func([]*target) error{c.prepare, c.control, c.vetReach, c.try, c.controlAgain} {
-		if err = step(targets); err == nil {
+		err = step(targets)
+		if err == nil {
 			continue
 		}
 		// An edit explains a red control better than a flaky test does.
@@ -87,21 +88,22 @@ func (c *campaign) prepare(targets []*target) error {
 			return err
 		}
 		for _, unit := range reaching {
-			t.witnesses = append(t.witnesses, &witness{coveringUnit: unit, kills: map[int]int{}})
+			t.candidates = append(t.candidates, &candidate{coveringUnit: unit, kills: map[int]int{}})
 		}
 		t.shapesViews, t.priming, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.priming(), map[string]outcome{}
-		if t.memory, err = c.recall(t); err != nil {
+		t.memory, err = c.recall(t)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// control runs each witness on the instrumented file, unless it is known what it does there.
+// control runs each candidate on the instrumented file, unless it is known what it does there.
 func (c *campaign) control(targets []*target) error {
 	var work []dispatch.Work
 	for _, t := range targets {
-		for _, w := range t.witnesses {
+		for _, w := range t.candidates {
 			if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
 				w.Controlled = known.Controlled
 			} else {
@@ -117,14 +119,14 @@ func (c *campaign) control(targets []*target) error {
 	return c.dispatch("Control", work)
 }
 
-// mayBeRed reports whether the witness may be one that failed in the run before the campaign.
-func (c *campaign) mayBeRed(w *witness) bool { return c.suiteIsRed && w.Fingerprint == "" }
+// mayBeRed reports whether the candidate may be one that failed in the run before the campaign.
+func (c *campaign) mayBeRed(w *candidate) bool { return c.suiteIsRed && w.Fingerprint == "" }
 
 // controlAgain runs the killers once more. If a mutant or anything else has broken them, their kills mean nothing.
 func (c *campaign) controlAgain(targets []*target) error {
 	var work []dispatch.Work
 	for _, t := range targets {
-		for _, w := range t.witnesses {
+		for _, w := range t.candidates {
 			if len(w.kills) > 0 {
 				work = append(work, c.controlWork(t, w, "passed before the mutants of "+t.Path+" and fails after them, so no kill can be trusted. Is it flaky, or did a mutant damage what it needs?"))
 			}
@@ -133,12 +135,12 @@ func (c *campaign) controlAgain(targets []*target) error {
 	return c.dispatch("Closing control", work)
 }
 
-func (c *campaign) controlWork(t *target, w *witness, ifRed string) dispatch.Work {
+func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.Work {
 	setup := c.suite.setup()
 	setup.Source = t.source(t.Instrument(task.HitFunction))
 	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
 		w.Controlled = answer
-		// A unit that does not load the file is on no jury, so it need not pass.
+		// A unit that does not load the file can kill no mutant, so it need not pass.
 		isUnrelated := c.mayBeRed(w) && !answer.Loaded && len(w.kills) == 0
 		if len(answer.Failures) == 0 || isUnrelated {
 			return nil
@@ -147,8 +149,8 @@ func (c *campaign) controlWork(t *target, w *witness, ifRed string) dispatch.Wor
 	})
 }
 
-// endRed ends the campaign with the failures of a witness's control.
-func (c *campaign) endRed(w *witness, why string) error {
+// endRed ends the campaign with the failures of a candidate's control.
+func (c *campaign) endRed(w *candidate, why string) error {
 	c.red = w.Failures
 	for i := range c.red {
 		c.red[i].ID = strconv.Itoa(i + 1)
@@ -160,12 +162,12 @@ func (c *campaign) endRed(w *witness, why string) error {
 func (c *campaign) vetReach(targets []*target) error {
 	anyLoaded := slices.ContainsFunc(targets, (*target).isLoaded)
 	for _, t := range targets {
-		red := slices.IndexFunc(t.witnesses, func(w *witness) bool { return len(w.Failures) > 0 })
+		red := slices.IndexFunc(t.candidates, func(w *candidate) bool { return len(w.Failures) > 0 })
 		switch {
 		case t.isLoaded() || (anyLoaded && !t.named):
 		case red >= 0:
-			return c.endRed(t.witnesses[red], "fails without any mutant, and no passing test loads "+t.Path+". Fix it, or write one that does.")
-		case len(t.witnesses) > 0:
+			return c.endRed(t.candidates[red], "fails without any mutant, and no passing test loads "+t.Path+". Fix it, or write one that does.")
+		case len(t.candidates) > 0:
 			return fault.New(fault.NoTests, "No test loads %s in its own process, so its mutants would all be uncovered. Write one that does.", t.Path)
 		default:
 			return fault.New(fault.NoTests, "No test reaches %s, so its mutants would all be uncovered. Write one first.", t.Path)
@@ -213,7 +215,8 @@ func ask[T any](c *campaign, kind, about string, payload any, take func(T) error
 }
 
 func (c *campaign) dispatch(phase string, work []dispatch.Work) error {
-	if c.phase, c.left, c.total = phase, len(work), len(work); len(work) == 0 {
+	c.phase, c.left, c.total = phase, len(work), len(work)
+	if len(work) == 0 {
 		return nil
 	}
 	c.report()
@@ -238,16 +241,18 @@ func (c *campaign) findings(targets []*target) survey.Survey {
 		}
 	}
 	for _, t := range targets {
-		if note(t.Path); !t.isLoaded() {
+		note(t.Path)
+		if !t.isLoaded() {
 			found.Untested = append(found.Untested, t.Path)
 		}
-		for _, w := range t.witnesses {
+		for _, w := range t.candidates {
 			note(c.suite.filesOf(w.Unit)...)
 		}
 		for _, m := range t.mutants {
 			got := t.outcomes[m.ID]
 			note(got.Inputs...)
-			if found.Add(got.Outcome); got.Outcome == task.Survived {
+			found.Add(got.Outcome)
+			if got.Outcome == task.Survived {
 				found.Survivors = append(found.Survivors, t.survivor(m))
 			} else {
 				found.Others = append(found.Others, survey.Other{Place: survey.PlaceOf(t.File, m), Outcome: got.Outcome, Test: got.Test, TestFile: got.Unit})

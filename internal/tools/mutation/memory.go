@@ -13,8 +13,8 @@ import (
 
 const (
 	memoryVersion = 1
-	// mostMemories bounds the source files whose outcomes are kept.
-	mostMemories = 5000
+	// maxMemories bounds the source files whose outcomes are kept.
+	maxMemories = 5000
 )
 
 // memory is what is kept of one source file between calls.
@@ -55,9 +55,9 @@ func (c *campaign) recall(t *target) (memory, error) {
 	return old, err
 }
 
-func (c *campaign) keyOf(witnesses ...*witness) tree.Hash {
+func (c *campaign) keyOf(candidates ...*candidate) tree.Hash {
 	parts := []string{string(c.unobserved)}
-	for _, w := range witnesses {
+	for _, w := range candidates {
 		if w == nil || w.Fingerprint == "" {
 			return ""
 		}
@@ -66,14 +66,14 @@ func (c *campaign) keyOf(witnesses ...*witness) tree.Hash {
 	return tree.Sum(parts...)
 }
 
-// outcomeKey covers the killer's recorded inputs, or else the whole jury's, and what the mutant loaded, which may be more.
+// outcomeKey covers the killer's recorded inputs, or else those of all affected units, and what the mutant loaded, which may be more.
 // The layout stands for what it looked for and did not find.
 func (c *campaign) outcomeKey(t *target, m mutant.Mutant, tried task.Tried) tree.Hash {
-	jury, _ := t.jury(m)
+	affected, _ := t.affected(m)
 	if tried.Unit != "" {
-		jury = []*witness{t.witness(tried.Unit)}
+		affected = []*candidate{t.candidate(tried.Unit)}
 	}
-	parts := []string{string(c.keyOf(jury...)), m.With, string(c.layout)}
+	parts := []string{string(c.keyOf(affected...)), m.With, string(c.layout)}
 	if parts[0] == "" {
 		return ""
 	}
@@ -99,7 +99,7 @@ func (c *campaign) remember(targets []*target) (err error) {
 	for _, t := range targets {
 		err = errors.Join(err, c.document(t).Write(t.memory))
 	}
-	store.KeepNewest(c.folder(), "*", mostMemories)
+	store.KeepNewest(c.folder(), "*", maxMemories)
 	return err
 }
 
@@ -107,7 +107,7 @@ func (c *campaign) memoryOf(t *target) memory {
 	kept := memory{
 		Hash: tree.HashBytes(t.Text()), Controls: map[string]control{}, Outcomes: map[string]outcome{}, Lists: map[tree.Hash][]string{}, Killers: map[string]string{},
 	}
-	for _, w := range t.witnesses {
+	for _, w := range t.candidates {
 		kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.keyOf(w)}
 	}
 	for _, m := range t.Mutants {

@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	largestFile = bounded.MiB
-	mostListed  = 20
+	maxFileSize = bounded.MiB
+	maxListed   = 20
 )
 
 // Value is what the values of both tools have.
@@ -42,7 +42,8 @@ func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input
 	inner := *call
 	inner.RunID = lastrun.NewID()
 	result, err := s.Suite.Run(ctx, &inner, in)
-	if result.Value = nil; err != nil || (result.Status != results.Passed && result.Status != results.Failed) {
+	result.Value = nil
+	if err != nil || (result.Status != results.Passed && result.Status != results.Failed) {
 		return result, err
 	}
 	request, err := s.Suite.Resolve(call, in)
@@ -78,7 +79,7 @@ func load(p project.Project, file string) (*mutant.File, error) {
 	case !info.Mode().IsRegular() || !strings.HasSuffix(file, ".php") || strings.HasSuffix(file, ".blade.php"):
 		return nil, fault.New(fault.Usage, "%s is not a PHP source file. Name one; for a folder, use `probe-coord survey --paths`.", file)
 	}
-	text, err := largestFile.ReadFile(p.Path(file))
+	text, err := maxFileSize.ReadFile(p.Path(file))
 	if err != nil {
 		return nil, fault.New(fault.Usage, "%s is not mutated, because it cannot be read: %v. Leave it out, or add it to mutate.exclude.", file, err)
 	}

@@ -27,7 +27,8 @@ type scope struct {
 }
 
 func (in SurveyInput) scope(ctx context.Context, call *tool.Call) (s scope, err error) {
-	if s.paths, err = in.paths(call); err != nil || (len(s.paths) > 0 && in.Base == "") {
+	s.paths, err = in.paths(call)
+	if err != nil || (len(s.paths) > 0 && in.Base == "") {
 		return s, err
 	}
 	if len(s.paths) == 0 {
@@ -86,7 +87,7 @@ func (s scope) targets(c *campaign) ([]*target, error) {
 		if lines != nil && lines[path] == nil {
 			continue
 		}
-		if err := largestFile.Check(tree.Stat(c.call.Project.Path(path)).Size); err != nil && !named[path] {
+		if err := maxFileSize.Check(tree.Stat(c.call.Project.Path(path)).Size); err != nil && !named[path] {
 			c.leftOut = append(c.leftOut, fmt.Sprintf("%s is not mutated, because %v.", path, err))
 			continue
 		}

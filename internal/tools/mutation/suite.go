@@ -62,7 +62,7 @@ func (s *openSuite) setup() task.Setup {
 }
 
 // priming is for the jobs of this call.
-func (s *openSuite) priming() task.Priming {
+func (s *openSuite) priming() task.ForkServer {
 	return recording.Priming(s.found.Workspace, s.found.Catalog, s.runID)
 }
 

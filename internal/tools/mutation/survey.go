@@ -120,17 +120,19 @@ func (in SurveyInput) write(c *campaign, found survey.Survey, value SurveyValue)
 		return results.Result{}, err
 	}
 	for i, survivor := range found.Survivors {
-		if _, found.Survivors[i].Judged = judged.Find(survivor.ID); !found.Survivors[i].Judged {
+		_, found.Survivors[i].Judged = judged.Find(survivor.ID)
+		if !found.Survivors[i].Judged {
 			value.Unjudged, value.New = value.Unjudged+1, append(value.New, survivor.Place)
 		}
 	}
-	value.New, value.Untested = value.New[:min(len(value.New), mostListed)], found.Untested[:min(len(found.Untested), mostListed)]
+	value.New, value.Untested = value.New[:min(len(value.New), maxListed)], found.Untested[:min(len(found.Untested), maxListed)]
 	if found.IsEmpty() {
 		value.Notice = "There is nothing to mutate in those lines, so nothing was checked."
 	}
 	value.Notice = strings.TrimSpace(strings.Join(append(c.leftOut, value.Notice), " "))
 	out := survey.Last(p)
-	if err = found.Write(out); err == nil && in.Out != "" {
+	err = found.Write(out)
+	if err == nil && in.Out != "" {
 		out = project.Absolute(in.Out, c.call.Cwd)
 		err = cmp.Or(c.suite.noteOutput(out), found.Write(out))
 	}

@@ -30,15 +30,15 @@ type target struct {
 	mutants []mutant.Mutant
 	named   bool
 
-	witnesses   []*witness
+	candidates  []*candidate
 	shapesViews bool
-	priming     task.Priming
+	priming     task.ForkServer
 	memory      memory
 	outcomes    map[string]outcome
 }
 
-// witness is a unit of tests that may load a target.
-type witness struct {
+// candidate is a unit of tests that may load a target, and so may kill its mutants.
+type candidate struct {
 	coveringUnit
 	task.Controlled
 	// fresh means that its control ran in this call, and kills counts its kills in this call, by block.
@@ -47,30 +47,30 @@ type witness struct {
 }
 
 func (t *target) isLoaded() bool {
-	return slices.ContainsFunc(t.witnesses, func(w *witness) bool { return w.Loaded })
+	return slices.ContainsFunc(t.candidates, func(w *candidate) bool { return w.Loaded })
 }
 
 func (t *target) source(text []byte) *task.Source {
-	return &task.Source{Path: t.Path, Text: text, Classes: t.Classes(), ByPath: len(t.Classes()) == 0, ShapesViews: t.shapesViews, Priming: t.priming}
+	return &task.Source{Path: t.Path, Text: text, Classes: t.Classes(), ByPath: len(t.Classes()) == 0, ShapesViews: t.shapesViews, ForkServer: t.priming}
 }
 
-// jury lists the witnesses that a mutant can affect. If there is none, it has the quickest that
+// affected lists the candidates that a mutant can affect. If there is none, it has the quickest that
 // loads the file, to show that the mutant compiles, and executed is false.
-func (t *target) jury(m mutant.Mutant) (jury []*witness, executed bool) {
-	loading := slices.DeleteFunc(slices.Clone(t.witnesses), func(w *witness) bool { return !w.Loaded })
+func (t *target) affected(m mutant.Mutant) (affected []*candidate, executed bool) {
+	loading := slices.DeleteFunc(slices.Clone(t.candidates), func(w *candidate) bool { return !w.Loaded })
 	for _, w := range loading {
 		if m.Block == 0 || w.Partial || w.Blocks[m.Block] != nil {
-			jury = append(jury, w)
+			affected = append(affected, w)
 		}
 	}
-	if len(jury) > 0 || len(loading) == 0 {
-		return jury, len(jury) > 0
+	if len(affected) > 0 || len(loading) == 0 {
+		return affected, len(affected) > 0
 	}
-	return []*witness{slices.MinFunc(loading, func(a, b *witness) int { return cmp.Compare(a.Millis, b.Millis) })}, false
+	return []*candidate{slices.MinFunc(loading, func(a, b *candidate) int { return cmp.Compare(a.Millis, b.Millis) })}, false
 }
 
-// entering lists the witness's tests that enter the mutant's block. It is nil where any test may be affected.
-func (w *witness) entering(m mutant.Mutant) (tests []task.TestName) {
+// entering lists the candidate's tests that enter the mutant's block. It is nil where any test may be affected.
+func (w *candidate) entering(m mutant.Mutant) (tests []task.TestName) {
 	if w.Partial || slices.Contains(w.Blocks[m.Block], -1) {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (w *witness) entering(m mutant.Mutant) (tests []task.TestName) {
 }
 
 // narrowed is the unit with only the tests that enter the mutant's block, if that saves time, and about how long it takes.
-func (w *witness) narrowed(m mutant.Mutant) (task.Unit, float64) {
+func (w *candidate) narrowed(m mutant.Mutant) (task.Unit, float64) {
 	tests := w.entering(m)
 	millis := w.Millis * float64(len(tests)) / float64(max(len(w.Tests), 1))
 	if tests == nil || len(w.Files) > 1 || w.Millis-millis < 2*(millis+forkMillis) {
@@ -95,8 +95,8 @@ func (w *witness) narrowed(m mutant.Mutant) (task.Unit, float64) {
 	return unit, millis
 }
 
-// price is the time that a witness takes, less for each sign that it will kill the mutant.
-func (t *target) price(w *witness, m mutant.Mutant) float64 {
+// price is the time that a candidate takes, less for each sign that it will kill the mutant.
+func (t *target) price(w *candidate, m mutant.Mutant) float64 {
 	promise := 1 + 8*w.kills[m.Block] + len(w.kills)
 	if strings.HasPrefix(path.Base(w.ID), strings.TrimSuffix(strings.TrimSuffix(path.Base(t.Path), ".php"), "Controller")) {
 		promise += 4
@@ -109,18 +109,19 @@ func (t *target) price(w *witness, m mutant.Mutant) float64 {
 }
 
 // rounds puts the likeliest killers first, each narrowed. A test can show what an earlier one left
-// behind, so a mutant survives only once every file of its jury has run whole, in batches that grow.
-func (t *target) rounds(m mutant.Mutant, jury []*witness) (rounds []task.Round) {
-	slices.SortStableFunc(jury, func(a, b *witness) int { return cmp.Compare(t.price(a, m), t.price(b, m)) })
-	var rest []*witness
-	for i, w := range jury {
+// behind, so a mutant survives only once every file that it can affect has run whole, in batches that grow.
+func (t *target) rounds(m mutant.Mutant, affected []*candidate) (rounds []task.Round) {
+	slices.SortStableFunc(affected, func(a, b *candidate) int { return cmp.Compare(t.price(a, m), t.price(b, m)) })
+	var rest []*candidate
+	for i, w := range affected {
 		if i >= leads || (i > 0 && len(w.kills) == 0) {
 			rest = append(rest, w)
 			continue
 		}
 		unit, _ := w.narrowed(m)
 		isWhole := unit.Files[0].Only == nil
-		if rounds = append(rounds, task.Round{Units: []task.Unit{unit}, Vouched: isWhole && w.fresh}); !isWhole {
+		rounds = append(rounds, task.Round{Units: []task.Unit{unit}, Vouched: isWhole && w.fresh})
+		if !isWhole {
 			rest = append(rest, w)
 		}
 	}
@@ -136,43 +137,43 @@ func (t *target) rounds(m mutant.Mutant, jury []*witness) (rounds []task.Round) 
 }
 
 func (t *target) job(m mutant.Mutant, setup task.Setup, call *tool.Call) task.Mutant {
-	jury, _ := t.jury(m)
+	affected, _ := t.affected(m)
 	setup.Source, setup.Timeout = t.source(t.Apply(m)), 0
-	for _, w := range jury {
+	for _, w := range affected {
 		setup.Timeout = max(setup.Timeout, call.Config.Mutate.Timeout+time.Duration(slower*w.Millis)*time.Millisecond)
 		setup.Source.MemoryLimit = max(setup.Source.MemoryLimit, spareMemory+larger*w.Peak)
 		setup.Source.ByPath = setup.Source.ByPath || w.ByPath
-		setup.Source.Unprimed = setup.Source.Unprimed || w.Unprimed
+		setup.Source.NoPreload = setup.Source.NoPreload || w.NoPreload
 	}
 	setup.Source.Mutated = true
-	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, jury)}
+	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, affected)}
 }
 
 func (t *target) learn(m mutant.Mutant, tried task.Tried) {
 	t.outcomes[m.ID] = outcome{Tried: tried}
-	if killer := t.witness(tried.Unit); killer != nil {
+	if killer := t.candidate(tried.Unit); killer != nil {
 		killer.kills[m.Block]++
 	}
 }
 
-// witness is nil if the unit is none of the target's.
-func (t *target) witness(unit string) *witness {
-	if at := slices.IndexFunc(t.witnesses, func(w *witness) bool { return w.ID == unit }); at >= 0 {
-		return t.witnesses[at]
+// candidate is nil if the unit is none of the target's.
+func (t *target) candidate(unit string) *candidate {
+	if at := slices.IndexFunc(t.candidates, func(w *candidate) bool { return w.ID == unit }); at >= 0 {
+		return t.candidates[at]
 	}
 	return nil
 }
 
 func (t *target) survivor(m mutant.Mutant) survey.Survivor {
 	s := survey.SurvivorOf(t.File, m)
-	var jury []*witness
-	jury, s.Executed = t.jury(m)
-	for _, w := range jury {
+	var affected []*candidate
+	affected, s.Executed = t.affected(m)
+	for _, w := range affected {
 		s.Tests = append(s.Tests, w.Paths()...)
 		for _, test := range w.entering(m) {
 			s.Entering = append(s.Entering, test.Title)
 		}
 	}
-	s.Entering = s.Entering[:min(len(s.Entering), mostListed)]
+	s.Entering = s.Entering[:min(len(s.Entering), maxListed)]
 	return s
 }

@@ -127,9 +127,9 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 	packages, err := call.Project.Packages(call.Env)
 	request.Vendor, request.Laravel = packages.Vendor, packages.Laravel
 	if err == nil && request.Laravel && request.Database == config.TestDatabase {
-		var runnerConfig project.RunnerConfig
-		runnerConfig, err = call.Project.RunnerConfig(".")
-		request.Configuration = runnerConfig.Path
+		var configuration project.FrameworkConfig
+		configuration, err = call.Project.FrameworkConfig(".")
+		request.Configuration = configuration.Path
 	}
 	return request, caller, err
 }

@@ -59,14 +59,14 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boo
 
 	recorded, _ := fork.Last[event.Trail](t)
 	answer.MadeOf, answer.PHP = madeOf, phpFacts(recorded.Inputs)
-	answer.Trail = e.reader.Read(t, places, job.Vendor).Trail
-	if answer.Trail != nil {
-		answer.Asked = bootVariables(recorded.Inputs, answer.Trail)
+	answer.Observed = e.reader.Read(t, places, job.Vendor).Trail
+	if answer.Observed != nil {
+		answer.Asked = bootVariables(recorded.Inputs, answer.Observed)
 	}
 	// The coordinator cannot see a remote runner's variables and files.
 	if launcher.Caller.Remote {
 		answer.Variables = input.HashVariables(launcher.Caller.Env)
-		answer.Own = e.ownFiles(answer.Trail, job.Vendor)
+		answer.Own = e.ownFiles(answer.Observed, job.Vendor)
 	}
 	return sink.Result(answer)
 }
@@ -117,18 +117,18 @@ func phpFacts(inputs *event.Inputs) map[input.Key]string {
 }
 
 // bootVariables lists the keys of the variables that the config and routes files read.
-func bootVariables(inputs *event.Inputs, trail *task.Trail) (keys []input.Key) {
+func bootVariables(inputs *event.Inputs, trail *task.Observed) (keys []input.Key) {
 	for _, name := range inputs.BootVariables {
 		keys = append(keys, input.Variable.Of(name))
 	}
-	for _, behind := range trail.AlsoBehind {
+	for _, behind := range trail.ExtraKeysByBootFile {
 		keys = append(keys, behind...)
 	}
 	return keys
 }
 
 // ownFiles has the present values of the files outside the packages that the boot read or wrote. trail may be nil.
-func (e *Executor) ownFiles(trail *task.Trail, vendor string) map[input.Key]string {
+func (e *Executor) ownFiles(trail *task.Observed, vendor string) map[input.Key]string {
 	if trail == nil {
 		return nil
 	}

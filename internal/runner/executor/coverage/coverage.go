@@ -57,11 +57,11 @@ func Join(ctx context.Context, launcher fork.Launcher, job task.Coverage, sink t
 	if t.Answer == nil {
 		// A trace would push the cause out of the message.
 		t.Exit.Output, _, _ = strings.Cut(t.Exit.Output, "\n#0 ")
-		return fault.New(fault.CoverageReport, "%s did not write the coverage reports: %s", job.Runner, t.Death().Message)
+		return fault.New(fault.CoverageReport, "%s did not write the coverage reports: %s", job.Framework, t.Death().Message)
 	}
 	answer, err := collect(t.Answer, launcher.Project.Root, files)
 	if err != nil {
-		return fault.New(fault.CoverageReport, "%s did not write the coverage reports: %v.%s", job.Runner, err, t.LastWords())
+		return fault.New(fault.CoverageReport, "%s did not write the coverage reports: %v.%s", job.Framework, err, t.LastWords())
 	}
 	return sink.Result(answer)
 }

@@ -20,10 +20,10 @@ func (t *Transcript) frameworkRefusal(setup task.Setup) error {
 	}
 	// PHPUnit answers a configuration without suites with its help.
 	if strings.Contains(t.Exit.Output, "--atleast-version") {
-		return fault.New(fault.FrameworkConfig, "%s finds no test suite in %s. Add a <testsuite> inside <testsuites>, both in lower case.", setup.Runner, setup.Configuration)
+		return fault.New(fault.FrameworkConfig, "%s finds no test suite in %s. Add a <testsuite> inside <testsuites>, both in lower case.", setup.Framework, setup.Configuration)
 	}
 	said := cmp.Or(strings.Join(strings.Fields(t.Printed()), " "), "it gave no reason")
-	return fault.New(fault.FrameworkConfig, "%s stopped before any test: %s. Check %s and the flags.", setup.Runner, strings.TrimSuffix(said, "."), setup.Configuration)
+	return fault.New(fault.FrameworkConfig, "%s stopped before any test: %s. Check %s and the flags.", setup.Framework, strings.TrimSuffix(said, "."), setup.Configuration)
 }
 
 // coverageRefusal is the error, if the framework could not measure or report the coverage that was asked for.
@@ -37,5 +37,5 @@ func (t *Transcript) coverageRefusal(setup task.Setup) error {
 	case lack.Type == "changed":
 		return fault.New(fault.CoverageIncomplete, "%s has changed since its coverage was measured. Run the tests again.", lack.Message)
 	}
-	return fault.New(fault.NoCoverageDriver, "%s cannot start the coverage that %s asks for. Branch and path coverage need Xdebug, with XDEBUG_MODE=coverage.", setup.Runner, setup.Configuration)
+	return fault.New(fault.NoCoverageDriver, "%s cannot start the coverage that %s asks for. Branch and path coverage need Xdebug, with XDEBUG_MODE=coverage.", setup.Framework, setup.Configuration)
 }

@@ -20,7 +20,7 @@ func (e *Executor) Control(ctx context.Context, launcher fork.Launcher, job task
 		first := confirm.Run{Side: confirm.Suspect, Outcome: confirm.FailIf(s.redUnit() >= 0)}
 		// Whatever the verdict, the last run is the one to report.
 		_, err = confirm.Preloading().Settle([]confirm.Run{first}, func(confirm.Side) (confirm.Outcome, error) {
-			job.Source.Unprimed = true
+			job.Source.NoPreload = true
 			s, err = substituter.run(ctx, job.Source, units)
 			return confirm.FailIf(s.redUnit() >= 0), err
 		})
@@ -34,7 +34,7 @@ func (e *Executor) Control(ctx context.Context, launcher fork.Launcher, job task
 func controlled(s substitution, source task.Source) task.Controlled {
 	end, _ := fork.Last[event.Substituted](s.Transcript)
 	answer := task.Controlled{
-		Failures: s.Reports[0].Failures(), Loaded: s.loaded(), ByPath: source.ByPath, Unprimed: source.Unprimed,
+		Failures: s.Reports[0].Failures(), Loaded: s.loaded(), ByPath: source.ByPath, NoPreload: source.NoPreload,
 		Blocks: map[int][]int{}, Partial: s.servedElsewhere, Peak: end.Peak,
 	}
 	for hit, at := range fork.All[event.Hit](s.Transcript) {

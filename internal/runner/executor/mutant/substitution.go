@@ -99,12 +99,12 @@ func bypassed(attempt tests.Attempt) bool {
 
 // try does without the fork server for a file that is loaded by its path, which may happen before any test.
 func (r substituter) try(ctx context.Context, setup task.Setup, units []task.Unit) (tests.Attempt, error) {
-	if setup.Source.ByPath || setup.Source.Unprimed {
+	if setup.Source.ByPath || setup.Source.NoPreload {
 		return tests.NewRunner(r.launcher).Try(ctx, setup, units)
 	}
 	// The coordinator finds out if the project changes, so no input needs watching.
 	acceptAny := func(*fork.Transcript, []string) *fork.Inputs { return &fork.Inputs{} }
-	launcher, err := r.server.Launcher(ctx, r.launcher, setup, setup.Source.Priming, acceptAny)
+	launcher, err := r.server.Launcher(ctx, r.launcher, setup, setup.Source.ForkServer, acceptAny)
 	if err != nil {
 		return tests.Attempt{}, err
 	}

@@ -23,7 +23,7 @@ func (b builder) addCalls() {
 	}
 	for _, call := range b.raw.Unseen {
 		key := cmp.Or(reaches[call.Reach], input.Tree).Key()
-		b.trail.AddAlso(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
+		b.trail.AddExtraKeys(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
 	}
 	b.trail.SkipsSeen = b.raw.Skips.Seen
 	if skip := b.raw.Skips.Conditional; skip != nil {

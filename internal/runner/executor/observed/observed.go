@@ -35,7 +35,7 @@ func (r *Reader) Disk() *input.Disk { return r.disk }
 // Observation is what is known of one process's inputs.
 type Observation struct {
 	// Trail is nil if the recorder did not see the process through.
-	Trail *task.Trail
+	Trail *task.Observed
 	// Doubted means that the recorder may have changed what the process did.
 	Doubted bool
 	// Scripts are those that the process loaded, by their paths on this machine.
@@ -53,7 +53,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	}
 	b := builder{
 		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[input.Key]bool{},
-		trail: &task.Trail{
+		trail: &task.Observed{
 			Facts: make(map[input.Key]string, len(raw.Paths)), Entries: map[string][]string{},
 			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
 		},
@@ -64,7 +64,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	if !followed {
 		return Observation{}
 	}
-	b.trail.Also = slices.SortedFunc(maps.Keys(b.also), input.Compare)
+	b.trail.ExtraKeys = slices.SortedFunc(maps.Keys(b.also), input.Compare)
 	b.addCalls()
 	b.addBlindSpots()
 	return Observation{Trail: b.trail, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
@@ -80,7 +80,7 @@ type builder struct {
 	// ranTests is false for a fork server and for a boot job.
 	ranTests bool
 
-	trail *task.Trail
+	trail *task.Observed
 	// also gathers the trail's Also, each key once.
 	also map[input.Key]bool
 }
@@ -97,12 +97,12 @@ func (b builder) addEnvironment() {
 // addBlindSpots adds keys that stand for many inputs, where the recorder cannot tell which were used.
 func (b builder) addBlindSpots() {
 	if b.raw.Blind != "" {
-		b.trail.Also = append(b.trail.Also, input.Everything(b.raw.Blind)...)
+		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.Everything(b.raw.Blind)...)
 	}
 	if b.raw.ReadsAll != "" {
-		b.trail.Also = append(b.trail.Also, input.Because(input.Config.Of("*"), b.raw.ReadsAll+" reads the whole configuration"))
+		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.Because(input.Config.Of("*"), b.raw.ReadsAll+" reads the whole configuration"))
 	}
 	if b.raw.ClassMap {
-		b.trail.Also = append(b.trail.Also, input.ClassMap.Key())
+		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.ClassMap.Key())
 	}
 }

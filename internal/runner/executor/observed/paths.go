@@ -39,14 +39,14 @@ func (b builder) add(kind input.Kind, path, value string, bootOnly bool) {
 	for _, name := range b.places.names(path) {
 		b.trail.Facts[kind.Of(name)] = value
 		if bootOnly {
-			b.trail.Behind = append(b.trail.Behind, kind.Of(name))
+			b.trail.BootOnly = append(b.trail.BootOnly, kind.Of(name))
 		}
 	}
 }
 
 func (b builder) addUse(path string, use event.PathUse) {
 	if !use.Complete() {
-		b.trail.Unsettled = b.places.Name(path)
+		b.trail.ChangedDuringRun = b.places.Name(path)
 		return
 	}
 	direct, inBoot := use.Direct(), use.InBoot()
@@ -86,6 +86,6 @@ func (b builder) noteChange(path string) {
 	case b.places.isTemporary(path):
 		// Temporary files are made and removed without the recorder's knowledge.
 	default:
-		b.trail.Unsettled = name
+		b.trail.ChangedDuringRun = name
 	}
 }

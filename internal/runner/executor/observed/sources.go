@@ -43,7 +43,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			classNames = append(classNames, source.classNames)
 		}
 		if use := b.raw.Paths[path]; len(source.Keys) > 0 && use.Complete() && use.Direct() < event.Included {
-			b.trail.AddAlso(input.File.Of(b.places.Name(path)), source.Keys...)
+			b.trail.AddExtraKeys(input.File.Of(b.places.Name(path)), source.Keys...)
 			continue
 		}
 		for _, key := range source.Keys {

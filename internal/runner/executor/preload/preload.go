@@ -42,13 +42,13 @@ type Server struct {
 type Accept func(server *fork.Transcript, classes []string) *fork.Inputs
 
 // Launcher returns a launcher that forks from the run's fork server, or base if there can be none.
-func (s *Server) Launcher(ctx context.Context, base fork.Launcher, setup task.Setup, with task.Priming, accept Accept) (fork.Launcher, error) {
+func (s *Server) Launcher(ctx context.Context, base fork.Launcher, setup task.Setup, with task.ForkServer, accept Accept) (fork.Launcher, error) {
 	runtime, err := base.Worker.Start(ctx, base.Spec(setup))
 	if err != nil || with.Run == "" || with.Run == s.refusedRun || setup.Mode != task.Fork || !runtime.CanFork {
 		return base, err
 	}
-	if s.key != with.Basis || s.uses == nil {
-		*s = Server{uses: map[string]int{}, key: with.Basis}
+	if s.key != with.PreloadKey || s.uses == nil {
+		*s = Server{uses: map[string]int{}, key: with.PreloadKey}
 	}
 	return base.From(fork.Point{
 		Key: with.Run,

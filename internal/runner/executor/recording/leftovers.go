@@ -14,8 +14,8 @@ import (
 // A record holds in spite of a test's leftovers, since most tests do not mind them: they pick a new name, or
 // make a folder only if it is missing. Only a second run tells those from a test that does mind. The first
 // verdict stands, as that of a plain run would, but a trail vouches for nothing if the second is red.
-func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *task.Trail) error {
-	if trail == nil || trail.Unsettled != "" {
+func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *task.Observed) error {
+	if trail == nil || trail.ChangedDuringRun != "" {
 		return nil
 	}
 	leftover := r.noticeableLeftover(trail)
@@ -29,7 +29,7 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 		return err
 	}
 	if again.report.Red() || again.trail == nil {
-		trail.Unsettled = leftover
+		trail.ChangedDuringRun = leftover
 	}
 	if again.trail == nil {
 		return nil
@@ -45,7 +45,7 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 
 // noticeableLeftover names a path of the project that the fork made and left, and had found missing.
 // A folder always counts, since mkdir() fails on one that is there.
-func (r recorder) noticeableLeftover(trail *task.Trail) string {
+func (r recorder) noticeableLeftover(trail *task.Observed) string {
 	for _, name := range trail.Written() {
 		if trail.Facts[input.Wrote.Of(name)] != input.Created || input.IsManifest(name) {
 			continue

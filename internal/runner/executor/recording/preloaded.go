@@ -20,7 +20,7 @@ type preloaded struct {
 // acceptServer refuses a fork server whose inputs are not surely known, since its forks must vouch for them.
 func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.Inputs {
 	seen := r.executor.reader.Read(server, r.places, r.setup.Vendor)
-	if seen.Trail == nil || seen.Trail.Unsettled != "" || seen.Trail.Booted || seen.Doubted {
+	if seen.Trail == nil || seen.Trail.ChangedDuringRun != "" || seen.Trail.Booted || seen.Doubted {
 		return nil
 	}
 	facts, err := json.Marshal(seen.Trail.Facts)
@@ -31,7 +31,7 @@ func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.
 	for _, class := range classes {
 		spellings[strings.ToLower(class)] = class
 	}
-	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, Also: seen.Trail.Also}, spellings: spellings}
+	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Trail.ExtraKeys}, spellings: spellings}
 	return &fork.Inputs{Scripts: seen.Scripts}
 }
 

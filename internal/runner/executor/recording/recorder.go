@@ -21,13 +21,13 @@ type recorder struct {
 	setup    task.Setup
 	places   observed.Places
 	// priming is the zero value in a job that must do without the fork server.
-	priming task.Priming
+	priming task.ForkServer
 }
 
 // recorded is one fork of a unit under the recorder.
 type recorded struct {
 	report results.Report
-	trail  *task.Trail
+	trail  *task.Observed
 	// sound means that all but its red tests can be trusted.
 	sound    bool
 	timedOut bool
@@ -37,7 +37,7 @@ type recorded struct {
 func (r recorded) final() bool { return (r.sound && !r.report.Red()) || r.timedOut || r.report.Flaky }
 
 // record returns a unit's final report, with its trail if it can have one.
-func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *task.Trail, error) {
+func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *task.Observed, error) {
 	first, err := r.runPreloaded(ctx, unit)
 	if err != nil || first.final() {
 		return first.report, first.trail, err

@@ -39,7 +39,7 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 	r := recorder{executor: e, launcher: launcher, runner: runner, setup: job.Setup, places: observed.PlacesOf(launcher, job.Vendor)}
 	// A fork server's children do not read Announce.
 	if !job.Announce {
-		r.priming = job.Record.Priming
+		r.priming = job.Record.ForkServer
 	}
 
 	sentShared := ""
@@ -49,7 +49,7 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 			return err
 		}
 		answer := runner.Answer(report)
-		answer.Trail = trail
+		answer.Observed = trail
 		if !report.Red() && !answer.CreatedSnapshot {
 			if err := r.tryWithLeftovers(ctx, unit, trail); err != nil {
 				return err
@@ -58,7 +58,7 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 		if trail != nil && trail.Shared != nil {
 			// The fork server's facts are many, so a job sends them once.
 			if trail.Shared.ID == sentShared {
-				trail.Shared = &task.Shared{ID: sentShared, Also: trail.Shared.Also}
+				trail.Shared = &task.Shared{ID: sentShared, ExtraKeys: trail.Shared.ExtraKeys}
 			}
 			sentShared = trail.Shared.ID
 		}

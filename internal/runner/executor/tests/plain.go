@@ -21,14 +21,14 @@ type plainRun struct {
 }
 
 func newPlainRun(launcher fork.Launcher, setup task.Setup, units []task.Unit, version string) plainRun {
-	p := plainRun{program: []string{setup.Runner}, setup: setup, units: units}
+	p := plainRun{program: []string{setup.Framework}, setup: setup, units: units}
 	major, _, _ := strings.Cut(version, ".")
 	p.major, _ = strconv.Atoi(major)
-	info, err := os.Stat(launcher.Project.Path(setup.Runner))
+	info, err := os.Stat(launcher.Project.Path(setup.Framework))
 	if launcher.Caller.Env.LookPath("php", launcher.Project.Root) != launcher.Caller.PHP {
-		p.program = []string{launcher.Caller.PHP, setup.Runner}
-	} else if err != nil || info.Mode()&0o111 == 0 || !strings.Contains(setup.Runner, "/") {
-		p.program = []string{"php", setup.Runner}
+		p.program = []string{launcher.Caller.PHP, setup.Framework}
+	} else if err != nil || info.Mode()&0o111 == 0 || !strings.Contains(setup.Framework, "/") {
+		p.program = []string{"php", setup.Framework}
 	}
 	return p
 }

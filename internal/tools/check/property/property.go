@@ -69,8 +69,8 @@ func (in Input) snippet() (snippet.Input, error) {
 	switch own := strings.TrimSpace(in.Code) != "" || in.File != ""; {
 	case own == (in.Property != ""):
 		return code, fault.New(fault.Usage, "property_check needs either code that returns true, as in 'return abs($a) >= 0;', or --property.")
-	case in.Cases != nil && (*in.Cases < 1 || *in.Cases > config.MostCases):
-		return code, fault.New(fault.Usage, "--cases is %d. Give a number from 1 to %d.", *in.Cases, config.MostCases)
+	case in.Cases != nil && (*in.Cases < 1 || *in.Cases > config.MaxCases):
+		return code, fault.New(fault.Usage, "--cases is %d. Give a number from 1 to %d.", *in.Cases, config.MaxCases)
 	case own:
 		return code, nil
 	}

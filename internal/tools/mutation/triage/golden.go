@@ -66,7 +66,8 @@ func goldenBrief() (results.Result, error) {
 	cases, err := Cases()
 	prompt, files := instructions+"If you can call Probe's tools, give the list to score_critic.\n", "\n# The files\n"
 	for i, c := range cases {
-		if prompt += evidence(c.Survivor); i == 0 || cases[i-1].File != c.File {
+		prompt += evidence(c.Survivor)
+		if i == 0 || cases[i-1].File != c.File {
 			files += "\n" + c.File + "\n" + block("php", c.source) + "\n" + c.Tests[0] + "\n" + block("php", c.test)
 		}
 	}
@@ -104,7 +105,8 @@ func ScoreCritic(_ context.Context, call *tool.Call, in ScoreInput) (results.Res
 	}
 	given := map[string]string{}
 	for _, v := range gathered {
-		if given[v.ID] = v.Verdict; !slices.ContainsFunc(cases, func(c Case) bool { return c.ID == v.ID }) {
+		given[v.ID] = v.Verdict
+		if !slices.ContainsFunc(cases, func(c Case) bool { return c.ID == v.ID }) {
 			return results.Result{}, fault.New(fault.Usage, "%s is no golden case. Give the answer to `probe-coord critic --golden`.", v.ID)
 		}
 	}
