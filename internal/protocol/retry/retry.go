@@ -63,7 +63,7 @@ func (s *Series) Add(report results.Report) {
 	exhausted := s.note(report)
 	// A runner that calls a report flaky has seen the unit pass since, which is as good as a retry.
 	s.green = s.green || report.Flaky
-	if report.Flaky && !exhausted && Complete(report) {
+	if report.Flaky && !exhausted && report.Finished() {
 		report = withoutFailures(report)
 		s.note(report)
 	}
@@ -105,9 +105,9 @@ func (s *Series) note(report results.Report) (exhausted bool) {
 
 	s.tries++
 	if !report.Red() {
-		s.green, s.gap = s.green || Complete(report), !Complete(report)
+		s.green, s.gap = s.green || report.Finished(), !report.Finished()
 	}
-	if s.tries == 1 || s.gap || (Complete(report) && (s.base.Red() || !Complete(s.base))) {
+	if s.tries == 1 || s.gap || (report.Finished() && (s.base.Red() || !s.base.Finished())) {
 		s.base = report
 	}
 	return exhausted
@@ -164,11 +164,6 @@ func (s *Series) flaky(l *lapse) bool { return s.green || s.passed[l.key] }
 // stands also holds for a failure whose retry has not come back.
 func (s *Series) stands(l *lapse) bool {
 	return l.stands || s.policy.FailOnFlaky || s.spent[l.key] > 0 || s.gap
-}
-
-// Complete reports whether the unit loaded and each of its tests has a verdict.
-func Complete(report results.Report) bool {
-	return report.Finished()
 }
 
 func withoutFailures(report results.Report) results.Report {
