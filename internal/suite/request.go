@@ -76,8 +76,6 @@ func Resolve(call *tool.Call, in Input) (Request, error) {
 	if in.Filter != "" && !slices.Equal(phpunitargs.Without(in.Args, "--filter"), in.Args) {
 		return Request{}, fault.New(fault.Usage, "--filter is given both to Probe and to the runner. Give it once.")
 	}
-	// Probe cannot tell which of these leave tests out, so all count as filters.
-	r.Settings.Filters.Args = in.Args
 	return r, phpunitargs.Check(r.Settings.Toolchain.Framework, in.Args)
 }
 
@@ -184,6 +182,8 @@ func (r *Request) resolveSettings(call *tool.Call) error {
 	settings.Mode, settings.Timeout, settings.Prepared, settings.Opcache = call.Config.Mode, call.Config.Timeout, call.Config.Prepared.On(), call.Config.Opcache
 	settings.Profile, settings.CallID = in.Profile, rand.Text()
 	settings.Filters = task.Filters{Filter: in.Filter, Groups: in.Group.Split(nil), ExcludeGroups: in.ExcludeGroup.Split(nil), Testsuites: in.Testsuite.Split(nil)}
+	// Probe cannot tell which of these leave tests out, so all count as filters.
+	settings.Filters.Args = in.Args
 	if in.Timeout == "" {
 		return nil
 	}
