@@ -30,7 +30,7 @@ func (s *Summary) addFlakes() {
 	for _, report := range s.Reports {
 		var names []string
 		for _, row := range report.flakes() {
-			if name := cut(cmp.Or(row.Test, row.File, report.Unit), longestSubject); !slices.Contains(names, name) {
+			if name := cut(cmp.Or(row.Test, row.File, report.Unit), maxSubject); !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

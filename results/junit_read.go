@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-const longestOutput = 8000
+const maxOutput = 8000
 
 // PHPUnit escapes control bytes as references that XML 1.0 forbids.
 var forbiddenReference = regexp.MustCompile(`&#(x0*1?[0-9a-fA-F]|0*([0-9]|[12][0-9]|3[01]));`)
@@ -111,7 +111,7 @@ func readCases(junit []byte) ([]junitCase, error) {
 }
 
 func (c junitCase) test() Test {
-	test := Test{Name: c.Name, Class: c.Class, Outcome: TestPassed, Output: cut(c.Output, longestOutput)}
+	test := Test{Name: c.Name, Class: c.Class, Outcome: TestPassed, Output: cut(c.Output, maxOutput)}
 	if seconds, err := strconv.ParseFloat(c.Time, 64); err == nil && seconds > 0 && seconds < 1e9 {
 		test.Seconds = seconds
 	}
@@ -136,5 +136,5 @@ func isRisky(class string) bool {
 }
 
 func (f junitFault) fault() *Fault {
-	return &Fault{Type: f.Type, Message: cutMiddle(f.Text, longestOutput)}
+	return &Fault{Type: f.Type, Message: cutMiddle(f.Text, maxOutput)}
 }

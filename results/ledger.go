@@ -80,7 +80,7 @@ func (l *Ledger) Summary() Summary {
 		summary.Status = Failed
 	case len(summary.NotRun) > 0:
 		summary.Status = Error
-		summary.Failures = []Failure{{ID: "no_result", Message: cut("No result came back for "+strings.Join(summary.NotRun, ", "), longestMessage) +
+		summary.Failures = []Failure{{ID: "no_result", Message: cut("No result came back for "+strings.Join(summary.NotRun, ", "), maxMessage) +
 			". Run it with the plain runner to see why."}}
 	}
 	return summary

@@ -10,12 +10,12 @@ import (
 
 // Limits of a compact message, in bytes and lines.
 const (
-	longestSubject = 200
-	longestMessage = 700
-	longestDiff    = 900
-	diffContext    = 2
-	shownFrames    = 3
-	cutMarker      = "… [cut]"
+	maxSubject  = 200
+	maxMessage  = 700
+	maxDiff     = 900
+	diffContext = 2
+	shownFrames = 3
+	cutMarker   = "… [cut]"
 )
 
 var (
@@ -31,13 +31,13 @@ var (
 func (f Fault) failure(subject, test, file string) Failure {
 	whole := printable(strings.TrimSpace(f.Message))
 	short := strings.TrimSpace(blankLines.ReplaceAllString(queryBlob.ReplaceAllString(embeddedTrace.ReplaceAllString(whole, ""), ""), "\n"))
-	short = cutMiddle(short, longestMessage)
+	short = cutMiddle(short, maxMessage)
 	diff := printable(strings.Trim(f.Diff, "\n"))
-	shortDiff := cut(changedLines(diff), longestDiff)
+	shortDiff := cut(changedLines(diff), maxDiff)
 
 	var message strings.Builder
 	if subject != "" {
-		message.WriteString(cut(printable(subject), longestSubject) + ": ")
+		message.WriteString(cut(printable(subject), maxSubject) + ": ")
 	}
 	if f.Type != "" && !strings.HasPrefix(f.Type, `PHPUnit\Framework\`) {
 		message.WriteString(printable(f.Type) + ": ")
@@ -91,7 +91,7 @@ func changedLines(diff string) string {
 	for i, line := range lines {
 		near := lines[max(0, i-diffContext):min(len(lines), i+diffContext+1)]
 		if !strings.HasPrefix(line, " ") || slices.ContainsFunc(near, isChange) {
-			kept = append(kept, cut(line, longestDiff/4))
+			kept = append(kept, cut(line, maxDiff/4))
 		}
 	}
 	return strings.Join(kept, "\n")

@@ -48,7 +48,7 @@ func TestLongMessageKeepsBothEndsAndWholeCharacters(t *testing.T) {
 		dots := strings.Repeat(".", padding)
 		whole := "start" + dots + strings.Repeat("€", 5000) + dots + "end"
 		row := rowOf(Fault{Message: whole})
-		if m := row.Message; len(m) > longestMessage+50 || !utf8.ValidString(m) || !strings.Contains(m, cutMarker) ||
+		if m := row.Message; len(m) > maxMessage+50 || !utf8.ValidString(m) || !strings.Contains(m, cutMarker) ||
 			!strings.HasPrefix(m, "T::x: start") || !strings.HasSuffix(m, "end") {
 			t.Errorf("message = %q", m)
 		}
@@ -60,7 +60,7 @@ func TestLongMessageKeepsBothEndsAndWholeCharacters(t *testing.T) {
 
 func TestLongDiffIsCutAndStillShowsItsFirstChange(t *testing.T) {
 	m := rowOf(Fault{Diff: strings.Repeat(" same\n", 1000) + "-old\n" + strings.Repeat("+new\n", 1000)}).Message
-	if len(m) > longestDiff+50 || !strings.Contains(m, "-old\n+new") || !strings.HasSuffix(m, cutMarker) {
+	if len(m) > maxDiff+50 || !strings.Contains(m, "-old\n+new") || !strings.HasSuffix(m, cutMarker) {
 		t.Errorf("message = %q", m)
 	}
 }

@@ -53,7 +53,8 @@ func TestSeries(t *testing.T) {
 	} {
 		series, spellings := Begin(c.policy), strings.Split(c.tries, " ")
 		for turn, spelling := range spellings {
-			if series.Add(try(spelling, turn)); series.Done() != (turn == len(spellings)-1) {
+			series.Add(try(spelling, turn))
+			if series.Done() != (turn == len(spellings)-1) {
 				t.Errorf("%s: done is %t after try %d", name, series.Done(), turn+1)
 			}
 		}

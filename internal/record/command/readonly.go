@@ -17,8 +17,8 @@ import (
 	"probe/internal/project/tree"
 )
 
-// longestRun bounds a command that should answer at once.
-const longestRun = 10 * time.Second
+// maxRunTime bounds a command that should answer at once.
+const maxRunTime = 10 * time.Second
 
 var (
 	// questions are the programs that change nothing, whatever their arguments, and read no input.
@@ -103,7 +103,7 @@ func (l Line) Output(ctx context.Context, dir string, env environ.Env) string {
 	if !l.ReadsOnly() {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, longestRun)
+	ctx, cancel := context.WithTimeout(ctx, maxRunTime)
 	defer cancel()
 	stdout, stderr := xxh3.New(), xxh3.New()
 	code, err := subprocess.Command{Path: "/bin/sh", Args: []string{"-c", l.text}, Dir: dir, Env: env.With("GIT_OPTIONAL_LOCKS=0"), Stdout: stdout, Stderr: stderr}.Run(ctx)

@@ -29,7 +29,8 @@ func (m *Minimum) UnmarshalJSON(data []byte) error {
 
 // Set takes a flag's value. An empty one, as from an unset variable, would turn the check off.
 func (m *Minimum) Set(text string) error {
-	if *m = Minimum(text); text == "" {
+	*m = Minimum(text)
+	if text == "" {
 		return errors.New("it must be a percentage")
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 
 const (
 	formatVersion = 1
-	mostRuns      = 30
+	maxRuns       = 30
 )
 
 // The statuses of a run that has no result.
@@ -105,7 +105,8 @@ func (r *Reader) Runs(p project.Project) (runs []Run) {
 			one.signature = signature
 			one.run, _ = document(path).Read()
 		}
-		if known[path] = one; one.run.Status == Running && syscall.Kill(one.run.PID, 0) == syscall.ESRCH {
+		known[path] = one
+		if one.run.Status == Running && syscall.Kill(one.run.PID, 0) == syscall.ESRCH {
 			one.run.Status = Interrupted
 		}
 		if one.run.ID != "" {

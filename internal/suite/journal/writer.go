@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	writeEvery   = 300 * time.Millisecond
-	mostFailures = 100
-	mostSlowest  = 15
-	mostJobs     = 5000
+	writeEvery  = 300 * time.Millisecond
+	maxFailures = 100
+	maxSlowest  = 15
+	maxJobs     = 5000
 )
 
 // Writer keeps one run's account. A nil one does nothing.
@@ -68,13 +68,15 @@ func (w *Writer) change(apply func()) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if apply(); w.timer != nil || w.run.Status != Running {
+	apply()
+	if w.timer != nil || w.run.Status != Running {
 		return
 	}
 	w.timer = time.AfterFunc(w.pause, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if w.timer = nil; w.run.Status == Running {
+		w.timer = nil
+		if w.run.Status == Running {
 			began := time.Now()
 			_ = document(w.path).Write(w.run)
 			w.pause = max(writeEvery, 50*time.Since(began))
@@ -88,7 +90,7 @@ func (w *Writer) now() int64 { return max(1, time.Since(w.run.Began).Millisecond
 func (w *Writer) Progress(progress tool.Progress) {
 	w.change(func() {
 		w.run.Done, w.run.Total, w.run.Failed = progress.Done, progress.Total, progress.Failed
-		for _, message := range progress.Failures[:min(len(progress.Failures), mostFailures-len(w.run.Failures))] {
+		for _, message := range progress.Failures[:min(len(progress.Failures), maxFailures-len(w.run.Failures))] {
 			w.run.Failures = append(w.run.Failures, results.Failure{Message: message})
 		}
 	})
@@ -106,7 +108,7 @@ func (w *Writer) Job(paths []string) *Job {
 // Started says that a runner has taken it.
 func (j *Job) Started(runner string) {
 	j.writer.change(func() {
-		if j.Start == 0 && len(j.writer.run.Jobs) < mostJobs {
+		if j.Start == 0 && len(j.writer.run.Jobs) < maxJobs {
 			j.writer.run.Jobs = append(j.writer.run.Jobs, j)
 		}
 		j.Runner, j.Start, j.End = runner, j.writer.now(), 0
@@ -138,13 +140,13 @@ func (w *Writer) End(result results.Result, err error, flaky []string, reports [
 		}
 		failures := slices.Concat(result.Failures, result.Forgiven)
 		w.run.Status, w.run.Millis, w.run.Flaky = result.Status, w.now(), flaky
-		w.run.Failures, w.run.Failed, w.run.Slowest = failures[:min(len(failures), mostFailures)], len(result.Failures), slowest(reports)
+		w.run.Failures, w.run.Failed, w.run.Slowest = failures[:min(len(failures), maxFailures)], len(result.Failures), slowest(reports)
 		w.run.Skipped = skipped(reports)
 		for _, job := range w.run.Jobs {
 			job.End = cmp.Or(job.End, w.run.Millis)
 		}
 		_ = document(w.path).Write(w.run)
-		store.KeepNewest(filepath.Dir(w.path), "*.json", mostRuns)
+		store.KeepNewest(filepath.Dir(w.path), "*.json", maxRuns)
 	})
 }
 
@@ -164,9 +166,9 @@ func slowest(reports []results.Report) (tests []Test) {
 		for _, test := range report.Tests {
 			millis := test.Seconds * 1000
 			at, _ := slices.BinarySearchFunc(tests, millis, func(t Test, millis float64) int { return cmp.Compare(millis, t.Millis) })
-			if at < mostSlowest {
+			if at < maxSlowest {
 				tests = slices.Insert(tests, at, Test{test.Title(), test.File, millis})
-				tests = tests[:min(len(tests), mostSlowest)]
+				tests = tests[:min(len(tests), maxSlowest)]
 			}
 		}
 	}

@@ -84,7 +84,8 @@ func FuzzShard(f *testing.F) {
 				if report.Red() && !seen[report.Unit] && !lenient[report.Unit].Red() {
 					t.Fatalf("%s: the latest report of %q is red, and was forgiven", data, report.Unit)
 				}
-				if seen[report.Unit] = true; report.Red() && !lenient[report.Unit].Red() && !lenient[report.Unit].Flaky {
+				seen[report.Unit] = true
+				if report.Red() && !lenient[report.Unit].Red() && !lenient[report.Unit].Flaky {
 					t.Fatalf("%s: a failure of %q vanished", data, report.Unit)
 				}
 				if report.Red() && !strict[report.Unit].Red() && !strict[report.Unit].Flaky {

@@ -39,13 +39,13 @@ func Request(ws *workspace.Workspace, cat *catalog.Catalog, boots *reuse.Boots, 
 		runID = ""
 	}
 	return &task.Record{
-		Laravel: ws.Settings.Toolchain.Laravel, ForkServer: Priming(ws, cat, runID),
+		Laravel: ws.Settings.Toolchain.Laravel, ForkServer: ForkServer(ws, cat, runID),
 		Scripts: slices.DeleteFunc(slices.Clone(boot.Hidden), boots.IsProvider), Deferred: boot.Deferred,
 	}, ""
 }
 
-// Priming lets the forks of one run share a fork server.
-func Priming(ws *workspace.Workspace, cat *catalog.Catalog, runID string) task.ForkServer {
+// ForkServer lets the forks of one run share a fork server.
+func ForkServer(ws *workspace.Workspace, cat *catalog.Catalog, runID string) task.ForkServer {
 	return task.ForkServer{Run: runID, PreloadKey: string(ws.Packages) + string(cat.BootHash)}
 }
 

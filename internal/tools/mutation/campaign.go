@@ -90,7 +90,7 @@ func (c *campaign) prepare(targets []*target) error {
 		for _, unit := range reaching {
 			t.candidates = append(t.candidates, &candidate{coveringUnit: unit, kills: map[int]int{}})
 		}
-		t.shapesViews, t.priming, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.priming(), map[string]outcome{}
+		t.shapesViews, t.forkServer, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.forkServer(), map[string]outcome{}
 		t.memory, err = c.recall(t)
 		if err != nil {
 			return err

@@ -61,9 +61,9 @@ func (s *openSuite) setup() task.Setup {
 	return s.found.Workspace.Setup(workspace.Job{ManyForks: true})
 }
 
-// priming is for the jobs of this call.
-func (s *openSuite) priming() task.ForkServer {
-	return recording.Priming(s.found.Workspace, s.found.Catalog, s.runID)
+// forkServer is for the jobs of this call.
+func (s *openSuite) forkServer() task.ForkServer {
+	return recording.ForkServer(s.found.Workspace, s.found.Catalog, s.runID)
 }
 
 // covering lists the units that a file reaches, and those that no record rules out.

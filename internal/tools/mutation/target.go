@@ -32,7 +32,7 @@ type target struct {
 
 	candidates  []*candidate
 	shapesViews bool
-	priming     task.ForkServer
+	forkServer  task.ForkServer
 	memory      memory
 	outcomes    map[string]outcome
 }
@@ -51,7 +51,7 @@ func (t *target) isLoaded() bool {
 }
 
 func (t *target) source(text []byte) *task.Source {
-	return &task.Source{Path: t.Path, Text: text, Classes: t.Classes(), ByPath: len(t.Classes()) == 0, ShapesViews: t.shapesViews, ForkServer: t.priming}
+	return &task.Source{Path: t.Path, Text: text, Classes: t.Classes(), ByPath: len(t.Classes()) == 0, ShapesViews: t.shapesViews, ForkServer: t.forkServer}
 }
 
 // affected lists the candidates that a mutant can affect. If there is none, it has the quickest that

@@ -198,7 +198,8 @@ func (d *declarationReader) call(at *yaml.Node, name string, with *yaml.Node) (s
 	}
 	encoded, encodingErr := json.Marshal(arguments)
 	input, decodingErr := t.Decode(encoded)
-	if err = cmp.Or(err, encodingErr, decodingErr); err != nil {
+	err = cmp.Or(err, encodingErr, decodingErr)
+	if err != nil {
 		d.Refuse(cmp.Or(with, at), "%v", err)
 	} else if tests, ok := input.(*suite.Input); ok && (tests.DryRun || tests.Debug) {
 		d.Refuse(with, "a step cannot have dry_run or debug, with which it would give no verdict.")

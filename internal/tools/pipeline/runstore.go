@@ -61,7 +61,8 @@ func (s runStore) lockPath() string {
 // lock waits for its turn for as long as wait returns nil.
 func (s runStore) lock(ctx context.Context, wait func() error) (*lockfile.Lock, error) {
 	_, err := s.project.EnsureRuntimeDir()
-	if err = errors.Join(err, s.project.EnsureHome()); err != nil {
+	err = errors.Join(err, s.project.EnsureHome())
+	if err != nil {
 		return nil, err
 	}
 	for {

@@ -48,7 +48,8 @@ func (a attempt) callTool(ctx context.Context, call *tool.Call) (results.Result,
 		return results.Result{}, err
 	}
 	input, err := t.Decode(json.RawMessage(cmp.Or(string(a.With), "{}")))
-	if err = cmp.Or(err, t.Prepare(call)); err != nil {
+	err = cmp.Or(err, t.Prepare(call))
+	if err != nil {
 		return results.Result{}, err
 	}
 	if err := t.Check(call, input); err != nil {

@@ -127,7 +127,8 @@ func (w *walker) advance(run *Run, summary string) error {
 	}
 	running.Wait()
 	after, err := w.now()
-	if err = cmp.Or(append(errs, err)...); err != nil {
+	err = cmp.Or(append(errs, err)...)
+	if err != nil {
 		return err
 	}
 	// A skill's work is done before it is reported.

@@ -20,8 +20,8 @@ type recorder struct {
 	runner   tests.Runner
 	setup    task.Setup
 	places   observed.Places
-	// priming is the zero value in a job that must do without the fork server.
-	priming task.ForkServer
+	// forkServer is the zero value in a job that must do without the fork server.
+	forkServer task.ForkServer
 }
 
 // recorded is one fork of a unit under the recorder.
@@ -83,7 +83,7 @@ func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *
 
 // runPreloaded records a fork of the fork server, if there can be one.
 func (r recorder) runPreloaded(ctx context.Context, unit task.Unit) (recorded, error) {
-	launcher, err := r.executor.server.Launcher(ctx, r.launcher, r.setup, r.priming, r.acceptServer)
+	launcher, err := r.executor.server.Launcher(ctx, r.launcher, r.setup, r.forkServer, r.acceptServer)
 	if err != nil {
 		return recorded{}, err
 	}

@@ -39,7 +39,7 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 	r := recorder{executor: e, launcher: launcher, runner: runner, setup: job.Setup, places: observed.PlacesOf(launcher, job.Vendor)}
 	// A fork server's children do not read Announce.
 	if !job.Announce {
-		r.priming = job.Record.ForkServer
+		r.forkServer = job.Record.ForkServer
 	}
 
 	sentShared := ""

@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-const largestAnswer = 1 << 20
+const maxAnswerBytes = 1 << 20
 
 // Endpoint is where to ask.
 type Endpoint struct {
@@ -49,7 +49,8 @@ func (e Endpoint) Ask(ctx context.Context, question Question) ([]string, error) 
 	}
 	var tests []string
 	for _, test := range named {
-		if test = path.Clean(test); len(tests) < question.Limit && slices.Contains(question.Tests, test) && !slices.Contains(tests, test) {
+		test = path.Clean(test)
+		if len(tests) < question.Limit && slices.Contains(question.Tests, test) && !slices.Contains(tests, test) {
 			tests = append(tests, test)
 		}
 	}
@@ -72,7 +73,8 @@ func (e Endpoint) post(ctx context.Context, question Question) ([]string, error)
 		return nil, err
 	}
 	request.Close = true
-	if request.Header.Set("Content-Type", "application/json"); e.Key != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if e.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+e.Key)
 	}
 	client := http.Client{Timeout: e.Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -85,7 +87,7 @@ func (e Endpoint) post(ctx context.Context, question Question) ([]string, error)
 		return nil, fmt.Errorf("the endpoint answered with status %d", response.StatusCode)
 	}
 	var answer struct{ Tests []string }
-	if json.NewDecoder(io.LimitReader(response.Body, largestAnswer)).Decode(&answer) != nil {
+	if json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(&answer) != nil {
 		return nil, errors.New(`the endpoint did not answer in time with {"tests":[...]} of at most 1 MiB`)
 	}
 	return answer.Tests, nil

@@ -112,7 +112,8 @@ func (in Input) document(call *tool.Call) (path string, err error) {
 // Check answers one call.
 func (s Service) Check(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
 	limit, err := check.LimitOf(in.TimeoutMS, "contract.timeout_ms", call.Config.Checks.Contract.Timeout)
-	if err = cmp.Or(err, Vet(call, in)); err != nil {
+	err = cmp.Or(err, Vet(call, in))
+	if err != nil {
 		return results.Result{}, err
 	}
 	ctx, cancel := limit.Bound(ctx, "The contract check")

@@ -100,7 +100,8 @@ func ScoreCritic(_ context.Context, call *tool.Call, in ScoreInput) (results.Res
 	}
 	gathered, err := gather(call, in.File, in.Verdicts)
 	cases, casesErr := Cases()
-	if err = cmp.Or(err, casesErr); err != nil {
+	err = cmp.Or(err, casesErr)
+	if err != nil {
 		return results.Result{}, err
 	}
 	given := map[string]string{}
