@@ -8,7 +8,7 @@
 //	snippet    code in the booted app
 //
 // They start PHP through package fork, and hear from it in the types of package event. Package preload
-// is the fork point that recording and mutant share, and observed makes trails for recording and boot.
+// is the fork point that recording and mutant share, and observed makes observations for recording and boot.
 package executor
 
 import (

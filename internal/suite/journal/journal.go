@@ -85,8 +85,8 @@ type Reader struct {
 }
 
 type reading struct {
-	signature tree.Signature
-	run       Run
+	stamp tree.Stamp
+	run   Run
 }
 
 // Runs has the newest first. It leaves out those that cannot be read.
@@ -100,9 +100,10 @@ func (r *Reader) Runs(p project.Project) (runs []Run) {
 		if filepath.Ext(path) != ".json" {
 			continue
 		}
+		began := time.Now()
 		one, signature := r.known[path], tree.Stat(path)
-		if one.signature != signature || one.run.Status == Running {
-			one.signature = signature
+		if !one.stamp.Holds(signature) || one.run.Status == Running {
+			one.stamp = tree.NewStamp(began, signature)
 			one.run, _ = document(path).Read()
 		}
 		known[path] = one

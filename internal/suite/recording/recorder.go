@@ -62,10 +62,10 @@ type Recorder struct {
 	before baseline
 
 	draft *record.Cache
-	// units has what each unit's first trail showed, and shared the facts of each fork server.
+	// units has what each unit's first observation showed, and shared the facts of each fork server.
 	units  map[string]observed
 	shared map[string]record.Facts
-	// waiting has the trails of each way of booting whose reference boot is under way.
+	// waiting has the observations of each way of booting whose reference boot is under way.
 	waiting map[string][]task.Recorded
 	// writes has the project's paths that each unit changed. written has all paths that any did, and whether one made it.
 	writes  map[string][]string
@@ -111,106 +111,106 @@ func (r *Recorder) Writes() map[string][]string { return r.writes }
 // Forget implements schedule.Recorder.
 func (r *Recorder) Forget(unit string) { delete(r.units, unit) }
 
-// Observe implements schedule.Recorder. A unit that passed without a trail may have read anything.
+// Observe implements schedule.Recorder. A unit that passed without an observation may have read anything.
 func (r *Recorder) Observe(recorded task.Recorded) {
 	if r.awaitsReference(recorded) {
 		return
 	}
-	trail, php := recorded.Observed, r.records.Boots.Ordinary().PHP
+	observation, php := recorded.Observed, r.records.Boots.Ordinary().PHP
 	var shared record.Facts
-	if trail != nil {
-		r.takeWrites(recorded.Unit, trail)
-		shared = r.takeShared(trail)
+	if observation != nil {
+		r.takeWrites(recorded.Unit, observation)
+		shared = r.takeShared(observation)
 	}
-	if _, known := r.units[recorded.Unit]; known || (trail == nil && (recorded.Red() || len(php) == 0)) {
+	if _, known := r.units[recorded.Unit]; known || (observation == nil && (recorded.Red() || len(php) == 0)) {
 		return
 	}
-	if trail == nil {
-		trail = &task.Observed{Facts: maps.Clone(php), ExtraKeys: input.Everything("it does not run under the recorder")}
+	if observation == nil {
+		observation = &task.Observed{Facts: maps.Clone(php), ExtraKeys: input.Everything("it does not run under the recorder")}
 	}
-	r.records.Commands.Resolve(trail)
-	if trail.Booted {
-		narrow(trail, r.records.Boots)
+	r.records.Commands.Resolve(observation)
+	if observation.Booted {
+		narrow(observation, r.records.Boots)
 	}
-	if r.git.movedSince(trail.Keys(), r.began) {
-		trail.ChangedDuringRun = cmp.Or(trail.ChangedDuringRun, "git's history")
+	if r.git.movedSince(observation.Keys(), r.began) {
+		observation.ChangedDuringRun = cmp.Or(observation.ChangedDuringRun, "git's history")
 	}
-	r.units[recorded.Unit] = r.complete(recorded, trail, shared)
+	r.units[recorded.Unit] = r.complete(recorded, observation, shared)
 }
 
 // complete adds the inputs whose values only the coordinator knows, and sets aside those that must wait for the run's end.
-func (r *Recorder) complete(recorded task.Recorded, trail *task.Observed, shared record.Facts) observed {
+func (r *Recorder) complete(recorded task.Recorded, observation *task.Observed, shared record.Facts) observed {
 	values, files := r.records.Values, r.plan.Units[recorded.Unit].Paths()
 	environment := values.Environment()
 	if recorded.Variables != nil {
 		environment = input.NewEnvironment(recorded.Variables, r.ws.Config.IncidentalVariables)
 	}
-	keys := append(trail.Keys(), values.Common()...)
+	keys := append(observation.Keys(), values.Common()...)
 	for _, file := range files {
 		keys = append(keys, input.Unit.Of(file))
 	}
 
 	unit := observed{
-		unobserved: values.Unobserved(environment), moved: trail.Moved, changedDuringRun: trail.ChangedDuringRun,
-		conditionalSkip: conditionalSkip(recorded.Report, files, trail),
+		unobserved: values.Unobserved(environment), moved: observation.Moved, changedDuringRun: observation.ChangedDuringRun,
+		conditionalSkip: conditionalSkip(recorded.Report, files, observation),
 	}
-	unit.listed = takeListings(trail)
-	unit.data = takeData(trail, r.ws.Settings.Toolchain.Vendor)
+	unit.listed = takeListings(observation)
+	unit.data = takeData(observation, r.ws.Settings.Toolchain.Vendor)
 	for _, key := range keys {
 		if key.IsWide() {
 			unit.wide = append(unit.wide, key)
 		} else {
-			trail.Facts[key] = values.ValueIn(environment, key)
+			observation.Facts[key] = values.ValueIn(environment, key)
 		}
 	}
 	if slices.Contains(keys, input.Vendor.Key()) && !values.PackagesPredate(r.began) {
 		unit.changedDuringRun = "a package's file"
 	}
-	unit.inputs = r.draft.Facts(values.StoredAll(trail.Facts), shared)
+	unit.inputs = r.draft.Facts(values.StoredAll(observation.Facts), shared)
 	return unit
 }
 
-// awaitsReference puts a trail aside if its way of booting has no reference boot yet, and asks for one.
+// awaitsReference puts an observation aside if its way of booting has no reference boot yet, and asks for one.
 func (r *Recorder) awaitsReference(recorded task.Recorded) bool {
-	trail, boots := recorded.Observed, r.records.Boots
-	if trail == nil || trail.Way == "" || boots.Own(trail.Way) != nil || differenceFrom(boots, "", trail) == "" {
+	observation, boots := recorded.Observed, r.records.Boots
+	if observation == nil || observation.Way == "" || boots.Own(observation.Way) != nil || differenceFrom(boots, "", observation) == "" {
 		return false
 	}
-	if trail.Shared != nil {
-		// A job sends these once, and its later trails may not have to wait.
-		r.sharedFacts(trail.Shared)
+	if observation.Shared != nil {
+		// A job sends these once, and its later observations may not have to wait.
+		r.sharedFacts(observation.Shared)
 	}
-	if r.waiting[trail.Way] == nil {
-		r.dispatcher.Add(boots.Job(r.dispatcher, trail.Way, r.plan.ManyForks, func() {
-			for _, waiting := range r.waiting[trail.Way] {
+	if r.waiting[observation.Way] == nil {
+		r.dispatcher.Add(boots.Job(r.dispatcher, observation.Way, r.plan.ManyForks, func() {
+			for _, waiting := range r.waiting[observation.Way] {
 				r.Observe(waiting)
 			}
 		}))
 	}
-	r.waiting[trail.Way] = append(r.waiting[trail.Way], recorded)
+	r.waiting[observation.Way] = append(r.waiting[observation.Way], recorded)
 	return true
 }
 
-// takeWrites moves the paths that a fork changed out of its trail.
-func (r *Recorder) takeWrites(unit string, trail *task.Observed) {
-	r.writes[unit] = trail.Written()
-	for key, value := range trail.Facts {
+// takeWrites moves the paths that a fork changed out of its observation.
+func (r *Recorder) takeWrites(unit string, observation *task.Observed) {
+	r.writes[unit] = observation.Written()
+	for key, value := range observation.Facts {
 		if key.Kind == input.Wrote {
 			r.written[key.Name] = r.written[key.Name] || value == input.Created
-			delete(trail.Facts, key)
+			delete(observation.Facts, key)
 		}
 	}
 }
 
-// takeShared gives the facts that the fork had from its fork server. Without them the trail vouches for nothing.
-func (r *Recorder) takeShared(trail *task.Observed) record.Facts {
-	if trail.Shared == nil {
+// takeShared gives the facts that the fork had from its fork server. Without them the observation vouches for nothing.
+func (r *Recorder) takeShared(observation *task.Observed) record.Facts {
+	if observation.Shared == nil {
 		return record.Facts{}
 	}
-	shared := r.sharedFacts(trail.Shared)
-	trail.ExtraKeys = append(trail.ExtraKeys, trail.Shared.ExtraKeys...)
+	shared := r.sharedFacts(observation.Shared)
+	observation.ExtraKeys = append(observation.ExtraKeys, observation.Shared.ExtraKeys...)
 	if shared.IsEmpty() {
-		trail.ChangedDuringRun = "its runner"
+		observation.ChangedDuringRun = "its runner"
 	}
 	return shared
 }
@@ -224,26 +224,26 @@ func (r *Recorder) sharedFacts(shared *task.Shared) record.Facts {
 	return r.shared[shared.ID]
 }
 
-// takeData moves out of a trail the facts about paths that are neither code nor a package's.
-func takeData(trail *task.Observed, vendor string) map[input.Key]string {
+// takeData moves out of an observation the facts about paths that are neither code nor a package's.
+func takeData(observation *task.Observed, vendor string) map[input.Key]string {
 	data := map[input.Key]string{}
-	for key, value := range trail.Facts {
+	for key, value := range observation.Facts {
 		if key.OnDisk() && (!isCode(key.Name) || input.IsManifest(key.Name)) && !project.Under(key.Name, vendor) {
 			data[key] = value
-			delete(trail.Facts, key)
+			delete(observation.Facts, key)
 		}
 	}
 	return data
 }
 
-// takeListings moves out of a trail the listings whose entries are known.
-func takeListings(trail *task.Observed) map[string][]string {
+// takeListings moves out of an observation the listings whose entries are known.
+func takeListings(observation *task.Observed) map[string][]string {
 	listed := map[string][]string{}
-	for folder, entries := range trail.Entries {
+	for folder, entries := range observation.Entries {
 		// A name that is not UTF-8 does not survive JSON.
-		if key := input.Listing.Of(folder); trail.Facts[key] == input.HashEntries(entries) {
+		if key := input.Listing.Of(folder); observation.Facts[key] == input.HashEntries(entries) {
 			listed[folder] = entries
-			delete(trail.Facts, key)
+			delete(observation.Facts, key)
 		}
 	}
 	return listed

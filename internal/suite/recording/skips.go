@@ -8,14 +8,14 @@ import (
 	"probe/results"
 )
 
-// conditionalSkip says where a test of the files was skipped for a reason that the trail may not hold.
-func conditionalSkip(report results.Report, files []string, trail *task.Observed) string {
+// conditionalSkip says where a test of the files was skipped for a reason that the observation may not hold.
+func conditionalSkip(report results.Report, files []string, observation *task.Observed) string {
 	switch skipped := skippedIn(report, files...); {
 	case skipped == 0:
 		return ""
-	case trail.ConditionalSkip != "":
-		return trail.ConditionalSkip
-	case skipped > trail.SkipsSeen && slices.Contains(trail.ExtraKeys, input.Tree.Key()):
+	case observation.ConditionalSkip != "":
+		return observation.ConditionalSkip
+	case skipped > observation.SkipsSeen && slices.Contains(observation.ExtraKeys, input.Tree.Key()):
 		// It was decided in another process, or without the recorder.
 		return report.Unit
 	}

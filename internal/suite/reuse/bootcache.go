@@ -43,12 +43,12 @@ func (c *BootCache) put(way string, kept keptBoot) {
 	c.byWay[way] = kept
 }
 
-// addAnswers replaces the kept boot by a copy with more answers, if it is the one with this trail. Each copy shares that.
-func (c *BootCache) addAnswers(way string, trail *task.Observed, answers map[input.Key]string) {
+// addAnswers replaces the kept boot by a copy with more answers, if it is the one with this observation. Each copy shares that.
+func (c *BootCache) addAnswers(way string, observation *task.Observed, answers map[input.Key]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	kept := c.byWay[way]
-	if kept.boot == nil || kept.boot.Observed != trail {
+	if kept.boot == nil || kept.boot.Observed != observation {
 		return
 	}
 	richer := *kept.boot

@@ -177,7 +177,7 @@ func (b *Boots) filesHold(facts map[input.Key]string) bool {
 	return true
 }
 
-// keyOf covers what a boot rests on besides its trail's facts. Laravel finds some folders without the recorder's knowledge.
+// keyOf covers what a boot rests on besides its observation's facts. Laravel finds some folders without the recorder's knowledge.
 func (b *Boots) keyOf(boot *task.Boot) tree.Hash {
 	digest, settings := tree.NewDigest(), b.ws.Settings
 	digest.Add(string(b.ws.Snapshot.Names), string(b.ws.Packages), settings.Toolchain.Framework, settings.Configuration.Path, settings.Caller.PHP,

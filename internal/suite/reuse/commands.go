@@ -22,12 +22,12 @@ type Commands struct {
 	unmatched map[string]string
 }
 
-// Resolve replaces a trail's commands by those inputs.
-func (c *Commands) Resolve(trail *task.Observed) {
-	for _, started := range trail.Commands {
-		trail.AddExtraKeys(started.Step, c.inputsOf(started)...)
+// Resolve replaces an observation's commands by those inputs.
+func (c *Commands) Resolve(observation *task.Observed) {
+	for _, started := range observation.Commands {
+		observation.AddExtraKeys(started.Step, c.inputsOf(started)...)
 	}
-	trail.Commands = nil
+	observation.Commands = nil
 }
 
 func (c *Commands) inputsOf(started task.Command) []input.Key {

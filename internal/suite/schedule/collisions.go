@@ -74,7 +74,7 @@ func (c *collisions) settle(id string, jobs *sender) (report results.Report, rem
 		return report, "", nil
 	}
 	if c.recorder != nil {
-		// The trail of a red run stops short.
+		// The observation of a red run stops short.
 		c.recorder.Forget(id)
 	}
 	verdict, err := confirm.Collision().Settle([]confirm.Run{{Side: confirm.Suspect, Outcome: confirm.Fail}}, func(confirm.Side) (_ confirm.Outcome, err error) {

@@ -26,9 +26,9 @@ var errBail = errors.New("a test file failed, and --bail was given")
 
 // Recorder takes in what the units of a run depended on.
 type Recorder interface {
-	// Observe is shown each report with its trail. It keeps a unit's first.
+	// Observe is shown each report with its observation. It keeps a unit's first.
 	Observe(task.Recorded)
-	// Forget drops a unit's trail, so that its next is kept.
+	// Forget drops a unit's observation, so that its next is kept.
 	Forget(unit string)
 	// Writes has the project's paths that each recorded unit wrote.
 	Writes() map[string][]string

@@ -17,7 +17,7 @@ type sender struct {
 	setup      task.Setup
 	plan       *Plan
 	journal    *journal.Writer
-	// observe is shown each report with its trail, and progress each piece of news.
+	// observe is shown each report with its observation, and progress each piece of news.
 	observe  func(task.Recorded)
 	progress func(task.Progress)
 	// isSettled reports whether a unit has its final report.

@@ -35,7 +35,7 @@ type Executor struct {
 // maxCommands ends the tries of a boot whose command lines differ each time.
 const maxCommands = 12
 
-// NewExecutor returns one that makes its trails with the slot's reader.
+// NewExecutor returns one that makes its observations with the slot's reader.
 func NewExecutor(reader *observed.Reader) *Executor { return &Executor{reader: reader} }
 
 // Run answers with one task.Boot. An app that does not boot is an answer, and no error.
@@ -57,9 +57,9 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boo
 	}
 	nameFiles(&answer, places)
 
-	recorded, _ := fork.Last[event.Trail](t)
+	recorded, _ := fork.Last[event.Observed](t)
 	answer.MadeOf, answer.PHP = madeOf, phpFacts(recorded.Inputs)
-	answer.Observed = e.reader.Read(t, places, job.Vendor).Trail
+	answer.Observed = e.reader.Read(t, places, job.Vendor).Inputs
 	if answer.Observed != nil {
 		answer.Asked = bootVariables(recorded.Inputs, answer.Observed)
 	}
@@ -104,7 +104,7 @@ func nameFiles(answer *task.Boot, places observed.Places) {
 	answer.Steps = steps
 }
 
-// phpFacts describes PHP, even where the boot has no trail. inputs is nil if PHP died.
+// phpFacts describes PHP, even where the boot has no observation. inputs is nil if PHP died.
 func phpFacts(inputs *event.Inputs) map[input.Key]string {
 	facts := map[input.Key]string{}
 	if inputs == nil {
@@ -117,23 +117,23 @@ func phpFacts(inputs *event.Inputs) map[input.Key]string {
 }
 
 // bootVariables lists the keys of the variables that the config and routes files read.
-func bootVariables(inputs *event.Inputs, trail *task.Observed) (keys []input.Key) {
+func bootVariables(inputs *event.Inputs, observation *task.Observed) (keys []input.Key) {
 	for _, name := range inputs.BootVariables {
 		keys = append(keys, input.Variable.Of(name))
 	}
-	for _, behind := range trail.ExtraKeysByBootFile {
+	for _, behind := range observation.ExtraKeysByBootFile {
 		keys = append(keys, behind...)
 	}
 	return keys
 }
 
-// ownFiles has the present values of the files outside the packages that the boot read or wrote. trail may be nil.
-func (e *Executor) ownFiles(trail *task.Observed, vendor string) map[input.Key]string {
-	if trail == nil {
+// ownFiles has the present values of the files outside the packages that the boot read or wrote. observation may be nil.
+func (e *Executor) ownFiles(observation *task.Observed, vendor string) map[input.Key]string {
+	if observation == nil {
 		return nil
 	}
 	own, disk := map[input.Key]string{}, e.reader.Disk()
-	for key := range trail.Facts {
+	for key := range observation.Facts {
 		kind, name := key.Kind, key.Name
 		if (kind == input.File || kind == input.Exists || kind == input.Wrote) && !project.Under(name, vendor) {
 			own[input.File.Of(name)] = disk.Value(input.File.Of(name), vendor)

@@ -69,7 +69,7 @@ var decoders = map[string]func([]byte) (Event, bool){
 	"image":    decode[Image],
 	"declared": decode[Declared],
 
-	"trail": decode[Trail],
+	"trail": decode[Observed],
 
 	"coverage":   decode[Coverage],
 	"unmeasured": decode[Unmeasured],

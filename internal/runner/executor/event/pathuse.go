@@ -1,6 +1,6 @@
 package event
 
-// PathUse says what a process did with one path. A trail has thousands, so each is a short string: a
+// PathUse says what a process did with one path. An observation has thousands, so each is a short string: a
 // PathKind, a Level outside the boot, a Level inside it, and the file's hash if the process went on to change it.
 type PathUse string
 

@@ -16,18 +16,18 @@ var reaches = map[string]input.Kind{"names": input.Names, "assets": input.Assets
 // addCalls adds the calls that the recorder cannot follow, and the skips.
 func (b builder) addCalls() {
 	for _, command := range b.raw.Commands {
-		b.trail.Commands = append(b.trail.Commands, task.Command{
+		b.observation.Commands = append(b.observation.Commands, task.Command{
 			Line: strings.ReplaceAll(command.Line, b.reader.project.Root, input.RootMark), Folder: b.places.Name(command.Folder),
 			Steered: command.Steered, At: b.placeOf(command.Caller), Step: b.stepOf(command.Caller),
 		})
 	}
 	for _, call := range b.raw.Unseen {
 		key := cmp.Or(reaches[call.Reach], input.Tree).Key()
-		b.trail.AddExtraKeys(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
+		b.observation.AddExtraKeys(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
 	}
-	b.trail.SkipsSeen = b.raw.Skips.Seen
+	b.observation.SkipsSeen = b.raw.Skips.Seen
 	if skip := b.raw.Skips.Conditional; skip != nil {
-		b.trail.ConditionalSkip = b.placeOf(*skip)
+		b.observation.ConditionalSkip = b.placeOf(*skip)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package observed turns what the recorder saw a process use, in this machine's paths, into a
-// task.Trail: the process's inputs, under keys that hold in any checkout.
+// task.Observed: the process's inputs, under keys that hold in any checkout.
 //
-// A value in a trail is the one that the process saw. A file that may have changed while the process
+// A value in an observation is the one that the process saw. A file that may have changed while the process
 // ran gets no value, and is named as moved or unsettled.
 package observed
 
@@ -17,7 +17,7 @@ import (
 	"probe/internal/runner/executor/fork"
 )
 
-// Reader makes one slot's trails. It keeps what it has learned of each file while that is unchanged.
+// Reader makes one slot's observations. It keeps what it has learned of each file while that is unchanged.
 type Reader struct {
 	project project.Project
 	disk    *input.Disk
@@ -34,8 +34,8 @@ func (r *Reader) Disk() *input.Disk { return r.disk }
 
 // Observation is what is known of one process's inputs.
 type Observation struct {
-	// Trail is nil if the recorder did not see the process through.
-	Trail *task.Observed
+	// Inputs is nil if the recorder did not see the process through.
+	Inputs *task.Observed
 	// Doubted means that the recorder may have changed what the process did.
 	Doubted bool
 	// Scripts are those that the process loaded, by their paths on this machine.
@@ -46,14 +46,14 @@ type Observation struct {
 
 // Read makes the observation of a process that has ended or parked. vendor is relative to the project.
 func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observation {
-	recorded, _ := fork.Last[event.Trail](t)
+	recorded, _ := fork.Last[event.Observed](t)
 	raw := recorded.Inputs
 	if raw == nil {
 		return Observation{}
 	}
 	b := builder{
 		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[input.Key]bool{},
-		trail: &task.Observed{
+		observation: &task.Observed{
 			Facts: make(map[input.Key]string, len(raw.Paths)), Entries: map[string][]string{},
 			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
 		},
@@ -64,13 +64,13 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	if !followed {
 		return Observation{}
 	}
-	b.trail.ExtraKeys = slices.SortedFunc(maps.Keys(b.also), input.Compare)
+	b.observation.ExtraKeys = slices.SortedFunc(maps.Keys(b.also), input.Compare)
 	b.addCalls()
 	b.addBlindSpots()
-	return Observation{Trail: b.trail, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
+	return Observation{Inputs: b.observation, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
 }
 
-// builder makes one trail.
+// builder makes one observation.
 type builder struct {
 	reader *Reader
 	raw    *event.Inputs
@@ -80,14 +80,14 @@ type builder struct {
 	// ranTests is false for a fork server and for a boot job.
 	ranTests bool
 
-	trail *task.Observed
-	// also gathers the trail's Also, each key once.
+	observation *task.Observed
+	// also gathers the observation's Also, each key once.
 	also map[input.Key]bool
 }
 
 func (b builder) addEnvironment() {
 	for name, value := range b.raw.PHP {
-		b.trail.Facts[input.PHP.Of(name)] = value
+		b.observation.Facts[input.PHP.Of(name)] = value
 	}
 	for _, name := range b.raw.Variables {
 		b.also[input.Variable.Of(name)] = true
@@ -97,12 +97,12 @@ func (b builder) addEnvironment() {
 // addBlindSpots adds keys that stand for many inputs, where the recorder cannot tell which were used.
 func (b builder) addBlindSpots() {
 	if b.raw.Blind != "" {
-		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.Everything(b.raw.Blind)...)
+		b.observation.ExtraKeys = append(b.observation.ExtraKeys, input.Everything(b.raw.Blind)...)
 	}
 	if b.raw.ReadsAll != "" {
-		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.Because(input.Config.Of("*"), b.raw.ReadsAll+" reads the whole configuration"))
+		b.observation.ExtraKeys = append(b.observation.ExtraKeys, input.Because(input.Config.Of("*"), b.raw.ReadsAll+" reads the whole configuration"))
 	}
 	if b.raw.ClassMap {
-		b.trail.ExtraKeys = append(b.trail.ExtraKeys, input.ClassMap.Key())
+		b.observation.ExtraKeys = append(b.observation.ExtraKeys, input.ClassMap.Key())
 	}
 }

@@ -21,7 +21,7 @@ func (b builder) addPaths() {
 	for path, listing := range b.raw.Listings {
 		b.add(input.Listing, path, input.Short(listing.Hash), listing.BootOnly)
 		if b.places.inProject(path+"/") && !b.places.inPackage(path) {
-			b.trail.Entries[b.places.Name(path)] = listing.Entries
+			b.observation.Entries[b.places.Name(path)] = listing.Entries
 		}
 	}
 	for _, path := range b.raw.Changed {
@@ -37,16 +37,16 @@ func (b builder) addPaths() {
 // add gives a path a value under each of its names. bootOnly means that it only went into config, routes and listeners.
 func (b builder) add(kind input.Kind, path, value string, bootOnly bool) {
 	for _, name := range b.places.names(path) {
-		b.trail.Facts[kind.Of(name)] = value
+		b.observation.Facts[kind.Of(name)] = value
 		if bootOnly {
-			b.trail.BootOnly = append(b.trail.BootOnly, kind.Of(name))
+			b.observation.BootOnly = append(b.observation.BootOnly, kind.Of(name))
 		}
 	}
 }
 
 func (b builder) addUse(path string, use event.PathUse) {
 	if !use.Complete() {
-		b.trail.ChangedDuringRun = b.places.Name(path)
+		b.observation.ChangedDuringRun = b.places.Name(path)
 		return
 	}
 	direct, inBoot := use.Direct(), use.InBoot()
@@ -82,10 +82,10 @@ func (b builder) noteChange(path string) {
 	name := b.places.Name(path)
 	switch {
 	case b.places.inProject(path) && b.ranTests && (filepath.Ext(path) != ".php" || input.IsManifest(name)):
-		b.trail.Moved = append(b.trail.Moved, name)
+		b.observation.Moved = append(b.observation.Moved, name)
 	case b.places.isTemporary(path):
 		// Temporary files are made and removed without the recorder's knowledge.
 	default:
-		b.trail.ChangedDuringRun = name
+		b.observation.ChangedDuringRun = name
 	}
 }

@@ -43,7 +43,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			classNames = append(classNames, source.classNames)
 		}
 		if use := b.raw.Paths[path]; len(source.Keys) > 0 && use.Complete() && use.Direct() < event.Included {
-			b.trail.AddExtraKeys(input.File.Of(b.places.Name(path)), source.Keys...)
+			b.observation.AddExtraKeys(input.File.Of(b.places.Name(path)), source.Keys...)
 			continue
 		}
 		for _, key := range source.Keys {
@@ -53,10 +53,10 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 	return classNames, true
 }
 
-// sourceAt examines a file that has a value in the trail, unless it has been examined at that value.
+// sourceAt examines a file that has a value in the observation, unless it has been examined at that value.
 func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
 	name := b.places.Name(path)
-	value, recorded := b.trail.Facts[input.File.Of(name)]
+	value, recorded := b.observation.Facts[input.File.Of(name)]
 	known := b.reader.sources[path]
 	if !recorded || known.value == value {
 		return known, recorded

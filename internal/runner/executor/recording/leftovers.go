@@ -13,12 +13,12 @@ import (
 //
 // A record holds in spite of a test's leftovers, since most tests do not mind them: they pick a new name, or
 // make a folder only if it is missing. Only a second run tells those from a test that does mind. The first
-// verdict stands, as that of a plain run would, but a trail vouches for nothing if the second is red.
-func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *task.Observed) error {
-	if trail == nil || trail.ChangedDuringRun != "" {
+// verdict stands, as that of a plain run would, but an observation vouches for nothing if the second is red.
+func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, observation *task.Observed) error {
+	if observation == nil || observation.ChangedDuringRun != "" {
 		return nil
 	}
-	leftover := r.noticeableLeftover(trail)
+	leftover := r.noticeableLeftover(observation)
 	if leftover == "" {
 		return nil
 	}
@@ -28,16 +28,16 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 	if err != nil {
 		return err
 	}
-	if again.report.Red() || again.trail == nil {
-		trail.ChangedDuringRun = leftover
+	if again.report.Red() || again.observation == nil {
+		observation.ChangedDuringRun = leftover
 	}
-	if again.trail == nil {
+	if again.observation == nil {
 		return nil
 	}
 	// What the second run left is the tests' doing too.
-	for key, value := range again.trail.Facts {
-		if key.Kind == input.Wrote && trail.Facts[key] != input.Created {
-			trail.Facts[key] = value
+	for key, value := range again.observation.Facts {
+		if key.Kind == input.Wrote && observation.Facts[key] != input.Created {
+			observation.Facts[key] = value
 		}
 	}
 	return nil
@@ -45,13 +45,13 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, trail *t
 
 // noticeableLeftover names a path of the project that the fork made and left, and had found missing.
 // A folder always counts, since mkdir() fails on one that is there.
-func (r recorder) noticeableLeftover(trail *task.Observed) string {
-	for _, name := range trail.Written() {
-		if trail.Facts[input.Wrote.Of(name)] != input.Created || input.IsManifest(name) {
+func (r recorder) noticeableLeftover(observation *task.Observed) string {
+	for _, name := range observation.Written() {
+		if observation.Facts[input.Wrote.Of(name)] != input.Created || input.IsManifest(name) {
 			continue
 		}
 		left, err := os.Lstat(r.launcher.Project.Path(name))
-		lookedFor := trail.Facts[input.Exists.Of(name)] == input.Absent || trail.Facts[input.Listing.Of(filepath.Dir(name))] != ""
+		lookedFor := observation.Facts[input.Exists.Of(name)] == input.Absent || observation.Facts[input.Listing.Of(filepath.Dir(name))] != ""
 		if err == nil && (lookedFor || left.IsDir()) {
 			return name
 		}

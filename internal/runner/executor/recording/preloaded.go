@@ -20,10 +20,10 @@ type preloaded struct {
 // acceptServer refuses a fork server whose inputs are not surely known, since its forks must vouch for them.
 func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.Inputs {
 	seen := r.executor.reader.Read(server, r.places, r.setup.Vendor)
-	if seen.Trail == nil || seen.Trail.ChangedDuringRun != "" || seen.Trail.Booted || seen.Doubted {
+	if seen.Inputs == nil || seen.Inputs.ChangedDuringRun != "" || seen.Inputs.Booted || seen.Doubted {
 		return nil
 	}
-	facts, err := json.Marshal(seen.Trail.Facts)
+	facts, err := json.Marshal(seen.Inputs.Facts)
 	if err != nil {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.
 	for _, class := range classes {
 		spellings[strings.ToLower(class)] = class
 	}
-	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Trail.ExtraKeys}, spellings: spellings}
+	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Inputs.ExtraKeys}, spellings: spellings}
 	return &fork.Inputs{Scripts: seen.Scripts}
 }
 

@@ -26,8 +26,8 @@ type recorder struct {
 
 // recorded is one fork of a unit under the recorder.
 type recorded struct {
-	report results.Report
-	trail  *task.Observed
+	report      results.Report
+	observation *task.Observed
 	// sound means that all but its red tests can be trusted.
 	sound    bool
 	timedOut bool
@@ -36,11 +36,11 @@ type recorded struct {
 // final reports whether the fork needs no confirmation, or is not worth one.
 func (r recorded) final() bool { return (r.sound && !r.report.Red()) || r.timedOut || r.report.Flaky }
 
-// record returns a unit's final report, with its trail if it can have one.
+// record returns a unit's final report, with its observation if it can have one.
 func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *task.Observed, error) {
 	first, err := r.runPreloaded(ctx, unit)
 	if err != nil || first.final() {
-		return first.report, first.trail, err
+		return first.report, first.observation, err
 	}
 	plain := r.setup
 	plain.Record = nil
@@ -51,7 +51,7 @@ func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *
 			return results.Report{}, nil, err
 		}
 		if report, allFailed := failedAgain(first.report, again.Reports[0]); allFailed {
-			return report, first.trail, nil
+			return report, first.observation, nil
 		}
 	}
 
@@ -68,13 +68,13 @@ func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *
 	}
 	report := inquiry.Report()
 	if inquiry.Verdict() != confirm.Caused {
-		return report, first.trail, nil
+		return report, first.observation, nil
 	}
 
-	// If it was only the fork server that it minded, it can still have a trail.
+	// If it was only the fork server that it minded, it can still have an observation.
 	direct, err := r.run(ctx, r.launcher, unit)
 	if err != nil || (direct.final() && !direct.report.Red()) {
-		return direct.report, direct.trail, err
+		return direct.report, direct.observation, err
 	}
 	// No batch was at fault.
 	report.Isolate = false
@@ -96,13 +96,13 @@ func (r recorder) run(ctx context.Context, launcher fork.Launcher, unit task.Uni
 		return recorded{}, err
 	}
 	seen := r.executor.reader.Read(attempt.Transcript, r.places, r.setup.Vendor)
-	if seen.Trail != nil && attempt.Exit.FromPoint {
-		seen.Trail.Shared = r.executor.preloaded.shared
+	if seen.Inputs != nil && attempt.Exit.FromPoint {
+		seen.Inputs.Shared = r.executor.preloaded.shared
 		seen.Doubted = seen.Doubted || r.executor.preloaded.hidesMisspelling(seen.ClassNames)
 	}
 	report := attempt.Reports[0]
-	sound := seen.Trail != nil && !seen.Doubted && len(report.Problems) == 0 && tests.Complete(unit, report)
-	return recorded{report: report, trail: seen.Trail, sound: sound, timedOut: attempt.Exit.TimedOut}, nil
+	sound := seen.Inputs != nil && !seen.Doubted && len(report.Problems) == 0 && tests.Complete(unit, report)
+	return recorded{report: report, observation: seen.Inputs, sound: sound, timedOut: attempt.Exit.TimedOut}, nil
 }
 
 // onlyRedTests narrows a unit to the tests that failed, as a cheap first control. That is worth it

@@ -3,7 +3,7 @@
 //
 // Neither the recorder nor the fork server may decide a verdict. A failure is confirmed without them,
 // and so is a pass where either is known to differ from plain PHP. A unit that passes only without the
-// recorder gets no trail.
+// recorder gets no observation.
 package recording
 
 import (
@@ -44,23 +44,23 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 
 	sentShared := ""
 	for _, unit := range job.Units {
-		report, trail, err := r.record(ctx, unit)
+		report, observation, err := r.record(ctx, unit)
 		if err != nil {
 			return err
 		}
 		answer := runner.Answer(report)
-		answer.Observed = trail
+		answer.Observed = observation
 		if !report.Red() && !answer.CreatedSnapshot {
-			if err := r.tryWithLeftovers(ctx, unit, trail); err != nil {
+			if err := r.tryWithLeftovers(ctx, unit, observation); err != nil {
 				return err
 			}
 		}
-		if trail != nil && trail.Shared != nil {
+		if observation != nil && observation.Shared != nil {
 			// The fork server's facts are many, so a job sends them once.
-			if trail.Shared.ID == sentShared {
-				trail.Shared = &task.Shared{ID: sentShared, ExtraKeys: trail.Shared.ExtraKeys}
+			if observation.Shared.ID == sentShared {
+				observation.Shared = &task.Shared{ID: sentShared, ExtraKeys: observation.Shared.ExtraKeys}
 			}
-			sentShared = trail.Shared.ID
+			sentShared = observation.Shared.ID
 		}
 		if launcher.Caller.Remote {
 			answer.Variables = input.HashVariables(launcher.Caller.Env)

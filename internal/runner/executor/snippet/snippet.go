@@ -99,14 +99,14 @@ func (x *Executor) boot(ctx context.Context, launcher fork.Launcher, job task.Sn
 	if err != nil || !e.Exit.Parked {
 		return nil, e, err
 	}
-	trail, _ := fork.Last[event.Trail](e.Transcript)
-	if trail.Inputs == nil {
+	observation, _ := fork.Last[event.Observed](e.Transcript)
+	if observation.Inputs == nil {
 		// Nothing would tell when this app is out of date.
 		return nil, nil, nil
 	}
 	x.app = bootedApp{settings: job.App, env: launcher.Caller.Env, migrateError: e.result.MigrateError}
-	x.app.watchBoot(launcher.Project, trail.Inputs, e.Began)
-	return &fork.Inputs{Scripts: trail.Inputs.Included}, nil, nil
+	x.app.watchBoot(launcher.Project, observation.Inputs, e.Began)
+	return &fork.Inputs{Scripts: observation.Inputs.Included}, nil, nil
 }
 
 // evaluate has PHP act on one request. It adds what happens to result.

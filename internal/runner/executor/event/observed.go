@@ -5,8 +5,8 @@ import (
 	"probe/internal/record/input"
 )
 
-// Trail is the recorder's last word.
-type Trail struct {
+// Observed is the recorder's last word.
+type Observed struct {
 	Header
 	Inputs *Inputs `json:"trail"`
 }
@@ -31,7 +31,7 @@ type Inputs struct {
 	// Doubted means that the recorder may have changed what the process did.
 	Doubted bool `json:"doubted"`
 
-	// Booted, Digest, Difference, Way and Outputs are those of task.Trail.
+	// Booted, Digest, Difference, Way and Outputs are those of task.Observed.
 	Booted     bool                 `json:"booted"`
 	Digest     *task.Digest         `json:"digest"`
 	Difference string               `json:"difference"`
