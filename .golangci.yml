@@ -1,7 +1,8 @@
 version: "2"
 
 run:
-  timeout: 10m
+  # In CI it starts with an empty cache, and shares the machine with the tests.
+  timeout: 30m
 
 linters:
   default: standard

@@ -84,14 +84,13 @@ const (
 )
 
 // rank orders the changes to a test's inputs, so that a cause is named before its effects.
+// The zero value comes last, and is for what follows from other inputs.
 type rank int8
 
 const (
 	rankToolchain rank = iota - 3
 	rankMachine
 	rankPath
-	// rankDerived is the zero value: what follows from other inputs comes last.
-	rankDerived
 )
 
 // definition is all that Probe knows of a kind.
