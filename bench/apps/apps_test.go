@@ -48,10 +48,10 @@ func read(t *testing.T, root, name string) string {
 }
 
 func TestTheCopyHasNoSettingsAndNoWayBack(t *testing.T) {
-	outer := writeApp(t, map[string]string{"shared/a": "shared", "app/probe.yaml": "", "app/.probe/state": "", "app/storage/upload": "original"})
+	outer := writeApp(t, map[string]string{"beside/a": "beside", "app/probe.yaml": "", "app/.probe/state": "", "app/storage/upload": "original"})
 	original, private := filepath.Join(outer, "app"), filepath.Join(t.TempDir(), "copy")
 	check(t, os.WriteFile(filepath.Join(original, ".env"), []byte("DB_DATABASE="+original+"/db.sqlite"), 0o600))
-	for link, target := range map[string]string{"absolute": original + "/storage", "roundabout": "../app/storage", "relative": "storage", "outside": "../shared"} {
+	for link, target := range map[string]string{"absolute": original + "/storage", "roundabout": "../app/storage", "relative": "storage", "outside": "../beside"} {
 		check(t, os.Symlink(target, filepath.Join(original, link)))
 	}
 	check(t, copyApp(t.Context(), original, private))
@@ -61,7 +61,7 @@ func TestTheCopyHasNoSettingsAndNoWayBack(t *testing.T) {
 		equal(t, "the copy's file", read(t, private, "storage/upload"), link)
 	}
 	equal(t, "the original's file", read(t, original, "storage/upload"), "original")
-	equal(t, "a file outside", read(t, private, "outside/a"), "shared")
+	equal(t, "a file outside", read(t, private, "outside/a"), "beside")
 	equal(t, ".env", read(t, private, ".env"), "DB_DATABASE="+private+"/db.sqlite")
 	left, _ := filepath.Glob(filepath.Join(private, "*probe*"))
 	equal(t, "Probe's files", len(left), 0)
