@@ -169,39 +169,49 @@ func (s *Service) find(ctx context.Context, opened *Opened, ws *workspace.Worksp
 		}
 	}
 
-	var pending *reuse.Pending
-	var bootJobs []dispatch.Work
-	if request.UsesRecords() {
-		cache, err := opened.Store.Get()
-		if err != nil {
-			return Found{}, err
-		}
-		pending = reuse.Prepare(ctx, ws, cache, &s.boots)
-		// With nothing to validate and nothing to record, no boot is needed.
-		if cache.HasRecords() || !request.Input.DryRun {
-			bootJobs = pending.BootJobs(dispatcher)
-		}
+	var found Found
+	discover := func(alongside []dispatch.Work) (cat *catalog.Catalog, err error) {
+		found.Workspace, found.Catalog, err = s.discover(ws, request, dispatcher, alongside)
+		return found.Catalog, err
 	}
-	cat, err := catalog.Discover(ws, &s.catalogs, dispatcher, bootJobs)
+	if request.UsesRecords() {
+		found.Records, err = s.loadRecords(ctx, opened, ws, discover)
+	} else {
+		_, err = discover(nil)
+	}
 	if err != nil {
 		return Found{}, err
+	}
+	found.Forecast, found.Graph = past.Forecast(found.Workspace, found.Catalog), staticgraph.Of(found.Workspace, found.Catalog, &s.graphs)
+	return found, nil
+}
+
+// discover returns the catalog, and the workspace with those of the request's extra files that no suite lists.
+func (s *Service) discover(ws *workspace.Workspace, request Request, dispatcher dispatch.Dispatcher, alongside []dispatch.Work) (*workspace.Workspace, *catalog.Catalog, error) {
+	cat, err := catalog.Discover(ws, &s.catalogs, dispatcher, alongside)
+	if err != nil {
+		return nil, nil, err
 	}
 	if outsiders := slices.DeleteFunc(slices.Clone(request.ExtraFiles), cat.Has); len(outsiders) > 0 {
 		ws = ws.WithOutsiders(outsiders)
 		cat, err = catalog.Extend(ws, cat, dispatcher)
 		if err != nil {
-			return Found{}, err
+			return nil, nil, err
 		}
 	}
 	if len(cat.Files) == 0 {
-		return Found{}, request.NoTests()
+		return nil, nil, request.NoTests()
 	}
+	return ws, cat, nil
+}
 
-	found := Found{Workspace: ws, Catalog: cat, Forecast: past.Forecast(ws, cat), Graph: staticgraph.Of(ws, cat, &s.graphs)}
-	if pending != nil {
-		found.Records = pending.Validate(cat)
+func (s *Service) loadRecords(ctx context.Context, opened *Opened, ws *workspace.Workspace, discover reuse.Discovery) (*reuse.Records, error) {
+	cache, err := opened.Store.Get()
+	if err != nil {
+		return nil, err
 	}
-	return found, nil
+	sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &s.boots, Dispatcher: opened.Dispatcher, WillRecord: !opened.Request.Input.DryRun}
+	return reuse.Load(ctx, sources, discover)
 }
 
 // admit says what code a runner on another machine must have.

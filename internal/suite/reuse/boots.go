@@ -109,6 +109,21 @@ func (b *Boots) Job(dispatcher dispatch.Dispatcher, way string, manyForks bool, 
 	})
 }
 
+// missing takes each boot that the records need from an earlier call, if it still holds, and returns the jobs for the others.
+func (b *Boots) missing(dispatcher dispatch.Dispatcher) (jobs []dispatch.Work) {
+	ways, keys := []string{""}, b.questions()
+	for _, key := range b.cache.Keys(func(key input.Key) bool { return key.Kind == input.Way }) {
+		ways = append(ways, key.Name)
+	}
+	for _, way := range ways {
+		if !b.recall(way, keys) {
+			LetFilesSettle(b.ws.Began)
+			jobs = append(jobs, b.Job(dispatcher, way, false, func() {}))
+		}
+	}
+	return jobs
+}
+
 // questions lists the keys that a boot must answer.
 func (b *Boots) questions() []input.Key {
 	return append(b.cache.Keys(input.Key.IsOutput), AllListeners())

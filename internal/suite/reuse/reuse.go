@@ -1,7 +1,7 @@
 // Package reuse holds a project's records against its workspace, and says which green results still hold.
 //
-// It takes two steps, because some inputs are what a boot of the app produces. Prepare gives the boot jobs,
-// which run beside discovery and may write Laravel's manifests. Validate then takes the catalog.
+// Some inputs are what a boot of the app produces, and a boot may write Laravel's manifests. So Load has the
+// boots done, beside discovery, before it holds any record against the files.
 package reuse
 
 import (
@@ -18,40 +18,38 @@ import (
 	"probe/internal/suite/workspace"
 )
 
-// Pending is records that cannot be validated yet.
-type Pending struct {
-	ws     *workspace.Workspace
-	cache  *record.Cache
-	values *input.Values
-	boots  *Boots
-	// catalog is set by Validate. No key that is read before then needs it.
-	catalog *catalog.Catalog
+// Sources is what Load reads.
+type Sources struct {
+	Workspace  *workspace.Workspace
+	Cache      *record.Cache
+	KeptBoots  *BootCache
+	Dispatcher dispatch.Dispatcher
+	// WillRecord means that the call goes on to make records, which needs a reference boot even where none is stored.
+	WillRecord bool
 }
 
-// Prepare reads nothing yet. ctx ends the commands that reading an input may run.
-func Prepare(ctx context.Context, ws *workspace.Workspace, cache *record.Cache, kept *BootCache) *Pending {
-	p := &Pending{ws: ws, cache: cache, boots: &Boots{ws: ws, cache: cache, kept: kept, ordinary: &task.Boot{}, own: map[string]*task.Boot{}}}
-	sources := ws.InputSources(cache.Outputs)
-	sources.Leftovers, sources.Boots = cache.Leftovers, p.boots
-	sources.LoadedWith = func(test string) []string { return p.catalog.LoadedWith(test) }
-	p.values = input.NewValues(ctx, sources)
-	p.boots.values, p.boots.commands = p.values, &Commands{ws: ws, values: p.values, unmatched: map[string]string{}}
-	return p
-}
+// Discovery gives the catalog. It also does the work alongside, at the same time where it can.
+type Discovery func(alongside []dispatch.Work) (*catalog.Catalog, error)
 
-// BootJobs takes each reference boot that the records need from an earlier call, if it still holds, and returns the jobs for the others.
-func (p *Pending) BootJobs(dispatcher dispatch.Dispatcher) (jobs []dispatch.Work) {
-	ways, keys := []string{""}, p.boots.questions()
-	for _, key := range p.cache.Keys(func(key input.Key) bool { return key.Kind == input.Way }) {
-		ways = append(ways, key.Name)
+// Load finds where each of the discovered test files stands. ctx ends the commands that reading an input may run.
+func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error) {
+	ws, cache := src.Workspace, src.Cache
+	boots := &Boots{ws: ws, cache: cache, kept: src.KeptBoots, ordinary: &task.Boot{}, own: map[string]*task.Boot{}}
+	r := &Records{Cache: cache, Boots: boots, ws: ws}
+	r.Values = r.FreshValues(ctx, ws, cache.Leftovers)
+	r.Commands = &Commands{ws: ws, values: r.Values, unmatched: map[string]string{}}
+	boots.values, boots.commands = r.Values, r.Commands
+
+	var jobs []dispatch.Work
+	if cache.HasRecords() || src.WillRecord {
+		jobs = boots.missing(src.Dispatcher)
 	}
-	for _, way := range ways {
-		if !p.boots.recall(way, keys) {
-			LetFilesSettle(p.ws.Began)
-			jobs = append(jobs, p.boots.Job(dispatcher, way, false, func() {}))
-		}
+	cat, err := discover(jobs)
+	if err != nil {
+		return nil, err
 	}
-	return jobs
+	r.validate(cat)
+	return r, nil
 }
 
 // Records is the stored records, held against the present. It is for one goroutine.
@@ -68,22 +66,19 @@ type Records struct {
 	catalog *catalog.Catalog
 }
 
-// Validate finds where each test file stands.
-func (p *Pending) Validate(cat *catalog.Catalog) *Records {
-	p.catalog = cat
-	p.values.Prefetch(slices.Values(p.cache.Keys(input.Key.OnDisk)))
-	r := &Records{Cache: p.cache, Values: p.values, Boots: p.boots, Commands: p.boots.commands, Standings: make(Standings, len(cat.Files)), ws: p.ws, catalog: cat}
-	r.Validator = p.cache.Against(r.present())
+func (r *Records) validate(cat *catalog.Catalog) {
+	r.catalog, r.Standings = cat, make(Standings, len(cat.Files))
+	r.Values.Prefetch(slices.Values(r.Cache.Keys(input.Key.OnDisk)))
+	r.Validator = r.Cache.Against(r.present())
 	// Without a test, there is nothing that could be green.
 	hasTests := slices.ContainsFunc(cat.Files, func(file catalog.Entry) bool { return file.Tests > 0 })
 	for _, file := range cat.Files {
-		standing := Standing{Known: p.cache.Knows(file.Path), Revoked: p.cache.Revoked(file.Path), Wasted: p.cache.Wasted[file.Path]}
+		standing := Standing{Known: r.Cache.Knows(file.Path), Revoked: r.Cache.Revoked(file.Path), Wasted: r.Cache.Wasted[file.Path]}
 		if held, holds := r.Validator.Holding(file.Path); holds && hasTests && file.Loads() {
 			standing.Green, standing.At, standing.Skipped, standing.ConditionalSkip = true, held.At, held.Skipped, held.ConditionalSkip
 		}
 		r.Standings[file.Path] = standing
 	}
-	return r
 }
 
 // After returns the records as a run has left them in the store.
@@ -95,9 +90,11 @@ func (r Records) After(stored *record.Cache) *Records {
 // FreshValues reads the inputs anew, from this or a later workspace of the call, given what tests have left there.
 func (r *Records) FreshValues(ctx context.Context, ws *workspace.Workspace, leftovers map[string]string) *input.Values {
 	sources := ws.InputSources(r.Cache.Outputs)
-	sources.Leftovers, sources.Boots, sources.LoadedWith = leftovers, r.Boots, r.catalog.LoadedWith
+	sources.Leftovers, sources.Boots, sources.LoadedWith = leftovers, r.Boots, r.loadedWith
 	return input.NewValues(ctx, sources)
 }
+
+func (r *Records) loadedWith(test string) []string { return r.catalog.LoadedWith(test) }
 
 // WhyBroad says why the test's record has a key that stands for more than it was seen to use, or nothing if it has not.
 func (r *Records) WhyBroad(test string, broad input.Kind) string {

@@ -13,6 +13,7 @@ import (
 	"probe/internal/protocol/task"
 	"probe/internal/record"
 	"probe/internal/suite"
+	"probe/internal/suite/catalog"
 	"probe/internal/suite/gate"
 	"probe/internal/suite/history"
 	"probe/internal/suite/matrixfile"
@@ -66,11 +67,14 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 	}
 	found := foundIn(plan, ws)
 	if request.UsesRecords() {
-		pending := reuse.Prepare(ctx, ws, &record.Cache{Outputs: slices.Concat(plan.Outputs, outputs)}, &reuse.BootCache{})
-		if err := dispatcher.Dispatch(pending.BootJobs(dispatcher)); err != nil {
+		cache := &record.Cache{Outputs: slices.Concat(plan.Outputs, outputs)}
+		sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &reuse.BootCache{}, Dispatcher: dispatcher, WillRecord: true}
+		found.Records, err = reuse.Load(ctx, sources, func(alongside []dispatch.Work) (*catalog.Catalog, error) {
+			return found.Catalog, dispatcher.Dispatch(alongside)
+		})
+		if err != nil {
 			return results.Result{}, err
 		}
-		found.Records = pending.Validate(found.Catalog)
 	}
 
 	own := sets.Of(plan.Shards[in.Shard-1].Files())
