@@ -2,7 +2,6 @@ package suite
 
 import (
 	"slices"
-	"time"
 
 	"probe/internal/base/fault"
 	"probe/internal/base/sets"
@@ -26,8 +25,8 @@ type Conclusion struct {
 	// NeedsTests makes it an error if no test ran.
 	NeedsTests bool
 
-	// Began is when the call did, and Mode how the runners started PHP.
-	Began    time.Time
+	Spared Spared
+	// Mode is how the runners started PHP.
 	Mode     string
 	Untested []string
 	Notice   string
@@ -63,7 +62,7 @@ func (c Conclusion) value() Value {
 	summary := c.Run.Summary
 	value := Value{
 		Ran: summary.Ran, Files: len(summary.Files), Failed: summary.Failed, Skipped: summary.Skipped, Flaky: summary.Flaky,
-		Selection: c.Choice.Scope, Spared: spared(c.Catalog, c.Standings, c.Choice, c.Began), Mode: c.Mode, Notice: c.Notice, Profile: c.Profile,
+		Selection: c.Choice.Scope, Spared: c.Spared, Mode: c.Mode, Notice: c.Notice, Profile: c.Profile,
 		account: c.account,
 	}
 	if repeat := c.Request.Retry.Repeat; repeat > 1 {

@@ -34,8 +34,9 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 	search := opened.Search(choice)
 	search.Records = remember(opened, choice, performed)
 	conclusion := Conclusion{
-		Request: request, Catalog: opened.Catalog, Standings: opened.Standings(), Choice: choice, Began: ws.Began, Mode: outcome.Mode,
-		Run: gate.Run{Summary: outcome.Summary, Interruption: outcome.Interruption}, Untested: search.Untested(outcome.Summary.NotRun),
+		Request: request, Catalog: opened.Catalog, Standings: opened.Standings(), Choice: choice, Mode: outcome.Mode,
+		Spared: SparedBy(choice, opened.Catalog, opened.Standings(), ws.Began),
+		Run:    gate.Run{Summary: outcome.Summary, Interruption: outcome.Interruption}, Untested: search.Untested(outcome.Summary.NotRun),
 	}
 	run := &conclusion.Run
 	if run.Interruption == nil {

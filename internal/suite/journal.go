@@ -42,7 +42,7 @@ func (in Input) NoteEarlyError(call *tool.Call, err error) {
 func beginJournal(opened *Opened, choice selection.Choice, began time.Time) *journal.Writer {
 	run := journal.Run{Summary: journal.Summary{ID: opened.Call.RunID, Began: began, Selection: string(choice.Scope)}, Notice: opened.Notices.String()}
 	if opened.Records != nil {
-		run.Reused = spared(opened.Catalog, opened.Standings(), choice, began).Reused
+		run.Reused = SparedBy(choice, opened.Catalog, opened.Standings(), began).Reused
 	}
 	for _, file := range choice.Files {
 		reason := choice.Reasons[file]

@@ -19,7 +19,7 @@ func Preview(opened *Opened, choice selection.Choice) (Value, error) {
 	slices.Sort(files)
 	standings := opened.Standings()
 	value := Value{
-		Spared: spared(opened.Catalog, standings, choice, opened.Workspace.Began), Selection: choice.Scope, Selected: append([]string{}, files...),
+		Spared: SparedBy(choice, opened.Catalog, standings, opened.Workspace.Began), Selection: choice.Scope, Selected: append([]string{}, files...),
 		RetriedSkips: retriedSkips(standings, choice), Notice: opened.Notices.String(),
 	}
 	pending := slices.DeleteFunc(files, func(file string) bool { return standings[file].Green })

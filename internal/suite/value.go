@@ -84,7 +84,8 @@ func Listed(items []string) ([]string, int) {
 	return items, 0
 }
 
-func spared(cat *catalog.Catalog, standings reuse.Standings, choice selection.Choice, now time.Time) (s Spared) {
+// SparedBy counts the files of the catalog that the choice does not run.
+func SparedBy(choice selection.Choice, cat *catalog.Catalog, standings reuse.Standings, now time.Time) (s Spared) {
 	chosen, oldest := sets.Of(choice.Files), now.UnixMilli()
 	for _, file := range cat.Files {
 		switch standing := standings[file.Path]; {

@@ -64,9 +64,11 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 		run.Coverage, run.Interruption = joinCoverage(ctx, call, request, state, m.summary)
 	}
 
+	standings := standingsOf(plan)
 	conclusion := suite.Conclusion{
-		Request: request, Catalog: state.catalog, Standings: standingsOf(plan), Choice: m.choice, Run: run, NeedsTests: plan.NeedsTests,
-		Began: began, Mode: cmp.Or(m.mode, call.Config.Mode), Untested: m.untested, Notice: notices.String(),
+		Request: request, Catalog: state.catalog, Standings: standings, Choice: m.choice, Run: run, NeedsTests: plan.NeedsTests,
+		Spared: suite.SparedBy(m.choice, state.catalog, standings, began),
+		Mode:   cmp.Or(m.mode, call.Config.Mode), Untested: m.untested, Notice: notices.String(),
 	}
 	result, _, err := conclusion.Result(call)
 	return result, err

@@ -86,13 +86,9 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 		run.Interruption = err
 	}
 
-	conclusion := suite.Conclusion{Request: request, Catalog: found.Catalog, Choice: choice, Run: run, Began: began, Mode: attempt.Mode, Notice: strings.Join(attempt.Notices, " ")}
+	// A shard spares nothing: the other files are for the other shards to run.
+	conclusion := suite.Conclusion{Request: request, Catalog: found.Catalog, Choice: choice, Run: run, Mode: attempt.Mode, Notice: strings.Join(attempt.Notices, " ")}
 	result, _, err := conclusion.Result(call)
-	if value, ran := result.Value.(suite.Value); ran {
-		// The other files are for the other shards to run.
-		value.LeftOut = 0
-		result.Value = value
-	}
 	return result, err
 }
 
