@@ -10,7 +10,6 @@ import (
 	"probe/internal/project"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
-	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 	"probe/results"
 )
@@ -18,9 +17,15 @@ import (
 // Foreground opens one slot in the caller's own process, on its input and output.
 type Foreground func(context.Context, task.Caller) dispatch.Dispatcher
 
-// NewDebugService returns a service whose Run does every call as --debug asks.
-func NewDebugService(p project.Project, open Foreground) *Service {
-	return &Service{foreground: open, reader: workspace.NewReader(p)}
+// Debugger answers the calls of run_affected that --debug asks for.
+type Debugger struct {
+	foreground Foreground
+	finder     *finder
+}
+
+// NewDebugger returns a debugger that runs the project's tests in the foreground.
+func NewDebugger(p project.Project, foreground Foreground) Debugger {
+	return Debugger{foreground: foreground, finder: newFinder(p)}
 }
 
 // Debugs reports whether the call must run in the caller's own process.
@@ -31,12 +36,10 @@ func NoTerminal() error {
 	return fault.New(fault.Usage, "debug needs the caller's own input and output. Run probe-coord with --debug in a shell.")
 }
 
-func (s *Service) debug(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
-	if s.foreground == nil {
-		return results.Result{}, NoTerminal()
-	}
+// Run answers one call. Its input may also be that of an earlier run, whose failures are to be debugged.
+func (d Debugger) Run(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
 	if !in.Debug {
-		// These are the flags of the run whose failures are to be debugged.
+		// The earlier run's flags may not go with --debug.
 		in.Runners, in.Timeout, in.Retries, in.Repeat, in.Bail = nil, "", nil, nil, false
 	}
 	in.Debug = false
@@ -46,7 +49,8 @@ func (s *Service) debug(ctx context.Context, call *tool.Call, in Input) (results
 	if err != nil {
 		return results.Result{}, err
 	}
-	return s.RunRequest(ctx, call, request)
+	begin := func() (runners, error) { return runners{dispatcher: d.foreground(ctx, request.Settings.Caller)}, nil }
+	return d.finder.open(ctx, call, request, begin, func(opened *Opened) (results.Result, error) { return chooseAndRun(ctx, opened) })
 }
 
 // resolveDebug turns off prepared state too, which would keep a breakpoint in a route or a migration from being met.

@@ -23,7 +23,7 @@ func (e journaledError) Unwrap() error { return e.error }
 func (s *Service) OpenToRun(ctx context.Context, call *tool.Call, request Request, use func(*Opened) (results.Result, error)) (results.Result, error) {
 	result, err := s.Open(ctx, call, request, use)
 	var journaled journaledError
-	if err != nil && !errors.As(err, &journaled) && !request.Settings.Debug {
+	if err != nil && !errors.As(err, &journaled) {
 		request.Input.NoteEarlyError(call, err)
 	}
 	return result, err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"probe/internal/coord"
+	"probe/internal/project"
+	"probe/internal/project/tree"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
@@ -89,9 +91,28 @@ func (o *Opened) Unparsed(search untested.Search, job workspace.Job) ([]results.
 	return o.parser.Check(o.Workspace, o.Dispatcher, job, search.Unloaded())
 }
 
-// Open finds the suite, and gives the result of use. If the project's code fails before any test file
-// loads, use is not called, and the result is that failure.
-func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, use func(*Opened) (results.Result, error)) (results.Result, error) {
+// finder does the first stages, and keeps what they can reuse between calls. It is safe for concurrent use.
+type finder struct {
+	reader   *workspace.Reader
+	catalogs catalog.Cache
+	graphs   staticgraph.Cache
+	records  tree.Cache[*record.Cache]
+	boots    reuse.BootCache
+	baseline untested.Baseline
+	parser   untested.Parser
+}
+
+func newFinder(p project.Project) *finder { return &finder{reader: workspace.NewReader(p)} }
+
+// runners is where one call's jobs go.
+type runners struct {
+	dispatcher dispatch.Dispatcher
+	// shared is nil unless runners of other machines can join.
+	shared *coord.Run
+}
+
+// open is Service.Open, on the runners that begin gives.
+func (f *finder) open(ctx context.Context, call *tool.Call, request Request, begin func() (runners, error), use func(*Opened) (results.Result, error)) (results.Result, error) {
 	if request.Input.DryRun {
 		call.Forget()
 	}
@@ -100,21 +121,19 @@ func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, us
 	}
 	began, notices := time.Now(), &notice.List{}
 	opened := &Opened{
-		Call: call, Request: request, Notices: notices, baseline: &s.baseline, parser: &s.parser,
-		Store: record.NewFileStore(call.Project, &s.records, notices.Add), history: history.NewStore(call.Project, notices.Add),
+		Call: call, Request: request, Notices: notices, baseline: &f.baseline, parser: &f.parser,
+		Store: record.NewFileStore(call.Project, &f.records, notices.Add), history: history.NewStore(call.Project, notices.Add),
 	}
-	opened.edits = sync.OnceValue(func() *untested.Edits { return s.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
+	opened.edits = sync.OnceValue(func() *untested.Edits { return f.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
 
-	s.warmer.pause()
-	defer func() { s.warmer.resume(s.warmUpFor(opened.Found)) }()
-	dispatcher, shared, err := s.begin(ctx, call, request.Settings)
+	on, err := begin()
 	if err != nil {
 		return results.Result{}, err
 	}
-	defer dispatcher.End()
-	opened.Dispatcher = dispatcher
-	if shared != nil {
-		opened.refusals = shared.Refusals
+	defer on.dispatcher.End()
+	opened.Dispatcher = on.dispatcher
+	if on.shared != nil {
+		opened.refusals = on.shared.Refusals
 	}
 
 	// An earlier run's report must not pass for this one's.
@@ -122,11 +141,11 @@ func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, us
 		return results.Result{}, err
 	}
 	call.Report(tool.Progress{Phase: "Finding tests"})
-	ws, err := s.reader.Open(call, request.Settings, began)
+	ws, err := f.reader.Open(call, request.Settings, began)
 	if err != nil {
 		return results.Result{}, err
 	}
-	opened.Found, err = s.find(ctx, opened, ws, shared)
+	opened.Found, err = f.find(ctx, opened, ws, on.shared)
 	var broken *catalog.BrokenSetUp
 	switch {
 	case errors.As(err, &broken):
@@ -137,24 +156,8 @@ func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, us
 	return use(opened)
 }
 
-// begin gets the call its runners. shared is nil unless those of other machines can join.
-func (s *Service) begin(ctx context.Context, call *tool.Call, settings workspace.Settings) (_ dispatch.Dispatcher, shared *coord.Run, _ error) {
-	if s.foreground != nil {
-		return s.foreground(ctx, settings.Caller), nil, nil
-	}
-	run, err := s.coordinator.Begin(ctx, call.RunID, settings.Caller, settings.Runners)
-	if err != nil {
-		return nil, nil, err
-	}
-	run.Waiting = func(news string) { call.Report(tool.Progress{Phase: news}) }
-	if settings.Remote {
-		shared = run
-	}
-	return run, shared, nil
-}
-
 // find discovers the tests of the workspace, and holds the records against it.
-func (s *Service) find(ctx context.Context, opened *Opened, ws *workspace.Workspace, shared *coord.Run) (Found, error) {
+func (f *finder) find(ctx context.Context, opened *Opened, ws *workspace.Workspace, shared *coord.Run) (Found, error) {
 	request, dispatcher := opened.Request, opened.Dispatcher
 	past, err := opened.history.Read()
 	if err != nil {
@@ -164,31 +167,31 @@ func (s *Service) find(ctx context.Context, opened *Opened, ws *workspace.Worksp
 		return Found{}, err
 	}
 	if shared != nil {
-		if err := s.admit(shared, ws, opened.Store); err != nil {
+		if err := f.admit(shared, ws, opened.Store); err != nil {
 			return Found{}, err
 		}
 	}
 
 	var found Found
 	discover := func(alongside []dispatch.Work) (cat *catalog.Catalog, err error) {
-		found.Workspace, found.Catalog, err = s.discover(ws, request, dispatcher, alongside)
+		found.Workspace, found.Catalog, err = f.discover(ws, request, dispatcher, alongside)
 		return found.Catalog, err
 	}
 	if request.UsesRecords() {
-		found.Records, err = s.loadRecords(ctx, opened, ws, discover)
+		found.Records, err = f.loadRecords(ctx, opened, ws, discover)
 	} else {
 		_, err = discover(nil)
 	}
 	if err != nil {
 		return Found{}, err
 	}
-	found.Forecast, found.Graph = past.Forecast(found.Workspace, found.Catalog), staticgraph.Of(found.Workspace, found.Catalog, &s.graphs)
+	found.Forecast, found.Graph = past.Forecast(found.Workspace, found.Catalog), staticgraph.Of(found.Workspace, found.Catalog, &f.graphs)
 	return found, nil
 }
 
 // discover returns the catalog, and the workspace with those of the request's extra files that no suite lists.
-func (s *Service) discover(ws *workspace.Workspace, request Request, dispatcher dispatch.Dispatcher, alongside []dispatch.Work) (*workspace.Workspace, *catalog.Catalog, error) {
-	cat, err := catalog.Discover(ws, &s.catalogs, dispatcher, alongside)
+func (f *finder) discover(ws *workspace.Workspace, request Request, dispatcher dispatch.Dispatcher, alongside []dispatch.Work) (*workspace.Workspace, *catalog.Catalog, error) {
+	cat, err := catalog.Discover(ws, &f.catalogs, dispatcher, alongside)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -205,24 +208,24 @@ func (s *Service) discover(ws *workspace.Workspace, request Request, dispatcher 
 	return ws, cat, nil
 }
 
-func (s *Service) loadRecords(ctx context.Context, opened *Opened, ws *workspace.Workspace, discover reuse.Discovery) (*reuse.Records, error) {
+func (f *finder) loadRecords(ctx context.Context, opened *Opened, ws *workspace.Workspace, discover reuse.Discovery) (*reuse.Records, error) {
 	cache, err := opened.Store.Get()
 	if err != nil {
 		return nil, err
 	}
-	sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &s.boots, Dispatcher: opened.Dispatcher, WillRecord: !opened.Request.Input.DryRun}
+	sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &f.boots, Dispatcher: opened.Dispatcher, WillRecord: !opened.Request.Input.DryRun}
 	return reuse.Load(ctx, sources, discover)
 }
 
 // admit says what code a runner on another machine must have.
-func (s *Service) admit(shared *coord.Run, ws *workspace.Workspace, records record.Store) error {
+func (f *finder) admit(shared *coord.Run, ws *workspace.Workspace, records record.Store) error {
 	outputs := []string{ws.Settings.Report}
 	// A store that cannot be read is reported by the call that needs it.
 	if cache, err := records.Get(); err == nil {
 		outputs = append(outputs, cache.Outputs...)
 	}
 	manifest := ws.Manifest(outputs)
-	return shared.Admit(manifest, func() error { return s.reader.Checkout().CompareCode(manifest) })
+	return shared.Admit(manifest, func() error { return f.reader.Checkout().CompareCode(manifest) })
 }
 
 // failSetUp is the verdict when the project's code fails before any test file loads.

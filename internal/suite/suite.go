@@ -16,13 +16,7 @@ import (
 
 	"probe/internal/coord"
 	"probe/internal/project"
-	"probe/internal/project/tree"
-	"probe/internal/record"
-	"probe/internal/suite/catalog"
-	"probe/internal/suite/reuse"
 	"probe/internal/suite/selection"
-	"probe/internal/suite/staticgraph"
-	"probe/internal/suite/untested"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 	"probe/results"
@@ -30,29 +24,20 @@ import (
 
 // Service runs one project's suite, and keeps what can be reused between calls. It is safe for concurrent use.
 type Service struct {
-	// Exactly one of coordinator and foreground is set. The second is for --debug.
 	coordinator *coord.Coordinator
-	foreground  Foreground
+	finder      *finder
 	warmer      warmer
-
-	reader   *workspace.Reader
-	catalogs catalog.Cache
-	graphs   staticgraph.Cache
-	records  tree.Cache[*record.Cache]
-	boots    reuse.BootCache
-	baseline untested.Baseline
-	parser   untested.Parser
 }
 
 // NewService returns a service that uses the coordinator's runners.
 func NewService(p project.Project, coordinator *coord.Coordinator) *Service {
-	return &Service{coordinator: coordinator, reader: workspace.NewReader(p)}
+	return &Service{coordinator: coordinator, finder: newFinder(p)}
 }
 
 // Run answers one call of run_affected.
 func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.Result, error) {
-	if in.Debug || s.foreground != nil {
-		return s.debug(ctx, call, in)
+	if in.Debug {
+		return results.Result{}, NoTerminal()
 	}
 	request, err := s.Resolve(call, in)
 	if err != nil {
@@ -63,21 +48,48 @@ func (s *Service) Run(ctx context.Context, call *tool.Call, in Input) (results.R
 
 // RunRequest is Run for a request that has been resolved.
 func (s *Service) RunRequest(ctx context.Context, call *tool.Call, request Request) (results.Result, error) {
-	return s.OpenToRun(ctx, call, request, func(opened *Opened) (results.Result, error) {
-		choice, err := Choose(ctx, opened)
+	return s.OpenToRun(ctx, call, request, func(opened *Opened) (results.Result, error) { return chooseAndRun(ctx, opened) })
+}
+
+// Open finds the suite, and gives the result of use. If the project's code fails before any test file
+// loads, use is not called, and the result is that failure.
+func (s *Service) Open(ctx context.Context, call *tool.Call, request Request, use func(*Opened) (results.Result, error)) (results.Result, error) {
+	var found Found
+	s.warmer.pause()
+	defer func() { s.warmer.resume(s.warmUpFor(found)) }()
+	begin := func() (runners, error) { return s.begin(ctx, call, request.Settings) }
+	return s.finder.open(ctx, call, request, begin, func(opened *Opened) (results.Result, error) {
+		found = opened.Found
+		return use(opened)
+	})
+}
+
+func (s *Service) begin(ctx context.Context, call *tool.Call, settings workspace.Settings) (runners, error) {
+	run, err := s.coordinator.Begin(ctx, call.RunID, settings.Caller, settings.Runners)
+	if err != nil {
+		return runners{}, err
+	}
+	run.Waiting = func(news string) { call.Report(tool.Progress{Phase: news}) }
+	if settings.Remote {
+		return runners{dispatcher: run, shared: run}, nil
+	}
+	return runners{dispatcher: run}, nil
+}
+
+func chooseAndRun(ctx context.Context, opened *Opened) (results.Result, error) {
+	choice, err := Choose(ctx, opened)
+	if err != nil {
+		return results.Result{}, err
+	}
+	if opened.Request.Input.DryRun {
+		value, err := Preview(opened, choice)
 		if err != nil {
 			return results.Result{}, err
 		}
-		if request.Input.DryRun {
-			value, err := Preview(opened, choice)
-			if err != nil {
-				return results.Result{}, err
-			}
-			return results.Result{Status: results.Passed, Value: value}, nil
-		}
-		result, _, err := Execute(ctx, opened, choice)
-		return result, err
-	})
+		return results.Result{Status: results.Passed, Value: value}, nil
+	}
+	result, _, err := Execute(ctx, opened, choice)
+	return result, err
 }
 
 // Choose answers the request's query.
@@ -93,7 +105,7 @@ func Choose(ctx context.Context, opened *Opened) (selection.Choice, error) {
 
 // Cool drops what is warm, in a daemon that goes on.
 func (s *Service) Cool() {
-	s.catalogs.Drop()
-	s.boots.Drop()
+	s.finder.catalogs.Drop()
+	s.finder.boots.Drop()
 	s.coordinator.Cool()
 }

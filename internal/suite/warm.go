@@ -39,7 +39,7 @@ func (s *Service) warmUpFor(last Found) *warmUp {
 	if last.Catalog == nil || !last.Workspace.Config.Warm || last.Workspace.Settings.Runners == 0 {
 		return nil
 	}
-	return &warmUp{coordinator: s.coordinator, graphs: &s.graphs, first: last.Workspace, catalog: last.Catalog}
+	return &warmUp{coordinator: s.coordinator, graphs: &s.finder.graphs, first: last.Workspace, catalog: last.Catalog}
 }
 
 // warmer owns the one goroutine that works while no call does.

@@ -7,7 +7,7 @@ import (
 
 // Debugging returns a host that runs tests in the foreground. It has no coordinator, and needs no Stop.
 func Debugging(p project.Project, open suite.Foreground) *Host {
-	return &Host{suite: suite.NewDebugService(p, open)}
+	return &Host{runTests: suite.NewDebugger(p, open).Run}
 }
 
 // Debugs reports whether the call must run in the caller's own process.

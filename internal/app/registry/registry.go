@@ -15,6 +15,7 @@ import (
 	"probe/internal/tool"
 	"probe/internal/tools/pipeline/fingerprint"
 	"probe/internal/tools/snippet"
+	"probe/results"
 )
 
 // Host is a process that runs tools. The zero Host has no coordinator, and can run the tools that need none.
@@ -23,7 +24,9 @@ type Host struct {
 	daemon      Daemon
 	coordinator *coord.Coordinator
 	suite       *suite.Service
-	snippets    *snippet.Service
+	// runTests answers run_affected.
+	runTests func(context.Context, *tool.Call, suite.Input) (results.Result, error)
+	snippets *snippet.Service
 	// fingerprints is nil without a coordinator.
 	fingerprints *fingerprint.Taker
 	page         web.Server
@@ -46,7 +49,8 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	if err != nil {
 		return nil, err
 	}
-	return &Host{coordinator: coordinator, suite: suite.NewService(p, coordinator), snippets: snippet.NewService(coordinator), fingerprints: fingerprint.NewTaker(p)}, nil
+	tests := suite.NewService(p, coordinator)
+	return &Host{coordinator: coordinator, suite: tests, runTests: tests.Run, snippets: snippet.NewService(coordinator), fingerprints: fingerprint.NewTaker(p)}, nil
 }
 
 // ServeAs makes a started host the project's daemon, and returns its log.

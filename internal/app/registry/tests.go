@@ -19,7 +19,7 @@ func (h *Host) testTools() tool.Registry {
 			Guide: "Call it with no arguments after each change, and before calling work done: it reruns only the test files whose inputs changed " +
 				"since they last passed (value.reused counts the rest), so passed is a verdict on the whole suite. " +
 				"tests or filter narrows it to what you are working on, and is no such verdict. value.untested lists changed files that no test reaches.",
-		}, suite.Check, h.suite.Run),
+		}, suite.Check, h.runTests),
 		tool.Declare(tool.Tool{
 			Name: snippet.Name, Place: tool.Coordinator, Recorded: true, View: view.Value(),
 			Summary: "Run PHP in the booted app, and get the value that it returns",
