@@ -4,7 +4,7 @@ package fork
 // of them can be a fork of it. Recording and mutation fork from the test framework with the packages'
 // classes loaded, and snippets from the booted app.
 //
-// Points are stacked. The worker's warm parent is the lowest, and a Point is a fork of that. It lasts only
+// A Point is a fork of the worker's warm parent, and never of another Point. It lasts only
 // while the parent does, and while no script in the parent's cache has changed, other than its own inputs.
 // The PHP side has one pipe for a parked process, so a job that names another point, or none, ends it.
 type Point struct {
