@@ -93,6 +93,26 @@ func (g *Graph) Select(c Change) Selection {
 	return selection
 }
 
+// TestsNaming lists, sorted, the test files whose own code names what the file declares.
+// It answers also for a file for which Select would run everything.
+func (g *Graph) TestsNaming(file string) (tests []string) {
+	n, ok := g.find(path.Clean(file))
+	if !ok {
+		return nil
+	}
+	w := newWalker(newRouter(g, nil), 0)
+	w.run([]nodeID{n})
+	for _, test := range g.stems.tests {
+		if !w.reached(test) {
+			continue
+		}
+		if via := w.chain(stateOf(test, false)); len(via) == 2 && via[1].Edge == edgeReference.String() {
+			tests = append(tests, g.paths[test])
+		}
+	}
+	return tests
+}
+
 func (w *walker) reachesTest(n nodeID) bool {
 	w.stop = func(n nodeID) bool { return w.is(n, roleTest) }
 	_, found := w.run([]nodeID{n})

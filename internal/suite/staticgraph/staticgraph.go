@@ -50,6 +50,9 @@ func (g *Graph) Needs(test string) []string { return g.build().graph.Needs(test)
 // Select finds the tests that a change reaches.
 func (g *Graph) Select(change graph.Change) graph.Selection { return g.build().graph.Select(change) }
 
+// TestsNaming lists the test files whose own code names what the file declares.
+func (g *Graph) TestsNaming(file string) []string { return g.build().graph.TestsNaming(file) }
+
 // Gap completes "because …" with a file that the graph lacks. It is empty if there is none.
 func (g *Graph) Gap() string { return g.build().gap }
 

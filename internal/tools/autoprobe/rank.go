@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
-	"probe/graph"
 	"probe/internal/suite/history"
 	"probe/internal/suite/staticgraph"
 )
@@ -15,6 +15,7 @@ import (
 const (
 	failedLast = 1 << iota
 	namesChangedFile
+	partlyNamedAfterChangedFile
 	namedAfterChangedFile
 	isChanged
 )
@@ -30,15 +31,16 @@ func rank(tests, changed []string, static *staticgraph.Graph, forecast history.F
 		stems[stemOf(file)] = true
 	}
 	for _, file := range changed[:min(len(changed), maxAsked)] {
-		for _, test := range static.Select(graph.Change{Paths: []string{file}}).Tests {
-			if len(test.Via) == 2 && test.Via[1].Edge == "reference" {
-				closeness[test.Path] |= namesChangedFile
-			}
+		for _, test := range static.TestsNaming(file) {
+			closeness[test] |= namesChangedFile
 		}
 	}
 	for _, test := range tests {
 		if stems[stemOf(test)] {
 			closeness[test] |= namedAfterChangedFile
+		}
+		if slices.ContainsFunc(phrasesOf(stemOf(test)), func(phrase string) bool { return stems[phrase] || stems[strings.TrimSuffix(phrase, "s")] }) {
+			closeness[test] |= partlyNamedAfterChangedFile
 		}
 		if forecast[test].Past.Red {
 			closeness[test] |= failedLast
@@ -52,4 +54,21 @@ func rank(tests, changed []string, static *staticgraph.Graph, forecast history.F
 // stemOf is the same for Cart.php, CartController.php, CartTest.php and CartControllerTest.php.
 func stemOf(file string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(path.Base(file), ".php"), "Test"), "Controller")
+}
+
+// phrasesOf lists each run of whole words in a name. For TagCreate they are Tag, TagCreate and Create.
+func phrasesOf(name string) (phrases []string) {
+	var bounds []int
+	for at, letter := range name {
+		if at == 0 || unicode.IsUpper(letter) {
+			bounds = append(bounds, at)
+		}
+	}
+	bounds = append(bounds, len(name))
+	for i, from := range bounds {
+		for _, to := range bounds[i+1:] {
+			phrases = append(phrases, name[from:to])
+		}
+	}
+	return phrases
 }
