@@ -346,14 +346,14 @@ func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
 	traitless, kept := p.databaseTest("Traitless", "", finds), p.databaseTest("Kept", transactions, finds)
 
 	for _, test := range []string{traitless, kept} {
-		migrate(`unlink('storage/invoice.txt'); cache()->store('redis')->forget('menu'); // ` + test + "\n")
+		migrate(`exec('echo 1') === '1' or throw new Exception('a harmless program did not run'); unlink('storage/invoice.txt'); cache()->store('redis')->forget('menu'); // ` + test + "\n")
 		p.probe("passed", "run_affected", test)
 		migrate(`exec('rm storage/invoice.txt');`)
 		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
 		p.probe("failed", "run_affected", test).wantFailure("refused to start rm")
 	}
 	// This class is loaded before the migration begins, so its call has no tap.
-	migrate(`@App\Tidy::up();`)
+	migrate(`exec('echo 1'); @App\Tidy::up();`)
 	p.probe("passed", "run_affected", traitless)
 
 	// A trait that migrates does so in a plain run too.

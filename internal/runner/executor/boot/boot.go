@@ -9,7 +9,6 @@ import (
 
 	"probe/internal/project"
 	"probe/internal/protocol/task"
-	"probe/internal/record/command"
 	"probe/internal/record/input"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
@@ -21,19 +20,12 @@ type request struct {
 	fork.Header
 	Way  string      `json:"way,omitempty"`
 	Keys []input.Key `json:"keys,omitempty"`
-	// MayRun has the command lines that the boot may start.
-	MayRun []string `json:"may_run,omitempty"`
 }
 
 // Executor does one slot's boots.
 type Executor struct {
 	reader *observed.Reader
-	// harmless has the command lines that boots have asked for, and that change nothing.
-	harmless []string
 }
-
-// maxCommands ends the tries of a boot whose command lines differ each time.
-const maxCommands = 12
 
 // NewExecutor returns one that makes its observations with the slot's reader.
 func NewExecutor(reader *observed.Reader) *Executor { return &Executor{reader: reader} }
@@ -45,7 +37,7 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boo
 	if err != nil {
 		return err
 	}
-	t, err := e.runConfined(ctx, launcher, job)
+	t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys}, fork.Listener{})
 	if err != nil {
 		return err
 	}
@@ -69,21 +61,6 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boo
 		answer.Own = e.ownFiles(answer.Observed, job.Vendor)
 	}
 	return sink.Result(answer)
-}
-
-// runConfined boots the app, which may start only the commands that it is given. If it is refused one that changes nothing, it boots again with that.
-func (e *Executor) runConfined(ctx context.Context, launcher fork.Launcher, job task.BootQuery) (*fork.Transcript, error) {
-	for tries := 1; ; tries++ {
-		t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys, MayRun: e.harmless}, fork.Listener{})
-		if err != nil {
-			return nil, err
-		}
-		var refused struct{ Command string }
-		if tries > maxCommands || json.Unmarshal(t.Answer, &refused) != nil || !command.Parse(refused.Command).ChangesNothing() {
-			return t, nil
-		}
-		e.harmless = append(e.harmless[max(0, len(e.harmless)-maxCommands):], refused.Command)
-	}
 }
 
 // nameFiles replaces this machine's paths in an answer with their names in any checkout.

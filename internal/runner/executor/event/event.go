@@ -55,6 +55,7 @@ var decoders = map[string]func([]byte) (Event, bool){
 	"fatal":        decode[Fatal],
 	"answer":       decode[Answer],
 	"done":         decode[Done],
+	"command":      decode[CommandQuestion],
 
 	"plan":     decode[Plan],
 	"start":    decode[Start],

@@ -42,6 +42,10 @@ func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Unchanging: p.Unchanging,
 		Handle: func(line []byte) bool {
 			e, ok := event.Decode(line)
+			if question, asks := e.(event.CommandQuestion); asks {
+				l.judgeCommand(question)
+				return false
+			}
 			return ok && p.Receive(e)
 		},
 	}

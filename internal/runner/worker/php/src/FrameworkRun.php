@@ -14,6 +14,7 @@ use Probe\Worker\Events\FailureContext;
 use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\AppPaths;
+use Probe\Worker\Laravel\ConfinedBoot;
 use Probe\Worker\Laravel\DiskWrites;
 use Probe\Worker\Laravel\FrameworkStorage;
 use Probe\Worker\Laravel\Isolation;
@@ -43,6 +44,7 @@ use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Protocol\WarmJob;
 use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Record\Taps;
 use Probe\Worker\Servers\Databases;
@@ -127,6 +129,10 @@ final class FrameworkRun
         if ($this->job->recording !== null) {
             $this->recorder = new Recorder($this->job, $this->slot, $this->channel);
             $this->recorder->tapCalls($this->cache->needingTaps());
+        } elseif ($this->job->isConfined()) {
+            FileStream::watchIncludes($this->cache->needingTaps());
+            FileStream::install(new ObservedInputs('/', ignored: '/^/'));
+            FileStream::$rewrite = $this->taps()->rewrite(...);
         }
         if ($this->job->replacement !== null) {
             $this->substitute = new Substitute($this->setup->root, $this->slot, $this->channel, $this->taps());
@@ -166,8 +172,8 @@ final class FrameworkRun
         match (true) {
             $job instanceof TestsJob => new Execution($hooks, $loader, $reporter, $job, $major, $this->pause),
             $job instanceof DiscoverJob => new Discovery($hooks, $loader, $paths, $this->channel, $job->framework->isPest),
-            $job instanceof RoutesJob => Routes::install($loader, $paths, $this->channel),
-            $job instanceof PruneJob => Prune::install($loader, $this->channel, $databases, $job),
+            $job instanceof RoutesJob => Routes::install($loader, $paths, $this->channel, new ConfinedBoot($hooks, $this->slot, $databases)),
+            $job instanceof PruneJob => Prune::install($loader, $this->channel, $databases, $job, new ConfinedBoot($hooks, $this->slot, $databases)),
             $job instanceof BootJob && $this->recorder !== null => (new Reference($hooks, $job, $this->recorder, $prepared))->answer($loader, $this->channel),
             default => throw new LogicException('nothing serves this '.$job::class),
         };

@@ -6,18 +6,15 @@ namespace Probe\Worker\Boot;
 
 use Closure;
 use Illuminate\Contracts\Console\Kernel;
-use Illuminate\Database\Connection;
-use Probe\Worker\Confine\Attempt;
-use Probe\Worker\Confine\Policy;
 use Probe\Worker\Effects\Conduct;
 use Probe\Worker\Effects\Observer;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\ConfinedBoot;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Protocol\BootJob;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
-use Probe\Worker\Snippet\Rollback;
 use Probe\Worker\Suite\Loader;
 use ReflectionClass;
 use ReflectionException;
@@ -38,16 +35,12 @@ final class Reference
 
     private readonly Fingerprint $fingerprint;
 
-    private readonly Policy $policy;
-
-    private readonly Rollback $rollback;
+    private readonly ConfinedBoot $confined;
 
     public function __construct(Hooks $hooks, private readonly BootJob $job, private readonly Recorder $recorder, private readonly State $state)
     {
         $this->fingerprint = $state->fingerprint;
-        $this->policy = new Policy($hooks, $state->setup->root, $state->slot);
-        $this->policy->mayRun = $job->mayRun;
-        $this->rollback = new Rollback($hooks);
+        $this->confined = new ConfinedBoot($hooks, $state->slot, $state->databases);
         $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
             $this->hear(...array_slice($arguments, 0, 3));
 
@@ -89,7 +82,7 @@ final class Reference
         ini_set('display_errors', '0');
         ob_start();
         try {
-            $this->confine(fn (): null => $this->boot($this->job->way));
+            $this->confined->run(fn (): null => $this->boot($this->job->way));
         } catch (Throwable $error) {
             return $this->refusal() ?? ['failure' => $error->getMessage() ?: $error::class];
         } finally {
@@ -125,23 +118,12 @@ final class Reference
         ];
     }
 
-    /** No test has asked for this boot, so it changes no file, database or service of the user's. */
-    private function confine(Closure $boot): void
-    {
-        // An SQLite file that the configuration names is a copy by now.
-        $isStandIn = fn (Connection $connection): bool => $connection->getDriverName() === 'sqlite' || $this->state->databases->owns($connection->getDatabaseName());
-        $this->policy->around(null, fn (): null => $this->rollback->aroundBoot($boot, $isStandIn));
-    }
-
-    /** @return array{failure: string, command: string}|null with the line that was refused, which the runner may yet find harmless */
+    /** @return array{failure: string}|null */
     private function refusal(): ?array
     {
-        $attempt = $this->policy->refused;
+        $attempt = $this->confined->policy->refused;
 
-        return $attempt === null ? null : [
-            'failure' => "it tries to $attempt->action, which Probe allows only in a test",
-            'command' => $attempt->kind === Attempt::PROGRAM ? $attempt->detail : '',
-        ];
+        return $attempt === null ? null : ['failure' => "it tries to $attempt->action, which Probe allows only in a test"];
     }
 
     /** @param string $way "Class in file" for that test case's createApplication(), or '' for Laravel's own */

@@ -21,12 +21,13 @@ final class Clients
         'Symfony\Component\Mailer\Transport\Smtp\SmtpTransport' => [['send'], 'a mail server'],
     ];
 
-    /** Methods whose programs change nothing of the user's: they load a schema dump into the database being migrated, or ask for the terminal's size. */
+    /** Methods whose programs change nothing of the user's: they load a schema dump into the database being migrated, or ask for Composer's version or the terminal's size. */
     private const HARMLESS = [
         'Illuminate\Database\Schema\SqliteSchemaState' => ['load'],
         'Illuminate\Database\Schema\MySqlSchemaState' => ['load'],
         'Illuminate\Database\Schema\MariaDbSchemaState' => ['load'],
         'Illuminate\Database\Schema\PostgresSchemaState' => ['load'],
+        'Illuminate\Support\Composer' => ['getVersion'],
         'Symfony\Component\Console\Terminal' => ['readFromProcess', 'hasSttyAvailable'],
     ];
 

@@ -41,13 +41,19 @@ final class Outbound
     public static function check(Attempt $attempt): void
     {
         self::$check?->__invoke($attempt);
+        if ($attempt->kind === Attempt::PROGRAM) {
+            ProgramBlock::lift();
+        }
     }
 
     /** Checks an attempt and makes it. What that takes, such as opening a socket, is not checked again. */
     public static function make(Attempt $attempt, Closure $work): mixed
     {
         self::check($attempt);
-
-        return self::isChecked() ? self::under(null, $work) : $work();
+        try {
+            return self::isChecked() ? self::under(null, $work) : $work();
+        } finally {
+            ProgramBlock::resume();
+        }
     }
 }

@@ -20,10 +20,7 @@ use SplFileInfo;
  */
 final class Policy
 {
-    private const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when the database is empty.';
-
-    /** @var list<string> the command lines that are known to change nothing */
-    public array $mayRun = [];
+    private const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when testing, or when the database is empty.';
 
     /** The first attempt that it refused. The code may have caught the error. */
     public ?Attempt $refused = null;
@@ -32,11 +29,14 @@ final class Policy
 
     private readonly string $store;
 
-    public function __construct(private readonly Hooks $hooks, string $root, private readonly Slot $slot)
+    private readonly Commands $commands;
+
+    public function __construct(Hooks $hooks, string $root, private readonly Slot $slot)
     {
         $this->store = $slot->folder.'/overlay';
         FileStream::unseen(fn (): null => self::clear($this->store));
         $this->overlay = new Overlay(new Places($root, $slot), $this->store);
+        $this->commands = new Commands($slot);
         Clients::hook($hooks);
         $hooks->around('Illuminate\Filesystem\FilesystemManager', 'resolve', $this->resolveDisk(...), required: false);
         foreach (['League\Flysystem\Local\LocalFilesystemAdapter', 'League\Flysystem\Adapter\Local'] as $adapter) {
@@ -54,12 +54,10 @@ final class Policy
         // A disk that is already open may lead to a server.
         $swap = static fn (array $open): array => $disks === null ? [] : (fn (): array => [$this->disks, $this->disks = $open][0])->call($disks);
         [$open, $wasInForce] = [$swap([]), $this->isInForce()];
-        $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, self::OWN_ACCOUNT);
-        $check = fn (Attempt $attempt): null => $attempt->onlyReads || in_array($attempt->detail, $this->mayRun, true) ? null : $refuse($attempt);
-        $streams = RefusingStream::refuseWith($refuse);
+        $streams = RefusingStream::refuseWith(fn (Attempt $attempt): never => $this->refuse($attempt, self::OWN_ACCOUNT));
         $this->confineFiles();
         try {
-            return Outbound::under($check, $work);
+            return Outbound::under(fn (Attempt $attempt): null => $this->check($attempt, self::OWN_ACCOUNT), $work);
         } finally {
             $this->overlay->coversAll = $wasInForce;
             RefusingStream::refuseWith($streams);
@@ -85,17 +83,14 @@ final class Policy
     }
 
     /**
-     * From now on, refuses programs, requests and writes to services.
+     * From now on, refuses requests, writes to services, and programs that may change something.
      *
      * @param  string  $reason  completes "Probe refused to start rm, because"
      */
     public function refuseOutbound(string $reason): void
     {
-        $refuse = fn (Attempt $attempt): never => $this->refuse($attempt, $reason);
-        Outbound::checkWith(static fn (Attempt $attempt): null => $attempt->onlyReads || GitQuestion::isAskedBy($attempt) ? null : $refuse($attempt));
-        RefusingStream::refuseWith($refuse);
-        // A snippet's fork does without the wrapper that taps.
-        $this->hooks->rewritesAll = true;
+        Outbound::checkWith(fn (Attempt $attempt): null => $this->check($attempt, $reason));
+        RefusingStream::refuseWith(fn (Attempt $attempt): never => $this->refuse($attempt, $reason));
     }
 
     /** Call it in a fork, whose changes the next fork must not see. */
@@ -103,6 +98,13 @@ final class Policy
     {
         $this->overlay->storeIn($this->slot->scratch.'/overlay');
         $this->install();
+    }
+
+    private function check(Attempt $attempt, string $reason): null
+    {
+        $changesNothing = $attempt->kind === Attempt::PROGRAM ? $this->commands->changesNothing($attempt->detail) : $attempt->onlyReads;
+
+        return $changesNothing ? null : $this->refuse($attempt, $reason);
     }
 
     private function refuse(Attempt $attempt, string $reason): never

@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Probe\Worker\Laravel;
 
 use Closure;
-use Illuminate\Contracts\Console\Kernel as ConsoleKernel;
 use Illuminate\Contracts\Http\Kernel as HttpKernel;
+use Illuminate\Foundation\Application;
 use Illuminate\Routing\MiddlewareNameResolver;
 use Illuminate\Routing\Route;
 use Illuminate\Routing\Router;
@@ -21,11 +21,11 @@ use Throwable;
 /** Boots the app under the test environment and reports what its router serves. */
 final class Routes
 {
-    public static function install(Loader $loader, Paths $paths, Channel $channel): void
+    public static function install(Loader $loader, Paths $paths, Channel $channel, ConfinedBoot $boot): void
     {
-        $loader->beforeLoading[] = static function () use ($paths, $channel): never {
+        $loader->beforeLoading[] = static function () use ($paths, $channel, $boot): never {
             try {
-                $channel->answer(self::read($paths));
+                $channel->answer(self::read($boot->app(), $paths));
             } catch (Throwable $error) {
                 $channel->problem(Detail::of($error));
             }
@@ -34,10 +34,8 @@ final class Routes
     }
 
     /** @return list<array<string, mixed>> */
-    private static function read(Paths $paths): array
+    private static function read(Application $app, Paths $paths): array
     {
-        $app = require $paths->absolute('bootstrap/app.php');
-        $app->make(ConsoleKernel::class)->bootstrap();
         // The HTTP kernel gives the router its middleware groups and aliases.
         $app->make(HttpKernel::class);
         $router = $app->make('router');

@@ -13,15 +13,16 @@ final readonly class BootJob extends FrameworkJob
     /** @var list<string> the config keys, routes and events whose values are wanted */
     public array $keys;
 
-    /** @var list<string> the command lines that are known to change nothing */
-    public array $mayRun;
-
     /** @param array<string, mixed> $fields as decoded from JSON */
     public function __construct(array $fields)
     {
         parent::__construct($fields);
         $this->way = $fields['way'] ?? '';
         $this->keys = $fields['keys'] ?? [];
-        $this->mayRun = $fields['may_run'] ?? [];
+    }
+
+    public function isConfined(): bool
+    {
+        return true;
     }
 }

@@ -261,6 +261,12 @@ final class Channel
         $this->send('substituted', ['bypassed' => $bypassed, 'inputs' => $inputs, 'peak' => $peakBytes]);
     }
 
+    /** @param string $reply the file in the scratch folder that is to say whether the line changes nothing */
+    public function askAboutCommand(string $line, string $reply): void
+    {
+        $this->send('command', ['line' => $line, 'reply' => $reply]);
+    }
+
     public function booted(?string $migrateError): void
     {
         $this->send('booted', ['migrate_error' => $migrateError]);

@@ -31,7 +31,13 @@ abstract readonly class FrameworkJob
     /** Whether its process must load scripts with their calls tapped. */
     public function needsTaps(): bool
     {
-        return $this->recording !== null || $this->replacement !== null;
+        return $this->recording !== null || $this->replacement !== null || $this->isConfined();
+    }
+
+    /** Whether it boots the app on Probe's own account. */
+    public function isConfined(): bool
+    {
+        return false;
     }
 
     /** Whether its process stays, and forks for the jobs that follow. */

@@ -19,4 +19,9 @@ final readonly class PruneJob extends FrameworkJob
         $this->slots = $fields['prune']['slots'];
         $this->dryRun = $fields['prune']['dry_run'];
     }
+
+    public function isConfined(): bool
+    {
+        return true;
+    }
 }

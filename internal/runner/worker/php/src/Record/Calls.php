@@ -7,6 +7,7 @@ namespace Probe\Worker\Record;
 use CurlHandle;
 use Probe\Worker\Confine\Attempt;
 use Probe\Worker\Confine\Outbound;
+use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Laravel\Connections;
 use Stringable;
 
@@ -166,6 +167,7 @@ final class Calls
 
     public static function ran(mixed $result): mixed
     {
+        ProgramBlock::resume();
         self::$recorder?->processes->started(running: false);
 
         return $result;
@@ -173,6 +175,7 @@ final class Calls
 
     public static function started(mixed $process): mixed
     {
+        ProgramBlock::resume();
         self::$recorder?->processes->started(running: $process !== false);
 
         return $process;

@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Probe\Worker\Servers;
 
 use Illuminate\Container\Container;
-use Illuminate\Contracts\Console\Kernel;
 use Probe\Worker\Events\Detail;
+use Probe\Worker\Laravel\ConfinedBoot;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\PruneJob;
 use Probe\Worker\Suite\Loader;
@@ -17,11 +17,11 @@ final class Prune
 {
     private function __construct(private readonly Databases $databases, private readonly PruneJob $job) {}
 
-    public static function install(Loader $loader, Channel $channel, Databases $databases, PruneJob $job): void
+    public static function install(Loader $loader, Channel $channel, Databases $databases, PruneJob $job, ConfinedBoot $boot): void
     {
-        $loader->beforeLoading[] = static function () use ($channel, $databases, $job): never {
+        $loader->beforeLoading[] = static function () use ($channel, $databases, $job, $boot): never {
             try {
-                $channel->answer((new self($databases, $job))->run());
+                $channel->answer((new self($databases, $job))->run($boot->app()));
             } catch (Throwable $error) {
                 $channel->problem(Detail::of($error));
             }
@@ -30,10 +30,8 @@ final class Prune
     }
 
     /** @return array{dropped: list<string>, kept: list<string>} */
-    private function run(): array
+    private function run(Container $app): array
     {
-        $app = require $this->databases->owner->root.'/bootstrap/app.php';
-        $app->make(Kernel::class)->bootstrap();
         $answer = ['dropped' => [], 'kept' => []];
         foreach ($this->servers($app) as $server) {
             // A note may have come along with a renamed or restored database.

@@ -9,6 +9,7 @@ use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Policy;
+use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
@@ -23,11 +24,6 @@ use Throwable;
 final class UnaskedMigrations
 {
     private const MIGRATOR = 'Illuminate\Database\Migrations\Migrator';
-
-    /** No program can start while this variable is longer than a system allows. That stops one in code that was loaded without taps. */
-    private const BLOCKER = 'NO_PROGRAM_MAY_START';
-
-    private const BLOCKER_BYTES = 2 << 20;
 
     private const CACHE_SERVICES = ['redis', 'memcached', 'dynamodb', 'apc'];
 
@@ -76,7 +72,7 @@ final class UnaskedMigrations
     {
         $app = Container::getInstance();
         $database = (string) $app['db']->connection()->getDatabaseName();
-        $confined = static fn (): mixed => $policy->around($app['filesystem'], static fn (): mixed => self::withoutPrograms($work));
+        $confined = static fn (): mixed => $policy->around($app['filesystem'], static fn (): mixed => ProgramBlock::during($work));
         try {
             return $this->withTaps($files, static fn (): mixed => self::withCachesInMemory($app, $confined));
         } catch (Throwable $error) {
@@ -128,16 +124,6 @@ final class UnaskedMigrations
         } finally {
             $app['config']->set('cache.stores', $stores);
             $swap($open);
-        }
-    }
-
-    private static function withoutPrograms(Closure $work): mixed
-    {
-        putenv(self::BLOCKER.'='.str_repeat('1', self::BLOCKER_BYTES));
-        try {
-            return $work();
-        } finally {
-            putenv(self::BLOCKER);
         }
     }
 }

@@ -48,6 +48,7 @@ final class App
         $confined = $job->harmless && $job->database !== Database::HOST;
         if ($confined) {
             $this->policy->confineFiles();
+            $this->policy->refuseOutbound(self::STAND_IN);
         }
         Views::install($hooks, $state->inputs);
         if ($job->database === Database::MEMORY) {
@@ -78,9 +79,8 @@ final class App
         } else {
             $boot();
         }
-        if ($confined) {
-            $this->policy->refuseOutbound(self::STAND_IN);
-        }
+        // A snippet's fork may do without the wrapper that taps.
+        $hooks->rewritesAll = $confined;
         $this->migrateError = $database->prepare($this->app, $job->migrate);
         $databases->markIntact();
     }

@@ -1,0 +1,44 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Confine;
+
+use Closure;
+
+/** Stops programs in code that was loaded without taps. None can start while a variable is longer than the system allows. */
+final class ProgramBlock
+{
+    private const VARIABLE = 'NO_PROGRAM_MAY_START';
+
+    private const BYTES = 2 << 20;
+
+    private static bool $isOn = false;
+
+    public static function during(Closure $work): mixed
+    {
+        self::$isOn = true;
+        self::resume();
+        try {
+            return $work();
+        } finally {
+            self::lift();
+            self::$isOn = false;
+        }
+    }
+
+    /** Lets a program start that has passed the check. */
+    public static function lift(): void
+    {
+        if (self::$isOn) {
+            putenv(self::VARIABLE);
+        }
+    }
+
+    public static function resume(): void
+    {
+        if (self::$isOn) {
+            putenv(self::VARIABLE.'='.str_repeat('1', self::BYTES));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Laravel;
+
+use Closure;
+use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Database\Connection;
+use Illuminate\Foundation\Application;
+use Probe\Worker\Confine\Policy;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Servers\Databases;
+use Probe\Worker\Snippet\Rollback;
+
+/** A boot in the tests' environment that no test has asked for. It changes no file, database or service of the user's. */
+final class ConfinedBoot
+{
+    public readonly Policy $policy;
+
+    private readonly Rollback $rollback;
+
+    public function __construct(Hooks $hooks, Slot $slot, private readonly Databases $databases)
+    {
+        $this->policy = new Policy($hooks, $databases->owner->root, $slot);
+        $this->rollback = new Rollback($hooks);
+    }
+
+    public function run(Closure $boot): void
+    {
+        // An SQLite file that the configuration names is a copy by now.
+        $isStandIn = fn (Connection $connection): bool => $connection->getDriverName() === 'sqlite' || $this->databases->owns($connection->getDatabaseName());
+        $this->policy->around(null, fn (): null => $this->rollback->aroundBoot($boot, $isStandIn));
+    }
+
+    /** Boots the project's app, and returns it. */
+    public function app(): Application
+    {
+        $this->run(function (): void {
+            $app = require $this->databases->owner->root.'/bootstrap/app.php';
+            $app->make(Kernel::class)->bootstrap();
+        });
+
+        return Application::getInstance();
+    }
+}
