@@ -152,7 +152,16 @@ func TestSnippetsOnAServerKeepNothing(t *testing.T) {
 		}
 		p.env["PROBE_DATABASE"] = "host"
 		p.start(`DB::connection("second")->table("notes")->truncate(); Schema::drop("migrations"); exit;`).result("failed")
-		if kind != dbserver.Postgres {
+		p.probe("failed", `DB::table("notes")->delete(); DB::getPdo()->commit();`).wantFailure("could not be rolled back")
+		p.probe("passed", `$c = DB::getConfig(); $at = $c["driver"] === "pgsql" ? "pgsql:host=$c[host]" : "mysql:unix_socket=$c[unix_socket]";
+			$pdo = new PDO("$at;dbname=$c[database]", $c["username"], $c["password"]);
+			$pdo->beginTransaction(); $pdo->exec("insert into notes (body) values ('own')"); $pdo->commit(); return $pdo->exec("delete from notes");`).want("value", "=", "2")
+		if kind == dbserver.Postgres {
+			p.probe("failed", `DB::select("select setval('any', 1)");`).wantFailure("could not be rolled back")
+		} else {
+			p.probe("failed", `DB::statement("call tidy()");`).wantFailure("could not be rolled back")
+			d.sql("alter table migrations engine = MyISAM")
+			p.probe("failed", `DB::table("migrations")->count(); DB::table("migrations")->delete();`).wantFailure("write to migrations")
 			p.probe("failed", `DB::unprepared("# it's a dump\ntruncate notes");`).wantFailure("could not be rolled back")
 			// As after a deadlock, Laravel does not know that the transaction has ended.
 			p.probe("passed", `DB::getPdo()->exec("rollback"); DB::table("notes")->delete();`)

@@ -25,6 +25,9 @@ final class Overlay implements Gate
     /** @var array<string, string> what stands in for each changed path: a copy, an empty folder or NOWHERE */
     private array $standIns = [];
 
+    /** @var array<string, string> where each link that the code has made leads */
+    private array $links = [];
+
     private int $made = 0;
 
     /** @param string $store the folder for the copies */
@@ -38,7 +41,7 @@ final class Overlay implements Gate
     /** Shows the real folders again. */
     public function uncover(): void
     {
-        [$this->folders, $this->standIns] = [[], []];
+        [$this->folders, $this->standIns, $this->links] = [[], [], []];
     }
 
     /** Puts later copies in another folder. Those in the old one are copied again before they are changed. */
@@ -52,6 +55,7 @@ final class Overlay implements Gate
         if ($path === '') {
             return $path;
         }
+        $path = $this->follow($path);
         $clean = Places::clean($path);
         if (! $this->covers($clean)) {
             return $path;
@@ -70,7 +74,7 @@ final class Overlay implements Gate
         if ($entries === false || $this->standIns === []) {
             return $entries;
         }
-        $folder = Places::clean($folder);
+        $folder = Places::clean($this->follow($folder));
         foreach ($this->standIns as $path => $standIn) {
             if (dirname($path) === $folder && $this->covers($path)) {
                 $entries = [...array_diff($entries, [basename($path)]), ...($standIn === self::NOWHERE ? [] : [basename($path)])];
@@ -83,6 +87,13 @@ final class Overlay implements Gate
     public function change(string $operation, array $paths): ?bool
     {
         $paths = array_map(Places::clean(...), $paths);
+        if ($operation === 'unlink' && isset($this->links[$paths[0]])) {
+            unset($this->links[$paths[0]]);
+            clearstatcache();
+
+            return $this->remove($paths[0]);
+        }
+        $paths = array_map($this->follow(...), $paths);
         if (array_filter($paths, $this->covers(...)) === []) {
             return null;
         }
@@ -98,6 +109,38 @@ final class Overlay implements Gate
         clearstatcache();
 
         return $done;
+    }
+
+    /**
+     * Makes one path lead to another. A link on disk would let writes through to the real file.
+     *
+     * @return bool|null whether it succeeded, or null to have the caller make a real one
+     */
+    public function link(string $link, string $target): ?bool
+    {
+        $link = Places::clean($this->follow($link));
+        if ($this->places->isDisposable($link)) {
+            return null;
+        }
+        // The empty file has the link show in its folder.
+        if (file_exists($this->find($link)) || ! @touch($this->copy($link))) {
+            return false;
+        }
+        $this->links[$link] = Places::clean($this->follow($target));
+
+        return true;
+    }
+
+    private function follow(string $path): string
+    {
+        foreach ($this->links as $link => $target) {
+            $clean = Places::clean($path);
+            if (Places::isUnder($clean, [$link])) {
+                return $target.substr($clean, strlen($link));
+            }
+        }
+
+        return $path;
     }
 
     private function covers(string $path): bool

@@ -7,6 +7,8 @@ namespace Probe\Worker\Confine;
 use Closure;
 use Illuminate\Filesystem\FilesystemManager;
 use LogicException;
+use Probe\Worker\Confine\Native\Hold;
+use Probe\Worker\Confine\Native\Rewriter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
@@ -56,9 +58,12 @@ final class Policy
         [$open, $wasInForce] = [$swap([]), $this->isInForce()];
         $streams = RefusingStream::refuseWith(fn (Attempt $attempt): never => $this->refuse($attempt, self::OWN_ACCOUNT));
         $this->confineFiles();
+        [$advice, Hold::$advice] = [Hold::$advice, 'Use one of Laravel\'s connections, or skip that step when testing.'];
         try {
             return Outbound::under(fn (Attempt $attempt): null => $this->check($attempt, self::OWN_ACCOUNT), $work);
         } finally {
+            Hold::releaseAll();
+            Hold::$advice = $advice;
             $this->overlay->coversAll = $wasInForce;
             RefusingStream::refuseWith($streams);
             if (! $wasInForce) {
@@ -121,6 +126,7 @@ final class Policy
             return;
         }
         FileStream::$overlay = $this->overlay;
+        Rewriter::install();
         if (FileStream::observed() === null) {
             FileStream::install(new ObservedInputs('/', ignored: '/^/'));
         }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Record;
 
 use PhpToken;
+use Probe\Worker\Confine\Native\Rewriter;
 use ReflectionFunction;
 
 /**
@@ -113,7 +114,7 @@ final class CallSites
         $this->tokens = [];
     }
 
-    /** Null if the script has no such call. */
+    /** Null if the script has no such call, and nothing that confined code must have rewritten, so that opcache may serve it. */
     public static function in(string $source, bool $searches, bool $own): ?self
     {
         if (! self::mayBeIn($source)) {
@@ -121,12 +122,12 @@ final class CallSites
         }
         $sites = new self($source, $searches, $own);
 
-        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper ? null : $sites;
+        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && Rewriter::rewrite($source) === null ? null : $sites;
     }
 
     public static function mayBeIn(string $source): bool
     {
-        return preg_match(self::SIGNS, $source) !== 0;
+        return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source);
     }
 
     private function visit(int $at): void

@@ -6,6 +6,7 @@ namespace Probe\Worker\Record;
 
 use Closure;
 use Probe\Worker\Confine\Gate;
+use Probe\Worker\Confine\Overlay;
 use Probe\Worker\Process\ScriptCache;
 use RuntimeException;
 
@@ -51,7 +52,7 @@ final class FileStream
     public static ?Gate $gate = null;
 
     /** Takes the gate's place while it is set, and lets no change reach a real file. */
-    public static ?Gate $overlay = null;
+    public static ?Overlay $overlay = null;
 
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use Probe\Worker\Confine\Native\Files;
+
 /** Stands in for PHP's zip:// wrapper, which opens its archive without a stream. Like that one, it only reads. */
 final class ZipStream
 {
@@ -22,7 +24,8 @@ final class ZipStream
 
     public function stream_open(string $url, string $mode): bool
     {
-        Calls::open(strstr(substr($url, strlen('zip://')), '#', true));
+        [$archive, $entry] = explode('#', substr($url, strlen('zip://')), 2) + [1 => ''];
+        $url = 'zip://'.Files::toRead(Calls::open($archive))."#$entry";
         stream_wrapper_restore('zip');
         try {
             $this->entry = @fopen($url, $mode, false, $this->context);

@@ -32,6 +32,8 @@ final class App
 
     private Application $app;
 
+    private readonly bool $isOnHost;
+
     private readonly Database $database;
 
     public function __construct(Hooks $hooks, Channel $channel, SnippetJob $job, Slot $slot, Recorder $recorder)
@@ -41,11 +43,12 @@ final class App
         $this->policy = new Policy($hooks, $job->setup->root, $slot);
         $this->database = $database = new Database($job->database, $state, $this->policy);
         $this->rollback = new Rollback($hooks);
+        $this->isOnHost = $job->database === Database::HOST;
         if ($job->harmless) {
             Harmless::holdDelayedJobs($hooks);
         }
         // Code that finds no rows may take every real file or remote record for an orphan.
-        $confined = $job->harmless && $job->database !== Database::HOST;
+        $confined = $job->harmless && ! $this->isOnHost;
         if ($confined) {
             $this->policy->confineFiles();
             $this->policy->refuseOutbound(self::STAND_IN);
@@ -80,7 +83,7 @@ final class App
             $boot();
         }
         // A snippet's fork may do without the wrapper that taps.
-        $hooks->rewritesAll = $confined;
+        $hooks->rewritesAll = $confined || $job->isolate;
         $this->migrateError = $database->prepare($this->app, $job->migrate);
         $databases->markIntact();
     }
@@ -88,7 +91,7 @@ final class App
     /** Runs `prepare`, which must fill the snippets' database and no other. A seeder may name any connection. */
     public function fill(Closure $prepare): void
     {
-        $this->rollback->around($prepare, $this->database->isChosen(...));
+        $this->rollback->around($prepare, $this->database->isChosen(...), sparesOwn: $this->isOnHost);
     }
 
     /** A fork must not share a socket or a file's locks with its parent, so each connects anew. */

@@ -6,6 +6,8 @@ namespace Probe\Worker\Snippet;
 
 use Closure;
 use PhpToken;
+use Probe\Worker\Confine\Native\Hold;
+use Probe\Worker\Confine\Native\Rewriter;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Record\CallSites;
 
@@ -20,8 +22,9 @@ final class Code
             throw new Refusal('usage', 'A snippet cannot declare a namespace. Leave that line out, and import classes with `use`.');
         }
 
-        if (Outbound::isChecked()) {
-            $code = substr(CallSites::in("<?php $code", searches: false, own: false)->source ?? "<?php $code", strlen('<?php '));
+        if (Outbound::isChecked() || Hold::$advice !== null) {
+            $tapped = CallSites::in("<?php $code", searches: false, own: false)->source ?? "<?php $code";
+            $code = substr(Rewriter::rewrite($tapped) ?? $tapped, strlen('<?php '));
         }
 
         // The last semicolon is optional.

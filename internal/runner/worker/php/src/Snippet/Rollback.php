@@ -8,9 +8,10 @@ use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use Illuminate\Database\DatabaseTransactionsManager;
-use LogicException;
 use PDO;
-use PDOException;
+use Probe\Worker\Confine\Commits;
+use Probe\Worker\Confine\Native\Hold;
+use Probe\Worker\Confine\Native\Rewriter;
 use Probe\Worker\Hook\Hooks;
 use Throwable;
 
@@ -18,6 +19,8 @@ use Throwable;
 final class Rollback
 {
     private const TRANSACTIONS = 'Illuminate\Database\Concerns\ManagesTransactions';
+
+    private const ADVICE = 'Set `isolate: false` to keep a snippet\'s changes.';
 
     /** It is null while no connection is to be held. */
     private ?DatabaseTransactionsManager $manager = null;
@@ -34,6 +37,7 @@ final class Rollback
 
     public function __construct(Hooks $hooks)
     {
+        Rewriter::install();
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', fn (Closure $original, array $arguments): mixed => $this->hold($original(...$arguments)));
         // A driver from DB::extend() need not use the factory, nor be one for SQL.
         $hooks->around('Illuminate\Database\DatabaseManager', 'makeConnection', function (Closure $original, array $arguments): mixed {
@@ -57,16 +61,17 @@ final class Rollback
             // This is for code that has the PDO. Laravel's level stays 0, since code may roll back until it is.
             $pdo = $this->holds($connection) ? $connection->getRawPdo() : null;
             if ($pdo instanceof PDO && ! $pdo->inTransaction()) {
-                $pdo->beginTransaction();
+                Hold::suspended($pdo->beginTransaction(...));
             }
         });
         $hooks->around('Illuminate\Database\Schema\SQLiteBuilder', 'refreshDatabaseFile', function (Closure $original, array $arguments): mixed {
-            return $this->manager === null ? $original(...$arguments) : throw self::refusal('Emptying an SQLite file');
+            return $this->manager === null ? $original(...$arguments) : throw Hold::refusal('Emptying an SQLite file');
         }, required: false);
     }
 
     public function begin(): void
     {
+        Hold::$advice = self::ADVICE;
         $this->holdAll();
         Container::getInstance()->instance('db.transactions', $this->manager);
     }
@@ -75,15 +80,19 @@ final class Rollback
      * Rolls back what the work writes, and then lets the connections go.
      *
      * @param  Closure(Connection): bool  $spares  chooses those whose changes stay
+     * @param  bool  $sparesOwn  whether changes through the code's own PDO objects stay
      */
-    public function around(Closure $work, Closure $spares): void
+    public function around(Closure $work, Closure $spares, bool $sparesOwn = false): void
     {
+        $advice = Hold::$advice;
+        Hold::$advice ??= $sparesOwn ? null : self::ADVICE;
         $this->spares = $spares;
         $this->holdAll();
         try {
             $work();
         } finally {
             $this->end();
+            Hold::$advice = $advice;
             [$held, $this->held, $this->manager, $this->spares] = [$this->held, [], null, null];
             foreach ($held as $connection) {
                 $connection->disconnect();
@@ -110,6 +119,7 @@ final class Rollback
     /** A server rolls back when the process ends. An SQLite file would be left with a journal. */
     public function end(): void
     {
+        Hold::releaseAll();
         foreach ($this->held as $connection) {
             $pdo = $connection->getRawPdo();
             try {
@@ -141,19 +151,21 @@ final class Rollback
             return $connection;
         }
         $this->held[spl_object_id($connection)] = $connection;
-        // Providers often set pragmas that SQLite refuses inside a transaction, so there it waits for a write.
         $waits = fn (): bool => $this->booting && $connection->getDriverName() === 'sqlite';
         $connection->beforeExecuting(function (string $sql) use ($connection, $waits): void {
-            if (! $this->holds($connection) || ($waits() && preg_match('/^(\s*+(pragma|select)\b[^;]*+;?)++\s*$/i', $sql))) {
+            if (! $this->holds($connection) || ($waits() && preg_match(Hold::SQLITE_READ, $sql))) {
                 return;
             }
             $statement = Database::isInMemory($connection) ? null : Commits::firstIn($sql, $connection->getDriverName());
             if ($statement !== null) {
-                throw self::refusal("`$statement`");
+                throw Hold::refusal("`$statement`");
             }
             $this->open($connection);
         });
         if ($waits()) {
+            $pdo = $connection->getRawPdo();
+            $connection->setPdo($pdo instanceof Closure ? fn (): ?PDO => $this->holds($connection) ? self::take($pdo()) : $pdo() : self::take($pdo));
+
             return $connection;
         }
         try {
@@ -179,12 +191,15 @@ final class Rollback
         }
         $this->opening = true;
         try {
-            if ($connection->transactionLevel() <= 0) {
-                $this->enter($connection);
-            }
-            if ($connection->getDriverName() === 'sqlite' && ! Database::isInMemory($connection)) {
-                self::resume($connection->getPdo());
-            }
+            Hold::suspended(function () use ($connection): void {
+                if ($connection->transactionLevel() <= 0) {
+                    $this->enter($connection);
+                }
+                if ($connection->getDriverName() === 'sqlite' && ! Database::isInMemory($connection)) {
+                    Hold::resumeSqlite($connection->getPdo());
+                }
+            });
+            self::take($connection->getPdo());
         } finally {
             $this->opening = false;
         }
@@ -212,18 +227,13 @@ final class Rollback
         }
     }
 
-    /** A conflict clause or a trigger may have rolled back, which PDO does not always know. */
-    private static function resume(PDO $sqlite): void
+    /** Code that has the PDO object must not get past the transaction either. */
+    private static function take(?PDO $pdo): ?PDO
     {
-        try {
-            @$sqlite->exec('begin');
-        } catch (PDOException) {
-            // The transaction is still open.
+        if ($pdo !== null) {
+            Hold::take($pdo);
         }
-    }
 
-    private static function refusal(string $what): LogicException
-    {
-        return new LogicException("$what could not be rolled back, so Probe did not run it. Set `isolate: false` to keep a snippet's changes.");
+        return $pdo;
     }
 }

@@ -2,16 +2,16 @@
 
 declare(strict_types=1);
 
-namespace Probe\Worker\Snippet;
+namespace Probe\Worker\Confine;
 
-/** Finds SQL that would end a transaction. */
+/** Finds SQL that would end a transaction, or outlast it. */
 final class Commits
 {
     private const ASKED = 'commit|end|abort|begin|start\s+transaction|prepare\s+transaction|rollback(?!\s+(work\s+|transaction\s+)?to\b)';
 
-    /** MySQL commits before each of these, or cannot show what it would run. */
+    /** MySQL commits before each of these, or cannot show what it would run, as in a stored procedure. */
     private const UNASKED = '(create|drop)(?!\s+temporary)|alter|rename|truncate|lock|grant|revoke|flush|analyze|optimize|repair|check'
-        .'|install|uninstall|reset|execute|set\s+password|set\b[^;]*\bautocommit';
+        .'|install|uninstall|reset|execute|call|set\s+password|set\b[^;]*\bautocommit';
 
     /** Strings, quoted names and comments. Only MySQL always has escapes, and it runs a comment that starts with "!". */
     private const NOT_CODE = <<<'REGEX'
@@ -32,6 +32,9 @@ final class Commits
     {
         [$notCode, $statements] = self::isMySql($driver) ? [self::NOT_MYSQL_CODE, self::ASKED.'|'.self::UNASKED] : [self::NOT_CODE, self::ASKED];
 
-        return preg_match("/(?:^|;)\\s*($statements)\\b/i", preg_replace($notCode, ' ', $sql) ?? $sql, $found) ? strtolower($found[1]) : null;
+        // PostgreSQL never rolls a sequence back.
+        $pattern = "/(?|(?:^|;)\\s*($statements)\\b|\\b(setval)\\s*\\()/i";
+
+        return preg_match($pattern, preg_replace($notCode, ' ', $sql) ?? $sql, $found) ? strtolower($found[1]) : null;
     }
 }
