@@ -13,32 +13,46 @@ const Unread = "unread"
 // drift is how a record's unobserved facts differ from the present ones. Most records share one.
 type drift struct {
 	changes []input.Change
-	// variables names those among the changes.
-	variables []string
+	// variables has the variables and .env keys among the changes.
+	variables []input.Key
 	// readable caches the answers of Present.Readable, by the number of the fact.
-	readable map[int][]string
+	readable map[int][]input.Key
 }
 
 func (v *Validator) driftOf(recorded Facts) *drift {
 	if known := v.drifts[string(recorded.numbers)]; known != nil {
 		return known
 	}
-	d, added := &drift{readable: map[int][]string{}}, maps.Clone(v.present.Unobserved)
+	d, added := &drift{readable: map[int][]input.Key{}}, maps.Clone(v.present.Unobserved)
+	dotenv := map[input.Key]bool{}
 	for fact := range recorded.All() {
 		delete(added, fact.Key)
-		if fact.Value == Unread && fact.Key.Kind == input.Variable && !v.countsForAll(fact.Key.Name) {
+		if fact.Key.Kind == input.Dotenv {
+			dotenv[fact.Key] = true
+		}
+		if fact.Value == Unread && fact.Key.IsVariable() && !v.countsForAll(fact.Key) {
 			continue
 		}
-		if is := v.present.Unobserved[fact.Key]; is != fact.Value || fact.Key.Kind == input.Unknown {
+		is := v.present.Unobserved[fact.Key]
+		if fact.Key.Kind == input.Dotenv {
+			is = v.present.Value(fact.Key, fact.Value)
+		}
+		if is != fact.Value || fact.Key.Kind == input.Unknown {
 			d.changes = append(d.changes, input.Change{Key: fact.Key, Was: fact.Value, Is: is})
 		}
 	}
 	for key, is := range added {
 		d.changes = append(d.changes, input.Change{Key: key, Is: is})
 	}
+	// A record without any .env key has the whole file, or never loaded it.
+	for _, key := range v.present.DotenvKeys {
+		if len(dotenv) > 0 && !dotenv[key] {
+			d.changes = append(d.changes, input.Change{Key: key, Is: v.present.Value(key, "")})
+		}
+	}
 	for _, change := range d.changes {
-		if change.Key.Kind == input.Variable {
-			d.variables = append(d.variables, change.Key.Name)
+		if change.Key.IsVariable() {
+			d.variables = append(d.variables, change.Key)
 		}
 	}
 	v.drifts[string(recorded.numbers)] = d
@@ -47,8 +61,8 @@ func (v *Validator) driftOf(recorded Facts) *drift {
 
 // countsForAll reports whether the settings now make the variable count for every test. Nothing else can
 // make an unread one count while the record's inputs hold.
-func (v *Validator) countsForAll(variable string) bool {
-	return len(v.present.Readable(input.Framework.Key(), []string{variable})) > 0
+func (v *Validator) countsForAll(variable input.Key) bool {
+	return len(v.present.Readable(input.Framework.Key(), []input.Key{variable})) > 0
 }
 
 // unobservedChanges lists the changes that count for the record: each of a link, since PHP follows
@@ -58,7 +72,7 @@ func (v *Validator) unobservedChanges(r Record) []input.Change {
 	if len(d.variables) == 0 {
 		return d.changes
 	}
-	read := map[string]bool{}
+	read := map[input.Key]bool{}
 	for number := range r.Inputs.numbers.all() {
 		names, known := d.readable[number]
 		if !known {
@@ -73,6 +87,6 @@ func (v *Validator) unobservedChanges(r Record) []input.Change {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(d.changes), func(change input.Change) bool {
-		return change.Key.Kind == input.Variable && !read[change.Key.Name]
+		return change.Key.IsVariable() && !read[change.Key]
 	})
 }

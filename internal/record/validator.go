@@ -14,8 +14,10 @@ type Present struct {
 	Value func(key input.Key, was string) string
 	// Unobserved has each symbolic link, and each variable that is set and not incidental.
 	Unobserved map[input.Key]string
-	// Readable returns those of the variables that a test with this input may have read unseen.
-	Readable func(key input.Key, variables []string) []string
+	// DotenvKeys lists the keys of the .env file that the app boots with.
+	DotenvKeys []input.Key
+	// Readable returns those of the variables and .env keys that a test with this input may have read unseen.
+	Readable func(key input.Key, variables []input.Key) []input.Key
 	// A record holds only for MaxAge after its run began. Zero means for ever.
 	Now    time.Time
 	MaxAge time.Duration

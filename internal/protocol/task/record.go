@@ -60,6 +60,8 @@ type Observed struct {
 	Outputs    map[input.Key]string `json:"outputs,omitempty"`
 	Digest     *Digest              `json:"digest,omitempty"`
 	Difference string               `json:"difference,omitempty"`
+	// Dotenv is nil unless the fork has a Digest, and all its boots loaded the same entries from .env.
+	Dotenv *Dotenv `json:"dotenv,omitempty"`
 	// Way is the project's own test case that booted the app, as "Class in file", if one did.
 	Way string `json:"way,omitempty"`
 	// Commands are the processes that the fork started.
@@ -113,6 +115,17 @@ type Command struct {
 	// At is the file and line that started it. Step is the key of the config or routes file that it served, if it served only that.
 	At   string    `json:"at"`
 	Step input.Key `json:"step,omitzero"`
+}
+
+// Dotenv is what a fork's boots loaded from .env, or from the file that Laravel chose in its place.
+type Dotenv struct {
+	Files []string `json:"files"`
+	// Keys has a hash for each key, which covers the keys that its value refers to.
+	Keys map[string]string `json:"keys"`
+	// BootOnly names the variables that were read only for the config and routes.
+	BootOnly []string `json:"behind,omitempty"`
+	// Steps has, in a reference boot, the variables that each config and routes file read. "" stands for other code.
+	Steps map[string][]string `json:"steps,omitempty"`
 }
 
 // Digest identifies what a boot produced. Two boots with equal digests answer every key alike.

@@ -37,6 +37,12 @@ func (c Change) String() string {
 		return name + " was removed"
 	case kind == Exists && c.Was == Absent:
 		return name + " was added"
+	case kind == Dotenv && c.Is == Absent:
+		return c.Key.Describe() + " was removed"
+	case kind == Dotenv && (c.Was == Absent || c.Was == ""):
+		return c.Key.Describe() + " was added"
+	case kind == DotenvFile:
+		return "the app no longer boots with " + name
 	case kind == Variable && c.Is == "":
 		return "the variable " + name + " is no longer set"
 	case kind == Variable && c.Was == "":

@@ -91,11 +91,11 @@ func TestTextNamesAVariable(t *testing.T) {
 		`'AWS_'.$name`: true, `"AWS_S3_{$name}"`: true, `sprintf('AWS_%s', $a)`: true, `'AWS_KEY', 'AWS_'`: true,
 		`'AWS_S3_REGIONS'`: false, `'MY_AWS_S3_REGION'`: false, `'AWS_S3'`: false, `'AWS_EC2_'`: false, `// AWS_*`: false, `'AWS'`: false, ``: false,
 	} {
-		if got := names([]byte(text), "AWS_S3_REGION"); got != want {
+		if got := names([]byte(text), Variable.Of("AWS_S3_REGION")); got != want {
 			t.Errorf("%s names it: %v, want %v", text, got, want)
 		}
 	}
-	if names([]byte(`'_'.$a.'__'`), "__MODE") {
+	if names([]byte(`'_'.$a.'__'`), Variable.Of("__MODE")) {
 		t.Error("an underscore alone is no prefix")
 	}
 }
@@ -117,5 +117,17 @@ func TestEnvironment(t *testing.T) {
 	}
 	if NewEnvironment(HashVariables(env.With("PWD=/b")), nil).All != e.All || NewEnvironment(HashVariables(env.With("TERM=dumb")), nil).All == e.All {
 		t.Error("the whole environment must follow TERM, and not PWD")
+	}
+}
+
+func TestADotenvKeyIsNotNamedByACallThatTheRecorderSees(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		` env('APP_URL')`: false, `\Env::get("APP_URL")`: false, ` env('APP_'.$name)`: false,
+		` getenv('APP_URL')`: true, `$this->env('APP_URL')`: true, ` env('APP_URL') ?? $_ENV['APP_URL']`: true,
+	} {
+		if names([]byte(text), Dotenv.Of("APP_URL")) != want {
+			t.Errorf("%s names APP_URL: %v, want %v", text, !want, want)
+		}
 	}
 }

@@ -60,6 +60,9 @@ func (k Key) OnDisk() bool { return kinds[k.Kind].class == classPath }
 // IsOutput reports whether the key is something that a Laravel boot produces.
 func (k Key) IsOutput() bool { return kinds[k.Kind].class == classOutput }
 
+// IsVariable reports whether the key is one environment variable, from the caller or from .env.
+func (k Key) IsVariable() bool { return k.Kind == Variable || k.Kind == Dotenv }
+
 // IsWide reports whether the key stands for many of the project's files, among which tests may write.
 func (k Key) IsWide() bool { return kinds[k.Kind].class == classWide }
 

@@ -20,6 +20,9 @@ const (
 	// Variable is one environment variable, and AllVariables the whole environment.
 	Variable
 	AllVariables
+	// Dotenv is one key of the .env file that the app boots with, and DotenvFile that it does boot with that file.
+	Dotenv
+	DotenvFile
 
 	// PHP is the version, the extensions, the settings, or Probe's own part in it.
 	PHP
@@ -150,6 +153,14 @@ func init() {
 			prefix: "variables:all", single: true, secret: anyName,
 			fromEnvironment: func(e Environment, _ string) string { return e.All },
 			describe:        called("the environment"),
+		},
+		Dotenv: {
+			prefix: "dotenv:", rank: rankPath, value: (*Values).dotenvKey, secret: anyName,
+			describe: named("the .env key "),
+		},
+		DotenvFile: {
+			prefix: "dotenv-file:", rank: rankPath, value: (*Values).dotenvFile,
+			describe: named("whether the app boots with "), touchedBy: pathEdited("boots with "), followsEdit: anyEdit,
 		},
 
 		PHP: {

@@ -9,9 +9,10 @@ import (
 // as the test left it, it is no change to the project. A test that reads one depends on it as on any file.
 
 // IsLeftover reports whether the path is as a test left it. A folder must hold only leftovers.
+// A .env file that the app may boot with is a change, whoever wrote it.
 func (v *Values) IsLeftover(name string) bool {
 	left, known := v.sources.Leftovers[name]
-	if !known || v.Value(File.Of(name)) != left {
+	if !known || (IsDotenv(name) && !v.sources.Boots.Shadows(name)) || v.Value(File.Of(name)) != left {
 		return false
 	}
 	if left != Folder {

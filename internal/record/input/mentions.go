@@ -15,17 +15,17 @@ const maxSearchedBytes = 32 << 20
 type mentions struct {
 	mu    sync.Mutex
 	value string
-	named map[string]bool
+	named map[Key]bool
 }
 
-// Mentioned returns those of the variables that the file's text names. value is that of its File key.
-func (d *Disk) Mentioned(file, value string, variables []string) (found []string) {
+// Mentioned returns those of the variables and .env keys that the file's text names. value is that of its File key.
+func (d *Disk) Mentioned(file, value string, variables []Key) (found []Key) {
 	cached, _ := d.mentions.LoadOrStore(file, &mentions{})
 	m := cached.(*mentions)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.named == nil || m.value != value {
-		m.value, m.named = value, map[string]bool{}
+		m.value, m.named = value, map[Key]bool{}
 	}
 	var text *bytes.Buffer
 	for _, variable := range variables {
@@ -59,8 +59,10 @@ func (d *Disk) readToSearch(file string, into *bytes.Buffer) bool {
 }
 
 // names reports whether the text has the variable as a word, or a quoted prefix from which code may
-// compute it, as 'AWS_' is for AWS_REGION.
-func names(text []byte, variable string) bool {
+// compute it, as 'AWS_' is for AWS_REGION. For a .env key, what is given to env() does not count:
+// the recorder sees that call if it runs, and the config files have one for nearly every key.
+func names(text []byte, key Key) bool {
+	variable := key.Name
 	// Both start with the stem: the name up to the underscore that ends its first word.
 	stem, indent := variable, len(variable)-len(strings.TrimLeft(variable, "_"))
 	if end := strings.IndexByte(variable[indent:], '_'); end >= 0 {
@@ -83,7 +85,21 @@ func names(text []byte, variable string) bool {
 			continue
 		}
 		isQuoted := at > 0 && (text[at-1] == '\'' || text[at-1] == '"')
+		if isQuoted && key.Kind == Dotenv && endsInEnvCall(text[:at-1]) {
+			continue
+		}
 		if end-at == len(variable) || (isQuoted && text[end-1] == '_') {
+			return true
+		}
+	}
+	return false
+}
+
+// endsInEnvCall reports whether what follows the text is the first argument of Laravel's env() or Env::get().
+func endsInEnvCall(text []byte) bool {
+	for _, call := range []string{"env(", "Env::get("} {
+		before, found := bytes.CutSuffix(text, []byte(call))
+		if found && len(before) > 0 && !isNamePart(before[len(before)-1]) && !hasAnySuffix(before, "->", "::") {
 			return true
 		}
 	}

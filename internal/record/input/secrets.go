@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ func (v *Values) NeedsCacheKey(key Key) bool {
 		return len(found.inEnvironment) > 0
 	case key.Kind == Config:
 		return slices.ContainsFunc(found.inEnvironment, v.sources.Boots.AnyMayRead) || slices.ContainsFunc(found.inDotenv, v.sources.Boots.AnyMayRead)
-	case key.Kind == File && !strings.HasPrefix(path.Base(key.Name), ".env"):
+	case key.Kind == File && !IsDotenv(key.Name):
 		// The cached config has values from both.
 		return found.key != ""
 	}

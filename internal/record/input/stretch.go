@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,7 +22,7 @@ var secretConfig = regexp.MustCompile(`(?i)pass|secret|key|token|credential|salt
 	`^(\*|[^.]+\.?$|services\.)|\.(connections|redis|mailers|disks|stores|channels)(\.[^.]+(\.url)?)?\.?$`)
 
 func isSecretFile(name string) bool {
-	return strings.HasPrefix(path.Base(name), ".env") || name == "bootstrap/cache/config.php"
+	return IsDotenv(name) || name == "bootstrap/cache/config.php"
 }
 
 // Stretcher turns a fast hash into a slow, salted one, for the records that leave the machine. It remembers its answers.

@@ -18,22 +18,28 @@ func (v *Values) Unobserved(environment Environment) map[Key]string {
 	return facts
 }
 
-// Readable returns those of the variables that a test with this input may have read unseen.
-func (v *Values) Readable(key Key, variables []string) []string {
+// Readable returns those of the variables and .env keys that a test with this input may have read unseen.
+func (v *Values) Readable(key Key, variables []Key) []Key {
 	var files []string
 	switch key.Kind {
 	case Framework:
 		// Every record has this key, so it carries the variables that count for all.
-		return slices.DeleteFunc(slices.Clone(variables), func(variable string) bool { return !v.environment.IsUniversal(variable) })
+		return slices.DeleteFunc(slices.Clone(variables), func(variable Key) bool { return !v.environment.IsUniversal(variable.Name) })
 	case File, Provider:
 		files = []string{key.Name}
 	case Effects:
 		// The test loaded these too, though its record has their outputs in their place.
 		files = v.sources.Boots.Hidden()
 	}
-	var named []string
+	var named []Key
 	for _, file := range files {
 		named = append(named, v.sources.Disk.Mentioned(file, v.Value(File.Of(file)), variables)...)
 	}
-	return slices.DeleteFunc(named, v.environment.IsIncidental)
+	return slices.DeleteFunc(named, func(variable Key) bool {
+		if variable.Kind == Dotenv {
+			// PHPUnit's configuration names a variable in order to set it.
+			return key == File.Of(v.sources.Configuration)
+		}
+		return v.environment.IsIncidental(variable.Name)
+	})
 }

@@ -56,6 +56,10 @@ type Boots interface {
 	AnyMayRead(variable string) bool
 	// Hidden lists the files whose outputs stand for them, in any way of booting.
 	Hidden() []string
+	// Dotenv gives the .env files that the ordinary boot loads, and the value of each of their keys.
+	Dotenv() (files []string, keys map[string]string)
+	// Shadows reports whether every way of booting loads another file in place of this one, as .env.testing is for .env.
+	Shadows(dotenv string) bool
 }
 
 // Values answers each key with its value now, reading it once. It is for one call, and one goroutine.

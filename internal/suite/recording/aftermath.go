@@ -109,7 +109,8 @@ func (a *aftermath) findDisturbed(key input.Key) string {
 // file counts even if it was there before, once a test is seen to create it: an earlier run left that.
 func (a *aftermath) isTestOutput(name string) bool {
 	created, changed := a.written[name]
-	if !a.before.isTeams(name) && (created || (changed && (a.before.leftovers[name] || input.IsManifest(name)))) {
+	wasLeft := a.before.leftovers[name] && !input.IsDotenv(name)
+	if !a.before.isTeams(name) && (created || (changed && (wasLeft || input.IsManifest(name)))) {
 		return true
 	}
 	for ; !a.before.had[name] && name != path.Dir(name); name = path.Dir(name) {
@@ -133,7 +134,7 @@ func (a *aftermath) noteSpoiled(draft *record.Cache) {
 			}
 			return was
 		},
-		Unobserved: a.values.Links(), Readable: func(input.Key, []string) []string { return nil },
+		Unobserved: a.values.Links(), Readable: func(input.Key, []input.Key) []input.Key { return nil },
 	})
 	for _, file := range draft.Files() {
 		if changes := validator.Changes(file); len(changes) > 0 {

@@ -35,7 +35,8 @@ func findLeftovers(ws *workspace.Workspace, known map[string]string, written map
 		value := ws.FileValue(name)
 		// A remote runner's test wrote on its own machine, and the file here is another.
 		isFresh := !tree.Stat(ws.Project.Path(name)).Predates(since)
-		if value != input.Absent && isFresh && !isCode(name) {
+		// Whether .env is a leftover depends on the app's boot, which is known only when the question is asked.
+		if value != input.Absent && isFresh && (!isCode(name) || name == ".env") {
 			found[name] = value
 		}
 	}
@@ -81,5 +82,5 @@ func lookalikes(ws *workspace.Workspace, leftovers []string) (files []string) {
 
 // isCode reports whether other tests may run the file or take settings from it, so that it is a change whoever wrote it.
 func isCode(name string) bool {
-	return path.Ext(name) == ".php" || strings.HasPrefix(path.Base(name), ".env")
+	return path.Ext(name) == ".php" || input.IsDotenv(name)
 }

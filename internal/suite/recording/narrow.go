@@ -103,6 +103,9 @@ func useOutputs(observation *task.Observed, boots *reuse.Boots, way string) {
 		}
 		kept = append(kept, reference.ConfigFolder, reference.ConfigFolder+"/"+name)
 	}
+	useDotenvKeys(observation, boots, way, func(file string) bool {
+		return slices.Contains(reference.Hidden, file) && !slices.Contains(kept, file)
+	})
 	for _, key := range observation.BootOnly {
 		if hides(reference, key) && !slices.Contains(kept, key.Name) {
 			delete(observation.Facts, key)

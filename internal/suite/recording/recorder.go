@@ -75,7 +75,7 @@ type Recorder struct {
 // observed is a unit's inputs, as far as they are known while other tests still run.
 type observed struct {
 	inputs record.Facts
-	// unobserved has the links and variables, not yet as stored.
+	// unobserved has the links, variables and .env keys, not yet as stored.
 	unobserved map[input.Key]string
 	// wide has the keys, and listed the folders' entries, that join the inputs once it is known what tests left.
 	wide   []input.Key
@@ -153,6 +153,9 @@ func (r *Recorder) complete(recorded task.Recorded, observation *task.Observed, 
 	unit := observed{
 		unobserved: values.Unobserved(environment), moved: observation.Moved, changedDuringRun: observation.ChangedDuringRun,
 		conditionalSkip: conditionalSkip(recorded.Report, files, observation),
+	}
+	if slices.ContainsFunc(keys, func(key input.Key) bool { return key.Kind == input.DotenvFile }) {
+		maps.Copy(unit.unobserved, values.DotenvKeys())
 	}
 	unit.listed = takeListings(observation)
 	unit.data = takeData(observation, r.ws.Settings.Toolchain.Vendor)

@@ -1,9 +1,9 @@
 package recording
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"probe/internal/record"
 	"probe/internal/record/input"
@@ -14,26 +14,26 @@ import (
 type redactor struct {
 	values *input.Values
 	// readable is by the list of variables, and then by input. Most inputs are those of many units, and most units have the same variables.
-	readable map[string]map[record.Fact][]string
+	readable map[string]map[record.Fact][]input.Key
 }
 
 func newRedactor(values *input.Values) redactor {
-	return redactor{values: values, readable: map[string]map[record.Fact][]string{}}
+	return redactor{values: values, readable: map[string]map[record.Fact][]input.Key{}}
 }
 
 // redact returns the facts as stored.
 func (r redactor) redact(unobserved map[input.Key]string, inputs record.Facts) map[input.Key]string {
 	stored := maps.Clone(unobserved)
-	var variables []string
+	var variables []input.Key
 	for key := range unobserved {
-		if key.Kind == input.Variable {
-			variables, stored[key] = append(variables, key.Name), record.Unread
+		if key.IsVariable() {
+			variables, stored[key] = append(variables, key), record.Unread
 		}
 	}
-	slices.Sort(variables)
-	list := strings.Join(variables, "=")
+	slices.SortFunc(variables, input.Compare)
+	list := fmt.Sprintf("%q", variables)
 	if r.readable[list] == nil {
-		r.readable[list] = map[record.Fact][]string{}
+		r.readable[list] = map[record.Fact][]input.Key{}
 	}
 	known, read := r.readable[list], map[input.Key]bool{}
 	for fact := range inputs.All() {
@@ -43,7 +43,7 @@ func (r redactor) redact(unobserved map[input.Key]string, inputs record.Facts) m
 			known[fact] = names
 		}
 		for _, name := range names {
-			read[input.Variable.Of(name)] = true
+			read[name] = true
 		}
 	}
 	for key := range read {
@@ -53,7 +53,7 @@ func (r redactor) redact(unobserved map[input.Key]string, inputs record.Facts) m
 }
 
 // readableThrough lists the variables that an input may have led a test to read. A file that has changed since may have named any.
-func (r redactor) readableThrough(fact record.Fact, variables []string) []string {
+func (r redactor) readableThrough(fact record.Fact, variables []input.Key) []input.Key {
 	if fact.Key.Kind == input.File && r.values.StoredSince(fact.Key, fact.Value) != fact.Value {
 		return variables
 	}

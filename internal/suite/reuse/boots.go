@@ -98,6 +98,26 @@ func (b *Boots) Hidden() []string {
 	return files
 }
 
+// Dotenv implements input.Boots.
+func (b *Boots) Dotenv() (files []string, keys map[string]string) { return dotenvOf(b.ordinary) }
+
+// Shadows implements input.Boots.
+func (b *Boots) Shadows(dotenv string) bool {
+	for _, boot := range append(slices.Collect(maps.Values(b.own)), b.ordinary) {
+		if files, _ := dotenvOf(boot); len(files) == 0 || slices.Contains(files, dotenv) {
+			return false
+		}
+	}
+	return true
+}
+
+func dotenvOf(boot *task.Boot) (files []string, keys map[string]string) {
+	if boot.Failure != "" || boot.Observed == nil || boot.Observed.Dotenv == nil {
+		return nil, nil
+	}
+	return boot.Observed.Dotenv.Files, boot.Observed.Dotenv.Keys
+}
+
 // Job makes a way's reference boot, and then calls done. manyForks is as in the jobs that run beside it.
 func (b *Boots) Job(dispatcher dispatch.Dispatcher, way string, manyForks bool, done func()) dispatch.Work {
 	job := workspace.Job{Filtering: workspace.NoFilters, ManyForks: manyForks, Record: &task.Record{Laravel: b.ws.Settings.Toolchain.Laravel}}

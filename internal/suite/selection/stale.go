@@ -32,7 +32,7 @@ func whyStale(records *reuse.Records, test string, editedSources func() []string
 	var reasons, vague []string
 	for _, change := range changes {
 		switch kind := change.Key.Kind; {
-		case bootFailure != "" && (change.Key.IsOutput() || kind == input.Effects || (kind == input.PHP && change.Is == "")):
+		case bootFailure != "" && (change.Key.IsOutput() || kind == input.Effects || kind == input.Dotenv || kind == input.DotenvFile || (kind == input.PHP && change.Is == "")):
 			reason, _, _ := strings.Cut(bootFailure, "\n")
 			reasons = append(reasons, "the app did not boot: "+strings.TrimSuffix(reason, "."))
 		case kind == input.Tree:

@@ -116,10 +116,11 @@ func (s *openSuite) filesOf(unit task.Unit) (files []string) {
 	return files
 }
 
-// unobserved covers the assets, links and variables, any of which a mutant may lead a test to read.
+// unobserved covers the assets, links, variables and .env keys, any of which a mutant may lead a test to read.
 func (s *openSuite) unobserved() tree.Hash {
 	digest, values := tree.NewDigest(), s.found.Records.Values
 	facts := values.StoredAll(values.Unobserved(values.Environment()))
+	maps.Copy(facts, values.StoredAll(values.DotenvKeys()))
 	digest.Add(values.Value(input.Assets.Key()))
 	for _, key := range slices.SortedFunc(maps.Keys(facts), input.Compare) {
 		digest.Add(key.String(), facts[key])

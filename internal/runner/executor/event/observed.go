@@ -22,6 +22,10 @@ type Inputs struct {
 	// Variables are the environment variables that it read, and BootVariables those that a config or routes file did.
 	Variables     []string `json:"variables"`
 	BootVariables []string `json:"variables_behind"`
+	// BootOnlyVariables are those of the latter that nothing else read.
+	BootOnlyVariables []string `json:"variables_only_behind"`
+	// Dotenv is that of task.Observed, with this machine's paths in Steps.
+	Dotenv *task.Dotenv `json:"dotenv"`
 	// PHP describes the interpreter.
 	PHP map[string]string `json:"php"`
 	// Blind says why the process may have read anything, if it may.

@@ -60,6 +60,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	}
 	b.addPaths()
 	b.addEnvironment()
+	b.addDotenv()
 	classNames, followed := b.addSources()
 	if !followed {
 		return Observation{}
@@ -92,6 +93,18 @@ func (b builder) addEnvironment() {
 	for _, name := range b.raw.Variables {
 		b.also[input.Variable.Of(name)] = true
 	}
+}
+
+func (b builder) addDotenv() {
+	if b.raw.Dotenv == nil {
+		return
+	}
+	dotenv := *b.raw.Dotenv
+	dotenv.BootOnly, dotenv.Steps = b.raw.BootOnlyVariables, map[string][]string{}
+	for file, variables := range b.raw.Dotenv.Steps {
+		dotenv.Steps[b.places.Name(file)] = variables
+	}
+	b.observation.Dotenv = &dotenv
 }
 
 // addBlindSpots adds keys that stand for many inputs, where the recorder cannot tell which were used.

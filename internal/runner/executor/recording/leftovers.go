@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -18,7 +19,8 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, observat
 	if observation == nil || observation.ChangedDuringRun != "" {
 		return nil
 	}
-	leftover := r.noticeableLeftover(observation)
+	dotenv := r.rewrittenDotenv(observation)
+	leftover := cmp.Or(r.noticeableLeftover(observation), dotenv.name)
 	if leftover == "" {
 		return nil
 	}
@@ -39,6 +41,9 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, observat
 		if key.Kind == input.Wrote && observation.Facts[key] != input.Created {
 			observation.Facts[key] = value
 		}
+	}
+	if dotenv.name != "" && again.sound && observation.ChangedDuringRun == "" {
+		r.acceptRewrite(dotenv, observation, again.observation)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ final class Outputs
 
     public readonly Reads $reads;
 
+    public readonly Dotenv $dotenv;
+
     /** The first boot's. */
     public ?Snapshot $snapshot = null;
 
@@ -62,6 +64,7 @@ final class Outputs
     public function __construct(Hooks $hooks, private readonly ObservedInputs $observed, public readonly Fingerprint $fingerprint, public readonly Deferral $deferral)
     {
         $this->reads = new Reads($hooks, $fingerprint);
+        $this->dotenv = new Dotenv($hooks, $observed, $fingerprint);
         $this->booting = new WeakMap;
         $hooks->around('Illuminate\Foundation\Bootstrap\LoadConfiguration', 'loadConfigurationFiles', function (Closure $original, array $arguments): void {
             $this->unfinished++;
@@ -126,7 +129,7 @@ final class Outputs
         $settings = array_map(fn (array $values): array => array_map($this->fingerprint->of(...), $values), $this->settings);
 
         return $report + [
-            'way' => $this->way, 'reads_all' => $this->reads->readsAll, 'providers' => $snapshot->providers,
+            'way' => $this->way, 'reads_all' => $this->reads->readsAll, 'providers' => $snapshot->providers, 'dotenv' => $this->dotenv->report(),
             'digest' => [
                 'parts' => $snapshot->digest(),
                 'variables' => (object) $this->variableHashes(),

@@ -49,11 +49,11 @@ final class Reference
         new ConfigFiles($hooks, function (string $file, Closure $require): array {
             $this->keepFromOpcache(dirname($file));
 
-            return $this->observe('config', $file, $require);
+            return $this->observe('config', $file, fn (): array => $this->noteVariables($file, $require));
         });
         new RouteSteps($hooks, $this->fingerprint, function (string $file, Closure $run, object $router, ?ReflectionFunction $closure): void {
             $this->keepFromOpcache($closure === null ? dirname($file) : "{$this->fingerprint->root}/routes");
-            $this->observe('routes', $file, $run);
+            $this->observe('routes', $file, fn (): mixed => $this->noteVariables($closure === null ? $file : '', $run));
             // The rest of the closure's file was not watched.
             if ($closure !== null) {
                 array_shift($this->conducts[count($this->conducts) - 1]->scripts);
@@ -163,6 +163,11 @@ final class Reference
         [$result, $this->conducts[]] = (new Observer($this->fingerprint, $this->state->slot))->observe($kind, $file, $run);
 
         return $result;
+    }
+
+    private function noteVariables(string $file, Closure $run): mixed
+    {
+        return $this->recorder->outputs === null ? $run() : $this->recorder->outputs->dotenv->step($file, $run);
     }
 
     /** Whether the compiler's warnings are heard must not depend on what opcache holds. */

@@ -28,7 +28,7 @@ final class Recorder
 
     public ?Outputs $outputs = null;
 
-    /** @var array<string, true> */
+    /** @var array<string, bool> each that was read, and whether for more than the config and routes */
     private array $variables = [];
 
     /** @var array<string, true> those that a config or routes file read */
@@ -94,11 +94,13 @@ final class Recorder
     /** Records what these libraries read without a stream, and leaves out what cannot matter to a test. */
     public function hook(Hooks $hooks): void
     {
-        $hooks->around('Dotenv\Repository\AdapterRepository', 'get', function (Closure $original, array $arguments): mixed {
-            $this->readVariable($arguments[0]);
+        foreach (['get', 'has'] as $method) {
+            $hooks->around('Dotenv\Repository\AdapterRepository', $method, function (Closure $original, array $arguments): mixed {
+                $this->readVariable($arguments[0]);
 
-            return $original(...$arguments);
-        });
+                return $original(...$arguments);
+            });
+        }
         // A database's own client loads a schema dump, and reads nothing else.
         foreach (['SqliteSchemaState', 'MySqlSchemaState', 'MariaDbSchemaState', 'PostgresSchemaState'] as $class) {
             $hooks->around("Illuminate\\Database\\Schema\\$class", 'load', function (Closure $original, array $arguments): mixed {
@@ -145,9 +147,10 @@ final class Recorder
 
     public function readVariable(string $name): void
     {
-        $this->variables[$name] = true;
+        $this->variables[$name] = ($this->variables[$name] ?? false) || ! $this->observed->bootOnly;
         if ($this->observed->bootOnly) {
             $this->bootOnlyVariables[$name] = true;
+            $this->outputs?->dotenv->readForBoot($name);
         }
     }
 
@@ -245,6 +248,7 @@ final class Recorder
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
                 'variables_behind' => array_map(strval(...), array_keys($this->bootOnlyVariables)),
+                'variables_only_behind' => array_map(strval(...), array_keys($this->variables, false, true)),
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
@@ -279,7 +283,7 @@ final class Recorder
     /** @param array<string, mixed> $notes */
     private function addNotes(array $notes): void
     {
-        $this->variables += $notes['variables'];
+        $this->variables = array_filter($notes['variables']) + $this->variables + $notes['variables'];
         $this->unseen += $notes['unseen'];
         $this->processes->commands += $notes['commands'];
         $this->observed->blind ??= $notes['blind'];
