@@ -65,8 +65,8 @@ bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners 
 	exit $$status
 endif
 
-audit: build shop ## Inject faults into the shop, and compare Probe's selection with plain PHPUnit (AUDITFLAGS)
-	go run ./bench/audit $(AUDITFLAGS)
+audit: build $(if $(AUDIT_APPS),,shop) ## Inject faults into the shop or other apps, and compare Probe's selection with plain runs (AUDIT_APPS, AUDITFLAGS)
+	go run ./bench/audit $(if $(AUDIT_APPS),-apps="$(AUDIT_APPS)") $(AUDITFLAGS)
 
 FAULT_RUNS ?= 104
 FAULT_SEED ?= 1

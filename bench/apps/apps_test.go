@@ -54,7 +54,7 @@ func TestTheCopyHasNoSettingsAndNoWayBack(t *testing.T) {
 	for link, target := range map[string]string{"absolute": original + "/storage", "roundabout": "../app/storage", "relative": "storage", "outside": "../beside"} {
 		check(t, os.Symlink(target, filepath.Join(original, link)))
 	}
-	check(t, copyApp(t.Context(), original, private))
+	check(t, harness.CopyApp(t.Context(), original, private))
 
 	for _, link := range []string{"absolute", "roundabout", "relative"} {
 		check(t, os.WriteFile(filepath.Join(private, link, "upload"), []byte(link), 0o600))

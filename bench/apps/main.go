@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"probe/bench/internal/harness"
+	"probe/bench/internal/plain"
 )
 
 // processes is how many tests either side may run at once.
@@ -78,7 +79,7 @@ func (o *options) check() (folders []string, err error) {
 		return nil, errors.New("-rounds must be at least 0, and -sample at least 1")
 	}
 	for i := range folders {
-		folders[i], err = findApp(folders[i])
+		folders[i], err = plain.FindProject(folders[i])
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"probe/bench/internal/harness"
@@ -61,15 +62,24 @@ func measureApp(ctx context.Context, o options, original string, progress io.Wri
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
 	root := filepath.Join(scratch, "app")
-	if err := copyApp(ctx, original, root); err != nil {
+	if err := harness.CopyApp(ctx, original, root); err != nil {
 		return row{}, err
 	}
-	probe := subject{harness.Probe{Binary: o.probe, Dir: root, Env: environ("PROBE_PHP="+o.php, "PROBE_HOME="+filepath.Join(scratch, "home"))}, scratch}
-	defer func() { err = errors.Join(err, probe.close()) }()
+	probe := subject{harness.Probe{Binary: o.probe, Dir: root, Env: harness.EnvironWithoutSettings("PROBE_PHP="+o.php, "PROBE_HOME="+filepath.Join(scratch, "home"))}, scratch}
+	defer func() { err = errors.Join(err, probe.Close()) }()
 
-	project := plain.Project{Root: root, PHP: o.php, Env: environ(), Scratch: scratch}
+	project := plain.Project{Root: root, PHP: o.php, Env: harness.EnvironWithoutSettings(), Scratch: scratch}
 	err = r.measure(ctx, o, probe, project, func(text string) { _, _ = fmt.Fprintf(progress, "%s: %s\n", r.name, text) })
 	return r, err
+}
+
+// commitOf is the app's own commit, or a dash if its folder is not the root of a repository.
+func commitOf(ctx context.Context, root string) string {
+	commit, err := harness.Git(ctx, root, "--git-dir=.git", "rev-parse", "--short=8", "HEAD")
+	if err != nil {
+		return "-"
+	}
+	return strings.TrimSpace(string(commit))
 }
 
 // measure runs the whole suite 2 + 2 × rounds times. Each side's first run is timed against the

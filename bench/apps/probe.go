@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"probe/bench/internal/harness"
 	"probe/bench/internal/plain"
@@ -18,12 +16,6 @@ import (
 type subject struct {
 	harness.Probe
 	scratch string
-}
-
-// environ leaves out the caller's PROBE_* variables, since each is a setting.
-func environ(pairs ...string) []string {
-	inherited := slices.DeleteFunc(harness.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PROBE_") })
-	return append(inherited, pairs...)
 }
 
 // runner is run_affected with these flags. As with a plain runner, a red run is an error that comes with its report.
@@ -72,13 +64,4 @@ func (s subject) readers(ctx context.Context, path string) ([]string, error) {
 		}
 	}
 	return readers, err
-}
-
-// close drops the copy's test databases and ends the daemon. It has its own deadline, because it must also run after an interrupt.
-func (s subject) close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	// This fails in an app that does not boot, or whose server is down. A later prune drops what is left.
-	_ = s.Ask(ctx, nil, "prune", "--all")
-	return s.Stop()
 }

@@ -67,9 +67,9 @@ func fill(template, name string) string {
 	return strings.ReplaceAll(string(text), "@@", name)
 }
 
-func studly(kebab string) string {
+func studly(words string) string {
 	var name strings.Builder
-	for word := range strings.FieldsFuncSeq(kebab, func(r rune) bool { return r == '-' }) {
+	for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return r == '-' || r == '_' }) {
 		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
 	return name.String()

@@ -19,7 +19,7 @@ func TestSample(t *testing.T) {
 		t.Fatal(err)
 	}
 	o := defaults()
-	o.app, o.probe, o.kinds, o.quota = shop, filepath.Join(bin, "probe-coord"), "controller,view,route", quota{each: 1, total: 3}
+	o.shop, o.probe, o.kinds, o.sample = shop, filepath.Join(bin, "probe-coord"), "controller,view,route", 3
 	var out strings.Builder
 	err := run(t.Context(), o, &out, io.Discard)
 	t.Log("\n" + out.String())

@@ -41,56 +41,83 @@ func (k kind) deal(app files, seed uint64) []fault {
 	return faults
 }
 
-// A quota is how many faults must count.
-type quota struct{ each, total int }
+// A quota is how many faults must count, of each kind and in all.
+type quota struct {
+	each, total int
+	// patience is how many harmless faults in a row end the drawing from a kind.
+	patience int
+}
 
 // A deck is one kind's faults, and what drawing from them has found.
 type deck struct {
 	kind
 	undrawn []fault
-	drawn   int
-	trials  []trial // the faults that count
+	trials  []trial
 }
 
-// failingFiles gives the test files that a fault makes fail. Calls may overlap.
-type failingFiles func(context.Context, fault) ([]string, error)
+// newDecks orders the decks by the seed too, so that a small sample may be of any kinds. A change that two kinds make is only in the first.
+func newDecks(kinds []kind, app files, seed uint64) []*deck {
+	var decks []*deck
+	dealt := map[string]bool{}
+	for _, k := range kinds {
+		faults := slices.DeleteFunc(k.deal(app, seed), func(f fault) bool {
+			change := f.digest()
+			again := dealt[change]
+			dealt[change] = true
+			return again
+		})
+		decks = append(decks, &deck{kind: k, undrawn: faults})
+	}
+	slices.SortFunc(decks, func(a, b *deck) int {
+		return cmp.Compare(digest(fmt.Sprint(seed), a.name), digest(fmt.Sprint(seed), b.name))
+	})
+	return decks
+}
 
-// draw gives every kind one more fault that counts in each round, until the quota is met or the
-// faults run out. So a smaller quota draws a prefix of what a larger one does.
-func draw(ctx context.Context, decks []*deck, q quota, failing failingFiles) error {
-	for round := 0; round < q.each || counted(decks) < q.total; round++ {
-		before, errs := counted(decks), make([]error, len(decks))
-		var wg sync.WaitGroup
-		for i, d := range decks {
-			wg.Go(func() { errs[i] = d.drawOne(ctx, failing) })
+// A trier tries one fault. Calls may overlap.
+type trier func(context.Context, fault) (trial, error)
+
+// draw gives the kinds turns, in each of which one gets one more fault that counts, until the quota is met or
+// the faults run out. So a smaller quota draws a prefix of what a larger one does.
+func draw(ctx context.Context, decks []*deck, q quota, try trier) error {
+	for round := 0; ; round++ {
+		waiting := slices.DeleteFunc(slices.Clone(decks), func(d *deck) bool { return len(d.undrawn) == 0 })
+		if len(waiting) == 0 {
+			return nil
 		}
-		wg.Wait()
-		if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil || counted(decks) == before {
+		for len(waiting) > 0 {
+			turns := len(waiting)
+			if round >= q.each {
+				turns = min(turns, q.total-tallyOf(decks, 1).counted)
+			}
+			if turns <= 0 {
+				return nil
+			}
+			errs := make([]error, turns)
+			var wg sync.WaitGroup
+			for i, d := range waiting[:turns] {
+				wg.Go(func() { errs[i] = d.drawOne(ctx, q.patience, try) })
+			}
+			wg.Wait()
+			if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil {
+				return err
+			}
+			waiting = waiting[turns:]
+		}
+	}
+}
+
+func (d *deck) drawOne(ctx context.Context, patience int, try trier) error {
+	for range min(patience, len(d.undrawn)) {
+		t, err := try(ctx, d.undrawn[0])
+		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (d *deck) drawOne(ctx context.Context, failing failingFiles) error {
-	for len(d.undrawn) > 0 {
-		f := d.undrawn[0]
-		d.undrawn, d.drawn = d.undrawn[1:], d.drawn+1
-		failed, err := failing(ctx, f)
-		if err != nil {
-			return fmt.Errorf("%s: %w", f, err)
-		}
-		if len(failed) > 0 {
-			d.trials = append(d.trials, trial{fault: f, failed: failed})
-			break
+		d.undrawn, d.trials = d.undrawn[1:], append(d.trials, t)
+		if t.counts {
+			return nil
 		}
 	}
+	d.undrawn = nil
 	return nil
-}
-
-func counted(decks []*deck) (n int) {
-	for _, d := range decks {
-		n += len(d.trials)
-	}
-	return n
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,10 +27,6 @@ func (f fault) String() string { return fmt.Sprintf("%s (%s) %s", f.id(), f.oper
 // paths are the files that the fault adds, edits or removes.
 func (f fault) paths() []string {
 	return append(slices.Sorted(maps.Keys(f.write)), f.remove...)
-}
-
-func (f fault) apply(root string) error {
-	return errors.Join(removeFiles(root, f.remove), f.write.writeTo(root))
 }
 
 // inverse is the change that brings the clean app back.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 
 func shopSources(t *testing.T) files {
 	t.Helper()
-	sources, err := readSources(shop)
+	sources, err := readShop(shop)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,29 +38,61 @@ func TestTheSeedAloneOrdersTheFaults(t *testing.T) {
 }
 
 func TestEachOperatorChangesTheAppAndIsUndone(t *testing.T) {
-	app, root := shopSources(t), t.TempDir()
-	if err := app.writeTo(root); err != nil {
+	sources := shopSources(t)
+	c := workCopy{&app{root: "/shop", sources: sources}, t.TempDir()}
+	if err := c.restore(); err != nil {
 		t.Fatal(err)
 	}
 	change := func(f fault) (clean bool) {
-		if err := f.apply(root); err != nil {
+		if err := c.apply(f); err != nil {
 			t.Fatal(err)
 		}
-		now, err := readFiles(root, func(string) bool { return false })
-		if err != nil {
-			t.Fatal(err)
-		}
-		return maps.Equal(now, app)
+		return maps.Equal(contentOf(t, c.root), sources)
 	}
+	tried := map[string]bool{}
 	for _, k := range kinds() {
 		for _, op := range k.operators {
-			if faults := k.faults(op, app); len(faults) > 0 && (change(faults[0]) || !change(faults[0].inverse(app))) {
+			faults := k.faults(op, sources)
+			tried[op.name] = tried[op.name] || len(faults) > 0
+			if len(faults) > 0 && (change(faults[0]) || !change(faults[0].inverse(sources))) {
 				t.Fatalf("%s changed nothing, or was not undone", faults[0])
 			}
 		}
 	}
-	if _, err := os.Stat(filepath.Join(root, "app/Models/Policies")); err == nil {
+	for name, applies := range tried {
+		if !applies {
+			t.Errorf("%q applies nowhere in the shop", name)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(c.root, "app/Models/Policies")); err == nil {
 		t.Error("the folder of an added file is still there")
+	}
+}
+
+func contentOf(t *testing.T, root string) files {
+	t.Helper()
+	content, err := readFiles(root, func(string) bool { return false })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+func TestACopyIsRestoredAndDoesNotLeadToTheApp(t *testing.T) {
+	c := workCopy{&app{root: "/app", sources: files{".env": "DB=/app/db.sqlite", "a/edited": "1", "a/removed": "2", "a/kept": "3"}}, t.TempDir()}
+	mess := fault{write: files{"a/edited": "9", "a/added": "", "cache/view": "", "vendor/package": "4"}, remove: []string{"a/removed"}}
+	if err := errors.Join(c.restore(), c.apply(mess)); err != nil {
+		t.Fatal(err)
+	}
+	if used := slices.Sorted(slices.Values(c.used())); !slices.Equal(used, []string{"a/edited", "a/removed"}) {
+		t.Errorf("used %v", used)
+	}
+	if err := c.restore(); err != nil {
+		t.Fatal(err)
+	}
+	want := files{".env": "DB=" + c.root + "/db.sqlite", "a/edited": "1", "a/removed": "2", "a/kept": "3", "vendor/package": "4"}
+	if got := contentOf(t, c.root); !maps.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -1,71 +1,51 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"time"
 )
 
-// labVersion is part of every key. Raise it when runPlain would answer differently.
-const labVersion = "1"
-
-// A lab makes plain runs in copies of its own, and keeps each on disk under the content that it rests on.
+// A lab makes plain runs, each in a copy that no other is using.
 type lab struct {
-	app      *app
-	cache    string
-	idle     chan string // the folders of copies; each is made when first needed
-	progress io.Writer
+	idle chan workCopy // each is installed when first needed
+	// spent is the time of all runs so far.
+	spent atomic.Int64
 }
 
-func newLab(ctx context.Context, a *app, cache, scratch string, jobs int, progress io.Writer) (*lab, error) {
-	fingerprint, err := a.fingerprint(ctx)
-	if err != nil {
-		return nil, err
-	}
-	l := &lab{app: a, cache: filepath.Join(cache, digest(labVersion, fingerprint)[:16]), idle: make(chan string, jobs), progress: progress}
+func newLab(a *app, scratch string, jobs int) *lab {
+	l := &lab{idle: make(chan workCopy, jobs)}
 	for i := range jobs {
-		l.idle <- filepath.Join(scratch, fmt.Sprint("plain-", i))
+		l.idle <- workCopy{a, filepath.Join(scratch, fmt.Sprint("plain-", i))}
 	}
-	return l, os.MkdirAll(l.cache, 0o755)
+	return l
 }
 
-// run answers for one test file alone, or for the whole suite if file is "".
-func (l *lab) run(ctx context.Context, f fault, file string) (plainRun, error) {
-	entry := filepath.Join(l.cache, digest(f.digest(), file)+".json")
-	var kept plainRun
-	if data, err := os.ReadFile(entry); err == nil && json.Unmarshal(data, &kept) == nil {
-		return kept, nil
-	}
-	root := <-l.idle
-	defer func() { l.idle <- root }()
-	if _, err := os.Stat(root); err != nil {
-		if err := l.app.copyTo(ctx, root); err != nil {
+func (l *lab) run(ctx context.Context, job plainJob) (plainRun, error) {
+	c := <-l.idle
+	defer func() { l.idle <- c }()
+	if _, err := os.Stat(c.root); err != nil {
+		if err := c.install(ctx); err != nil {
 			return plainRun{}, err
 		}
 	}
-	if file == "" {
-		_, _ = fmt.Fprintln(l.progress, "plain run:", cmp.Or(f.what, "the clean app"))
-	}
-	result, err := l.app.runPlain(ctx, root, f, file)
-	if err != nil || len(f.paths()) == 0 && !result.Green {
-		return result, err // a red clean app stops the audit, and must not stop the next one too
-	}
-	return result, keep(entry, result)
+	result, err := c.run(ctx, job)
+	l.spent.Add(int64(result.Took))
+	return result, err
 }
 
-// keep renames the entry into place, as several checkouts share the cache.
-func keep(entry string, result plainRun) error {
-	temp, err := os.CreateTemp(filepath.Dir(entry), "partial-")
-	if err != nil {
-		return err
+func (l *lab) timeSpent() time.Duration { return time.Duration(l.spent.Load()) }
+
+// checkDatabase refuses an app whose tests use a database outside their copy, where a faulty migration would stay.
+func (l *lab) checkDatabase(ctx context.Context) error {
+	const file = "tests/AuditDatabaseTest.php"
+	result, err := l.run(ctx, plainJob{fault: fault{write: files{file: fill("database", "")}}, files: []string{file}})
+	if err == nil && !result.Green {
+		return errors.New(`the audit takes only an app whose Tests\TestCase boots on SQLite, in memory or in the app's own folder`)
 	}
-	if err := errors.Join(json.NewEncoder(temp).Encode(result), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), entry)
+	return err
 }

@@ -3,20 +3,37 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"probe/bench/internal/harness"
+	"probe/bench/internal/plain"
 )
 
-// A plainRun is what one PHPUnit process did.
+// A plainJob is one process of PHPUnit or Pest to run.
+type plainJob struct {
+	fault fault
+	// files are the test files, or nil for the whole suite.
+	files []string
+	// bail stops at the first failure.
+	bail bool
+	// limit, unless 0, is the processor time after which the run is red. It ends a fault's endless loop.
+	limit time.Duration
+}
+
+// A plainRun is what that process did.
 type plainRun struct {
 	Green bool
 	Files map[string]fileResult // empty when the process died before its report
+	Took  time.Duration
+	// Used has the app's files that it read or wrote, if it had no fault.
+	Used []string
 }
 
 type fileResult struct {
@@ -24,65 +41,56 @@ type fileResult struct {
 	Failed bool `json:",omitempty"`
 }
 
-// runPlain runs one test file, or the whole suite for "", in a copy that holds the app with this fault.
-// All but vendor is written anew, so no compiled view or other cache outlives the fault that it was made for.
-func (a *app) runPlain(ctx context.Context, root string, f fault, file string) (plainRun, error) {
-	if err := errors.Join(clearAllButVendor(root), a.sources.writeTo(root), f.apply(root)); err != nil {
+// run restores the copy, applies the fault and runs the tests.
+func (c workCopy) run(ctx context.Context, job plainJob) (plainRun, error) {
+	temp := c.root + "-tmp"
+	if err := errors.Join(c.restore(), c.apply(job.fault), os.RemoveAll(temp), os.Mkdir(temp, 0o700)); err != nil {
 		return plainRun{}, err
 	}
-	junit := filepath.Join(root, "junit.xml")
-	// The limits end a fault's endless loop. PHP on Linux counts processor time, so a busy machine does not trip them.
-	args := []string{"-d", "max_execution_time=120", "-d", "memory_limit=1G", "-d", "opcache.enable_cli=0", phpunitBin, "--log-junit=" + junit}
-	if file != "" {
-		args = append(args, file)
+	junit := filepath.Join(temp, "junit.xml")
+	args := []string{
+		// PHP on Linux counts processor time, so a busy machine does not trip the limit.
+		"-d", fmt.Sprintf("max_execution_time=%.0f", job.limit.Seconds()), "-d", "memory_limit=2G", "-d", "opcache.enable_cli=0",
+		// A fault may turn a path that the app deletes into any other.
+		"-d", "open_basedir=" + strings.Join([]string{c.root + "/", temp + "/", os.DevNull, c.app.php}, ":"),
+		plain.Project{Root: c.root}.Script(), "--log-junit=" + junit,
 	}
-	_, err := harness.Run(ctx, root, bareEnviron(), a.php, args...)
-	var exit *exec.ExitError
-	if ctx.Err() != nil || err != nil && (!errors.As(err, &exit) || !exit.Exited()) {
-		return plainRun{}, cmp.Or(ctx.Err(), err) // a process that was stopped gave no verdict
+	if job.bail {
+		args = append(args, "--stop-on-failure", "--stop-on-error")
+	}
+	limited := ctx
+	if job.limit > 0 {
+		// A loop that sleeps uses no processor time.
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, 10*job.limit)
+		defer cancel()
+	}
+	began := time.Now()
+	_, err := harness.Run(limited, c.root, bareEnviron("TMPDIR="+temp), c.app.php, slices.Concat(args, job.files)...)
+	if ctx.Err() != nil || limited.Err() == nil && !isVerdict(err) {
+		return plainRun{}, cmp.Or(ctx.Err(), err)
 	}
 	report, _ := os.ReadFile(junit) // a fatal error leaves none, or an empty one
-	results := parseJUnit(report, root)
-	return plainRun{Green: err == nil && len(results) > 0, Files: results}, nil
-}
-
-func clearAllButVendor(root string) error {
-	entries, err := os.ReadDir(root)
-	for _, entry := range entries {
-		if entry.Name() != "vendor" {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(root, entry.Name())))
-		}
+	result := plainRun{Files: resultsOf(report, c.root), Took: time.Since(began)}
+	result.Green = err == nil && len(result.Files) > 0
+	if len(job.fault.paths()) == 0 {
+		result.Used = c.used()
 	}
-	return err
+	return result, nil
 }
 
-type junitSuite struct {
-	File   string       `xml:"file,attr"`
-	Suites []junitSuite `xml:"testsuite"`
-	Cases  []struct {
-		Failure *struct{} `xml:"failure"`
-		Error   *struct{} `xml:"error"`
-	} `xml:"testcase"`
+// isVerdict is false of a process that did not start, or that was killed. A fault's endless recursion can crash PHP.
+func isVerdict(err error) bool {
+	var exit *exec.ExitError
+	return err == nil || errors.As(err, &exit) && (exit.Exited() || strings.Contains(exit.String(), "segmentation fault"))
 }
 
-// parseJUnit credits a test to its suite's file, as an inherited test names the file of its base class.
-// A report that cannot be read says nothing of any file.
-func parseJUnit(report []byte, root string) map[string]fileResult {
-	var top junitSuite
-	if xml.Unmarshal(report, &top) != nil {
-		return nil
-	}
+// resultsOf says nothing of any file if the report cannot be read.
+func resultsOf(junit []byte, root string) map[string]fileResult {
+	report, _ := plain.ParseJUnit(junit)
 	results := map[string]fileResult{}
-	var add func(junitSuite, string)
-	add = func(suite junitSuite, file string) {
-		file = cmp.Or(file, strings.TrimPrefix(suite.File, root+"/"))
-		for _, c := range suite.Cases {
-			results[file] = fileResult{Tests: results[file].Tests + 1, Failed: results[file].Failed || c.Failure != nil || c.Error != nil}
-		}
-		for _, child := range suite.Suites {
-			add(child, file)
-		}
+	for _, test := range report.Within(root) {
+		results[test.File] = fileResult{Tests: results[test.File].Tests + 1, Failed: results[test.File].Failed || test.Outcome == plain.Red}
 	}
-	add(top, "")
 	return results
 }

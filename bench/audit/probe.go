@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"probe/bench/internal/harness"
 )
@@ -19,8 +20,12 @@ const (
 
 // A subject is Probe at work in its own copy of the app. One daemon answers for every fault.
 type subject struct {
-	app             *app
-	root, coord, by string
+	workCopy
+	coord, by string
+	// atRest has the test files that the clean app selects, such as those that fail.
+	atRest []string
+	// faulty is held while the copy has a fault.
+	faulty sync.Mutex
 }
 
 // answer is the part of Probe's results that the audit reads.
@@ -41,11 +46,8 @@ func (a answer) problem() string {
 	return text
 }
 
-// prepare makes the copy what a developer has: installed, committed and, for records, green under Probe.
-func (s *subject) prepare(ctx context.Context) error {
-	if err := s.app.copyTo(ctx, s.root); err != nil {
-		return err
-	}
+// prepare makes the installed copy what a developer has: committed and, for records, run under Probe. A tidy app must then select nothing.
+func (s *subject) prepare(ctx context.Context, tidy bool) error {
 	if _, err := harness.Run(ctx, s.root, bareEnviron(), s.app.php, "artisan", "package:discover"); err != nil {
 		return err
 	}
@@ -57,19 +59,28 @@ func (s *subject) prepare(ctx context.Context) error {
 	if s.by == byGraph {
 		return nil
 	}
-	if _, err := s.mustPass(ctx, "run_affected"); err != nil {
+	got, err := s.call(ctx, "run_affected")
+	if err == nil && got.Status != "passed" && (tidy || got.Status != "failed") {
+		err = errors.New(got.problem())
+	}
+	if err != nil {
 		return fmt.Errorf("the recording run: %w", err)
 	}
-	return s.checkAtRest(ctx, "straight after the recording run")
+	if tidy {
+		return s.checkAtRest(ctx, "straight after the recording run")
+	}
+	got, err = s.mustPass(ctx, "run_affected", "--dry-run")
+	s.atRest = got.Value.Selected
+	return err
 }
 
-// checkAtRest proves that a selection is owed to its fault: the clean app selects nothing.
+// checkAtRest proves that a selection is owed to its fault: the clean app selects nothing that it did not at first.
 func (s *subject) checkAtRest(ctx context.Context, when string) error {
 	if s.by == byGraph {
 		return nil
 	}
 	got, err := s.mustPass(ctx, "run_affected", "--dry-run")
-	if selected := got.Value.Selected; err == nil && len(selected) > 0 {
+	if selected := without(got.Value.Selected, s.atRest); err == nil && len(selected) > 0 {
 		return fmt.Errorf("%w: %s, the clean app selects %d test files, such as %s. %s", harness.ErrMissed, when, len(selected), selected[0], got.Value.Notice)
 	}
 	return err
@@ -77,7 +88,9 @@ func (s *subject) checkAtRest(ctx context.Context, when string) error {
 
 // selection applies the fault, asks what would run, and takes the fault back.
 func (s *subject) selection(ctx context.Context, f fault) (answer, error) {
-	if err := f.apply(s.root); err != nil {
+	s.faulty.Lock()
+	defer s.faulty.Unlock()
+	if err := s.apply(f); err != nil {
 		return answer{}, err
 	}
 	args := []string{"run_affected", "--dry-run"}
@@ -85,7 +98,7 @@ func (s *subject) selection(ctx context.Context, f fault) (answer, error) {
 		args = append(args, "--paths="+strings.Join(f.paths(), ","))
 	}
 	got, err := s.call(ctx, args...)
-	return got, errors.Join(err, f.inverse(s.app.sources).apply(s.root))
+	return got, errors.Join(err, s.apply(f.inverse(s.app.sources)))
 }
 
 func (s *subject) stop() error {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"probe/bench/internal/harness"
 )
@@ -16,9 +18,19 @@ const maxSelected = 10
 // findings is all that the audit found.
 type findings struct {
 	options
-	decks     []*deck
-	testFiles int
+	name    string
+	demands demands
+	decks   []*deck
+	// green counts the test files that pass with no fault, and red lists the others.
+	green int
+	red   []string
+	// atRest has those that Probe selects with no fault.
+	atRest []string
+	// spent is the time of the plain runs that were not in the cache.
+	spent time.Duration
 }
+
+func (f findings) tally(decks ...*deck) tally { return tallyOf(decks, f.green+len(f.red)) }
 
 // report prints the findings, and returns harness.ErrMissed with each way in which they fall short.
 func (f findings) report(out io.Writer) error {
@@ -38,7 +50,7 @@ func (f findings) report(out io.Writer) error {
 
 func (f findings) shortfalls() []string {
 	var short []string
-	all := tallyOf(f.decks, f.testFiles)
+	all := f.tally(f.decks...)
 	if all.misses > 0 {
 		short = append(short, fmt.Sprintf("%d of %d faults left a failing test file out", all.misses, all.counted))
 	}
@@ -46,14 +58,15 @@ func (f findings) shortfalls() []string {
 		return short
 	}
 	for _, d := range f.decks {
-		if len(d.trials) < f.quota.each {
-			short = append(short, fmt.Sprintf("only %d of all %d %s faults fail the plain run, and %d must", len(d.trials), d.drawn, d.name, f.quota.each))
+		if own := f.tally(d); own.counted < f.demands.each {
+			short = append(short, fmt.Sprintf("only %d of %d %s faults fail a plain run, and %d must", own.counted, own.drawn, d.name, f.demands.each))
 		}
 	}
-	if all.counted < f.quota.total {
-		short = append(short, fmt.Sprintf("only %d faults fail the plain run, and %d must", all.counted, f.quota.total))
+	if all.counted < f.demands.total {
+		short = append(short, fmt.Sprintf("only %d faults fail a plain run, and %d must", all.counted, f.demands.total))
 	}
-	if pooled := harness.Median(tallyOf(f.precise(), f.testFiles).selected); pooled > maxSelected {
+	// The median of a sample may be that of one kind, or of one fault.
+	if pooled := harness.Median(f.tally(f.precise()...).selected); f.demands.tidy && f.sample == 0 && pooled > maxSelected {
 		short = append(short, fmt.Sprintf("the median selection for the starred kinds is %.1f%%, over %d%%", pooled, maxSelected))
 	}
 	return short
@@ -64,21 +77,19 @@ func (f findings) precise() []*deck {
 }
 
 func (f findings) writeTable(text *strings.Builder) {
-	fmt.Fprintf(text, "%s: %d test files, seed %d, selection by %s\n\n", f.app, f.testFiles, f.seed, f.by)
+	fmt.Fprintf(text, "%s: %d test files, seed %d, selection by %s\n\n", f.name, f.green+len(f.red), f.seed, f.by)
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "kind\tdrawn\tcounted\tmisses\tmedian\tworst\tfloor\tprecision")
+	_, _ = fmt.Fprintln(table, "kind\tdrawn\tcounted\tmisses\tchecked\tmedian\tworst")
 	row := func(name string, decks ...*deck) {
-		t, drawn := tallyOf(decks, f.testFiles), 0
-		for _, d := range decks {
-			drawn += d.drawn
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f%%\t%.1f%%\t%.1f%%\t%.0f%%\n",
-			name, drawn, t.counted, t.misses, harness.Median(t.selected), slices.Max(append(t.selected, 0)), harness.Median(t.floor), t.precision())
+		t := f.tally(decks...)
+		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%.1f%%\t%.1f%%\n", name, t.drawn, t.counted, t.misses, t.checked, harness.Median(t.selected), slices.Max(append(t.selected, 0)))
 	}
-	for _, d := range f.decks {
-		if d.precise {
+	for _, d := range slices.SortedFunc(slices.Values(f.decks), func(a, b *deck) int { return cmp.Compare(a.name, b.name) }) {
+		switch {
+		case len(d.trials) == 0:
+		case d.precise:
 			row(d.name+" *", d)
-		} else {
+		default:
 			row(d.name, d)
 		}
 	}
@@ -86,20 +97,27 @@ func (f findings) writeTable(text *strings.Builder) {
 	row("all", f.decks...)
 	_ = table.Flush() // a strings.Builder cannot fail
 	fmt.Fprintf(text, `
-counted: faults that fail the plain run. misses: those that left a failing test file out.
-median, worst: share of the test files selected. floor: median share that fails. precision: share of the selected files that fail.
-The median of all starred kinds together may be at most %d%%.
-`, maxSelected)
+counted: faults that fail a plain run. misses: those that left a failing test file out.
+checked: test files that were left out although they could fail, and so were run. median, worst: share of the test files selected.
+On the shop, the median of all starred kinds together may be at most %d%%. Plain runs that were not in the cache took %s.
+`, maxSelected, f.spent.Round(time.Second))
+	if len(f.red) > 0 {
+		fmt.Fprintf(text, "Not audited, as they fail alone with no fault: %s\n", strings.Join(f.red, " "))
+	}
+	if len(f.atRest) > 0 {
+		fmt.Fprintf(text, "Selected with no fault: %s\n", strings.Join(f.atRest, " "))
+	}
+	text.WriteString("\n")
 }
 
 func (f findings) writeDetails(text *strings.Builder) {
 	for _, d := range f.decks {
 		for _, t := range d.trials {
 			heading := t.heading()
-			if heading == "" && !f.verbose && f.only == "" {
+			if heading == "" && (!f.verbose || !t.counts) && f.only == "" {
 				continue
 			}
-			fmt.Fprintf(text, "%s%s\n  %d failed, %d selected\n", heading, t.fault, len(t.failed), len(t.selected))
+			fmt.Fprintf(text, "%s%s\n  %s\n", heading, t.fault, t.summary())
 			detail := func(label string, values ...string) {
 				if joined := strings.Join(values, " "); joined != "" {
 					fmt.Fprintf(text, "  %s: %s\n", label, joined)
@@ -110,14 +128,29 @@ func (f findings) writeDetails(text *strings.Builder) {
 			detail("dry run", t.refusal)
 			detail("notice", t.notice)
 			if f.only != "" {
-				detail("failed", t.failed...)
 				detail("selected", t.selected...)
 			} else if heading != "" {
-				detail("again", fmt.Sprintf("make audit AUDITFLAGS='-by %s -only %s'", f.by, t.id()))
+				detail("again", f.commandFor(t.fault))
 			}
 			text.WriteString("\n")
 		}
 	}
+}
+
+func (f findings) commandFor(only fault) string {
+	command := fmt.Sprintf("make audit AUDITFLAGS='-by %s -only %s'", f.by, only.id())
+	if f.apps != "" {
+		command += " AUDIT_APPS=" + f.name
+	}
+	return command
+}
+
+func (t trial) summary() string {
+	effect := "harmless"
+	if t.counts {
+		effect = "fails"
+	}
+	return fmt.Sprintf("%s, %d selected, %d more checked", effect, len(t.selected), t.checked)
 }
 
 // heading is empty for a trial that needs no attention.

@@ -14,6 +14,8 @@ type rule struct {
 	rewrite func(old string) []string
 	// region, unless empty, is a pattern outside whose matches the rule does nothing.
 	region string
+	// unmasked lets the pattern see comments, imports and the insides of strings.
+	unmasked bool
 }
 
 // to rewrites a place as each of the templates, in which @@ stands for what was there.
@@ -65,7 +67,7 @@ func except(folder string, operators []operator) []operator {
 
 func (r rule) faults(path, source string) []fault {
 	searched := source
-	if strings.HasPrefix(source, "<?php") {
+	if !r.unmasked && strings.HasPrefix(source, "<?php") {
 		searched = mask(source)
 	}
 	regions := [][]int{{0, len(source)}}

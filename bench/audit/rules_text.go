@@ -1,6 +1,10 @@
 package main
 
-import "strings"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
 
 func bladeRules() []rule {
 	return []rule{
@@ -27,8 +31,9 @@ func envOperators() []operator {
 		rule{name: "change a number", pattern: `(?m)^\w+=(\d+)$`, rewrite: enlarge},
 		rule{name: "empty a variable", pattern: `(?m)^\w+=(.+)$`, rewrite: to("")},
 		rule{name: "drop a variable", pattern: `(?m)^(\w+=.+\n)`, rewrite: to("")},
+		rule{name: "break a line", pattern: `(?m)^\w+=(\w+)$`, rewrite: to("@@ @@")},
 	)
-	return append(edits, operator{"override with .env.testing", func(app files) []fault {
+	return append(edits, addVariable(`config/`), addVariable(`app/`), operator{"override with .env.testing", func(app files) []fault {
 		var faults []fault
 		for _, edit := range edits {
 			for _, f := range edit.faults(app) {
@@ -40,4 +45,35 @@ func envOperators() []operator {
 		}
 		return faults
 	}})
+}
+
+var envCall = regexp.MustCompile(`\benv\('(\w+)'`)
+
+// addVariable sets a variable that the files in a folder ask for, and .env lacks.
+func addVariable(folder string) operator {
+	return operator{"add a variable of " + folder, func(app files) []fault {
+		var faults []fault
+		env, hasEnv := app[".env"]
+		for _, file := range app.matching(folder) {
+			for _, call := range envCall.FindAllStringSubmatch(app[file], -1) {
+				if name := call[1]; hasEnv && !strings.Contains("\n"+env, "\n"+name+"=") {
+					faults = append(faults, fault{what: fmt.Sprintf(".env: add %s, for %s", name, file), write: files{".env": env + "\n" + name + "=1\n"}})
+				}
+			}
+		}
+		return faults
+	}}
+}
+
+// translationOperators change one key each, of a PHP or a JSON file.
+func translationOperators() []operator {
+	const php, json = `(resources/)?lang/.*\.php$`, `(resources/)?lang/.*\.json$`
+	return append(in(php, changeValue(), dropEntry(),
+		rule{name: "rename a key", pattern: `'(_+)' =>`, rewrite: to("old_@@")},
+		rule{name: "nest a line", pattern: `=> ('_+'),`, rewrite: to("['text' => @@]")},
+		rule{name: "repeat a key", pattern: `(?m)^ *('_+' => '_+',)$`, rewrite: func(entry string) []string {
+			key, _, _ := strings.Cut(entry, " => ")
+			return []string{entry + " " + key + " => 'Overridden',"}
+		}},
+	), in(json, rule{name: "change a JSON line", pattern: `": "([^"\\]+)"`, rewrite: garble})...)
 }

@@ -1,32 +1,34 @@
 package main
 
-// A tally sums up some trials. Its shares are percentages of the suite's test files.
+// A tally sums up some decks.
 type tally struct {
-	counted, misses int
-	selected, floor []float64
-	// useful counts the selected files that failed, and chosen all selected files.
-	useful, chosen int
+	drawn, counted, misses int
+	// checked counts the runs of test files that were left out, over all faults that were drawn.
+	checked int
+	// selected has the percentage of the suite's test files, for each fault that counts.
+	selected []float64
 }
 
 func tallyOf(decks []*deck, testFiles int) tally {
-	// A fault may add a test file, so a count may exceed the clean suite's.
-	share := func(files int) float64 { return min(100, 100*float64(files)/float64(testFiles)) }
 	var sum tally
 	for _, d := range decks {
 		for _, t := range d.trials {
-			chosen, useful := len(t.selected), len(t.failed)-len(t.missed)-len(t.knockOn)
-			if t.refusal != "" {
-				chosen = testFiles
+			sum.drawn++
+			sum.checked += t.checked
+			if !t.counts {
+				continue
 			}
+			sum.counted++
 			if len(t.missed) > 0 {
 				sum.misses++
 			}
-			sum.counted++
-			sum.chosen, sum.useful = sum.chosen+chosen, sum.useful+useful
-			sum.selected, sum.floor = append(sum.selected, share(chosen)), append(sum.floor, share(len(t.failed)))
+			// A fault may add a test file, so the count may exceed the clean suite's.
+			share := min(100, 100*float64(len(t.selected))/float64(testFiles))
+			if t.refusal != "" {
+				share = 100
+			}
+			sum.selected = append(sum.selected, share)
 		}
 	}
 	return sum
 }
-
-func (t tally) precision() float64 { return 100 * float64(t.useful) / float64(max(1, t.chosen)) }

@@ -35,6 +35,12 @@ func Environ(pairs ...string) []string {
 	return append(inherited, pairs...)
 }
 
+// EnvironWithoutSettings is Environ without the caller's PROBE_* variables, since each is a setting.
+func EnvironWithoutSettings(pairs ...string) []string {
+	inherited := slices.DeleteFunc(Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PROBE_") })
+	return append(inherited, pairs...)
+}
+
 // Git runs git with its defaults, whatever the user has configured.
 func Git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	return Run(ctx, dir, Environ("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1"), "git", args...)

@@ -53,3 +53,12 @@ func (p Probe) Stop() error {
 	defer cancel()
 	return p.Ask(ctx, nil, "stop")
 }
+
+// Close drops the project's test databases and ends the daemon. It has its own deadline, because it must also run after an interrupt.
+func (p Probe) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	// This fails in an app that does not boot, or whose server is down. A later prune drops what is left.
+	_ = p.Ask(ctx, nil, "prune", "--all")
+	return p.Stop()
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -39,6 +40,16 @@ func (r Report) Seconds() map[string]float64 {
 		seconds[test.File] += test.Seconds
 	}
 	return seconds
+}
+
+// Within names each test's file by its path in the project. Pest writes the test's name after it.
+func (r Report) Within(root string) Report {
+	within := slices.Clone(r)
+	for i, test := range r {
+		file, _, _ := strings.Cut(test.File, "::")
+		within[i].File = strings.TrimPrefix(file, root+"/")
+	}
+	return within
 }
 
 // controlCharacter matches what PHPUnit writes for a control byte in a name or a message, and XML 1.0 forbids.

@@ -34,20 +34,34 @@ type Runner struct {
 	Run  func(context.Context) (Report, error)
 }
 
+// FindProject returns the real path of an installed project.
+func FindProject(folder string) (string, error) {
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return "", err
+	}
+	root, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return "", err
+	}
+	return root, Project{Root: root}.CheckInstalled()
+}
+
 // CheckInstalled fails if the project has neither Pest nor PHPUnit.
 func (p Project) CheckInstalled() error {
-	if !p.has(p.script()) {
-		return fmt.Errorf("%s has no %s: run composer install there", p.Root, p.script())
+	if !p.has(p.Script()) {
+		return fmt.Errorf("%s has no %s: run composer install there", p.Root, p.Script())
 	}
 	return nil
 }
 
 // Single is Pest, or else PHPUnit, in one process.
 func (p Project) Single(args ...string) Runner {
-	return p.runner("plain "+filepath.Base(p.script()), nil, append([]string{p.script()}, args...)...)
+	return p.runner("plain "+filepath.Base(p.Script()), nil, append([]string{p.Script()}, args...)...)
 }
 
-func (p Project) script() string {
+// Script is Pest's, or else PHPUnit's, relative to the root.
+func (p Project) Script() string {
 	if p.has(pestBin) {
 		return pestBin
 	}

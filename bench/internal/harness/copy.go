@@ -1,4 +1,4 @@
-package main
+package harness
 
 import (
 	"bytes"
@@ -6,40 +6,28 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"probe/bench/internal/harness"
-	"probe/bench/internal/plain"
 )
 
-// findApp returns the real path of an installed app.
-func findApp(folder string) (string, error) {
-	absolute, err := filepath.Abs(folder)
+// NewScratch makes a temporary folder. It resolves links, as PHPUnit does in the paths that it reports.
+func NewScratch(prefix string) (string, error) {
+	dir, err := os.MkdirTemp("", prefix)
 	if err != nil {
 		return "", err
 	}
-	root, err := filepath.EvalSymlinks(absolute)
-	if err != nil {
-		return "", err
-	}
-	return root, plain.Project{Root: root}.CheckInstalled()
+	return filepath.EvalSymlinks(dir)
 }
 
-// commitOf is the app's own commit, or a dash if its folder is not the root of a repository.
-func commitOf(ctx context.Context, root string) string {
-	commit, err := harness.Git(ctx, root, "--git-dir=.git", "rev-parse", "--short=8", "HEAD")
-	if err != nil {
-		return "-"
-	}
-	return strings.TrimSpace(string(commit))
-}
-
-// copyApp makes a copy that has no settings or state of Probe's, and through which a test does not
+// CopyApp makes a copy that has no settings or state of Probe's, and through which a test does not
 // reach the original. It keeps the times, as opcache skips new files.
-func copyApp(ctx context.Context, original, private string) error {
-	if _, err := harness.Run(ctx, original, harness.Environ(), "cp", "-RPp", ".", private); err != nil {
+func CopyApp(ctx context.Context, original, private string) error {
+	if _, err := Run(ctx, original, Environ(), "cp", "-RPp", ".", private); err != nil {
 		return err
 	}
+	return Detach(original, private)
+}
+
+// Detach is the part of CopyApp that a checkout in the copy can undo.
+func Detach(original, private string) error {
 	if err := retargetLinks(original, private); err != nil {
 		return err
 	}
