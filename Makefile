@@ -48,12 +48,15 @@ test-all: setup ## Also repeat more of them on the older stacks and on MySQL, an
 lint: ## Run golangci-lint, go vet, php -l, a check for undeclared PHP types, PHPStan, shellcheck and the checks of deploy/
 	@scripts/lint
 
-ifdef BENCH_APPS
+ifdef BENCH_HISTORY
+bench: build
+	go run ./bench/history -apps="$(BENCH_HISTORY)" $(BENCHFLAGS)
+else ifdef BENCH_APPS
 bench: build
 	go run ./bench/apps -apps="$(BENCH_APPS)" $(BENCHFLAGS)
 else
 # The server, scale, crowd, mutation, checks and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
-bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners and at scale (BENCH_APPS, BENCH_APP, BENCH_FILE, BENCH_CLASS, BENCHFLAGS, SCALEFLAGS)
+bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners and at scale (BENCH_APPS, BENCH_HISTORY, BENCH_APP, BENCH_FILE, BENCH_CLASS, BENCHFLAGS, SCALEFLAGS)
 	status=0; \
 	go run ./bench $(if $(BENCH_APP),-app="$(BENCH_APP)",-php="$(SHOP_PHP)") $(if $(BENCH_FILE),-file="$(BENCH_FILE)") $(if $(BENCH_CLASS),-class="$(BENCH_CLASS)") $(BENCHFLAGS) || status=$$?; \
 	$(if $(BENCH_APP),,go run ./bench -php="$(SHOP_PHP)" $(BENCHFLAGS) -scenarios=servers || status=$$?;) \
