@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -61,7 +62,7 @@ func TestContainerBesideItsHost(t *testing.T) {
 
 	// A green under one PHP says nothing of the other, and each can go on from the other's failure.
 	cart := p.read("app/Cart.php")
-	p.write("app/Cart.php", cart+"// edited\n")
+	p.write("app/Cart.php", strings.Replace(cart, "3 + 1", "2 + 2", 1))
 	p.probe("passed", "run_affected", "--no-daemon").want("value.files", "=", "1")
 	sail.startProbe("run_affected").result("passed").want("value.files", "=", "1")
 	p.write("app/Cart.php", "<?php\n")

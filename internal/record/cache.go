@@ -1,6 +1,7 @@
 package record
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -82,6 +83,9 @@ func (c *Cache) Knows(file string) bool { return c.Has(file) && !c.files[file][0
 
 // Revoked reports whether the file was last seen red or flaky.
 func (c *Cache) Revoked(file string) bool { return c.Has(file) && !c.files[file][0].Green }
+
+// AllFacts yields the facts of all records, each once.
+func (c *Cache) AllFacts() iter.Seq[Fact] { return slices.Values(c.facts()) }
 
 // Keys lists the keys of the cache's facts that pass the test, each once.
 func (c *Cache) Keys(wanted func(input.Key) bool) []input.Key {

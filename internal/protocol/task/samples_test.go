@@ -22,6 +22,7 @@ func sampled[Payload, Answer any](t *testing.T, kind string) {
 func TestSamples(t *testing.T) {
 	sampled[BootQuery, Boot](t, KindBoot)
 	sampled[Browse, Browsed](t, KindBrowse)
+	sampled[Compile, Compiled](t, KindCompile)
 	sampled[Control, Controlled](t, KindControl)
 	sampled[Coverage, Covered](t, KindCoverage)
 	sampled[Discover, Discovered](t, KindDiscover)

@@ -16,6 +16,8 @@ const (
 	KindRoutes = "routes"
 	// KindParse takes a Parse and answers with one Parsed.
 	KindParse = "parse"
+	// KindCompile takes a Compile and answers with one Compiled.
+	KindCompile = "compile"
 	// KindBoot takes a BootQuery and answers with one Boot.
 	KindBoot = "boot"
 	// KindTests takes a Tests, sends Progress, and answers with a Recorded for each unit.

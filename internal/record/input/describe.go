@@ -33,8 +33,12 @@ func (c Change) rank() rank {
 func (c Change) String() string {
 	kind, name := c.Key.Kind, c.Key.Name
 	switch {
-	case (kind == File || kind == Exists) && c.Is == Absent:
+	case (kind == File || kind == Shape || kind == Exists) && c.Is == Absent:
 		return name + " was removed"
+	case kind == Shape && keepsShape(c.Was, c.Is):
+		return name + " changed, and does not compile without a complaint"
+	case kind == Body && (c.Is == removed || c.Is == Absent):
+		return c.Key.Describe() + " was removed"
 	case kind == Exists && c.Was == Absent:
 		return name + " was added"
 	case kind == Dotenv && c.Is == Absent:

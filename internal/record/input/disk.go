@@ -43,6 +43,8 @@ type Disk struct {
 	values tree.Cache[string]
 	// mentions caches the searches of Mentions.
 	mentions sync.Map
+	// outlines has an outlined for each file that was split.
+	outlines sync.Map
 }
 
 // NewDisk returns a reader for the project.

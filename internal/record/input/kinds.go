@@ -14,6 +14,9 @@ const (
 	File
 	Exists
 	Listing
+	// Shape is all of a PHP file but the bodies of its functions, and Body is one of those. See package outline.
+	Shape
+	Body
 	// Link is a symbolic link's target.
 	Link
 
@@ -139,6 +142,8 @@ func init() {
 			prefix: "list:", class: classPath, rank: rankPath, value: (*Values).onDisk,
 			describe: named("the list of files in "), followsEdit: (*Edit).isInFolder,
 		},
+		Shape: {prefix: "shape:", rank: rankPath, value: (*Values).shape, touchedBy: pathEdited("loads or reads ")},
+		Body:  {prefix: "body:", rank: rankPath, value: (*Values).body, describe: describeBody},
 		Link: {
 			prefix: "link:", rank: rankMachine, value: func(v *Values, key Key) string { return v.Links()[key] },
 			describe: named("the link "), followsEdit: anyEdit,

@@ -25,7 +25,7 @@ func (v *Values) Readable(key Key, variables []Key) []Key {
 	case Framework:
 		// Every record has this key, so it carries the variables that count for all.
 		return slices.DeleteFunc(slices.Clone(variables), func(variable Key) bool { return !v.environment.IsUniversal(variable.Name) })
-	case File, Provider:
+	case File, Shape, Provider:
 		files = []string{key.Name}
 	case Effects:
 		// The test loaded these too, though its record has their outputs in their place.

@@ -68,6 +68,8 @@ type Values struct {
 	sources     Sources
 	environment Environment
 	known       map[Key]string
+	// compiled has the hash of each edited file that is known to compile.
+	compiled map[string]string
 
 	// newestPackageFile is the signature of the file behind Vendor that was written last.
 	newestPackageFile tree.Signature
@@ -144,7 +146,7 @@ func (v *Values) Since(key Key, was string) string {
 		return WithWay(fromBoot(v.sources.Boots, way, key), way)
 	}
 	value := v.Value(key)
-	if value != was && v.holdsButForLeftovers(key, was) {
+	if value != was && (v.holdsButForLeftovers(key, was) || v.holdsAcrossEdit(key, was)) {
 		return was
 	}
 	return value

@@ -20,6 +20,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/executor/boot"
+	"probe/internal/runner/executor/compile"
 	"probe/internal/runner/executor/coverage"
 	"probe/internal/runner/executor/discovery"
 	"probe/internal/runner/executor/fork"
@@ -51,6 +52,7 @@ func NewSlot(p project.Project, dir, token string, number int) *Slot {
 		task.KindDiscover: decoding(discovery.TestFiles),
 		task.KindRoutes:   decoding(discovery.Routes),
 		task.KindParse:    decoding(discovery.SyntaxErrors),
+		task.KindCompile:  decoding(compile.Run),
 		task.KindBoot:     decoding(boot.NewExecutor(reader).Run),
 		task.KindTests:    publishing(warmUps, countedAsBusy(decoding(testsOr(recording.NewExecutor(reader, server))))),
 		task.KindControl:  countedAsBusy(decoding(mutants.Control)),

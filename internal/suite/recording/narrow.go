@@ -29,7 +29,8 @@ func narrow(observation *task.Observed, boots *reuse.Boots) {
 	default:
 		for key, value := range ordinary.Observed.Facts {
 			_, made := ordinary.Observed.Facts[input.Wrote.Of(key.Name)]
-			if _, known := observation.Facts[key]; !known && !made && key.OnDisk() {
+			_, ran := observation.Facts[input.Shape.Of(key.Name)]
+			if _, known := observation.Facts[key]; !known && !made && !ran && key.OnDisk() {
 				observation.Facts[key] = value
 			}
 		}

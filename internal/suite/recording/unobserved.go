@@ -54,7 +54,7 @@ func (r redactor) redact(unobserved map[input.Key]string, inputs record.Facts) m
 
 // readableThrough lists the variables that an input may have led a test to read. A file that has changed since may have named any.
 func (r redactor) readableThrough(fact record.Fact, variables []input.Key) []input.Key {
-	if fact.Key.Kind == input.File && r.values.StoredSince(fact.Key, fact.Value) != fact.Value {
+	if fact.Key.IsContent() && r.values.StoredSince(fact.Key, fact.Value) != fact.Value {
 		return variables
 	}
 	return r.values.Readable(fact.Key, variables)

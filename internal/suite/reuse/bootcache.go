@@ -3,6 +3,7 @@ package reuse
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
@@ -13,6 +14,8 @@ import (
 type BootCache struct {
 	mu    sync.Mutex
 	byWay map[string]keptBoot
+	// compiled is the last compile job's answer.
+	compiled atomic.Pointer[keptCompile]
 }
 
 // keptBoot does not change, since calls share it.
@@ -26,6 +29,7 @@ func (c *BootCache) Drop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.byWay = nil
+	c.compiled.Store(nil)
 }
 
 func (c *BootCache) get(way string) keptBoot {

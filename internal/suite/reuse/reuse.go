@@ -44,6 +44,7 @@ func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error
 	var jobs []dispatch.Work
 	if cache.HasRecords() || src.WillRecord {
 		jobs = boots.missing(src.Dispatcher)
+		jobs = append(jobs, r.compileJobs(src, len(jobs) == 0)...)
 	}
 	cat, err := discover(jobs)
 	if err != nil {

@@ -26,6 +26,7 @@ func whyStale(records *reuse.Records, test string, editedSources func() []string
 	if slices.ContainsFunc(changes, func(change input.Change) bool { return change.Key.Kind == input.Packages }) {
 		changes = slices.DeleteFunc(changes, func(change input.Change) bool { return change.Key.MayHoldSecret() })
 	}
+	changes = withoutEchoes(changes)
 	slices.SortFunc(changes, input.CompareChanges)
 
 	bootFailure := records.Boots.Ordinary().Failure
@@ -51,6 +52,20 @@ func whyStale(records *reuse.Records, test string, editedSources func() []string
 		vague = append(vague, "the last green result is older than selective.max_age")
 	}
 	return slices.Compact(append(reasons, vague...))
+}
+
+// withoutEchoes leaves out the bodies of a file that is gone, or whose shape is a change already.
+func withoutEchoes(changes []input.Change) []input.Change {
+	reshaped := map[string]bool{}
+	for _, change := range changes {
+		if change.Key.IsContent() {
+			reshaped[change.Key.Name] = true
+		}
+	}
+	return slices.DeleteFunc(changes, func(change input.Change) bool {
+		file, _ := change.Key.Body()
+		return change.Key.Kind == input.Body && reshaped[file]
+	})
 }
 
 func firstOr(items []string, otherwise string) string {

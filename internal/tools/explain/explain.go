@@ -120,7 +120,7 @@ func describeInputs(records *reuse.Records, test, vendor string) string {
 			outputs++
 		case key.Kind == input.File && strings.HasPrefix(key.Name, vendor+"/"):
 			packages++
-		case key.Kind == input.File:
+		case key.IsContent():
 			own++
 		}
 	}

@@ -48,7 +48,10 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 
 	used := map[input.Key]bool{}
 	for _, draft := range m.drafts {
-		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.Kind == input.File }) {
+		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.IsContent() }) {
+			if key.IsContent() {
+				key.Kind = input.File
+			}
 			used[key] = true
 		}
 	}

@@ -108,7 +108,7 @@ func (s *openSuite) filesOf(unit task.Unit) (files []string) {
 			continue
 		}
 		for key := range s.found.Records.Validator.Inputs(test) {
-			if key.Kind == input.File {
+			if key.IsContent() {
 				files = append(files, key.Name)
 			}
 		}

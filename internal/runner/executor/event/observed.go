@@ -19,6 +19,8 @@ type Inputs struct {
 	Changed  []string `json:"changed"`
 	Created  []string `json:"created"`
 	Included []string `json:"included"`
+	// Marked has the scripts of which it used nothing but the code, and ran that only with markers.
+	Marked map[string]Marks `json:"marked"`
 	// Variables are the environment variables that it read, and BootVariables those that a config or routes file did.
 	Variables     []string `json:"variables"`
 	BootVariables []string `json:"variables_behind"`
@@ -49,6 +51,15 @@ type Inputs struct {
 	Commands []Command    `json:"commands"`
 	Unseen   []UnseenCall `json:"unseen"`
 	Skips    Skips        `json:"skips"`
+}
+
+// Marks is what the markers in one script have shown.
+type Marks struct {
+	// Hash is that of the content that was marked, and Starts has the offset of each marker in it.
+	Hash   string `json:"hash"`
+	Starts []int  `json:"starts"`
+	// Entered has the places, in Starts, of those that ran.
+	Entered []int `json:"entered"`
 }
 
 // Listing is a folder whose entries were read.

@@ -8,6 +8,7 @@ import (
 
 	"probe/internal/project/tree"
 	"probe/internal/record/input"
+	"probe/internal/record/outline"
 	"probe/internal/runner/executor/event"
 )
 
@@ -19,12 +20,14 @@ type source struct {
 	input.Unseen
 	// classNames has the qualified names in it, if it is the project's own.
 	classNames []string
+	// seesLines means that it is the project's own, and may learn the line on which other code stands.
+	seesLines bool
 }
 
 // addSources adds what the text of the process's code shows that it may read unseen, such as $_ENV, and
 // returns the class names in it. followed is false if the code takes PHP's file handling from the recorder.
 func (b builder) addSources() (classNames [][]string, followed bool) {
-	paths := slices.Clone(b.raw.Included)
+	paths, own := slices.Clone(b.raw.Included), map[string]source{}
 	for path, use := range b.raw.Paths {
 		if strings.HasSuffix(path, ".blade.php") && use.Complete() && use.Direct() == event.Read {
 			paths = append(paths, path)
@@ -39,6 +42,9 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 		if source.ReplacesFiles {
 			return nil, false
 		}
+		if !b.places.inPackage(path) {
+			own[path] = source
+		}
 		if len(source.classNames) > 0 {
 			classNames = append(classNames, source.classNames)
 		}
@@ -50,6 +56,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			b.also[key] = true
 		}
 	}
+	b.narrowToBodies(own)
 	return classNames, true
 }
 
@@ -68,6 +75,7 @@ func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
 	examined := source{value: value, Unseen: input.Examine(name, buffer.Bytes(), own)}
 	if own {
 		examined.classNames = qualifiedName.FindAllString(buffer.String(), -1)
+		examined.seesLines = outline.SeesLines(buffer.Bytes())
 	}
 	b.reader.sources[path] = examined
 	return examined, true

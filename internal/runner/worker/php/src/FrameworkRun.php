@@ -34,6 +34,7 @@ use Probe\Worker\Process\StatCache;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Protocol\BootJob;
 use Probe\Worker\Protocol\Channel;
+use Probe\Worker\Protocol\CompileJob;
 use Probe\Worker\Protocol\DiscoverJob;
 use Probe\Worker\Protocol\FrameworkJob;
 use Probe\Worker\Protocol\ParseJob;
@@ -43,6 +44,7 @@ use Probe\Worker\Protocol\Setup;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Protocol\WarmJob;
+use Probe\Worker\Record\Entered;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Recorder;
@@ -54,6 +56,7 @@ use Probe\Worker\Servers\TestDatabases;
 use Probe\Worker\Servers\UnaskedMigrations;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
+use Probe\Worker\Suite\Compilation;
 use Probe\Worker\Suite\Discovery;
 use Probe\Worker\Suite\Execution;
 use Probe\Worker\Suite\Loader;
@@ -99,6 +102,9 @@ final class FrameworkRun
             $this->channel->answer(Syntax::problems($this->setup->paths, $this->job->scripts));
             exit(0);
         }
+        if ($this->job instanceof CompileJob) {
+            Compilation::answer($this->job, $this->channel);
+        }
         register_shutdown_function($this->reportEnd(...));
         $this->tapCalls();
 
@@ -113,6 +119,7 @@ final class FrameworkRun
             exit(0);
         }
         StatCache::clearOnAutoload();
+        $this->recorder?->markers?->install();
         try {
             $this->install($hooks, $script);
         } catch (Throwable $error) {
@@ -258,6 +265,8 @@ final class FrameworkRun
             register_shutdown_function(static function () use ($recorder): void {
                 ini_set('memory_limit', '-1');
                 $recorder->report();
+                // Destructors run later still.
+                Entered::one()->onNews = $recorder->report(...);
             });
         }
     }

@@ -36,6 +36,7 @@ final readonly class Envelope
                 'boot' => new BootJob($job),
                 'prune' => new PruneJob($job),
                 'parse' => new ParseJob($job),
+                'compile' => new CompileJob($job),
                 'warm' => new WarmJob($job),
                 'snippet' => new SnippetJob($job),
                 default => throw new UnexpectedValueException("there is no kind of job called {$job['task']}"),

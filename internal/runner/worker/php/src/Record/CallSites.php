@@ -49,7 +49,7 @@ final class CallSites
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
         .'|(?<![\w$])(?<!->)(?<!::)(?:curl_(?:exec|multi_add_handle)|mail|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect)\s*\('
-        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|stream_wrapper_(?:unregister|restore)|getenv\s*\(|\$_(?:SERVER|ENV)\b/i';
+        .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|stream_wrapper_(?:unregister|restore)|getenv\s*\(|getDocComment|\$_(?:SERVER|ENV)\b/i';
 
     /** Any scheme that is not spelt out may be `file`. */
     private const REPLACES_WRAPPER = '/\bstream_wrapper_(unregister|restore)\s*\(\s*+(?![\'"](?!file))/';
@@ -57,6 +57,11 @@ final class CallSites
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
     private const MEMBER = [T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR];
+
+    /** Tokens after which a new operand starts. */
+    private const BEFORE_OPERAND = [
+        '(', '[', ',', ';', '=', '!', '?', ':', '.', '=>', '??', '??=', '.=', '&&', '||', '===', '!==', '==', '!=', T_RETURN, T_STRING_CAST, T_BOOL_CAST,
+    ];
 
     /** The script with its taps. */
     public readonly string $source;
@@ -149,7 +154,9 @@ final class CallSites
     {
         $called = $this->is($at + 1, '(');
         $opensFiles = isset(self::OPENS_ONE[$name]) || isset(self::OPENS_ANY[$name]);
-        if ($this->is($at - 1, self::MEMBER)) {
+        if ($name === 'getdoccomment' && $called && $this->is($at - 1, [...self::MEMBER, T_DOUBLE_COLON])) {
+            $this->tapDocblock($at);
+        } elseif ($this->is($at - 1, self::MEMBER)) {
             if ($called && isset($this->methods[$name])) {
                 $this->tapArguments($at, [0 => 'open']);
             }
@@ -171,6 +178,33 @@ final class CallSites
         } elseif ($called && $at > $this->constantUntil && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
             $this->tapFunction($at, $name);
         }
+    }
+
+    /** `$a->b()->getDocComment()` becomes `Calls::documented($a->b())->getDocComment()`. Any other form may read any docblock. */
+    private function tapDocblock(int $at): void
+    {
+        $first = $this->is($at - 1, self::MEMBER) ? $this->chainStart($at - 2) : null;
+        if ($first !== null) {
+            $this->wrap($first, $at - 2, 'documented(');
+        } else {
+            $this->wrap($at, $at, "anyDocblock('");
+            [$this->before[$at], $this->after[$at]] = ['{'.$this->before[$at], "')}"];
+        }
+    }
+
+    /** The position at which a chain of properties, elements and calls starts, if that is a plain variable or `(new …)`. */
+    private function chainStart(int $last): ?int
+    {
+        $at = $last;
+        while ($this->is($at, [')', ']']) || ($this->is($at, T_STRING) && $this->is($at - 1, T_OBJECT_OPERATOR))) {
+            $open = $this->is($at, T_STRING) ? $at - 1 : $this->opening($at);
+            if ($this->is($open, '(') && $this->is($open + 1, T_NEW) && $this->is($open - 1, self::BEFORE_OPERAND)) {
+                return $open;
+            }
+            $at = $open - 1;
+        }
+
+        return $this->is($at, T_VARIABLE) && $this->is($at - 1, self::BEFORE_OPERAND) ? $at : null;
     }
 
     /** SplFileInfo::getRealPath() uses no stream, so the path counts as looked for once the object is made. */
@@ -373,6 +407,19 @@ final class CallSites
     {
         for ($at = $open, $depth = 0; isset($this->tokens[$at + 1]); $at++) {
             $depth += (int) $this->opens($at) - (int) $this->is($at, [')', ']', '}']);
+            if ($depth === 0) {
+                break;
+            }
+        }
+
+        return $at;
+    }
+
+    /** The position of the bracket that the one at $close closes. */
+    private function opening(int $close): int
+    {
+        for ($at = $close, $depth = 0; $at > 0; $at--) {
+            $depth += (int) $this->is($at, [')', ']', '}']) - (int) $this->opens($at);
             if ($depth === 0) {
                 break;
             }

@@ -129,6 +129,24 @@ final class Calls
         return $result;
     }
 
+    /** What getDocComment() is about to be called on. */
+    public static function documented(mixed $subject): mixed
+    {
+        if (is_object($subject)) {
+            self::$recorder?->markers?->readDocblockOf($subject);
+        }
+
+        return $subject;
+    }
+
+    /** The name of that method, where its object is not known. */
+    public static function anyDocblock(string $method): string
+    {
+        self::$recorder?->markers?->readAnyDocblock();
+
+        return $method;
+    }
+
     public static function variable(mixed $name): mixed
     {
         if (is_scalar($name)) {

@@ -40,6 +40,9 @@ final class ObservedInputs
     /** Why the process may have read anything, if it may. */
     public ?string $blind = null;
 
+    /** @var array<string, true> the files of which more was used than their marked code */
+    public array $examined = [];
+
     /** @var array<string, string> the hash of each file that was only added to, from before that */
     private array $appended = [];
 
@@ -94,6 +97,24 @@ final class ObservedInputs
             return null;
         }
         $this->trace($path, $level);
+        if ($level >= self::LOADED && str_ends_with($path, '.php')) {
+            $this->examined[realpath($path) ?: $path] = true;
+        }
+
+        return $this->note($path, $given, $level);
+    }
+
+    /** Notes a script that was included without a word to the wrapper. */
+    public function noteIncluded(string $file): void
+    {
+        $path = $this->resolve($file);
+        if ($path !== '') {
+            $this->note($path, $file, self::LOADED);
+        }
+    }
+
+    private function note(string $path, string $given, int $level): null
+    {
         if (isset($this->appended[$path])) {
             $this->paths[$path] ??= ['kind' => 'file', 'open' => 0, 'behind' => 0];
             $this->paths[$path]['hash'] = $this->appended[$path];
@@ -223,7 +244,7 @@ final class ObservedInputs
         foreach ($included as $file) {
             $seen = $this->paths[$file] ?? null;
             if (max($seen['open'] ?? 0, $seen['behind'] ?? 0) < self::LOADED) {
-                $this->look($file, self::LOADED);
+                $this->noteIncluded($file);
             }
         }
         $paths = [];

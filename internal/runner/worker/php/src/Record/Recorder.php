@@ -18,6 +18,7 @@ use Probe\Worker\Protocol\FrameworkJob;
 use Probe\Worker\Protocol\Recording;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
+use Probe\Worker\Protocol\TestsJob;
 
 /** Records every input that one process is seen to use, and sends them as the process ends. The runner turns them into input keys. */
 final class Recorder
@@ -27,6 +28,9 @@ final class Recorder
     public readonly Processes $processes;
 
     public ?Outputs $outputs = null;
+
+    /** Only a fork that runs tests as they are, with nobody watching their lines, has them. */
+    public readonly ?Markers $markers;
 
     /** @var array<string, bool> each that was read, and whether for more than the config and routes */
     private array $variables = [];
@@ -66,7 +70,10 @@ final class Recorder
         $this->processes = new Processes;
         $this->vendor = $job->setup->vendorPrefix();
         $this->skips = new Skips($this->vendor);
-        FileStream::watchIncludes(array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []));
+        $watched = array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []);
+        $marks = $job instanceof TestsJob && $job->replacement === null && ! $job->framework->coverage && ! $job->framework->debug;
+        $this->markers = $marks ? new Markers($this->root, $this->vendor, $slot->hooks, $this->observed, $watched) : null;
+        FileStream::watchIncludes($watched);
         FileStream::install($this->observed);
     }
 
@@ -195,10 +202,18 @@ final class Recorder
             $this->addNotes($trace);
         }
         $trace['included'] = array_slice(get_included_files(), $before);
-        $included = array_flip($trace['included']);
+        $trace['bodies'] = $this->markers?->trace();
+        // A look at a file with markers was no include.
+        $included = array_diff_key(array_flip($trace['included']), $trace['bodies']['marked'] ?? []);
         $trace['looks'] = array_filter($trace['looks'], static fn (array $look): bool => ! isset($included[$look[0]]));
 
         return [$result, $trace];
+    }
+
+    /** @param array<string, mixed>|null $trace */
+    public function canReplay(?array $trace): bool
+    {
+        return $trace !== null && ($this->markers === null || $trace['bodies'] !== null);
     }
 
     /**
@@ -219,6 +234,7 @@ final class Recorder
         array_push($this->inherited, ...$trace['included'], ...$code);
         $this->addNotes($trace);
         $this->outputs?->replay($trace['keys']);
+        $this->markers?->replay($trace['bodies']);
     }
 
     /**
@@ -237,7 +253,9 @@ final class Recorder
     public function report(): void
     {
         FileStream::unseen(function (): void {
-            $included = [...array_slice(get_included_files(), $this->reported), ...array_diff($this->inherited, get_included_files())];
+            // This process may have entered more of a class that the fork server loaded.
+            $preloaded = array_filter(array_slice(get_included_files(), 0, $this->reported), fn (string $file): bool => (bool) $this->markers?->hasServed($file));
+            $included = [...$preloaded, ...array_slice(get_included_files(), $this->reported), ...array_diff($this->inherited, get_included_files())];
             // A script from a stream of its own, such as a serialised closure, is no file. One in a phar is part of that.
             foreach (preg_grep('#^phar://.+?\.phar/#', $included) ?: [] as $script) {
                 $this->observed->look((string) preg_replace('#^phar://(.+?\.phar)/.*#s', '$1', $script), ObservedInputs::READ);
@@ -246,6 +264,7 @@ final class Recorder
             $this->observed->bootOnly = false;
             $this->channel->observed($this->observed->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
+                'marked' => (object) ($this->markers?->report() ?? []),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
                 'variables_behind' => array_map(strval(...), array_keys($this->bootOnlyVariables)),
                 'variables_only_behind' => array_map(strval(...), array_keys($this->variables, false, true)),

@@ -83,7 +83,7 @@ final class Builder
 
         return new Image(
             $name, $copies, $this->before->values($reads->inputs), $limit, $this->before->call, $doubt !== null || $isFaked ? $this->before->clock : null,
-            $inProcess, $this->namedClasses($reads), $reads->code, $this->trace,
+            $inProcess, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace,
         );
     }
 

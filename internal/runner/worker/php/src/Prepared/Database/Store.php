@@ -66,7 +66,7 @@ final class Store
     {
         return ($image->limit === null || $image->call === $now->call)
             && ($image->clock === null || $image->clock === $now->clock)
-            && ($image->trace !== null || $this->state->recorder === null);
+            && ($this->state->recorder?->canReplay($image->trace) ?? true);
     }
 
     private function read(string $name): ?Image

@@ -1,0 +1,197 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use Composer\Autoload\ClassLoader;
+use Probe\Worker\Hook\SourceStream;
+use Probe\Worker\Process\Declarations;
+use ReflectionClass;
+use ReflectionClassConstant;
+use ReflectionFunctionAbstract;
+use ReflectionProperty;
+
+/**
+ * Gives a recording fork the project's classes with a marker at the start of each body, so that a test can depend on
+ * those that it entered. The text comes through a private scheme: it never reaches opcache, another fork or
+ * anything that reads the file, and every line keeps its number. A file that is loaded in any other way is recorded whole.
+ *
+ * @phpstan-type Marks array{hash: string, starts: list<int>, entered: list<int>}
+ */
+final class Markers
+{
+    /** @var array<string, array{hash: string, starts: list<int>}> each file that ran with markers, here or for prepared state */
+    private array $marked = [];
+
+    /** @var array<string, true> the files that this process has loaded with markers */
+    private array $served = [];
+
+    /** @var array<string, true> the files whose docblocks were read, and those that prepared state ran without markers or with another content */
+    private array $whole = [];
+
+    /** Whether a docblock was read that may be of any file. */
+    private bool $allWhole = false;
+
+    private readonly string $vendor;
+
+    /** @param list<string> $watched the scripts whose includes the file:// wrapper must see */
+    public function __construct(
+        private readonly string $root,
+        string $vendor,
+        private readonly string $cacheDir,
+        private readonly ObservedInputs $observed,
+        private readonly array $watched,
+    ) {
+        $this->vendor = realpath($vendor).'/';
+    }
+
+    /** Takes the place of the function with which Composer includes a class. */
+    public function install(): void
+    {
+        $loader = new ReflectionClass(ClassLoader::class);
+        if (! $loader->hasProperty('includeFile') || self::linesAreWatched()) {
+            return;
+        }
+        $plain = $loader->getStaticPropertyValue('includeFile');
+        $loader->setStaticPropertyValue('includeFile', function (string $given) use ($plain): void {
+            $file = (string) realpath($given);
+            $source = $this->mayMark($file) ? FileStream::unseen(fn (): ?string => $this->serve($file)) : null;
+            if ($source === null) {
+                $plain($given);
+            } else {
+                SourceStream::requireAs($file, $source);
+            }
+        });
+    }
+
+    public function hasServed(string $file): bool
+    {
+        return isset($this->served[$file]);
+    }
+
+    /** No outline covers docblocks, so a file counts whole once one of its own is read. */
+    public function readDocblockOf(object $subject): void
+    {
+        $files = match (true) {
+            $subject instanceof ReflectionClass, $subject instanceof ReflectionFunctionAbstract => [$subject->getFileName()],
+            $subject instanceof ReflectionProperty, $subject instanceof ReflectionClassConstant => self::filesOf($subject->getDeclaringClass()),
+            default => [],
+        };
+        $this->whole += array_fill_keys(array_filter($files), true);
+    }
+
+    public function readAnyDocblock(): void
+    {
+        $this->allWhole = true;
+    }
+
+    /**
+     * All that was entered so far counts, since earlier code may have left a result that the traced work used.
+     *
+     * @return array{marked: array<string, Marks>, plain: list<string>} what a process must replay() to reuse this one's work
+     */
+    public function trace(): array
+    {
+        return ['marked' => $this->marks(), 'plain' => [...$this->ranPlain(), ...array_keys($this->allWhole ? $this->marked : $this->whole)]];
+    }
+
+    /** @param array{marked: array<string, Marks>, plain: list<string>} $trace */
+    public function replay(array $trace): void
+    {
+        $this->whole += array_fill_keys($trace['plain'], true);
+        foreach ($trace['marked'] as $file => $marks) {
+            $this->note($file, $marks['hash'], $marks['starts']);
+            Entered::one()->bodies[$marks['hash']] ??= [];
+            Entered::one()->bodies[$marks['hash']] += array_fill_keys($marks['entered'], true);
+        }
+    }
+
+    /** @return array<string, Marks> the files of which nothing ran without markers, and nothing else was used */
+    public function report(): array
+    {
+        return $this->allWhole ? [] : array_diff_key($this->marks(), $this->whole, array_flip($this->ranPlain()), $this->observed->examined);
+    }
+
+    /**
+     * @param  ReflectionClass<object>  $class
+     * @return list<string|false> its own file, and those of the traits from which it takes members
+     */
+    private static function filesOf(ReflectionClass $class): array
+    {
+        return array_merge([$class->getFileName()], ...array_map(self::filesOf(...), array_values($class->getTraits())));
+    }
+
+    /** A coverage driver or a debugger would show the markers. */
+    private static function linesAreWatched(): bool
+    {
+        $xdebugModes = function_exists('xdebug_info') ? (array) xdebug_info('mode') : [];
+
+        return (extension_loaded('pcov') && ini_get('pcov.enabled')) || array_diff($xdebugModes, ['develop']) !== [];
+    }
+
+    private function mayMark(string $file): bool
+    {
+        return $this->isOwn($file) && preg_match('/(?<!Test)\.php$/D', $file) && ! in_array($file, $this->watched, true);
+    }
+
+    private function isOwn(string $file): bool
+    {
+        return str_starts_with($file, "$this->root/") && ! str_starts_with($file, $this->vendor);
+    }
+
+    /** The text to compile, or null if the file is to load as it is. */
+    private function serve(string $file): ?string
+    {
+        $source = is_file($file) && is_readable($file) ? (string) file_get_contents($file) : '';
+        $hash = hash('xxh128', $source);
+        $starts = $source === '' ? null : $this->startsIn($source, $hash);
+        if ($starts === null) {
+            return null;
+        }
+        $this->observed->noteIncluded($file);
+        $this->served[$file] = true;
+        $this->note($file, $hash, array_keys($starts));
+        [$marked, $copied] = ['', 0];
+        foreach (array_keys($starts) as $number => $start) {
+            $marked .= substr($source, $copied, $start - $copied).' \\'.Entered::class."::at('$hash', $number)".($starts[$start] ? ' ?? ' : '; ');
+            $copied = $start;
+        }
+        $marked .= substr($source, $copied);
+
+        return FileStream::$rewrite?->__invoke($file, $marked) ?? $marked;
+    }
+
+    /** @return array<int, bool>|null null for a file that does more than declare classes, which could not be compiled on trial without running it */
+    private function startsIn(string $source, string $hash): ?array
+    {
+        $cached = "$this->cacheDir/bodies-$hash";
+        if (! is_file($cached)) {
+            file_put_contents("$cached.new", serialize(@Declarations::areAllOf($source) ? BodyStarts::in($source) : null));
+            rename("$cached.new", $cached);
+        }
+
+        return unserialize((string) file_get_contents($cached), ['allowed_classes' => false]);
+    }
+
+    /** @param list<int> $starts */
+    private function note(string $file, string $hash, array $starts): void
+    {
+        $this->marked[$file] ??= ['hash' => $hash, 'starts' => $starts];
+        if ($this->marked[$file]['hash'] !== $hash) {
+            $this->whole[$file] = true;
+        }
+    }
+
+    /** @return array<string, Marks> */
+    private function marks(): array
+    {
+        return array_map(static fn (array $marks): array => $marks + ['entered' => array_keys(Entered::one()->bodies[$marks['hash']] ?? [])], $this->marked);
+    }
+
+    /** @return list<string> */
+    private function ranPlain(): array
+    {
+        return array_values(array_filter(get_included_files(), fn (string $file): bool => $this->isOwn($file) && ! $this->hasServed($file)));
+    }
+}
