@@ -18,7 +18,7 @@ func (h *Host) testTools() tool.Registry {
 			Summary: "Run the tests that a change affects, or all of them",
 			Guide: "Call it with no arguments after each change, and before calling work done: it reruns only the test files whose inputs changed " +
 				"since they last passed (value.reused counts the rest), so passed is a verdict on the whole suite. " +
-				"tests or filter narrows it to what you are working on, and is no such verdict. value.untested lists changed files that no test reaches.",
+				"tests or filter narrows it to what you are working on, and is no such verdict. value.untested lists changed files and methods that no test reaches.",
 		}, suite.Check, h.runTests),
 		tool.Declare(tool.Tool{
 			Name: snippet.Name, Place: tool.Coordinator, Recorded: true, View: view.Value(),

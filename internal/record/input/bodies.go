@@ -78,6 +78,9 @@ func (v *Values) body(key Key) string {
 	return Short(body.Hash)
 }
 
+// HasBody reports whether the file still has the body.
+func (v *Values) HasBody(key Key) bool { return v.Value(key) != Absent && v.Value(key) != removed }
+
 // MustCompile reports whether a recorded Shape holds if, and only if, its file compiles: the file has changed, and its shape has not.
 func (v *Values) MustCompile(key Key, was string) bool {
 	return key.Kind == Shape && keepsShape(was, v.Value(key))

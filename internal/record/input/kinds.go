@@ -72,6 +72,8 @@ const (
 
 	// Wrote is a path that the test changed, with the value Created if it was not there before.
 	Wrote
+	// Unmarked is one of the project's scripts that ran without markers, so that any of its bodies may have been entered.
+	Unmarked
 	// Why is the reason for a broad input. See Because.
 	Why
 
@@ -245,8 +247,9 @@ func init() {
 			describe: named("whether the config and routes read "), followsEdit: anyEdit,
 		},
 
-		Wrote: {prefix: "wrote:", class: classNote},
-		Why:   {prefix: "why:", class: classNote},
+		Wrote:    {prefix: "wrote:", class: classNote},
+		Unmarked: {prefix: "unmarked:", class: classNote},
+		Why:      {prefix: "why:", class: classNote},
 	}
 }
 

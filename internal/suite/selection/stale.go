@@ -54,17 +54,18 @@ func whyStale(records *reuse.Records, test string, editedSources func() []string
 	return slices.Compact(append(reasons, vague...))
 }
 
-// withoutEchoes leaves out the bodies of a file that is gone, or whose shape is a change already.
+// withoutEchoes leaves out the parts of a file where a larger part is a change already.
 func withoutEchoes(changes []input.Change) []input.Change {
-	reshaped := map[string]bool{}
+	changed := map[input.Key]bool{}
 	for _, change := range changes {
-		if change.Key.IsContent() {
-			reshaped[change.Key.Name] = true
-		}
+		changed[change.Key] = true
 	}
 	return slices.DeleteFunc(changes, func(change input.Change) bool {
-		file, _ := change.Key.Body()
-		return change.Key.Kind == input.Body && reshaped[file]
+		if change.Key.Kind == input.Body {
+			file, _ := change.Key.Body()
+			return changed[input.Shape.Of(file)] || changed[input.File.Of(file)]
+		}
+		return change.Key.Kind == input.Shape && changed[input.File.Of(change.Key.Name)]
 	})
 }
 

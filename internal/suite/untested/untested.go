@@ -1,4 +1,4 @@
-// Package untested finds the changed source files that no test reaches, and checks that they at least parse.
+// Package untested finds the changed source files and methods that no test reaches, and checks that the files at least parse.
 //
 // It says what a result counts as changed, and never what runs.
 package untested
@@ -28,9 +28,16 @@ type Search struct {
 	Edits *Edits
 }
 
-// Untested lists the changed source files that no test reaches. pending are the test files whose
-// records cannot tell, because they have yet to run.
+// Untested lists the changed source files that no test reaches, and then the changed methods. pending are
+// the test files whose records cannot tell, because they have yet to run.
 func (s Search) Untested(pending []string) []string {
+	if s.Records == nil || s.Edits == nil || len(pending) > 0 {
+		return s.files(pending)
+	}
+	return append(s.files(nil), s.methods()...)
+}
+
+func (s Search) files(pending []string) []string {
 	if s.Records == nil {
 		return s.Choice.Untested
 	}

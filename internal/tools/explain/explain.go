@@ -113,7 +113,8 @@ func explainTest(ctx context.Context, src selection.Sources, test string) (Value
 }
 
 func describeInputs(records *reuse.Records, test, vendor string) string {
-	var own, packages, outputs int
+	var packages, outputs int
+	own := map[string]bool{}
 	for key := range records.Validator.Inputs(test) {
 		switch {
 		case key.IsOutput():
@@ -121,11 +122,11 @@ func describeInputs(records *reuse.Records, test, vendor string) string {
 		case key.Kind == input.File && strings.HasPrefix(key.Name, vendor+"/"):
 			packages++
 		case key.IsContent():
-			own++
+			own[key.Name] = true
 		}
 	}
 	return fmt.Sprintf("Unchanged: the environment, project files (%d), package files (%d), and config keys, routes and events (%d).%s",
-		own, packages, outputs, describeBreadth(records, test))
+		len(own), packages, outputs, describeBreadth(records, test))
 }
 
 // describeBreadth is a sentence about the broadest of the test's inputs, after a space, or nothing if none is broad.

@@ -8,6 +8,7 @@ import (
 	"probe/internal/record/input"
 	"probe/internal/suite/matrixfile"
 	"probe/internal/suite/selection"
+	"probe/internal/suite/untested"
 	"probe/results"
 )
 
@@ -48,7 +49,7 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 
 	used := map[input.Key]bool{}
 	for _, draft := range m.drafts {
-		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.IsContent() }) {
+		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.Kind == input.Body || key.IsContent() }) {
 			if key.IsContent() {
 				key.Kind = input.File
 			}
@@ -60,7 +61,7 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 	if m.summary.Status != results.Passed || len(m.summary.Flaky) > 0 || used[input.Tree.Key()] {
 		candidates = plan.Unreached
 	}
-	m.untested = slices.DeleteFunc(slices.Clone(candidates), func(file string) bool { return used[input.File.Of(file)] })
+	m.untested = slices.DeleteFunc(slices.Clone(candidates), func(entry string) bool { return used[untested.KeyOf(entry)] })
 	m.unparsed = slices.DeleteFunc(slices.Clone(plan.Unparsed), func(problem results.Problem) bool { return used[input.File.Of(problem.File)] })
 	return m
 }

@@ -19,7 +19,7 @@ type Inputs struct {
 	Changed  []string `json:"changed"`
 	Created  []string `json:"created"`
 	Included []string `json:"included"`
-	// Marked has the scripts of which it used nothing but the code, and ran that only with markers.
+	// Marked has the scripts that ran only with markers.
 	Marked map[string]Marks `json:"marked"`
 	// Variables are the environment variables that it read, and BootVariables those that a config or routes file did.
 	Variables     []string `json:"variables"`
@@ -60,6 +60,8 @@ type Marks struct {
 	Starts []int  `json:"starts"`
 	// Entered has the places, in Starts, of those that ran.
 	Entered []int `json:"entered"`
+	// Examined means that the file was also read or measured, or one of its docblocks was.
+	Examined bool `json:"examined"`
 }
 
 // Listing is a folder whose entries were read.

@@ -1,6 +1,7 @@
 package observed
 
 import (
+	"maps"
 	"slices"
 
 	"probe/internal/record/input"
@@ -8,28 +9,30 @@ import (
 	"probe/internal/runner/executor/event"
 )
 
-// narrowToBodies replaces each file that the process only ran, with its markers, by its shape and the bodies
-// that were entered. All files stay whole for a process whose own code may have seen their line numbers.
+// narrowToBodies adds the shape of each file that ran with markers, and the bodies that were entered. Those
+// replace the file, unless more of it was used, or the project's own code may have seen line numbers.
 func (b builder) narrowToBodies(sources map[string]source) {
-	narrowed := map[string]map[input.Key]string{}
+	var replaced []input.Key
+	anySeesLines := false
 	for path, source := range sources {
+		name := b.places.Name(path)
 		facts, seesLines := b.partsOf(path)
-		if facts == nil {
-			seesLines = source.seesLines
-		}
-		if seesLines {
-			return
-		}
+		anySeesLines = anySeesLines || seesLines || (facts == nil && source.seesLines)
 		// A provider has a key of its own, which leaves out its listeners.
-		if facts != nil && !slices.Contains(b.raw.Providers, path) {
-			narrowed[b.places.Name(path)] = facts
+		if facts == nil || slices.Contains(b.raw.Providers, path) {
+			b.observation.Facts[input.Unmarked.Of(name)] = ""
+			continue
+		}
+		maps.Copy(b.observation.Facts, facts)
+		if !b.raw.Marked[path].Examined {
+			replaced = append(replaced, input.File.Of(name))
 		}
 	}
-	for name, facts := range narrowed {
-		delete(b.observation.Facts, input.File.Of(name))
-		for key, value := range facts {
-			b.observation.Facts[key] = value
-		}
+	if anySeesLines {
+		return
+	}
+	for _, key := range replaced {
+		delete(b.observation.Facts, key)
 	}
 }
 

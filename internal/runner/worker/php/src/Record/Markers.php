@@ -18,6 +18,7 @@ use ReflectionProperty;
  * anything that reads the file, and every line keeps its number. A file that is loaded in any other way is recorded whole.
  *
  * @phpstan-type Marks array{hash: string, starts: list<int>, entered: list<int>}
+ * @phpstan-type Trace array{marked: array<string, Marks>, plain: array<string, true>, documented: array<string, true>}
  */
 final class Markers
 {
@@ -27,11 +28,14 @@ final class Markers
     /** @var array<string, true> the files that this process has loaded with markers */
     private array $served = [];
 
-    /** @var array<string, true> the files whose docblocks were read, and those that prepared state ran without markers or with another content */
-    private array $whole = [];
+    /** @var array<string, true> the files that prepared state ran without markers, or with another content */
+    private array $plain = [];
+
+    /** @var array<string, true> the files whose docblocks were read */
+    private array $documented = [];
 
     /** Whether a docblock was read that may be of any file. */
-    private bool $allWhole = false;
+    private bool $anyDocumented = false;
 
     private readonly string $vendor;
 
@@ -78,28 +82,29 @@ final class Markers
             $subject instanceof ReflectionProperty, $subject instanceof ReflectionClassConstant => self::filesOf($subject->getDeclaringClass()),
             default => [],
         };
-        $this->whole += array_fill_keys(array_filter($files), true);
+        $this->documented += array_fill_keys(array_filter($files), true);
     }
 
     public function readAnyDocblock(): void
     {
-        $this->allWhole = true;
+        $this->anyDocumented = true;
     }
 
     /**
      * All that was entered so far counts, since earlier code may have left a result that the traced work used.
      *
-     * @return array{marked: array<string, Marks>, plain: list<string>} what a process must replay() to reuse this one's work
+     * @return Trace what a process must replay() to reuse this one's work
      */
     public function trace(): array
     {
-        return ['marked' => $this->marks(), 'plain' => [...$this->ranPlain(), ...array_keys($this->allWhole ? $this->marked : $this->whole)]];
+        return ['marked' => $this->marks(), 'plain' => $this->ranPlain(), 'documented' => $this->documented()];
     }
 
-    /** @param array{marked: array<string, Marks>, plain: list<string>} $trace */
+    /** @param Trace $trace */
     public function replay(array $trace): void
     {
-        $this->whole += array_fill_keys($trace['plain'], true);
+        $this->plain += $trace['plain'];
+        $this->documented += $trace['documented'];
         foreach ($trace['marked'] as $file => $marks) {
             $this->note($file, $marks['hash'], $marks['starts']);
             Entered::one()->bodies[$marks['hash']] ??= [];
@@ -107,10 +112,16 @@ final class Markers
         }
     }
 
-    /** @return array<string, Marks> the files of which nothing ran without markers, and nothing else was used */
+    /** @return array<string, array<string, mixed>> the files of which nothing ran without markers */
     public function report(): array
     {
-        return $this->allWhole ? [] : array_diff_key($this->marks(), $this->whole, array_flip($this->ranPlain()), $this->observed->examined);
+        $examined = $this->documented() + $this->observed->examined;
+        $report = [];
+        foreach (array_diff_key($this->marks(), $this->ranPlain()) as $file => $marks) {
+            $report[$file] = $marks + ['examined' => isset($examined[$file])];
+        }
+
+        return $report;
     }
 
     /**
@@ -179,7 +190,7 @@ final class Markers
     {
         $this->marked[$file] ??= ['hash' => $hash, 'starts' => $starts];
         if ($this->marked[$file]['hash'] !== $hash) {
-            $this->whole[$file] = true;
+            $this->plain[$file] = true;
         }
     }
 
@@ -189,9 +200,15 @@ final class Markers
         return array_map(static fn (array $marks): array => $marks + ['entered' => array_keys(Entered::one()->bodies[$marks['hash']] ?? [])], $this->marked);
     }
 
-    /** @return list<string> */
+    /** @return array<string, true> */
     private function ranPlain(): array
     {
-        return array_values(array_filter(get_included_files(), fn (string $file): bool => $this->isOwn($file) && ! $this->hasServed($file)));
+        return $this->plain + array_fill_keys(array_filter(get_included_files(), fn (string $file): bool => $this->isOwn($file) && ! $this->hasServed($file)), true);
+    }
+
+    /** @return array<string, true> */
+    private function documented(): array
+    {
+        return $this->anyDocumented ? array_fill_keys(array_keys($this->marked), true) : $this->documented;
     }
 }
