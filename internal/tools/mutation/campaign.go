@@ -87,7 +87,7 @@ func (c *campaign) prepare(targets []*target) error {
 		if err != nil {
 			return err
 		}
-		for _, unit := range reaching {
+		for _, unit := range c.suite.entering(reaching, t.Path, t.bodies()) {
 			t.candidates = append(t.candidates, &candidate{coveringUnit: unit, kills: map[int]int{}})
 		}
 		t.shapesViews, t.forkServer, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.forkServer(), map[string]outcome{}
@@ -183,7 +183,7 @@ func (c *campaign) try(targets []*target) error {
 		for _, m := range t.mutants {
 			known, holds := c.recalled(t, m)
 			switch {
-			case !t.isLoaded():
+			case !t.isCovered(m):
 				t.outcomes[m.ID] = outcome{Tried: task.Tried{Outcome: task.Uncovered}}
 			case holds:
 				t.outcomes[m.ID], c.reused = known, c.reused+1

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"probe/internal/base/fault"
+	"probe/internal/protocol/task"
 	"probe/internal/suite"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/mutant"
@@ -68,7 +69,8 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in CheckInput) (res
 			return results.Result{}, err
 		}
 		picked := mutant.Sample(file.Mutants, cmp.Or(*cmp.Or(in.Limit, &call.Config.Mutate.Limit), len(file.Mutants)))
-		found, value, err := c.run([]*target{{File: file, mutants: picked, named: true}})
+		t := &target{File: file, mutants: picked, named: true}
+		_, value, err := c.run([]*target{t})
 		if err != nil {
 			return results.Result{}, err
 		}
@@ -76,20 +78,23 @@ func (s Service) Check(ctx context.Context, call *tool.Call, in CheckInput) (res
 			value.Notice = strings.TrimSpace(value.Notice + " " + file.Path + " has nothing to mutate, so nothing was checked.")
 		}
 		result := results.Result{Status: results.Passed, Value: CheckValue{Value: value, Untried: len(file.Mutants) - len(picked)}}
-		for i, survivor := range found.Survivors {
-			result.Status, result.Failures = results.Failed, append(result.Failures, failureOf(i+1, survivor))
+		for _, m := range picked {
+			if outcome := t.outcomes[m.ID].Outcome; outcome == task.Survived || outcome == task.Uncovered {
+				result.Status, result.Failures = results.Failed, append(result.Failures, failureOf(len(result.Failures)+1, outcome, t.survivor(m)))
+			}
 		}
 		return result, nil
 	})
 }
 
-func failureOf(number int, s survey.Survivor) results.Failure {
+// failureOf describes a mutant that no test has noticed.
+func failureOf(number int, outcome string, s survey.Survivor) results.Failure {
 	evidence := "No test runs this code."
 	if s.Executed {
 		evidence = "These passed: " + strings.Join(s.Tests, ", ")
 	}
 	return results.Failure{
-		ID: strconv.Itoa(number), Message: "survived " + s.String(), Type: s.Operator, File: s.File, Line: s.Line,
-		Detail: fmt.Sprintf("survived %s (%s)\n%s\n%s", s, s.ID, s.Diff, evidence),
+		ID: strconv.Itoa(number), Message: outcome + " " + s.String(), Type: s.Operator, File: s.File, Line: s.Line,
+		Detail: fmt.Sprintf("%s %s (%s)\n%s\n%s", outcome, s, s.ID, s.Diff, evidence),
 	}
 }

@@ -86,6 +86,46 @@ func (s *openSuite) covering(file string) ([]coveringUnit, error) {
 	return units, nil
 }
 
+// entering leaves out the units whose records show that they enter none of a file's bodies. Without bodies it
+// leaves out none. One stays if no other loads it, to tell such a file from one that no test loads.
+func (s *openSuite) entering(units []coveringUnit, file string, bodies []input.Key) []coveringUnit {
+	if bodies == nil {
+		return units
+	}
+	signs := map[input.Key]bool{input.Unmarked.Of(file): true, input.Tree.Key(): true}
+	for _, body := range bodies {
+		signs[body] = true
+	}
+	var kept, idle []coveringUnit
+	for _, unit := range units {
+		if unit.Fingerprint != "" && s.loadsMarked(unit, file) && !s.hasInput(unit, signs) {
+			idle = append(idle, unit)
+		} else {
+			kept = append(kept, unit)
+		}
+	}
+	if len(idle) == 0 || slices.ContainsFunc(kept, func(unit coveringUnit) bool { return s.loadsMarked(unit, file) }) {
+		return kept
+	}
+	return append(kept, idle[0])
+}
+
+// loadsMarked reports whether the unit's records have the file's shape.
+func (s *openSuite) loadsMarked(unit coveringUnit, file string) bool {
+	return s.hasInput(unit, map[input.Key]bool{input.Shape.Of(file): true})
+}
+
+func (s *openSuite) hasInput(unit coveringUnit, anyOf map[input.Key]bool) bool {
+	for _, test := range unit.Paths() {
+		for key := range s.found.Records.Validator.Inputs(test) {
+			if anyOf[key] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (s *openSuite) fingerprint(test string) tree.Hash {
 	records := s.found.Records
 	if _, known := s.fingerprints[test]; !known && records.Standings[test].Green {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"probe/internal/protocol/task"
+	"probe/internal/record/input"
+	"probe/internal/record/outline"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/mutant"
 	"probe/internal/tools/mutation/survey"
@@ -48,6 +50,26 @@ type candidate struct {
 
 func (t *target) isLoaded() bool {
 	return slices.ContainsFunc(t.candidates, func(w *candidate) bool { return w.Loaded })
+}
+
+// isCovered reports whether a test runs the mutant's method, or loads the file if the mutant lies in none.
+func (t *target) isCovered(m mutant.Mutant) bool {
+	return slices.ContainsFunc(t.candidates, func(w *candidate) bool {
+		return w.Loaded && (m.Method == 0 || w.Partial || w.Blocks[m.Method] != nil)
+	})
+}
+
+// bodies lists the outermost bodies in which the mutants lie. It is nil if any lies outside all of them.
+func (t *target) bodies() (keys []input.Key) {
+	bodies := outline.Of(t.Text()).Bodies
+	for _, m := range t.mutants {
+		at := slices.IndexFunc(bodies, func(body outline.Body) bool { return body.Start <= m.Start && m.End <= body.End })
+		if at < 0 || m.Method == 0 {
+			return nil
+		}
+		keys = append(keys, input.BodyOf(t.Path, bodies[at].Name))
+	}
+	return keys
 }
 
 func (t *target) source(text []byte) *task.Source {

@@ -161,6 +161,18 @@ func (s *source) block(i int) int {
 	return 0
 }
 
+func (s *source) method(i int) (block int) {
+	if s.block(i) == 0 {
+		return 0
+	}
+	for open := s.at(i).parent; open >= 0; open = s.at(open).parent {
+		if s.functions[open] != nil && s.blocks[open] > 0 {
+			block = s.blocks[open]
+		}
+	}
+	return block
+}
+
 // innermostFunction is nil outside any.
 func (s *source) innermostFunction(i int) *function {
 	open := s.at(i).parent

@@ -26,6 +26,8 @@ type Mutant struct {
 	Scope string
 	// Block is the innermost block around it. It is 0 for code that may act without any block having run.
 	Block int
+	// Method is the block of the outermost function around it, or 0 where Block is.
+	Method int
 
 	// at is its token.
 	at int
@@ -48,7 +50,7 @@ func Parse(path string, text []byte) (*File, error) {
 	twins := map[string]int{}
 	for _, m := range s.mutants() {
 		m.Line, m.LastLine = s.line(m.Start), s.line(m.End-1)
-		m.Scope, m.Block = s.scope(m.at), s.block(m.at)
+		m.Scope, m.Block, m.Method = s.scope(m.at), s.block(m.at), s.method(m.at)
 		place := strings.Join([]string{path, m.Scope, m.Operator, m.Change, s.surroundings(m.at)}, "\x00")
 		twins[place]++
 		sum := sha256.Sum256(fmt.Append(nil, place, twins[place]))
