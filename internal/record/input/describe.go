@@ -45,6 +45,8 @@ func (c Change) String() string {
 		return c.Key.Describe() + " was removed"
 	case kind == Dotenv && (c.Was == Absent || c.Was == ""):
 		return c.Key.Describe() + " was added"
+	case kind == Translation && c.Is == "":
+		return c.Key.Source() + " changed"
 	case kind == DotenvFile:
 		return "the app no longer boots with " + name
 	case kind == Variable && c.Is == "":

@@ -60,6 +60,18 @@ func (k Key) OnDisk() bool { return kinds[k.Kind].class == classPath }
 // IsOutput reports whether the key is something that a Laravel boot produces.
 func (k Key) IsOutput() bool { return kinds[k.Kind].class == classOutput }
 
+// Source is the path of the file whose content the key stands for, in whole or in part. It is empty for any other key.
+func (k Key) Source() string {
+	switch {
+	case k.IsContent():
+		return k.Name
+	case k.Kind == Translation:
+		file, _, _ := strings.Cut(k.Name, "\t")
+		return file
+	}
+	return ""
+}
+
 // IsVariable reports whether the key is one environment variable, from the caller or from .env.
 func (k Key) IsVariable() bool { return k.Kind == Variable || k.Kind == Dotenv }
 

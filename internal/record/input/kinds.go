@@ -19,6 +19,8 @@ const (
 	Body
 	// Link is a symbolic link's target.
 	Link
+	// Translation is what a language file has under one key. Its name is the path, a tab and the key.
+	Translation
 
 	// Variable is one environment variable, and AllVariables the whole environment.
 	Variable
@@ -149,6 +151,10 @@ func init() {
 		Link: {
 			prefix: "link:", rank: rankMachine, value: func(v *Values, key Key) string { return v.Links()[key] },
 			describe: named("the link "), followsEdit: anyEdit,
+		},
+		Translation: {
+			prefix: "translation:", rank: rankPath, value: (*Values).translation,
+			describe: describeTranslation, touchedBy: translationEdited,
 		},
 
 		Variable: {

@@ -61,7 +61,7 @@ func editOf(ws *workspace.Workspace, boots *reuse.Boots, changed []string) *inpu
 // touchedInput says how one of the inputs depends on the edit. A file that the test loads is the plainest answer.
 func touchedInput(inputs iter.Seq[input.Key], edit *input.Edit) (how string) {
 	for key := range inputs {
-		if how == "" || key.IsContent() {
+		if how == "" || key.Source() != "" {
 			how = cmp.Or(edit.Touches(key), how)
 		}
 	}

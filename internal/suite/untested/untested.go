@@ -89,9 +89,7 @@ func (s Search) unrecorded() []string {
 	}
 	for i := 0; i < len(s.Catalog.Files) && len(unused) > 0; i++ {
 		for key := range s.Records.Validator.Inputs(s.Catalog.Files[i].Path) {
-			if key.IsContent() {
-				delete(unused, key.Name)
-			}
+			delete(unused, key.Source())
 		}
 	}
 	return slices.Sorted(maps.Keys(unused))

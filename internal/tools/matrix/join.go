@@ -49,9 +49,9 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 
 	used := map[input.Key]bool{}
 	for _, draft := range m.drafts {
-		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.Kind == input.Body || key.IsContent() }) {
-			if key.IsContent() {
-				key.Kind = input.File
+		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.Kind == input.Body || key.Source() != "" }) {
+			if key.Source() != "" {
+				key = input.File.Of(key.Source())
 			}
 			used[key] = true
 		}

@@ -134,6 +134,10 @@ func (s *openSuite) fingerprint(test string) tree.Hash {
 			if !key.IsNote() {
 				digest.Add(key.String(), records.Values.Stored(key, records.Values.Value(key)))
 			}
+			// A mutant may look up another key of the file.
+			if key.Kind == input.Translation {
+				digest.Add(s.hash(key.Source()))
+			}
 		}
 		s.fingerprints[test] = digest.Sum()
 	}
@@ -148,8 +152,8 @@ func (s *openSuite) filesOf(unit task.Unit) (files []string) {
 			continue
 		}
 		for key := range s.found.Records.Validator.Inputs(test) {
-			if key.IsContent() {
-				files = append(files, key.Name)
+			if key.Source() != "" {
+				files = append(files, key.Source())
 			}
 		}
 	}

@@ -48,6 +48,9 @@ type Inputs struct {
 	// Providers are the files of the project's own service providers.
 	Providers []string `json:"providers"`
 
+	// Translations has the language files that only the translator read.
+	Translations map[string]Translations `json:"translations"`
+
 	Commands []Command    `json:"commands"`
 	Unseen   []UnseenCall `json:"unseen"`
 	Skips    Skips        `json:"skips"`
@@ -62,6 +65,14 @@ type Marks struct {
 	Entered []int `json:"entered"`
 	// Examined means that the file was also read or measured, or one of its docblocks was.
 	Examined bool `json:"examined"`
+}
+
+// Translations is what was used of one language file.
+type Translations struct {
+	// Hash is that of the text as it was read, with an x after it if the file is executable.
+	Hash string `json:"hash"`
+	// Keys is nil if all of the file counts.
+	Keys []string `json:"keys"`
 }
 
 // Listing is a folder whose entries were read.

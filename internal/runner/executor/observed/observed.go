@@ -59,6 +59,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 		},
 	}
 	b.addPaths()
+	b.addTranslations()
 	b.addEnvironment()
 	b.addDotenv()
 	classNames, followed := b.addSources()

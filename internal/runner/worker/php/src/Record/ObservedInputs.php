@@ -209,6 +209,14 @@ final class ObservedInputs
         }
     }
 
+    /** The name under which a path is noted, or null if it is no input or this process has changed it. */
+    public function unchanged(string $given): ?string
+    {
+        $path = $this->resolve($given);
+
+        return $path === '' || isset($this->appended[$path]) || $this->isOwn($path) ? null : $path;
+    }
+
     public function forget(): void
     {
         [$this->paths, $this->listings] = [[], []];

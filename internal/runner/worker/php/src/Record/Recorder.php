@@ -56,6 +56,8 @@ final class Recorder
 
     private readonly Skips $skips;
 
+    private ?Translations $translations = null;
+
     /** How many of the included files the fork server has reported. */
     private int $reported = 0;
 
@@ -143,6 +145,8 @@ final class Recorder
             $fingerprint = new Fingerprint($this->job->setup, $this->slot);
             $known = $this->job instanceof BootJob ? null : $this->recording->deferred;
             $this->outputs = new Outputs($hooks, $this->observed, $fingerprint, new Deferral($hooks, $fingerprint, $known));
+            // A reference boot is checked by whole files.
+            $this->translations = $this->job instanceof BootJob ? null : new Translations($hooks, $this->observed, $this->root, $this->vendor);
         }
     }
 
@@ -271,6 +275,7 @@ final class Recorder
                 'blind' => $this->blind() ?? (function_exists('pcntl_waitpid') && pcntl_waitpid(-1, $status, WNOHANG) !== -1 ? 'it leaves a process running' : ''),
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
+                'translations' => (object) $this->translations?->report(),
                 'skips' => $this->skips->report($this->job instanceof FrameworkJob && $this->job->framework->isPest ? $this->testSources() : []),
                 'class_map' => array_filter(spl_autoload_functions(), self::trustsItsMap(...)) !== [],
                 'php' => $this->php + ['probe' => $this->slot->build],
