@@ -62,6 +62,8 @@ type Observed struct {
 	Difference string               `json:"difference,omitempty"`
 	// Dotenv is nil unless the fork has a Digest, and all its boots loaded the same entries from .env.
 	Dotenv *Dotenv `json:"dotenv,omitempty"`
+	// Tables is nil unless the tables that the fork used may stand for the project's migrations.
+	Tables *Tables `json:"tables,omitempty"`
 	// Way is the project's own test case that booted the app, as "Class in file", if one did.
 	Way string `json:"way,omitempty"`
 	// Commands are the processes that the fork started.
@@ -128,6 +130,26 @@ type Dotenv struct {
 	Steps map[string][]string `json:"steps,omitempty"`
 }
 
+// Tables is what a fork used of the database that it had migrated.
+type Tables struct {
+	// Migration has no Way, which only the coordinator can tell.
+	Migration input.Migration `json:"migration"`
+	// Digests has the tables as the migration left them. The key of the kind input.Migrations has no name.
+	Digests map[input.Key]string `json:"digests"`
+	// Changed has the config keys and variables that the test had changed between its boot and the migration.
+	Changed []input.Key `json:"changed,omitempty"`
+	// Used has those of the migrations' files and folders that the test also read or listed by itself.
+	Used []string `json:"used,omitempty"`
+}
+
+// Migrated is what a reference migration made.
+type Migrated struct {
+	// Digests is as in Tables, for every table.
+	Digests map[input.Key]string `json:"digests"`
+	// Reads has the config keys and variables that the migration may have read.
+	Reads []input.Key `json:"reads,omitempty"`
+}
+
 // Digest identifies what a boot produced. Two boots with equal digests answer every key alike.
 type Digest struct {
 	// Parts has a hash of the routes, the listeners and the providers.
@@ -173,6 +195,8 @@ type BootQuery struct {
 	// Way is empty for Laravel's ordinary boot.
 	Way  string      `json:"way,omitempty"`
 	Keys []input.Key `json:"keys,omitempty"`
+	// Migration, if set, asks for the tables that this makes after the boot, in place of the boot's own outputs.
+	Migration *input.Migration `json:"migration,omitempty"`
 }
 
 // Boot answers a BootQuery.
@@ -188,6 +212,8 @@ type Boot struct {
 	Own map[input.Key]string `json:"own,omitempty"`
 	// Failure says why the app did not boot. The fields below are then empty.
 	Failure string `json:"failure,omitempty"`
+	// Migrated answers a query with a Migration. The fields below are then empty too.
+	Migrated *Migrated `json:"migrated,omitempty"`
 	// Answers has a value for each key that was asked for.
 	Answers map[input.Key]string `json:"answers,omitempty"`
 	// Hidden has the files that do nothing but feed the answers, and ConfigFolder is where Laravel looks for settings.

@@ -47,6 +47,8 @@ func (c Change) String() string {
 		return c.Key.Describe() + " was added"
 	case kind == Translation && c.Is == "":
 		return c.Key.Source() + " changed"
+	case c.Key.IsMigrated() && strings.HasPrefix(c.Is, "\t"):
+		return "the migrations changed"
 	case kind == DotenvFile:
 		return "the app no longer boots with " + name
 	case kind == Variable && c.Is == "":

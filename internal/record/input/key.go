@@ -75,6 +75,9 @@ func (k Key) Source() string {
 // IsVariable reports whether the key is one environment variable, from the caller or from .env.
 func (k Key) IsVariable() bool { return k.Kind == Variable || k.Kind == Dotenv }
 
+// IsMigrated reports whether the key is about what the migrations make.
+func (k Key) IsMigrated() bool { return kinds[k.Kind].class == classMigrated }
+
 // IsWide reports whether the key stands for many of the project's files, among which tests may write.
 func (k Key) IsWide() bool { return kinds[k.Kind].class == classWide }
 

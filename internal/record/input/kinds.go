@@ -72,6 +72,14 @@ const (
 	// Unasked is a variable that a test sets before it boots the app, and that no config or routes file reads.
 	Unasked
 
+	// What the migrations make. See tables.go. Table is a table or view, and References the foreign keys that point at it.
+	Table
+	References
+	// Migrations is what belongs to no table, such as functions, types and side effects. Its name is a folder of migrations.
+	Migrations
+	// Unmigrated is a config key or a variable that a test changes before it migrates, and that no migration reads.
+	Unmigrated
+
 	// Wrote is a path that the test changed, with the value Created if it was not there before.
 	Wrote
 	// Unmarked is one of the project's scripts that ran without markers, so that any of its bodies may have been entered.
@@ -90,6 +98,7 @@ const (
 	classPath
 	classWide
 	classOutput
+	classMigrated
 	classNote
 )
 
@@ -253,6 +262,17 @@ func init() {
 			describe: named("whether the config and routes read "), followsEdit: anyEdit,
 		},
 
+		Table:      migrated(definition{prefix: "table:", secret: anyName, describe: named("the table ")}),
+		References: migrated(definition{prefix: "references:", describe: named("the list of foreign keys to the table ")}),
+		Migrations: migrated(definition{
+			prefix: "migrations:", secret: anyName, value: (*Values).migrationFiles,
+			describe: called("a function or type in the database, or a migration with side effects"), touchedBy: migrationEdited,
+		}),
+		Unmigrated: migrated(definition{
+			prefix:   "unmigrated:",
+			describe: func(name string) string { return "whether the migrations read " + Parse(name).Describe() },
+		}),
+
 		Wrote:    {prefix: "wrote:", class: classNote},
 		Unmarked: {prefix: "unmarked:", class: classNote},
 		Why:      {prefix: "why:", class: classNote},
@@ -263,6 +283,12 @@ func init() {
 func output(d definition) definition {
 	d.class, d.fromBoot, d.followsEdit = classOutput, Boots.Output, anyEdit
 	d.value = func(v *Values, key Key) string { return v.sources.Boots.Output("", key) }
+	return d
+}
+
+// migrated completes the entry of something that the migrations make.
+func migrated(d definition) definition {
+	d.class, d.followsEdit = classMigrated, anyEdit
 	return d
 }
 

@@ -19,7 +19,7 @@ func TestEveryKindHasAnEntryOfItsOwn(t *testing.T) {
 			t.Errorf("kind %d is written as %q, which reads as %+v", kind, key, Parse(key.String()))
 		}
 		hasValue := entry.value != nil || entry.fromEnvironment != nil || entry.fromBoot != nil
-		if !hasValue && !key.IsNote() && kind != Way {
+		if !hasValue && !key.IsNote() && !key.IsMigrated() && kind != Way {
 			t.Errorf("%s has no value, and so would hold for ever", key)
 		}
 	}

@@ -51,8 +51,8 @@ func (v *Values) NeedsCacheKey(key Key) bool {
 		return len(found.inEnvironment) > 0
 	case key.Kind == Config:
 		return slices.ContainsFunc(found.inEnvironment, v.sources.Boots.AnyMayRead) || slices.ContainsFunc(found.inDotenv, v.sources.Boots.AnyMayRead)
-	case key.Kind == File && !IsDotenv(key.Name):
-		// The cached config has values from both.
+	case key.IsMigrated() || (key.Kind == File && !IsDotenv(key.Name)):
+		// Seeded rows and the cached config may have values from both.
 		return found.key != ""
 	}
 	return len(found.inDotenv) > 0

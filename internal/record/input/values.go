@@ -60,6 +60,8 @@ type Boots interface {
 	Dotenv() (files []string, keys map[string]string)
 	// Shadows reports whether every way of booting loads another file in place of this one, as .env.testing is for .env.
 	Shadows(dotenv string) bool
+	// Migrated answers a key for which IsMigrated holds. It is empty if that reference migration has not been made, or has failed.
+	Migrated(m Migration, key Key) string
 }
 
 // Values answers each key with its value now, reading it once. It is for one call, and one goroutine.
@@ -170,7 +172,12 @@ func (v *Values) StoredAll(facts map[Key]string) map[Key]string {
 }
 
 // StoredSince is the value to hold against one in a record.
-func (v *Values) StoredSince(key Key, was string) string { return v.Stored(key, v.Since(key, was)) }
+func (v *Values) StoredSince(key Key, was string) string {
+	if key.IsMigrated() {
+		return v.migratedSince(key, was)
+	}
+	return v.Stored(key, v.Since(key, was))
+}
 
 // Common lists the keys that every test depends on.
 func (v *Values) Common() []Key {

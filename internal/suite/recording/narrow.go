@@ -15,7 +15,7 @@ import (
 
 // narrow replaces the files behind a test's boots by the outputs that it used, if a reference boot
 // equals those boots. Otherwise it adds the files that the test was spared from loading, and says why.
-func narrow(observation *task.Observed, boots *reuse.Boots) {
+func narrow(observation *task.Observed, boots *reuse.Boots, values *input.Values) {
 	way, difference := "", differenceFrom(boots, "", observation)
 	if difference != "" && boots.Own(observation.Way) != nil {
 		way, difference = observation.Way, differenceFrom(boots, observation.Way, observation)
@@ -23,6 +23,7 @@ func narrow(observation *task.Observed, boots *reuse.Boots) {
 	ordinary := boots.Ordinary()
 	switch {
 	case difference == "":
+		useTables(observation, values, way, observation.Digest.OtherVariables(boots.Of(way).Observed.Digest))
 		useOutputs(observation, boots, way)
 	case ordinary.Observed == nil || ordinary.Failure != "":
 		observation.ExtraKeys = append(observation.ExtraKeys, input.Names.Key(), input.Because(input.Names.Key(), "the app does not boot in the ordinary way"))

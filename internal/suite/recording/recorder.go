@@ -130,7 +130,7 @@ func (r *Recorder) Observe(recorded task.Recorded) {
 	}
 	r.records.Commands.Resolve(observation)
 	if observation.Booted {
-		narrow(observation, r.records.Boots)
+		narrow(observation, r.records.Boots, r.records.Values)
 	}
 	if r.git.movedSince(observation.Keys(), r.began) {
 		observation.ChangedDuringRun = cmp.Or(observation.ChangedDuringRun, "git's history")

@@ -10,7 +10,7 @@ import (
 	"probe/internal/record/input"
 )
 
-// BootCache holds the last reference boot of each way of booting. The zero value is ready, and safe for concurrent use.
+// BootCache holds the last reference boot of each way of booting, and of each way of migrating. The zero value is ready, and safe for concurrent use.
 type BootCache struct {
 	mu    sync.Mutex
 	byWay map[string]keptBoot

@@ -26,6 +26,8 @@ type Boots struct {
 	// ordinary is Laravel's usual boot, which also describes PHP. own has those of test cases that boot the app in their own way.
 	ordinary *task.Boot
 	own      map[string]*task.Boot
+	// migrated has the reference migrations that were needed and succeeded, by the text of each.
+	migrated map[string]*task.Migrated
 	// lastWritten is when a boot job ended, if it wrote into the project.
 	lastWritten time.Time
 }
@@ -164,9 +166,16 @@ func (b *Boots) take(way string, boot *task.Boot) {
 			}
 		}
 	}
+	if sound {
+		b.keep(way, boot)
+	}
+}
+
+// keep saves a boot for later calls, under its way or its migration's text.
+func (b *Boots) keep(name string, boot *task.Boot) {
 	// Nothing here tells when another machine's PHP or variables change.
-	if sound && !b.ws.Settings.Remote {
-		b.kept.put(way, keptBoot{b.keyOf(boot), boot})
+	if !b.ws.Settings.Remote {
+		b.kept.put(name, keptBoot{b.keyOf(boot), boot})
 	}
 }
 
@@ -180,26 +189,32 @@ func (b *Boots) set(way string, boot *task.Boot) {
 
 // recall takes a way's boot from an earlier call, and reports whether there was one that still holds and answers these keys.
 func (b *Boots) recall(way string, keys []input.Key) bool {
-	kept := b.kept.get(way)
-	boot := kept.boot
-	if boot == nil || kept.key != b.keyOf(boot) {
-		return false
-	}
-	for file, signature := range boot.MadeOf {
-		if tree.Stat(file) != signature {
-			return false
-		}
-	}
-	if b.ws.Settings.Toolchain.Laravel && slices.ContainsFunc(keys, func(key input.Key) bool { return boot.Answers[key] == "" }) {
-		return false
-	}
-	if boot.Observed != nil && !b.filesHold(boot.Observed.Facts) {
-		// The boot job may write what is missing.
-		b.values.Forget()
+	boot := b.stillKept(way)
+	if boot == nil || (b.ws.Settings.Toolchain.Laravel && slices.ContainsFunc(keys, func(key input.Key) bool { return boot.Answers[key] == "" })) {
 		return false
 	}
 	b.set(way, boot)
 	return true
+}
+
+// stillKept returns the boot that an earlier call kept under this name, or nil if there is none that still holds.
+func (b *Boots) stillKept(name string) *task.Boot {
+	kept := b.kept.get(name)
+	boot := kept.boot
+	if boot == nil || kept.key != b.keyOf(boot) {
+		return nil
+	}
+	for file, signature := range boot.MadeOf {
+		if tree.Stat(file) != signature {
+			return nil
+		}
+	}
+	if boot.Observed != nil && !b.filesHold(boot.Observed.Facts) {
+		// The boot job may write what is missing.
+		b.values.Forget()
+		return nil
+	}
+	return boot
 }
 
 func (b *Boots) filesHold(facts map[input.Key]string) bool {

@@ -35,7 +35,7 @@ type Discovery func(alongside []dispatch.Work) (*catalog.Catalog, error)
 // Load finds where each of the discovered test files stands. ctx ends the commands that reading an input may run.
 func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error) {
 	ws, cache := src.Workspace, src.Cache
-	boots := &Boots{ws: ws, cache: cache, kept: src.KeptBoots, ordinary: &task.Boot{}, own: map[string]*task.Boot{}}
+	boots := &Boots{ws: ws, cache: cache, kept: src.KeptBoots, ordinary: &task.Boot{}, own: map[string]*task.Boot{}, migrated: map[string]*task.Migrated{}}
 	r := &Records{Cache: cache, Boots: boots, ws: ws}
 	r.Values = r.FreshValues(ctx, ws, cache.Leftovers)
 	r.Commands = &Commands{ws: ws, values: r.Values, unmatched: map[string]string{}}
@@ -47,6 +47,12 @@ func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error
 		jobs = append(jobs, r.compileJobs(src, len(jobs) == 0)...)
 	}
 	cat, err := discover(jobs)
+	if err != nil {
+		return nil, err
+	}
+	r.catalog = cat
+	r.Values.Prefetch(slices.Values(cache.Keys(input.Key.OnDisk)))
+	err = r.migrate(src.Dispatcher, cat)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +75,7 @@ type Records struct {
 }
 
 func (r *Records) validate(cat *catalog.Catalog) {
-	r.catalog, r.Standings = cat, make(Standings, len(cat.Files))
-	r.Values.Prefetch(slices.Values(r.Cache.Keys(input.Key.OnDisk)))
+	r.Standings = make(Standings, len(cat.Files))
 	r.Validator = r.Cache.Against(r.present())
 	// Without a test, there is nothing that could be green.
 	hasTests := slices.ContainsFunc(cat.Files, func(file catalog.Entry) bool { return file.Tests > 0 })

@@ -88,7 +88,7 @@ func Differing(ctx context.Context, src Sources, ref string) ([]string, error) {
 
 // Mistyped is a sentence if the path is most likely mistyped, and else empty. It needs records.
 func Mistyped(src Sources, given string) string {
-	isAbout := func(key input.Key) bool { return key.Name == given && (key.IsContent() || key.Kind == input.Exists) }
+	isAbout := func(key input.Key) bool { return key.Source() == given || key == input.Exists.Of(given) }
 	if workspace.Exists(src.Workspace.Project, given) || len(src.Records.Cache.Keys(isAbout)) > 0 {
 		return ""
 	}

@@ -5,6 +5,7 @@ package untested
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"probe/graph"
@@ -90,6 +91,9 @@ func (s Search) unrecorded() []string {
 	for i := 0; i < len(s.Catalog.Files) && len(unused) > 0; i++ {
 		for key := range s.Records.Validator.Inputs(s.Catalog.Files[i].Path) {
 			delete(unused, key.Source())
+			if key.Kind == input.Migrations {
+				maps.DeleteFunc(unused, func(file string, _ bool) bool { return path.Dir(file) == key.Name })
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(unused))

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"probe/internal/record"
@@ -49,19 +50,22 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 
 	used := map[input.Key]bool{}
 	for _, draft := range m.drafts {
-		for _, key := range draft.Keys(func(key input.Key) bool { return key.Kind == input.Tree || key.Kind == input.Body || key.Source() != "" }) {
+		for _, key := range draft.Keys(func(key input.Key) bool {
+			return key.Kind == input.Tree || key.Kind == input.Body || key.Kind == input.Migrations || key.Source() != ""
+		}) {
 			if key.Source() != "" {
 				key = input.File.Of(key.Source())
 			}
 			used[key] = true
 		}
 	}
+	isUsed := func(file string) bool { return used[input.File.Of(file)] || used[input.Migrations.Of(path.Dir(file))] }
 	// Where the records cannot tell, after a red run or a subprocess, the static graph must agree.
 	candidates := plan.Untested
 	if m.summary.Status != results.Passed || len(m.summary.Flaky) > 0 || used[input.Tree.Key()] {
 		candidates = plan.Unreached
 	}
-	m.untested = slices.DeleteFunc(slices.Clone(candidates), func(entry string) bool { return used[untested.KeyOf(entry)] })
-	m.unparsed = slices.DeleteFunc(slices.Clone(plan.Unparsed), func(problem results.Problem) bool { return used[input.File.Of(problem.File)] })
+	m.untested = slices.DeleteFunc(slices.Clone(candidates), func(entry string) bool { return used[untested.KeyOf(entry)] || isUsed(entry) })
+	m.unparsed = slices.DeleteFunc(slices.Clone(plan.Unparsed), func(problem results.Problem) bool { return isUsed(problem.File) })
 	return m
 }

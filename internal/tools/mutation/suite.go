@@ -155,6 +155,9 @@ func (s *openSuite) filesOf(unit task.Unit) (files []string) {
 			if key.Source() != "" {
 				files = append(files, key.Source())
 			}
+			if key.Kind == input.Migrations || key.Kind == input.DotenvFile {
+				files = append(files, s.found.Workspace.FilesUnder([]string{key.Name})...)
+			}
 		}
 	}
 	return files

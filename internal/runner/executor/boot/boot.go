@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/protocol/task"
 	"probe/internal/record/input"
@@ -18,8 +19,9 @@ import (
 // request has the fields of a task.BootQuery.
 type request struct {
 	fork.Header
-	Way  string      `json:"way,omitempty"`
-	Keys []input.Key `json:"keys,omitempty"`
+	Way       string           `json:"way,omitempty"`
+	Keys      []input.Key      `json:"keys,omitempty"`
+	Migration *input.Migration `json:"migration,omitempty"`
 }
 
 // Executor does one slot's boots.
@@ -37,7 +39,11 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Boo
 	if err != nil {
 		return err
 	}
-	t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys}, fork.Listener{})
+	t, err := launcher.Run(ctx, request{Header: launcher.Header(task.KindBoot, job.Setup), Way: job.Way, Keys: job.Keys, Migration: job.Migration}, fork.Listener{})
+	// A migration that ends PHP, as dd() does, is for the tests to report.
+	if err != nil && job.Migration != nil && fault.From(err).ID == fault.FrameworkConfig {
+		return sink.Result(task.Boot{Failure: err.Error()})
+	}
 	if err != nil {
 		return err
 	}

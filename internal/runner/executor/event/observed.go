@@ -48,6 +48,8 @@ type Inputs struct {
 	// Providers are the files of the project's own service providers.
 	Providers []string `json:"providers"`
 
+	// Tables is that of task.Observed.
+	Tables *task.Tables `json:"tables"`
 	// Translations has the language files that only the translator read.
 	Translations map[string]Translations `json:"translations"`
 

@@ -55,7 +55,7 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 		reader: r, raw: raw, places: places, vendor: vendor, began: t.Began, ranTests: t.Planned, also: map[input.Key]bool{},
 		observation: &task.Observed{
 			Facts: make(map[input.Key]string, len(raw.Paths)), Entries: map[string][]string{},
-			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way,
+			Booted: raw.Booted, Outputs: raw.Outputs, Digest: raw.Digest, Difference: raw.Difference, Way: raw.Way, Tables: raw.Tables,
 		},
 	}
 	b.addPaths()

@@ -149,6 +149,41 @@ final class Outputs
         }, [$_ENV, $_SERVER, getenv()]);
     }
 
+    /** @return array<string, mixed> the config as the first boot left it */
+    public function bootedSettings(): array
+    {
+        return array_map(static fn (array $values): mixed => $values[1], $this->settings);
+    }
+
+    /** @return array<string, true> input keys for the config and the variables that are no longer as in the first boot */
+    public function changedSinceBoot(Application $app): array
+    {
+        $keys = self::differences('config:', $this->bootedSettings(), $app['config']->all());
+        foreach (self::variables() as $source => $variables) {
+            array_push($keys, ...self::differences('env:', $this->variables[$source] ?? [], $variables));
+        }
+
+        return array_fill_keys($keys, true);
+    }
+
+    /**
+     * @param  array<mixed>  $was
+     * @param  array<mixed>  $is
+     * @return list<string> the dotted keys whose values differ, each after the prefix
+     */
+    private static function differences(string $prefix, array $was, array $is): array
+    {
+        $keys = [];
+        foreach (array_keys($was + $is) as $key) {
+            [$old, $new] = [$was[$key] ?? null, $is[$key] ?? null];
+            if ($old !== $new) {
+                array_push($keys, ...is_array($old) && is_array($new) ? self::differences("$prefix$key.", $old, $new) : ["$prefix$key"]);
+            }
+        }
+
+        return $keys;
+    }
+
     private function noteVariables(): void
     {
         $now = self::variables();

@@ -16,6 +16,7 @@ use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Suite\Loader;
+use Probe\Worker\Tables\ReferenceMigration;
 use ReflectionClass;
 use ReflectionException;
 use ReflectionFunction;
@@ -37,10 +38,13 @@ final class Reference
 
     private readonly ConfinedBoot $confined;
 
+    private readonly ?ReferenceMigration $migration;
+
     public function __construct(Hooks $hooks, private readonly BootJob $job, private readonly Recorder $recorder, private readonly State $state)
     {
         $this->fingerprint = $state->fingerprint;
         $this->confined = new ConfinedBoot($hooks, $state->slot, $state->databases);
+        $this->migration = $job->migration === null ? null : new ReferenceMigration($hooks, $state, $this->confined->policy);
         $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
             $this->hear(...array_slice($arguments, 0, 3));
 
@@ -97,6 +101,9 @@ final class Reference
         if ($snapshot === null) {
             return ['failure' => 'it has its own way to load its configuration'];
         }
+        if ($this->migration !== null && $this->job->migration !== null) {
+            return self::migrate($this->migration, $this->job->migration['command'], $this->job->migration['options']);
+        }
 
         $steps = array_filter(array_column($this->conducts, 'scripts'));
         $effects = [];
@@ -116,6 +123,19 @@ final class Reference
             'answers' => (object) array_combine($keys, array_map($snapshot->answer(...), $keys)),
             'deferred' => $outputs->deferral->found,
         ];
+    }
+
+    /**
+     * @param  array<string, mixed>  $options
+     * @return array<string, mixed>
+     */
+    private static function migrate(ReferenceMigration $migration, string $command, array $options): array
+    {
+        try {
+            return ['migrated' => $migration->run($command, $options)];
+        } catch (Throwable $error) {
+            return ['failure' => $error->getMessage() ?: $error::class];
+        }
     }
 
     /** @return array{failure: string}|null */

@@ -20,6 +20,7 @@ use Probe\Worker\Prepared\Database\Request;
 use Probe\Worker\Prepared\Database\Store;
 use Probe\Worker\Prepared\Database\Surroundings;
 use Probe\Worker\Record\FileStream;
+use RuntimeException;
 
 /**
  * Answers the `migrate` call of Laravel's database traits with an image of what it made last time.
@@ -58,6 +59,23 @@ final class Database
         return $this->answer(new Request($migrate, $command));
     }
 
+    /**
+     * Migrates for real, and keeps no image.
+     *
+     * @throws RuntimeException if it fails, or cannot be watched
+     */
+    public function watch(Application $app, Request $request): Builder
+    {
+        $objection = Fitness::objection($app, $request, $this->state->databases);
+        if ($objection !== null || $this->probes === null) {
+            throw new RuntimeException($objection ?? 'prepared.database is off');
+        }
+        (fn (): object => $this->getArtisan())->call($app[Kernel::class]);
+        $builder = new Builder($this->state, $app, $request, new Surroundings($this->state, $app, $request));
+
+        return $builder->migrate($this->probes) === 0 ? $builder : throw new RuntimeException("$request->command failed");
+    }
+
     /** @param list<mixed> $arguments */
     private function artisan(Closure $original, array $arguments, object $testCase): mixed
     {
@@ -71,7 +89,8 @@ final class Database
         $forEachTest = $trait[1] === 'DatabaseMigrations' || $arguments[0] === 'migrate';
         $request = new Request($migrate, $arguments[0], $arguments[1] ?? [], $testCase, $forEachTest || $this->hasMigrated);
         $this->hasMigrated = true;
-        $answer = fn (): int => $this->answer($request);
+        $tables = $this->state->recorder?->tables;
+        $answer = fn (): int => $tables?->migrate($request, $trait[1] === 'RefreshDatabase', fn (): int => $this->answer($request)) ?? $this->answer($request);
 
         return $this->state->time('migration', fn (): int => $forEachTest ? $answer() : $this->fakes->withRealEvents(Container::getInstance(), $answer));
     }
@@ -152,6 +171,7 @@ final class Database
     /** @param 'used'|'built' $what */
     private function count(string $what, Image $image): void
     {
+        $this->state->recorder?->tables?->noteImage($image->effects, wasBuilt: $what === 'built');
         if ($image->copies !== []) {
             $this->state->count('database', $what);
         }

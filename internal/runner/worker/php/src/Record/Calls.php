@@ -114,6 +114,7 @@ final class Calls
 
     public static function connect(mixed $dsn): mixed
     {
+        self::$recorder?->tables?->queries->connect(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 1)[0]['file'] ?? '');
         if (is_string($dsn) && str_starts_with($dsn, 'sqlite:')) {
             self::open(Connections::sqliteFile(substr($dsn, strlen('sqlite:'))));
         }

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use Closure;
 use Probe\Worker\Protocol\Slot;
 
 /**
@@ -42,6 +43,9 @@ final class ObservedInputs
 
     /** @var array<string, true> the files of which more was used than their marked code */
     public array $examined = [];
+
+    /** @var (Closure(string, int): void)|null hears of each use of a path, with its level */
+    public ?Closure $onUse = null;
 
     /** @var array<string, string> the hash of each file that was only added to, from before that */
     private array $appended = [];
@@ -268,6 +272,7 @@ final class ObservedInputs
 
     private function trace(string $path, int $level): void
     {
+        $this->onUse?->__invoke($path, $level);
         foreach (array_keys($this->traces) as $depth) {
             $this->traces[$depth]["$level $path"] = [$path, $level];
         }

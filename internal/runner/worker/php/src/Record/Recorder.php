@@ -19,6 +19,7 @@ use Probe\Worker\Protocol\Recording;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Protocol\TestsJob;
+use Probe\Worker\Tables\UsedTables;
 
 /** Records every input that one process is seen to use, and sends them as the process ends. The runner turns them into input keys. */
 final class Recorder
@@ -31,6 +32,8 @@ final class Recorder
 
     /** Only a fork that runs tests as they are, with nobody watching their lines, has them. */
     public readonly ?Markers $markers;
+
+    public ?UsedTables $tables = null;
 
     /** @var array<string, bool> each that was read, and whether for more than the config and routes */
     private array $variables = [];
@@ -146,7 +149,10 @@ final class Recorder
             $known = $this->job instanceof BootJob ? null : $this->recording->deferred;
             $this->outputs = new Outputs($hooks, $this->observed, $fingerprint, new Deferral($hooks, $fingerprint, $known));
             // A reference boot is checked by whole files.
-            $this->translations = $this->job instanceof BootJob ? null : new Translations($hooks, $this->observed, $this->root, $this->vendor);
+            if (! $this->job instanceof BootJob) {
+                $this->translations = new Translations($hooks, $this->observed, $this->root, $this->vendor);
+                $this->tables = new UsedTables($hooks, $this->observed, $this->outputs);
+            }
         }
     }
 
@@ -252,6 +258,7 @@ final class Recorder
         $this->reported = count(get_included_files());
         $this->processes->startAfresh();
         $this->observed->forget();
+        $this->tables?->startAfresh();
     }
 
     public function report(): void
@@ -266,6 +273,8 @@ final class Recorder
             }
             $included = preg_grep('#^/#', $included) ?: [];
             $this->observed->bootOnly = false;
+            // This comes first, since the report below counts each included script as used.
+            $tables = $this->tables?->report();
             $this->channel->observed($this->observed->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
                 'marked' => (object) ($this->markers?->report() ?? []),
@@ -276,6 +285,7 @@ final class Recorder
                 'commands' => array_values($this->processes->commands),
                 'unseen' => array_values($this->unseen),
                 'translations' => (object) $this->translations?->report(),
+                'tables' => $tables,
                 'skips' => $this->skips->report($this->job instanceof FrameworkJob && $this->job->framework->isPest ? $this->testSources() : []),
                 'class_map' => array_filter(spl_autoload_functions(), self::trustsItsMap(...)) !== [],
                 'php' => $this->php + ['probe' => $this->slot->build],

@@ -71,7 +71,7 @@ final class Builder
         $rows = new Repeatability($this->migration, $this->sources, $this->textOf($reads));
         $doubt = $rows->doubt($this->copier->values(Migration::table($this->app['db']->connection())));
         $outside = $this->outside();
-        $inProcess = $this->inProcess();
+        $inProcess = $this->migration->inProcess ?? $this->changedSetting();
         $isFaked = $rows->hasRows && ($this->before->fakes !== [] || $this->before->clock !== '');
         $limit = $this->limit($outside, $doubt, $isFaked);
         $name = $this->before->name(ofSlot: $outside !== null, ofFakes: $isFaked || ($doubt !== null && $this->before->clock !== ''));
@@ -83,8 +83,31 @@ final class Builder
 
         return new Image(
             $name, $copies, $this->before->values($reads->inputs), $limit, $this->before->call, $doubt !== null || $isFaked ? $this->before->clock : null,
-            $inProcess, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace,
+            $inProcess, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace, $this->effects(),
         );
+    }
+
+    /** @return array<string, string>|null a hash of each step that left something in the process, by its file; null if the migration had any other effect */
+    public function effects(): ?array
+    {
+        $steps = array_keys($this->migration->stepsWithEffects);
+        if (($this->outside() ?? $this->changedSetting() ?? $this->ownListener()) !== null || in_array('', $steps, true)) {
+            return null;
+        }
+
+        return array_combine(array_map($this->sources->paths->shorten(...), $steps), array_map($this->state->inputs->file(...), $steps));
+    }
+
+    /** @return list<string> input keys for the config that the migration read, and the variables that it may have */
+    public function settingsRead(): array
+    {
+        $source = [...$this->ran(), ...array_filter($this->migration->watch->included, $this->sources->isOwn(...))];
+        $variables = array_keys($this->migration->variables + $this->sources->words($source));
+
+        return [
+            ...array_map(static fn (int|string $key): string => "config:$key", array_keys($this->migration->keys)),
+            ...array_map(static fn (int|string $name): string => "env:$name", $variables),
+        ];
     }
 
     /** Why the image serves one call only, with the cost and the fix. */
@@ -120,9 +143,9 @@ final class Builder
         };
     }
 
-    private function inProcess(): ?string
+    private function changedSetting(): ?string
     {
-        return $this->migration->inProcess ?? match (true) {
+        return match (true) {
             $this->before->config !== $this->app['config']->all() => ($this->sources->find($this->ran(), '/\bconfig\(\s*\[|config(\(\)->|::)set\b/i') ?? 'a migration').' changes the config',
             $this->session !== $this->copier->connectionState() && ! Copiers::isInMemory($this->app['db']->connection()) => 'a migration changes a setting of its connection',
             default => null,

@@ -18,6 +18,7 @@ final class Image
      * @param  list<string>  $classes  the migrations that declare a named class, which a test may use
      * @param  list<string>  $code  the source that a recorded test depends on, besides the trace
      * @param  array<string, mixed>|null  $trace  the recorder's, if there was one
+     * @param  array<string, string>|null  $effects  as Builder::effects() gives them
      */
     public function __construct(
         public readonly string $name,
@@ -30,6 +31,7 @@ final class Image
         public readonly array $classes,
         public readonly array $code,
         public readonly ?array $trace,
+        public readonly ?array $effects,
     ) {}
 
     /** Why the request must really migrate, though the image is up to date. */

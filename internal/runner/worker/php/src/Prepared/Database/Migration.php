@@ -61,6 +61,9 @@ final class Migration
     /** Its first effect inside the process. */
     public ?string $inProcess = null;
 
+    /** @var array<string, true> the files of the steps that had any such effect; '' stands for the command itself */
+    public array $stepsWithEffects = [];
+
     /** Its first write to the cache. */
     public ?string $cached = null;
 
@@ -110,6 +113,7 @@ final class Migration
         }
         if ($this->leftInProcess() !== $before) {
             $this->inProcess ??= $this->sources->paths->shorten($file).' leaves a binding, a listener, a global or a static property';
+            $this->stepsWithEffects[$file] = true;
         }
         if ($watch->startedProcess) {
             $this->outside ??= $place(self::STARTS_A_PROCESS).' starts a process';
@@ -151,6 +155,7 @@ final class Migration
             $this->query($payload[0]->connection, $payload[0]->sql);
         } elseif (! preg_match(self::HARMLESS_EVENTS, $event)) {
             $this->inProcess ??= $this->place($this->stack())." raises the event $event";
+            $this->stepsWithEffects[$this->step ?? ''] = true;
         }
         if ($event === KeyWritten::class) {
             $this->cached ??= $this->place($this->stack())." stores {$payload[0]->key} through the Cache";

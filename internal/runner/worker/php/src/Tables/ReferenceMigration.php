@@ -1,0 +1,93 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Tables;
+
+use Closure;
+use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Database\Connection;
+use Illuminate\Foundation\Application;
+use Probe\Worker\Confine\Policy;
+use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Prepared\Database\Builder;
+use Probe\Worker\Prepared\Database\Request;
+use Probe\Worker\Prepared\State;
+use Probe\Worker\Record\FileStream;
+use RuntimeException;
+
+/** Migrates the slot's database after a reference boot, to learn which tables an edit to the migrations has changed. */
+final class ReferenceMigration
+{
+    /** Those that RefreshDatabase gives. */
+    private const OPTIONS = ['--drop-views', '--drop-types', '--seed', '--seeder'];
+
+    /** The only connection that may be used, while the migration runs. */
+    private ?string $connection = null;
+
+    /** Another one that it asked for. It may have caught the refusal. */
+    private ?string $refused = null;
+
+    public function __construct(Hooks $hooks, private readonly State $state, private readonly Policy $policy)
+    {
+        foreach (['getPdo', 'getReadPdo', 'getRawPdo'] as $method) {
+            $hooks->around(Connection::class, $method, function (Closure $original, array $arguments, Connection $connection): mixed {
+                if ($this->connection !== null && $connection->getName() !== $this->connection) {
+                    $this->refused = (string) $connection->getName();
+
+                    throw new RuntimeException("the migrations use the connection $this->refused");
+                }
+
+                return $original();
+            });
+        }
+    }
+
+    /** @param array<string, mixed> $options */
+    public static function accepts(string $command, array $options): bool
+    {
+        return in_array($command, ['migrate', 'migrate:fresh'], true) && array_diff(array_keys($options), self::OPTIONS) === [] && array_filter($options, is_scalar(...)) === $options;
+    }
+
+    /**
+     * @param  array<string, mixed>  $options
+     * @return array{digests: array<string, string>, reads: list<string>} with input keys for the config and variables that it read
+     *
+     * @throws RuntimeException if tables cannot stand for these migrations
+     */
+    public function run(string $command, array $options): array
+    {
+        // The request comes from the records.
+        if (! self::accepts($command, $options)) {
+            throw new RuntimeException("no test migrates with $command and these options");
+        }
+        $app = Application::getInstance();
+        $this->startEmpty($app);
+        $this->connection = $app['db']->connection()->getName();
+        $request = new Request(static fn (): int => $app[Kernel::class]->call($command, $options), $command, $options);
+        ob_start();
+        try {
+            $watched = $this->policy->around($app['filesystem'], fn (): Builder => $this->state->database->watch($app, $request));
+        } finally {
+            [$this->connection, $printed] = [null, ob_get_clean()];
+        }
+        [$effects, $reads] = FileStream::unseen(static fn (): array => [$watched->effects(), $watched->settingsRead()]);
+        if ($effects === null || $printed !== '' || $this->refused !== null || $this->policy->refused !== null) {
+            throw new RuntimeException('the migrations do more than change the database');
+        }
+        $schema = Schemas::read($app['db']->connection()) ?? throw new RuntimeException('the database cannot be told apart by table');
+        $schema->addRest($effects);
+
+        return ['digests' => $schema->digests($this->state->fingerprint), 'reads' => $reads];
+    }
+
+    /** `migrate:fresh` leaves functions and types behind. No test expects this origin, so the next one gets a new database too. */
+    private function startEmpty(Application $app): void
+    {
+        $name = $app['db']->connection()->getDatabaseName();
+        if ($this->state->databases->owns($name)) {
+            $this->state->databases->expect($name, uniqid('a reference migration '));
+            $app['db']->purge();
+        }
+    }
+}
