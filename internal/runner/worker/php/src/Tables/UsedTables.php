@@ -24,6 +24,13 @@ final class UsedTables
     /** Ways to the database that no hook sees. */
     private const OWN_CLIENT = '/\b(SQLite3|mysqli\w*|pg_p?connect|odbc_p?connect|inMemoryConnections)\b|\bextends\s+\\\\?PDO\b/i';
 
+    /** Packages' methods that list the migrations at each boot, only to choose the name under which `vendor:publish` would add theirs. */
+    private const NAME_A_MIGRATION = [
+        'Spatie\LaravelPackageTools\PackageServiceProvider' => 'generateMigrationName',
+        'Spatie\LaravelPackageTools\Concerns\PackageServiceProvider\ProcessMigrations' => 'generateMigrationName',
+        'Spatie\Permission\PermissionServiceProvider' => 'getMigrationFileName',
+    ];
+
     public readonly Queries $queries;
 
     /** @var array<string, string>|null the effects of the migration under way, if it gave this process nothing but the database. Only an image can tell */
@@ -53,6 +60,15 @@ final class UsedTables
                 $this->paths[$path] = $level;
             }
         };
+        foreach (self::NAME_A_MIGRATION as $class => $method) {
+            $hooks->around($class, $method, function (Closure $original, array $arguments): mixed {
+                $before = $this->paths;
+                $name = $original(...$arguments);
+                $this->paths = $before;
+
+                return $name;
+            }, required: false);
+        }
     }
 
     /**
