@@ -18,6 +18,8 @@ type script struct {
 	red, afterOthers, fatal, dropping []string
 	// blind means that the file system keeps no access times.
 	blind bool
+	// oneFile means that the test framework ignores every file but the first.
+	oneFile bool
 
 	mu sync.Mutex
 	// ran counts the runs of each file under a fault.
@@ -30,6 +32,9 @@ func (s *script) run(_ context.Context, job plainJob) (plainRun, error) {
 	tests, faulty := job.files, len(job.fault.paths()) > 0
 	for i := 0; job.files == nil && i < 20; i++ {
 		tests = append(tests, fmt.Sprint("T", i))
+	}
+	if s.oneFile && faulty {
+		tests = tests[:1]
 	}
 	run := plainRun{Green: true, Files: map[string]fileResult{}}
 	for _, file := range tests {
@@ -93,6 +98,7 @@ func TestJudgement(t *testing.T) {
 		"nothing is selected":            {&script{red: two}, selecting(), one, "left out: T1 T2\n", "left a failing test file out"},
 		"a fatal error is left out":      {&script{fatal: two}, selecting("T1"), one, "left out: T2\n", "left a failing test file out"},
 		"a broken provider is left out":  {&script{dropping: two}, selecting("T1"), one, "left out: T2\n", "left a failing test file out"},
+		"the framework skips a file":     {&script{red: two, oneFile: true}, selecting("T1"), one, "left out: T2\n", "left a failing test file out"},
 		"a fatal error is selected":      {&script{fatal: two}, selecting("T0", "T1", "T2"), one, "15.0%", "15.0%, over 10%"},
 		"a file fails only after others": {&script{red: two[:1], afterOthers: two[1:]}, selecting("T1"), one, "left out, but pass alone: T2", ""},
 		"an error spares no test":        {&script{red: two}, answer{Status: "error"}, one, "NO SELECTION", "100.0%, over 10%"},

@@ -57,7 +57,7 @@ func (q inquiry) having(wanted outcome, files []string) []string {
 
 // settle finds the outcome of each file, or with bail only until one fails. It runs them together, and trusts the
 // report for each file that passed all its tests. Any other is run alone: after a fatal error that is all of them,
-// and a broken data provider silently drops its tests.
+// a broken data provider silently drops its tests, and PHPUnit 9 runs only the first file that it is given.
 func (q inquiry) settle(ctx context.Context, files []string, bail bool) error {
 	open := q.having("", files)
 	if len(open) == 0 {
@@ -70,7 +70,6 @@ func (q inquiry) settle(ctx context.Context, files []string, bail bool) error {
 	var red, unsure []string
 	for _, file := range open {
 		switch result := together.Files[file]; {
-		case together.Green:
 		case result.Failed:
 			red = append(red, file)
 		case result.Tests == 0 || result.Tests != q.green[file].tests:
