@@ -12,7 +12,10 @@ final class Conducts
 {
     private const MAX_ENTRIES = 2000;
 
-    /** @var array<string, array{Conduct, string}>|null null until it is needed */
+    /** A fork's first boot finds other static properties than its later ones do, so one run is not enough. */
+    private const MAX_RUNS = 4;
+
+    /** @var array<string, array<string, Conduct>>|null by id and by a hash of what the file had read; null until it is needed */
     private ?array $known = null;
 
     private bool $changed = false;
@@ -20,7 +23,7 @@ final class Conducts
     /** @param string $code identifies the project's source and packages */
     public function __construct(private readonly string $file, private readonly string $code) {}
 
-    /** @return array{Conduct, string}|array{null, null} with a hash of what the file had read */
+    /** @return array<string, Conduct> the last few runs, each under a hash of what the file had read */
     public function find(string $id): array
     {
         $this->known ??= FileStream::unseen(function (): array {
@@ -29,12 +32,13 @@ final class Conducts
             return $stored[$this->code] ?? [];
         });
 
-        return $this->known[$id] ?? [null, null];
+        return $this->known[$id] ?? [];
     }
 
     public function keep(string $id, Conduct $conduct, string $read): void
     {
-        [$this->known[$id], $this->changed] = [[$conduct, $read], true];
+        $runs = array_slice([$read => $conduct] + $this->find($id), 0, self::MAX_RUNS, preserve_keys: true);
+        [$this->known[$id], $this->changed] = [$runs, true];
     }
 
     /** This only saves time, so a failure is no error. */

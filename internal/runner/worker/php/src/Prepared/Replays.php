@@ -129,9 +129,8 @@ final class Replays
     private function runFirst(string $file, string $step, array $given, Closure $run, Closure $objection): mixed
     {
         $id = $this->state->fingerprint->of([$step, $given, $this->variablesHash]);
-        [$conduct, $hash] = $this->state->conducts->find($id);
-        $read = $conduct === null ? [] : $this->read($conduct);
-        if ($conduct !== null && $hash === $this->state->fingerprint->of($read)) {
+        [$conduct, $read] = $this->recall($id);
+        if ($conduct !== null) {
             $result = $run();
         } else {
             [$result, $conduct] = $this->observer->observe($this->piece, $file, $run);
@@ -145,6 +144,19 @@ final class Replays
         $this->report($conduct);
 
         return $result;
+    }
+
+    /** @return array{Conduct|null, list<mixed>} what the file did in an earlier run that read the same as it would now */
+    private function recall(string $id): array
+    {
+        foreach ($this->state->conducts->find($id) as $hash => $conduct) {
+            $read = $this->read($conduct);
+            if ("$hash" === $this->state->fingerprint->of($read)) {
+                return [$conduct, $read];
+            }
+        }
+
+        return [null, []];
     }
 
     /** @param array{id: string, conduct: Conduct, read: list<mixed>, result: mixed} $last */
