@@ -19,6 +19,7 @@ use Probe\Worker\Prepared\Database\Probes;
 use Probe\Worker\Prepared\Database\Request;
 use Probe\Worker\Prepared\Database\Store;
 use Probe\Worker\Prepared\Database\Surroundings;
+use Probe\Worker\Prepared\Database\Syncing;
 use Probe\Worker\Record\FileStream;
 
 /**
@@ -46,6 +47,9 @@ final class Database
         $this->fakes = new Fakes($hooks);
         $this->store = $on ? new Store($state) : null;
         $this->probes = $on ? new Probes($hooks) : null;
+        if ($on) {
+            Syncing::skipInMigrations($hooks);
+        }
     }
 
     /**

@@ -100,7 +100,7 @@ final class Migration
         [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
         $before = $this->leftInProcess();
         try {
-            $watch = Watch::over(fn (): mixed => SqliteCopier::withoutSyncing($this->connection, $work), $this->state->setup->root, $this->state->slot);
+            $watch = Watch::over(fn (): mixed => Syncing::without($this->connection, $work), $this->state->setup->root, $this->state->slot);
         } finally {
             $this->step = $outer;
         }

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
-use Closure;
 use Illuminate\Database\Connection;
 use PDO;
 use Probe\Worker\Laravel\Sql;
@@ -23,22 +22,6 @@ final class SqliteCopier implements Copier
     ];
 
     public function __construct(private readonly Connection $connection) {}
-
-    /** A fork works on a scratch copy of its SQLite file, so waiting for the disk after each statement buys nothing. */
-    public static function withoutSyncing(Connection $connection, Closure $work): mixed
-    {
-        $pdo = $connection->getDriverName() === 'sqlite' && ! Copiers::isInMemory($connection) ? $connection->getRawPdo() : null;
-        if (! $pdo instanceof PDO || $pdo->inTransaction()) {
-            return $work();
-        }
-        $level = (int) Sql::query($pdo, 'pragma synchronous')->fetchColumn();
-        $pdo->exec('pragma synchronous = 0');
-        try {
-            return $work();
-        } finally {
-            self::resumeSyncing($pdo, $level);
-        }
-    }
 
     public function connectionState(): array
     {
@@ -80,14 +63,6 @@ final class SqliteCopier implements Copier
         }
 
         return true;
-    }
-
-    /** A level that the migration has set by itself stays. */
-    private static function resumeSyncing(PDO $pdo, int $level): void
-    {
-        if (! $pdo->inTransaction() && (int) Sql::query($pdo, 'pragma synchronous')->fetchColumn() === 0) {
-            $pdo->exec("pragma synchronous = $level");
-        }
     }
 
     private static function hasMoreThanItsDatabase(PDO $pdo): bool
