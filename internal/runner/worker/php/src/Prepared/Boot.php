@@ -24,6 +24,7 @@ final class Boot
 
         new Listings($hooks);
         new Closures($hooks);
+        CompiledRoutes::install($hooks);
 
         // At each boot Carbon gives its translator the same messages again, and the first date in words then
         // merges every copy so far. A copy of the last one changes nothing.
