@@ -21,6 +21,7 @@ use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
 use Probe\Worker\Laravel\Routes;
 use Probe\Worker\Laravel\SqliteCopies;
+use Probe\Worker\Laravel\SqliteNames;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
@@ -191,8 +192,9 @@ final class FrameworkRun
         $appPaths = new AppPaths($hooks);
         // What a mutant, or a job that is to start again, leaves in a database must not reach later tests.
         $lasts = fn (): bool => $this->job instanceof TestsJob && ! $this->substitute?->isMutant() && ! $databases->restart->isAsked;
-        $copies = new SqliteCopies($root, $this->slot->scratch, "$databases->prepared/sqlite-$databases->token-", $lasts);
-        Isolation::install($hooks, $loader, $appPaths, $root, $copies);
+        $stored = "$databases->prepared/sqlite-$databases->token-";
+        $copies = new SqliteCopies($root, $this->slot->scratch, $stored, $lasts);
+        Isolation::install($hooks, $loader, $appPaths, $root, $copies, new SqliteNames($root, $this->slot->folder, $stored, $databases->restart));
         FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);

@@ -26,11 +26,11 @@ final class Isolation
     /** @var array{string, string|false, mixed, mixed}|null the copy that DB_DATABASE names since the last boot, and what it was in the environment, $_ENV and $_SERVER */
     private ?array $lent = null;
 
-    private function __construct(private readonly SqliteCopies $copies) {}
+    private function __construct(private readonly SqliteCopies $copies, private readonly SqliteNames $names) {}
 
-    public static function install(Hooks $hooks, Loader $loader, AppPaths $paths, string $root, SqliteCopies $copies): void
+    public static function install(Hooks $hooks, Loader $loader, AppPaths $paths, string $root, SqliteCopies $copies, SqliteNames $names): void
     {
-        $isolation = new self($copies);
+        $isolation = new self($copies, $names);
         $paths->moves[] = $isolation->moved(...);
         $hooks->around('Illuminate\Foundation\Bootstrap\RegisterProviders', 'bootstrap', $isolation->boot(...));
         $hooks->around('Illuminate\Foundation\Bootstrap\BootProviders', 'bootstrap', $isolation->noteLateFiles(...), required: false);
@@ -105,7 +105,7 @@ final class Isolation
     {
         $config = $arguments[0]['config'];
         foreach (array_diff($this->filesIn($config), array_keys($this->configured)) as $file) {
-            if ($this->copies->isShared($file)) {
+            if ($this->names->isShared($file)) {
                 $this->configured[$file] = true;
                 $this->copies->expectResets($file);
             }

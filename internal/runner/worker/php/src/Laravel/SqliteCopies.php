@@ -17,9 +17,6 @@ final class SqliteCopies
     /** A database's file, and those that may hold part of it. */
     private const PARTS = ['', '-wal', '-journal'];
 
-    /** The end of a path that was made up for one use: a long hexadecimal number in the name or its folder's, or tempnam()'s six characters. */
-    private const GENERATED = '#[0-9a-f]{8}[^/]*(/[^/]*)?$|/[^/.]*(?![a-z]{6})[A-Za-z0-9]{6}$#D';
-
     /** @var array<string, array{original: string, content: string, stat: array<string, int>}> each copy's original, as it was when copied */
     private array $copies = [];
 
@@ -57,12 +54,6 @@ final class SqliteCopies
     public function absolute(string $file): string
     {
         return str_starts_with($file, '/') ? $file : "$this->root/$file";
-    }
-
-    /** Whether another slot's tests may name the same file. The slot's temporary folder is beside its scratch folder. */
-    public function isShared(string $file): bool
-    {
-        return str_starts_with($file, "$this->root/") || (! str_starts_with($file, dirname($this->scratch).'/') && ! preg_match(self::GENERATED, $file));
     }
 
     /** Says that the code which names a file runs for each test, and may reset the original each time. */
