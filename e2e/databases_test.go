@@ -340,7 +340,7 @@ func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
 		p.write(tagsMigration, strings.Replace(before, `->delete();`, `->delete(); `+code, 1))
 	}
 	const (
-		finds        = `class_exists(App\Tidy::class); $this->assertSame(1, DB::table('tags')->count()); $this->assertSame('precious', file_get_contents('storage/invoice.txt')); $this->assertSame("1\n", shell_exec('echo 1'));`
+		finds        = `$this->assertSame(1, DB::table('tags')->count()); $this->assertSame('precious', file_get_contents('storage/invoice.txt')); $this->assertSame("1\n", shell_exec('echo 1'));`
 		transactions = `use Illuminate\Foundation\Testing\DatabaseTransactions;`
 	)
 	traitless, kept := p.databaseTest("Traitless", "", finds), p.databaseTest("Kept", transactions, finds)
@@ -354,11 +354,64 @@ func TestServerMigrationsThatNoTestAskedForAreConfined(t *testing.T) {
 	}
 	// This class is loaded before the migration begins, so its call has no tap.
 	migrate(`exec('echo 1'); @App\Tidy::up();`)
-	p.probe("passed", "run_affected", traitless)
+	p.probe("passed", "run_affected", p.databaseTest("Traitless", `static function setUpBeforeClass(): void { class_exists(App\Tidy::class); }`, finds))
 
 	// A trait that migrates does so in a plain run too.
 	migrate(`exec('rm storage/invoice.txt');`)
 	p.probe("passed", "run_affected", p.databaseTest("Asking", "use RefreshDatabase;", `$this->assertFileDoesNotExist('storage/invoice.txt');`))
+}
+
+func TestServerCommitReachesNoLaterTestFile(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
+		d.guard()
+		p := d.project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		const (
+			transactions = `use Illuminate\Foundation\Testing\DatabaseTransactions;`
+			finds        = `$this->assertSame([0, 1], [DB::table('notes')->count(), DB::table('tags')->count()]);`
+			inserts      = `table('notes')->insert(['body' => 'x']);`
+			traces       = `Tests\Trace::add(class_exists(Illuminate\Database\Events\MigrationStarted::class, false) ? 'migrated' : 'spared');`
+		)
+		p.write("insert.php", `<?php require 'vendor/autoload.php'; (require 'bootstrap/app.php')->make(Illuminate\Contracts\Console\Kernel::class)->bootstrap();
+			Illuminate\Support\Facades\DB::`+inserts+` echo 'inserted';`)
+		p.write("app/Child.php", `<?php namespace App; class Child { static function run() { return exec(PHP_BINARY.' insert.php'); } }`)
+		const child = `$this->assertSame('inserted', App\Child::run());`
+
+		// No test has connected yet, and this one never does.
+		p.probe("passed", "run_affected", p.databaseTest("AChild", "", child))
+
+		// Each file looks for what the one before it, or the last call, has committed.
+		for name, test := range map[string][2]string{
+			"Traitless":  {"", finds + `DB::` + inserts},
+			"Begins":     {"", `DB::beginTransaction();` + finds + `DB::` + inserts + `DB::commit();`},
+			"Second":     {transactions, finds + `DB::connection('second')->` + inserts},
+			"Again":      {transactions, finds + `DB::` + inserts + `DB::commit(); DB::beginTransaction();`},
+			"Mocks":      {"", `$notes = DB::table('notes'); DB::shouldReceive('raw'); $this->assertSame(0, $notes->count()); $notes->insert(['body' => 'x']);`},
+			"Subprocess": {transactions, finds + child},
+			"Ordered":    {`function test_first() { ` + finds + `DB::` + inserts + ` }`, `$this->assertSame(1, DB::table('notes')->count());`},
+		} {
+			p.databaseTest(name, test[0], test[1]+traces)
+		}
+		must(t, os.Remove(p.path("tests/FreshTest.php")))
+		for _, flags := range [][]string{{"--all"}, {}} {
+			p.probe("passed", append([]string{"run_affected"}, flags...)...)
+			// A file that had to run again would have traced twice.
+			p.wantTrace(slices.Repeat([]string{"spared"}, 7)...)
+		}
+
+		p.probe("passed", "run_affected", p.databaseTest("Refreshes", "use RefreshDatabase;", finds+`DB::connection('second')->`+inserts))
+		p.probe("passed", "run_affected", "--tests=tests/SecondTest.php")
+		p.probe("passed", "prune", "--all")
+		if left := d.others(); len(left) > 0 {
+			t.Errorf("prune --all left %q", left)
+		}
+		// The same where the call records, so that taps see the program start.
+		must(t, os.Remove(p.path("tests/RefreshesTest.php")))
+		p.databaseTest("AChild", "", child+child)
+		p.probe("passed", "run_affected")
+	})
 }
 
 func TestServerDatabaseThatOnlyTestsWriteToIsCopied(t *testing.T) {

@@ -52,7 +52,6 @@ use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\TestDatabases;
-use Probe\Worker\Servers\UnaskedMigrations;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
 use Probe\Worker\Suite\Discovery;
@@ -197,7 +196,7 @@ final class FrameworkRun
         Isolation::install($hooks, $loader, $appPaths, $root, $copies, new SqliteNames($root, $this->slot->folder, $stored, $databases->restart));
         FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
         new ProcessHooks($hooks);
-        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
+        TestDatabases::install($hooks, $databases, $this->slot, $this->setup->vendor, $this->recorder);
         if (is_file("$root/artisan")) {
             IsolatedTests::install($hooks, $this->setup, $this->slot, $call);
         }

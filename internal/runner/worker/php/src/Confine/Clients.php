@@ -52,8 +52,19 @@ final class Clients
         }
         foreach (self::HARMLESS as $class => $methods) {
             foreach ($methods as $method) {
-                $hooks->around($class, $method, static fn (Closure $original, array $arguments): mixed => Outbound::under(null, static fn (): mixed => $original(...$arguments)), required: false);
+                $hooks->around($class, $method, self::unchecked(...), required: false);
             }
+        }
+    }
+
+    /** @param list<mixed> $arguments */
+    private static function unchecked(Closure $original, array $arguments): mixed
+    {
+        [$listener, Outbound::$beforeProgram] = [Outbound::$beforeProgram, null];
+        try {
+            return Outbound::under(null, static fn (): mixed => $original(...$arguments));
+        } finally {
+            Outbound::$beforeProgram = $listener;
         }
     }
 
@@ -63,7 +74,7 @@ final class Clients
         $hooks->around($class, $method, static function (Closure $original, array $arguments, object $client) use ($describe): mixed {
             $work = static fn (): mixed => $original(...$arguments);
 
-            return Outbound::isChecked() ? Outbound::make($describe($arguments, $client), $work) : $work();
+            return Outbound::isChecked() || Outbound::$beforeProgram !== null ? Outbound::make($describe($arguments, $client), $work) : $work();
         }, required: false);
     }
 }

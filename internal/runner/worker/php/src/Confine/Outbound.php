@@ -12,6 +12,9 @@ final class Outbound
     /** @var (Closure(Attempt): void)|null is given each attempt, and throws to refuse it */
     private static ?Closure $check = null;
 
+    /** @var (Closure(Attempt): void)|null hears of each program that has passed the check */
+    public static ?Closure $beforeProgram = null;
+
     public static function isChecked(): bool
     {
         return self::$check !== null;
@@ -42,6 +45,7 @@ final class Outbound
     {
         self::$check?->__invoke($attempt);
         if ($attempt->kind === Attempt::PROGRAM) {
+            self::$beforeProgram?->__invoke($attempt);
             ProgramBlock::lift();
         }
     }

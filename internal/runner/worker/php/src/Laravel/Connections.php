@@ -4,7 +4,10 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Laravel;
 
+use Illuminate\Container\Container;
 use Illuminate\Contracts\Config\Repository;
+use Illuminate\Database\DatabaseManager;
+use Illuminate\Database\Eloquent\Model;
 use Illuminate\Support\ConfigurationUrlParser;
 use InvalidArgumentException;
 
@@ -33,6 +36,15 @@ final class Connections
     public static function default(object $config): array
     {
         return self::parse((array) $config->get('database.connections.'.$config->get('database.default')));
+    }
+
+    /** The app's own, also where a test has mocked the DB facade. */
+    public static function manager(): DatabaseManager
+    {
+        $bound = Container::getInstance()['db'];
+        $resolver = is_a($bound, 'Mockery\LegacyMockInterface') ? Model::getConnectionResolver() : null;
+
+        return $resolver instanceof DatabaseManager ? $resolver : $bound;
     }
 
     /** The file that an SQLite connection's `database` names, or null if it is in memory. */

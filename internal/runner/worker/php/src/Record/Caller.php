@@ -48,7 +48,8 @@ final class Caller
     private static function hasStaticVariables(array $frame): bool
     {
         if (isset($frame['class'])) {
-            return method_exists($frame['class'], $frame['function']) && (new ReflectionMethod($frame['class'], $frame['function']))->getStaticVariables() !== [];
+            // A closure's __invoke() is no method that reflection can find by the class's name.
+            return $frame['class'] !== \Closure::class && method_exists($frame['class'], $frame['function']) && (new ReflectionMethod($frame['class'], $frame['function']))->getStaticVariables() !== [];
         }
         $function = (string) $frame['function'];
 

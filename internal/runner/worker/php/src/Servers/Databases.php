@@ -32,6 +32,9 @@ final class Databases
 
     private ?Lease $lease = null;
 
+    /** How often this fork has connected to one of them. */
+    public int $connections = 0;
+
     public readonly Companions $companions;
 
     public readonly Copies $copies;
@@ -165,6 +168,7 @@ final class Databases
             $this->create($config);
         }
         $this->opened[$name] = true;
+        $this->connections++;
 
         return $pdo ?? $connect();
     }
@@ -184,6 +188,17 @@ final class Databases
     public function takeNew(string $name): bool
     {
         return $this->isNew($name) && FileStream::unseen(fn (): bool => unlink($this->newMark($name)));
+    }
+
+    /** The file that names the test class which may have committed to a database. See Baseline. */
+    public function markFile(string $name): string
+    {
+        return "$this->prepared/committed-".rawurlencode($name);
+    }
+
+    public function baselineFile(string $name): string
+    {
+        return "$this->prepared/baseline-".rawurlencode($name);
     }
 
     private function takeLease(): Lease
@@ -207,8 +222,12 @@ final class Databases
         }
     }
 
-    /** @param array<string, mixed> $config */
-    private function create(array $config): void
+    /**
+     * Makes a database anew, in place of any that has its name.
+     *
+     * @param  array<string, mixed>  $config
+     */
+    public function create(array $config): void
     {
         [$server, $name] = [$this->server($config), $config['database']];
         FileStream::unseen(function () use ($name): void {
@@ -216,6 +235,7 @@ final class Databases
                 @mkdir($this->prepared, 0700, true);
             }
             touch($this->newMark($name));
+            array_map(unlink(...), array_filter([$this->markFile($name), $this->baselineFile($this->defaultFor($name))], file_exists(...)));
         });
         $this->noteOrigin($name, '');
         $this->emptyCompanions($name);

@@ -18,7 +18,7 @@ use RuntimeException;
 final class ForeignWrites
 {
     /** SQL that changes no data. Anything else is taken for a write. */
-    private const READ = '/^(?:[\s(]|\/\*(?![!M]).*?\*\/)*+(select\b(?!.*\binto\b)|show\b|desc(ribe)?\b|explain\s+select\b|set\b|with\b(?!.*\b(insert|update|delete|merge)\b))/is';
+    public const READ = '/^(?:[\s(]|\/\*(?![!M]).*?\*\/)*+(select\b(?!.*\binto\b)|show\b|desc(ribe)?\b|explain\s+select\b|set\b|with\b(?!.*\b(insert|update|delete|merge)\b))/is';
 
     public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly Redirect $redirect)
     {

@@ -8,7 +8,6 @@ use Closure;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Setup;
 use Probe\Worker\Protocol\Slot;
-use Probe\Worker\Record\Taps;
 
 /** Gives the slot's database to a test that PHPUnit runs in a process of its own, by adding a line to that process's script. */
 final class IsolatedTests
@@ -33,6 +32,6 @@ final class IsolatedTests
         [$root, $vendor, $slot, $call] = unserialize(base64_decode($settings), ['allowed_classes' => [Slot::class]]);
         $databases = Databases::of($root, $slot, $call, underAFork: true);
         $hooks = new Hooks(require "$vendor/autoload.php", $slot->hooks);
-        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $slot, new Taps($vendor, $slot->hooks)));
+        TestDatabases::install($hooks, $databases, $slot, $vendor);
     }
 }

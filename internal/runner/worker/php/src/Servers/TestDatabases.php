@@ -6,9 +6,12 @@ namespace Probe\Worker\Servers;
 
 use Closure;
 use Illuminate\Container\Container;
+use Probe\Worker\Confine\Commands;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Record\Taps;
 use RuntimeException;
 
 /** Has Laravel's parallel testing take the slot's database for its own, so that it fires the app's database hooks and makes no other. */
@@ -16,13 +19,18 @@ final class TestDatabases
 {
     private const CONCERN = 'Illuminate\Testing\Concerns\TestDatabases';
 
-    public static function install(Hooks $hooks, Databases $databases, UnaskedMigrations $migrations, ?Recorder $recorder = null): void
+    public static function install(Hooks $hooks, Databases $databases, Slot $slot, string $vendor, ?Recorder $recorder = null): void
     {
+        $migrations = new UnaskedMigrations($hooks, $databases, $slot, new Taps($vendor, $slot->hooks));
         $redirect = new Redirect($hooks, $databases, $migrations->prepare(...));
-        new Traitless($hooks, $databases, $migrations);
+        $baseline = new Baseline($databases, $slot->scratch);
+        $classes = new TestClasses($databases->owner->root, $vendor);
+        $leaks = new Leaks($databases, $baseline, $classes);
+        new Traitless($hooks, $databases, $migrations, $baseline, $classes, new UnseenUses($classes, new Commands($slot)), $leaks);
+        // Its hooks come later, so that it sees a query only once the database is ready for it.
+        $leaks->install($hooks);
         new Origin($hooks, $databases, $recorder);
         new ForeignWrites($hooks, $databases, $redirect);
-        Leaks::install($hooks, $databases);
         // A test case may have chosen another default connection as it made the app.
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', static function (Closure $original, array $arguments) use ($redirect): void {
             $redirect->apply(Container::getInstance());
