@@ -414,6 +414,19 @@ func TestServerCommitReachesNoLaterTestFile(t *testing.T) {
 	})
 }
 
+func TestServerProviderThatQueriesAsItBootsFindsItsTable(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
+		d.guard()
+		p := d.project(defaultStack(t).aboutPHP())
+		p.write("bootstrap/providers.php", `<?php return [App\Settings::class];`)
+		p.write("app/Settings.php", `<?php namespace App; class Settings extends \Illuminate\Support\ServiceProvider { function boot() { \DB::table('notes')->count(); } }`)
+		p.probe("passed", "run_affected")
+		p.probe("passed", "run_affected", "--all")
+	})
+}
+
 func TestServerDatabaseThatOnlyTestsWriteToIsCopied(t *testing.T) {
 	t.Parallel()
 	onEachServer(t, func(t *testing.T, driver string) {

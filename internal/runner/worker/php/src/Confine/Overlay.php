@@ -44,6 +44,11 @@ final class Overlay implements Gate
         [$this->folders, $this->standIns, $this->links] = [[], [], []];
     }
 
+    public function hasChanges(): bool
+    {
+        return $this->standIns !== [];
+    }
+
     /** Puts later copies in another folder. Those in the old one are copied again before they are changed. */
     public function storeIn(string $store): void
     {

@@ -122,7 +122,7 @@ final class CallSites
         }
         $sites = new self($source, $searches, $own);
 
-        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && Rewriter::rewrite($source) === null ? null : $sites;
+        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && (! $searches || Rewriter::rewrite($source) === null) ? null : $sites;
     }
 
     public static function mayBeIn(string $source): bool

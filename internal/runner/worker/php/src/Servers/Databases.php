@@ -141,6 +141,17 @@ final class Databases
         }
     }
 
+    /** Has every slot's new database in place of this one's start as a copy of the configured one. */
+    public function startAsCopy(string $name): void
+    {
+        FileStream::unseen(fn (): bool => touch($this->startFile($name)));
+    }
+
+    public function startsAsCopy(string $name): bool
+    {
+        return FileStream::unseen(fn (): bool => file_exists($this->startFile($name)));
+    }
+
     public function hasOpened(string $name): bool
     {
         return isset($this->opened[$name]);
@@ -239,7 +250,7 @@ final class Databases
         });
         $this->noteOrigin($name, '');
         $this->emptyCompanions($name);
-        $isCopy = isset($this->copied[$name]);
+        $isCopy = isset($this->copied[$name]) || $this->startsAsCopy($name);
         try {
             $server->drop($name);
             if ($isCopy) {
@@ -248,7 +259,7 @@ final class Databases
                 $server->create($name, $this->owner);
             }
         } catch (PDOException $error) {
-            $purpose = $isCopy ? ", a copy of $server->configured, which tests write to" : '';
+            $purpose = $isCopy ? ", as a copy of $server->configured" : '';
 
             throw new RuntimeException("Probe cannot create the test database $name$purpose. Let the user create databases whose names start with $server->configured. {$error->getMessage()}");
         }
@@ -283,6 +294,11 @@ final class Databases
     private function originFile(string $name): string
     {
         return "$this->prepared/origin-".rawurlencode($name);
+    }
+
+    private function startFile(string $name): string
+    {
+        return "$this->prepared/starts-as-copy-".rawurlencode($this->configured[$name]);
     }
 
     private function newMark(string $name): string

@@ -7,6 +7,8 @@ namespace Probe\Worker\Servers;
 use Illuminate\Container\Container;
 use Illuminate\Database\Connectors\ConnectionFactory;
 use PDO;
+use PDOException;
+use Probe\Worker\Laravel\Sql;
 
 /** A database server, reached with the app's credentials over a connection of Probe's own. It notes who made each database on the server itself. */
 abstract class Server
@@ -43,6 +45,16 @@ abstract class Server
 
     /** @return array<string, Owner> the databases that Probe made, by name */
     abstract public function made(): array;
+
+    /** Whether a database has a migration in its table of those. */
+    public function isMigrated(string $database, string $table): bool
+    {
+        try {
+            return Sql::query($this->connect($database), 'select 1 from '.static::quote($table))->fetch() !== false;
+        } catch (PDOException) {
+            return false;
+        }
+    }
 
     public function connect(string $database): PDO
     {

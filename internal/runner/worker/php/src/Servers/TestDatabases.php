@@ -30,6 +30,7 @@ final class TestDatabases
         // Its hooks come later, so that it sees a query only once the database is ready for it.
         $leaks->install($hooks);
         new Origin($hooks, $databases, $recorder);
+        BootQueries::install($hooks, $databases);
         new ForeignWrites($hooks, $databases, $redirect);
         // A test case may have chosen another default connection as it made the app.
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', static function (Closure $original, array $arguments) use ($redirect): void {

@@ -11,7 +11,6 @@ use Illuminate\Database\Connection;
 use PDOException;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\Connections;
-use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Prepared\Database\Migration;
 use Throwable;
 
@@ -128,11 +127,8 @@ final class Traitless
     private function configuredIsMigrated(Connection $connection): bool
     {
         $server = $this->databases->server($connection->getConfig());
-        try {
-            return Sql::query($server->connect($server->configured), 'select 1 from '.$server::quote(Migration::table($connection)))->fetch() !== false;
-        } catch (PDOException) {
-            return false;
-        }
+
+        return $server->isMigrated($server->configured, Migration::table($connection));
     }
 
     /** A test that migrates by itself must not have that command started again from within. */

@@ -8,6 +8,7 @@ use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use Illuminate\Database\DatabaseTransactionsManager;
+use Illuminate\Foundation\Application;
 use PDO;
 use Probe\Worker\Confine\Commits;
 use Probe\Worker\Confine\Native\Hold;
@@ -54,7 +55,14 @@ final class Rollback
         $hooks->around(self::TRANSACTIONS, 'commit', function (Closure $original, array $arguments, object $connection): void {
             if (! $this->holds($connection) || $connection->transactionLevel() > 1) {
                 $original();
+                $this->runCommitCallbacks($connection);
             }
+        });
+        $hooks->around(self::TRANSACTIONS, 'transaction', function (Closure $original, array $arguments, object $connection): mixed {
+            $result = $original(...$arguments);
+            $this->runCommitCallbacks($connection);
+
+            return $result;
         });
         $hooks->around(self::TRANSACTIONS, 'rollBack', function (Closure $original, array $arguments, object $connection): void {
             $original(...$arguments);
@@ -175,6 +183,14 @@ final class Rollback
         }
 
         return $connection;
+    }
+
+    /** Laravel 8 does not ask the manager which level is the outermost. */
+    private function runCommitCallbacks(object $connection): void
+    {
+        if ($this->manager !== null && $this->holds($connection) && $connection->transactionLevel() === 1 && version_compare(Application::VERSION, '9', '<')) {
+            $this->manager->commit((string) $connection->getName(), 2, 1);
+        }
     }
 
     /** @phpstan-assert-if-true =Connection $connection */

@@ -10,11 +10,11 @@ use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Record\FileStream;
 use ReflectionFunction;
 
-/** What rewritten scripts call in place of PHP's functions that change a file or a database without a stream. */
+/** What rewritten scripts call in place of PHP's functions that find or change a file, or change a database, without a stream. */
 final class Functions
 {
     /** The functions that named() stands in for, as a pattern. */
-    public const NAMES = 'symlink|link|posix_mk(?:fifo|nod)|lch(?:own|grp)|bzopen|dba_p?open|image(?:gd2?|xbm)|openssl_\w+_export_to_file|'.self::CLIENTS;
+    public const NAMES = 'glob|symlink|link|posix_mk(?:fifo|nod)|lch(?:own|grp)|bzopen|dba_p?open|image(?:gd2?|xbm)|openssl_\w+_export_to_file|'.self::CLIENTS;
 
     /** These connect to a database whose writes cannot be undone. */
     private const CLIENTS = 'mysqli_(?:connect|init)|(?:pg|oci|odbc|sqlsrv)_p?connect';
@@ -34,6 +34,9 @@ final class Functions
         $overlay = FileStream::$overlay;
         if ($overlay === null || ! function_exists($name) || ! (new ReflectionFunction($name))->isInternal()) {
             return $name;
+        }
+        if ($name === 'glob') {
+            return $overlay->hasChanges() ? static fn (string $pattern, int $flags = 0): array => FileStream::unseen(static fn (): array => (new Glob($overlay, $flags))->find($pattern)) : $name;
         }
         if ($name === 'symlink' || $name === 'link') {
             return static function (string $target, string $link) use ($overlay, $name): bool {
