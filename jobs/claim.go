@@ -37,9 +37,17 @@ func (w *worker) take(run *offered, msg jetstream.Msg, handle Handler) error {
 
 	ctx, cancel := context.WithCancel(run.open)
 	defer cancel()
+	patient, hurry := context.WithCancel(run.patient)
+	defer hurry()
+	job.Hurry = patient.Done()
 	beating, stopBeating := context.WithCancel(run.ended)
 	var beat sync.WaitGroup
-	beat.Go(func() { c.keepAlive(beating, cancel) })
+	beat.Go(func() {
+		c.keepAlive(beating, func() {
+			cancel()
+			hurry()
+		})
+	})
 	defer beat.Wait()
 	defer stopBeating()
 

@@ -29,6 +29,9 @@ type Job struct {
 	Attempt int             `json:"attempt"`
 	Kind    string          `json:"kind"`
 	Payload json.RawMessage `json:"payload"`
+	// Hurry is set for a handler. It is closed when the job must end soon. Until then, one whose
+	// context has ended may take its time to stop.
+	Hurry <-chan struct{} `json:"-"`
 }
 
 // Lane is a queue of its own, so that short work need not wait behind long work.

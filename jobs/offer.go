@@ -12,11 +12,13 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// The states of a run. One that is closing takes no claim, and wants its running jobs cancelled.
+// The states of a run. One that is draining takes no claim, and wants its running jobs cancelled.
+// One that is closing also wants them to hurry.
 const (
-	stateOpen    = "open"
-	stateClosing = "closing"
-	stateEnded   = "ended"
+	stateOpen     = "open"
+	stateDraining = "draining"
+	stateClosing  = "closing"
+	stateEnded    = "ended"
 )
 
 const (
@@ -41,11 +43,11 @@ type Offer struct {
 // offered is what a runner knows of a run. All but the contexts are guarded by the worker's lock.
 type offered struct {
 	Offer
-	// open ends when the run's jobs are no longer wanted, and ended when nobody is waiting for them.
-	open, ended       context.Context
-	cancel, abandon   context.CancelFunc
-	silent            int
-	weighing, weighed bool
+	// open ends when the run's jobs are no longer wanted, patient when they must hurry, and ended when nobody is waiting for them.
+	open, patient, ended   context.Context
+	cancel, hurry, abandon context.CancelFunc
+	silent                 int
+	weighing, weighed      bool
 	// refusal is why the runner takes no work, since refusedAt.
 	refusal   error
 	refusedAt time.Time
@@ -69,7 +71,8 @@ func (w *worker) receiveOffer(msg *nats.Msg) {
 	if run == nil {
 		run = &offered{Offer: Offer{Run: offer.Run}}
 		run.ended, run.abandon = context.WithCancel(w.ctx)
-		run.open, run.cancel = context.WithCancel(run.ended)
+		run.patient, run.hurry = context.WithCancel(run.ended)
+		run.open, run.cancel = context.WithCancel(run.patient)
 		w.runs[offer.Run] = run
 	}
 	run.Waiting, run.State, run.silent = offer.Waiting, offer.State, 0
@@ -77,6 +80,8 @@ func (w *worker) receiveOffer(msg *nats.Msg) {
 	case offer.State == stateEnded:
 		w.forget(run)
 	case offer.State == stateClosing:
+		run.hurry()
+	case offer.State == stateDraining:
 		run.cancel()
 	case run.admitted():
 		w.changed.Broadcast()

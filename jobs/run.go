@@ -158,19 +158,29 @@ func (r *Run) Abandon(runner string) {
 	}
 }
 
+// Drain starts no further job, cancels the running ones without hurrying them, and waits for those until ctx ends.
+// Their events are dropped. Close must follow.
+func (r *Run) Drain(ctx context.Context) { r.cancelJobs(ctx, stateDraining) }
+
+func (r *Run) cancelJobs(ctx context.Context, state string) {
+	r.mu.Lock()
+	r.state = state
+	r.mu.Unlock()
+	for r.offer(); r.anyRunning(); {
+		if _, err := r.Next(ctx); err != nil {
+			return
+		}
+	}
+}
+
 // Close drops the queued jobs, cancels the running ones, and waits for those until ctx ends. It is safe to call twice.
 func (r *Run) Close(ctx context.Context) {
 	r.closing.Do(func() {
 		r.mu.Lock()
-		r.state = stateClosing
 		unfinished := len(r.open) > 0
 		r.mu.Unlock()
-		// The offer only saves time: a claim or a heartbeat of a closed run is refused.
-		for r.offer(); r.anyRunning(); {
-			if _, err := r.Next(ctx); err != nil {
-				break
-			}
-		}
+		// A runner that misses the offer finds out all the same: a claim or a heartbeat of a closed run is refused.
+		r.cancelJobs(ctx, stateClosing)
 		r.stop()
 		r.mu.Lock()
 		r.state = stateEnded
@@ -240,7 +250,7 @@ func (r *Run) accept(msg *nats.Msg) bool {
 	held.silent = 0
 	switch {
 	case kind == typeAlive:
-		return r.state == stateOpen
+		return r.state == stateOpen || r.state == stateDraining
 	case kind == typeReturn:
 		r.end(Event{Type: Lost, Job: event.Job, Runner: event.Runner, Returned: true})
 		return true

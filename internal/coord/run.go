@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// cancelWait bounds the wait for cancelled jobs to end.
+	// cancelWait bounds the wait for cancelled jobs to end. It is longer than a runner waits for a test.
 	cancelWait = 3 * time.Second
 	// tick is how often a dispatch looks at its runners.
 	tick = 50 * time.Millisecond
@@ -107,6 +107,9 @@ func (c *Coordinator) open(ctx context.Context, run *Run, owner string) (_ *Run,
 	c.runs[run.id] = run
 	return run, nil
 }
+
+// Drain cancels what is left of the run, and waits for the running tests to end, unless the call is cancelled.
+func (r *Run) Drain() { r.jobs.Drain(r.ctx) }
 
 // End cancels what is left of the run and waits for its jobs to stop. It is safe to call twice.
 func (r *Run) End() {

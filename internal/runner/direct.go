@@ -24,20 +24,22 @@ type Direct struct {
 	// console is nil except under --debug.
 	console *worker.Console
 
-	ctx      context.Context
-	cancel   context.CancelFunc
-	running  sync.WaitGroup
-	news     chan func() error
-	added    []dispatch.Work
-	idle     []*executor.Slot
-	busy     int
-	releases []func()
+	// ctx ends when the jobs are no longer wanted, and patient when they must hurry.
+	ctx, patient  context.Context
+	cancel, hurry context.CancelFunc
+	running       sync.WaitGroup
+	news          chan func() error
+	added         []dispatch.Work
+	idle          []*executor.Slot
+	busy          int
+	releases      []func()
 }
 
 // NewDirect returns a dispatcher with up to that many slots. If console is not nil, tests read from it and write to it.
 func NewDirect(ctx context.Context, p project.Project, caller task.Caller, slots int, console *worker.Console) *Direct {
 	d := &Direct{project: p, caller: caller, slots: slots, console: console, news: make(chan func() error)}
-	d.ctx, d.cancel = context.WithCancel(ctx)
+	d.patient, d.hurry = context.WithCancel(ctx)
+	d.ctx, d.cancel = context.WithCancel(d.patient)
 	return d
 }
 
@@ -46,8 +48,13 @@ func (d *Direct) Runners() int           { return d.slots }
 func (d *Direct) Queued() time.Duration  { return 0 }
 func (d *Direct) LogPath() string        { return "this job's output" }
 
-func (d *Direct) End() {
+func (d *Direct) Drain() {
 	d.cancel()
+	d.running.Wait()
+}
+
+func (d *Direct) End() {
+	d.hurry()
 	d.running.Wait()
 	for _, release := range d.releases {
 		d.running.Go(release)
@@ -100,7 +107,7 @@ func (d *Direct) start(work dispatch.Work) error {
 	slot := d.idle[0]
 	d.idle, d.busy = d.idle[1:], d.busy+1
 	d.running.Go(func() {
-		err := slot.Execute(d.ctx, work.Kind, payload, d.caller, directSink{d, work})
+		err := slot.Execute(d.ctx, d.patient.Done(), work.Kind, payload, d.caller, directSink{d, work})
 		_ = d.tell(func() error {
 			d.idle, d.busy = append(d.idle, slot), d.busy-1
 			return err

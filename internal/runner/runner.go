@@ -53,7 +53,7 @@ func handler(slot *executor.Slot, goJobs GoJobs, callerOf func(run string) (task
 		if err == nil && goJobs != nil && goJobs.Serves(job.Kind) {
 			err = goJobs.Execute(ctx, job.Kind, job.Payload, caller, sink)
 		} else if err == nil {
-			err = slot.Execute(ctx, job.Kind, job.Payload, caller, sink)
+			err = slot.Execute(ctx, job.Hurry, job.Kind, job.Payload, caller, sink)
 		}
 		if err == nil || errors.Is(err, jobs.ErrReturned) {
 			return err

@@ -25,7 +25,9 @@ type Dispatcher interface {
 	Queued() time.Duration
 	// LogPath says where the runners' log is.
 	LogPath() string
-	// End cancels what is left, and waits for it to stop. It is safe to call twice.
+	// Drain cancels what is left, and waits while each test that is running ends by itself. End must follow.
+	Drain()
+	// End cancels what is left, and waits for it to stop. A test that does not end within moments is killed. It is safe to call twice.
 	End()
 }
 

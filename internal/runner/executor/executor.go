@@ -69,12 +69,13 @@ func (s *Slot) Attach(console *worker.Console) { s.host.Console = console }
 func (s *Slot) Close() { s.host.Close() }
 
 // Execute does one job. An error means that it could not be done; failing tests are results.
-func (s *Slot) Execute(ctx context.Context, kind string, payload []byte, caller task.Caller, sink task.Sink) error {
+// When ctx ends, a test that is running may go on until hurry is closed, and a moment longer.
+func (s *Slot) Execute(ctx context.Context, hurry <-chan struct{}, kind string, payload []byte, caller task.Caller, sink task.Sink) error {
 	handle, known := s.kinds[kind]
 	if !known {
 		return fault.New(fault.Version, "This runner does not know jobs of kind %q. Install the same Probe on both sides.", kind)
 	}
-	launcher := fork.Launcher{Host: s.host, Caller: caller, Progress: func(news task.Progress) { sink.Progress(news) }}
+	launcher := fork.Launcher{Host: s.host, Caller: caller, Hurry: hurry, Progress: func(news task.Progress) { sink.Progress(news) }}
 	return handle(ctx, launcher, payload, sink)
 }
 

@@ -16,6 +16,7 @@ const watchEvery = 50 * time.Millisecond
 type running struct {
 	parent  *process
 	request Request
+	scratch string
 	// uncached keeps the job from the shared cache.
 	uncached bool
 
@@ -24,7 +25,9 @@ type running struct {
 	pid         int
 	// doomed means that the job is to be killed, perhaps before its pid is known.
 	doomed bool
-	exit   Exit
+	// graceOver is nil until the job must end soon.
+	graceOver <-chan time.Time
+	exit      Exit
 	// included is the job's own word on its scripts.
 	included  includedEvent
 	cacheFull bool
@@ -54,7 +57,9 @@ func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 	}
 
 	err = r.follow(ctx)
-	r.exit.Output = r.parent.output.tail()
+	if !r.exit.TimedOut {
+		r.exit.Output = r.parent.output.tail()
+	}
 	if ctx.Err() != nil {
 		return Exit{Output: r.exit.Output, MissedWarning: r.exit.MissedWarning, Parked: r.exit.Parked}, ctx.Err()
 	}
@@ -65,6 +70,7 @@ func (r *running) follow(ctx context.Context) error {
 	watch := time.NewTicker(watchEvery)
 	defer watch.Stop()
 	cancelled := ctx.Done()
+	var hurry <-chan struct{}
 	for {
 		select {
 		case line, open := <-r.parent.events:
@@ -81,12 +87,16 @@ func (r *running) follow(ctx context.Context) error {
 			return nil
 		case <-watch.C:
 			r.parent.output.trim()
-			if r.request.Timeout > 0 && time.Since(r.step) > r.request.Timeout && !r.doomed {
-				r.exit.TimedOut = true
-				r.kill()
+			if r.request.Timeout > 0 && time.Since(r.step) > r.request.Timeout && !r.doomed && !r.exit.TimedOut {
+				r.timeOut()
 			}
 		case <-cancelled:
-			cancelled = nil
+			cancelled, hurry = nil, r.request.Stopping.Hurry
+			r.stop(r.request.Stopping.OnCancel)
+		case <-hurry:
+			hurry = nil
+			r.killAfterGrace()
+		case <-r.graceOver:
 			r.kill()
 		}
 	}
@@ -112,7 +122,7 @@ func (r *running) receive(line []byte) (ended bool) {
 	case "exited":
 		return decodeInto(line, r.exited)
 	default:
-		if r.request.Handle(line) {
+		if !r.exit.TimedOut && r.request.Handle(line) {
 			r.step = time.Now()
 		}
 	}

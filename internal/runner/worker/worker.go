@@ -62,7 +62,8 @@ type Request struct {
 	// Unchanging spares a fork point's job a look at every script, because the caller finds out if the project changes.
 	Unchanging bool
 	// Timeout bounds the time between two calls of Handle that return true. Zero means no limit.
-	Timeout time.Duration
+	Timeout  time.Duration
+	Stopping Stopping
 	// Handle gets each line of JSON that the job sends, and reports whether a new step began.
 	Handle func(event []byte) (step bool)
 }
@@ -158,8 +159,11 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	}
 }
 
-// Run does one job. If ctx ends, the job is killed and the parent stays warm.
+// Run does one job. If ctx ends, the job is stopped and the parent stays warm.
 func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
+	if ctx.Err() != nil {
+		return Exit{}, ctx.Err()
+	}
 	if _, err := w.Start(ctx, request.Spec); err != nil {
 		return Exit{}, err
 	}
@@ -170,7 +174,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 		w.parent.unpark()
 	}
 	fromPoint := w.parent.parked != nil
-	job := &running{parent: w.parent, request: request, uncached: w.uncached}
+	job := &running{parent: w.parent, request: request, scratch: w.Scratch(), uncached: w.uncached}
 	w.uncached = false
 	exit, err := job.run(ctx, slotDetails{
 		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,

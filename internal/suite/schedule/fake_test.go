@@ -45,6 +45,7 @@ func (f *fakeRunners) Add(work dispatch.Work) { f.queue = slices.Insert(f.queue,
 func (f *fakeRunners) Runners() int           { return f.slots }
 func (f *fakeRunners) Queued() time.Duration  { return 0 }
 func (f *fakeRunners) LogPath() string        { return "" }
+func (f *fakeRunners) Drain()                 {}
 func (f *fakeRunners) End()                   { f.queue = nil }
 
 func (f *fakeRunners) Dispatch(work []dispatch.Work) error {

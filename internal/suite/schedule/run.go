@@ -75,6 +75,9 @@ func Run(dispatcher dispatch.Dispatcher, plan *Plan, options Options) Outcome {
 	queued := dispatcher.Queued()
 	err := r.runAll()
 	r.outcome.Spent.Elapsed, r.outcome.Spent.Queued = time.Since(r.outcome.Spent.Began), dispatcher.Queued()-queued
+	if errors.Is(err, errBail) {
+		dispatcher.Drain()
+	}
 	if err != nil {
 		dispatcher.End()
 		for _, report := range slices.AppendSeq(r.retries.abandon(), maps.Values(r.collisions.held)) {

@@ -14,6 +14,8 @@ import (
 type Launcher struct {
 	*Host
 	Caller task.Caller
+	// Hurry is closed when the job, once cancelled, must end soon.
+	Hurry <-chan struct{}
 	// Progress takes the job's news.
 	Progress func(task.Progress)
 	// point is nil to fork from the warm parent.
@@ -28,7 +30,8 @@ type Process struct {
 	// Vendor is the folder of the installed packages, relative to the project.
 	Vendor string
 	// Timeout bounds the time between two calls of Receive that return true. Zero means no limit.
-	Timeout time.Duration
+	Timeout  time.Duration
+	Stopping worker.Stopping
 	// Unchanging means that the caller finds out itself if the project changes, which spares a look at every cached script.
 	Unchanging bool
 	// Receive gets each event, and reports whether a new step began.
@@ -39,7 +42,7 @@ type Process struct {
 func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 	request := worker.Request{
 		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, Prepared: l.preparedDir(),
-		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Unchanging: p.Unchanging,
+		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Stopping: p.Stopping, Unchanging: p.Unchanging,
 		Handle: func(line []byte) bool {
 			e, ok := event.Decode(line)
 			if question, asks := e.(event.CommandQuestion); asks {

@@ -62,7 +62,7 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 		t := NewTranscript(Frames{Root: l.Project.Root, Vendor: header.Vendor}, header.Timeout, listener)
 		exit, err := l.Launch(ctx, Process{
 			Spec: l.specOf(header), Request: request, Vendor: header.Vendor,
-			Timeout: header.Timeout, Unchanging: header.Source != nil, Receive: t.Receive,
+			Timeout: header.Timeout, Stopping: l.stoppingOf(header), Unchanging: header.Source != nil, Receive: t.Receive,
 		})
 		switch {
 		case errors.As(err, new(worker.Restart)):
@@ -85,6 +85,17 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 		t.End(exit)
 		return t, nil
 	}
+}
+
+// stoppingOf lets the project's code put back the files that it has rewritten before its process ends.
+func (l Launcher) stoppingOf(header Header) worker.Stopping {
+	// A warm-up runs no statement of the project's, and a process on the console gets Ctrl-C itself.
+	if header.Task == task.KindWarm || l.Console != nil {
+		return worker.Stopping{}
+	}
+	// A mutant that times out has had ten times its tests' usual time.
+	isMutant := header.Source != nil && header.Source.Mutated
+	return worker.Stopping{OnCancel: true, OnTimeout: !isMutant, Hurry: l.Hurry}
 }
 
 // specOf gives the console, under --debug, to the process that runs the tests. No other may call the debugger.

@@ -32,6 +32,7 @@ use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
+use Probe\Worker\Process\Stop;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Protocol\BootJob;
 use Probe\Worker\Protocol\Channel;
@@ -68,6 +69,10 @@ final class FrameworkRun
 {
     private readonly Setup $setup;
 
+    private readonly Stop $stop;
+
+    private readonly Pause $pause;
+
     private ?State $prepared = null;
 
     private ?Recorder $recorder = null;
@@ -81,9 +86,10 @@ final class FrameworkRun
         private readonly Slot $slot,
         private readonly Channel $channel,
         private readonly ScriptCache $cache,
-        private readonly Pause $pause = new Pause,
     ) {
         $this->setup = $job->setup;
+        $this->stop = new Stop($slot->scratch);
+        $this->pause = new Pause($this->stop);
     }
 
     /** Returns the framework's script, for the caller to include. A job that needs no framework ends here. */
@@ -157,6 +163,9 @@ final class FrameworkRun
         $reporter->failureContext->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
+        // PHPUnit 9 has no step for the bootstrap if the project has none.
+        $loader->beforeLoading[] = $this->joinPause(...);
+        $this->stop->install($hooks, $major);
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $prepared->inputs);
@@ -212,12 +221,21 @@ final class FrameworkRun
     private function beforeBootstrap(Loader $loader): null
     {
         $this->parkIfAsked($loader);
+        $this->joinPause();
+        $this->pause->waitIfAsked();
+        if ($this->stop->isAsked()) {
+            exit(2);
+        }
+
+        return null;
+    }
+
+    private function joinPause(): void
+    {
         // No round of a watch has these, and a pause would count against a mutant's time.
         if ($this->substitute === null && ! $this->job->framework->debug) {
             $this->pause->join(dirname($this->slot->folder));
         }
-
-        return null;
     }
 
     /** If the job is to become the fork server, this returns only in a child, which then runs the job that it was forked for. */

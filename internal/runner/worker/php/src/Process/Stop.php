@@ -1,0 +1,28 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Process;
+
+use Closure;
+use Probe\Worker\Hook\Hooks;
+
+/**
+ * The runner's request that this process end early. The test framework then takes the present test for the
+ * last, so tearDown(), class hooks and shutdown functions still put back the files that they are meant to.
+ */
+final class Stop
+{
+    public function __construct(private readonly string $scratch) {}
+
+    public function isAsked(): bool
+    {
+        return file_exists("$this->scratch/stop");
+    }
+
+    public function install(Hooks $hooks, int $major): void
+    {
+        $class = $major < 10 ? 'PHPUnit\Framework\TestResult' : 'PHPUnit\TestRunner\TestResult\Facade';
+        $hooks->around($class, 'shouldStop', fn (Closure $original): bool => $original() || $this->isAsked());
+    }
+}
