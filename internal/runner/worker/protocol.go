@@ -49,6 +49,8 @@ type includedEvent struct {
 	Scripts []string `json:"scripts"`
 	// Replaced are those that may have been swapped for others of the same mtime.
 	Replaced []string `json:"replaced"`
+	// Compiled are those that it loaded from a folder of caches.
+	Compiled []string `json:"compiled"`
 }
 
 // parkedEvent says that the job's process is waiting at a fork point.

@@ -83,6 +83,8 @@ type Exit struct {
 	Parked, FromPoint bool
 	// Forked means that the process was a fork of the warm parent.
 	Forked bool
+	// Compiled has the scripts that it loaded from a folder of caches.
+	Compiled []string
 }
 
 // Warning is the level of a compiler's warning: Deprecation, or "warning" for any other.
@@ -179,7 +181,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	exit, err := job.run(ctx, slotDetails{
 		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
-	exit.FromPoint, exit.Forked = fromPoint, w.parent.forks
+	exit.FromPoint, exit.Forked, exit.Compiled = fromPoint, w.parent.forks, job.included.Compiled
 	if exit.Parked {
 		w.parent.parked = &parked{key: request.Point, pid: job.pid, began: job.began}
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"probe/internal/project"
+	"probe/internal/runner/executor/compiled"
 	"probe/internal/runner/worker"
 )
 
@@ -25,11 +26,12 @@ type Host struct {
 	token, number string
 	// viewsKey identifies what the slot's compiled views were made from.
 	viewsKey string
+	compiled *compiled.Checker
 }
 
 // NewHost empties dir. It starts no process.
 func NewHost(p project.Project, dir, token string, number int) *Host {
-	return &Host{Project: p, Dir: dir, Worker: worker.New(p.Root, dir), token: token, number: strconv.Itoa(number)}
+	return &Host{Project: p, Dir: dir, Worker: worker.New(p.Root, dir), token: token, number: strconv.Itoa(number), compiled: compiled.NewChecker(p)}
 }
 
 // Close ends the slot's PHP and removes its files.

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"syscall"
+	"time"
 
 	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/compiled"
 	"probe/internal/runner/worker"
 )
 
@@ -64,6 +66,9 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 			Spec: l.specOf(header), Request: request, Vendor: header.Vendor,
 			Timeout: header.Timeout, Stopping: l.stoppingOf(header), Unchanging: header.Source != nil, Receive: t.Receive,
 		})
+		if err == nil {
+			err = l.expireCompiled(header, exit, t.Began)
+		}
 		switch {
 		case errors.As(err, new(worker.Restart)):
 			restarts++
@@ -85,6 +90,15 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 		t.End(exit)
 		return t, nil
 	}
+}
+
+// expireCompiled is a worker.Restart if the process may have run a script that was compiled from an older source.
+func (l Launcher) expireCompiled(header Header, exit worker.Exit, began time.Time) error {
+	repeat, err := l.compiled.Expire(compiled.Use{Scripts: exit.Compiled, Began: began, Call: header.Call, Vendor: header.Vendor})
+	if repeat {
+		return worker.Restart{Reason: "a compiled cache may be out of date"}
+	}
+	return err
 }
 
 // stoppingOf lets the project's code put back the files that it has rewritten before its process ends.

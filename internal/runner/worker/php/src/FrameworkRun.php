@@ -27,6 +27,7 @@ use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
 use Probe\Worker\Prepared\Boot;
 use Probe\Worker\Prepared\State;
+use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\Pause;
@@ -270,7 +271,12 @@ final class FrameworkRun
         // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
         $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
         $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files()) ?: [];
-        $this->channel->included($this->cache->unwatched(get_included_files()), FileStream::unseen(fn (): array => $this->cache->replaced($own)));
+        $outsidePackages = preg_grep('#^'.preg_quote($vendor, '#').'#', get_included_files(), PREG_GREP_INVERT) ?: [];
+        $this->channel->included(
+            scripts: $this->cache->unwatched(get_included_files()),
+            replaced: FileStream::unseen(fn (): array => $this->cache->replaced($own)),
+            compiled: FileStream::unseen(fn (): array => CompiledScripts::among($outsidePackages, $this->setup->root, $this->slot)),
+        );
         $recorder = $this->recorder;
         if ($recorder !== null) {
             // This puts it after the project's own shutdown functions.

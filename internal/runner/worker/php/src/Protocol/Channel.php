@@ -62,10 +62,11 @@ final class Channel
     /**
      * @param  list<string>  $scripts  those that the job loaded, and that the runner is not watching yet
      * @param  list<string>  $replaced  those that may have been swapped for others of the same mtime
+     * @param  list<string>  $compiled  those that it loaded from a folder of caches
      */
-    public function included(array $scripts, array $replaced): void
+    public function included(array $scripts, array $replaced, array $compiled): void
     {
-        $this->send('included', ['scripts' => $scripts, 'replaced' => $replaced]);
+        $this->send('included', ['scripts' => $scripts, 'replaced' => $replaced, 'compiled' => $compiled]);
     }
 
     /**

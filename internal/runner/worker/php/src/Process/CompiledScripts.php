@@ -1,0 +1,48 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Process;
+
+use Probe\Worker\Protocol\Slot;
+
+/** Picks out the scripts that a package may have compiled, and keeps for as long as their sources' mtimes allow. The runner checks those. */
+final class CompiledScripts
+{
+    /** Of a path within the project. */
+    private const CACHE_FOLDER = '#^(storage/(?!app/)|var/|(.*/)?[^/]*(cache|compiled|generated|templates_c|proxies)[^/]*/|(.*/)?\.?te?mp/)#i';
+
+    /** Laravel's manifests and facades, which do not go by mtimes. */
+    private const LARAVELS_OWN = '#^(bootstrap/cache/(packages|services)\.php|storage/framework/cache/facade-\w+\.php)$#';
+
+    /** Of a path within the slot's folder. Blade's and Livewire's own files go by content. */
+    private const SLOTS_CACHE = '#^(tmp/|framework/|views/(?!(test_\d+/)?([0-9a-f]{32,}(\.blade)?\.php$|livewire/)))#';
+
+    /**
+     * @param  array<string>  $scripts  without those of packages
+     * @return list<string>
+     */
+    public static function among(array $scripts, string $root, Slot $slot): array
+    {
+        $inProject = preg_grep(self::CACHE_FOLDER, self::within("$root/", $scripts)) ?: [];
+        $inSlot = self::within((realpath($slot->folder) ?: $slot->folder).'/', $scripts);
+
+        return array_keys((preg_grep(self::LARAVELS_OWN, $inProject, PREG_GREP_INVERT) ?: []) + (preg_grep(self::SLOTS_CACHE, $inSlot) ?: []));
+    }
+
+    /**
+     * @param  array<string>  $scripts
+     * @return array<string, string> the rest of the path of each script that starts with the prefix
+     */
+    private static function within(string $prefix, array $scripts): array
+    {
+        $rests = [];
+        foreach ($scripts as $script) {
+            if (str_starts_with($script, $prefix)) {
+                $rests[$script] = substr($script, strlen($prefix));
+            }
+        }
+
+        return $rests;
+    }
+}
