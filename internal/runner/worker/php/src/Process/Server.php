@@ -57,7 +57,7 @@ final class Server
                 $this->cache->findTapped(new Taps($job->setup->vendor, $request->slot->hooks));
             }
             if ($fork && ! $this->parked) {
-                $this->statCache ??= new StatCache($job->setup->root, $job->setup->vendor);
+                $this->statCache ??= new StatCache($job->setup->root, rtrim($job->setup->vendorPrefix(), '/'));
                 $this->statCache->expectAgain($job->needsTaps() ? $this->cache->needingTaps() : []);
             }
             if (! $fork || $this->forkAndWait($job->parks())) {

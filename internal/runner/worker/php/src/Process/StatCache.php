@@ -12,12 +12,15 @@ use ReflectionClass;
 /**
  * PHP remembers its last stat(), and forgets it when it reads any file. A plain run reads each script that
  * it includes, and opcache reads none, so a test could measure a file that has gone. This empties the stat
- * cache in the same places: when Composer loads a class, and at the start of the project's other scripts.
+ * cache in the same places: when Composer loads a class, and at the start of other scripts.
  */
 final class StatCache
 {
-    /** Test files load before any test, and Laravel stats another file just before it includes one of the others. */
-    private const NEVER_MATTERS = '#^(bootstrap|config|routes|(resources/)?lang|database/migrations)/|Test\.php$#';
+    /** Test files, the test framework's script and Composer's own load before any test. */
+    private const LOADED_EARLY = '#Test\.php$|/(phpunit|pest|autoload\.php)$|/composer/(autoload_\w+|installed|platform_check)\.php$#';
+
+    /** Laravel stats another file just before it includes one of these. */
+    private const LOADED_BY_LARAVEL = '#^(bootstrap|config|routes|(resources/)?lang|database/migrations)/#';
 
     /** @var array<string, bool> the scripts that should empty the stat cache, and whether opcache's copy does */
     private array $rewritten = [];
@@ -52,8 +55,11 @@ final class StatCache
     /** @param list<string> $new the scripts that the last fork put in opcache */
     public function rewriteCached(array $new): void
     {
-        foreach (self::differsFromPlain() ? array_filter($new, $this->matters(...)) : [] as $script) {
-            $this->rewritten[$script] = false;
+        if ($new !== [] && self::differsFromPlain()) {
+            $composerFiles = (string) @file_get_contents("$this->vendor/composer/autoload_files.php");
+            foreach (array_filter($new, fn (string $script): bool => $this->matters($script, $composerFiles)) as $script) {
+                $this->rewritten[$script] = false;
+            }
         }
         foreach (array_keys($this->rewritten, false, true) as $script) {
             if (opcache_is_script_cached($script)) {
@@ -63,15 +69,30 @@ final class StatCache
         }
     }
 
-    private function matters(string $script): bool
+    /** @param string $composerFiles the source of Composer's list of the scripts that it loads at the start */
+    private function matters(string $script, string $composerFiles): bool
     {
-        $isOwn = str_starts_with($script, "$this->root/") && ! str_starts_with($script, "$this->vendor/");
-        if (! $isOwn || preg_match(self::NEVER_MATTERS, substr($script, strlen($this->root) + 1))) {
+        if (preg_match(self::LOADED_EARLY, $script)) {
             return false;
         }
+        if (str_starts_with($script, "$this->vendor/")) {
+            return ! str_contains($composerFiles, "'".substr($script, strlen($this->vendor))."'") && ! self::isAutoloadable($script);
+        }
+        if (! str_starts_with($script, "$this->root/")) {
+            return false;
+        }
+        $isLaravels = preg_match(self::LOADED_BY_LARAVEL, substr($script, strlen($this->root) + 1)) && is_file("$this->root/artisan");
+
+        return ! $isLaravels && ! self::isAutoloadable($script);
+    }
+
+    /** Whether the script has a namespace, and a class of its own name. */
+    private static function isAutoloadable(string $script): bool
+    {
+        $source = (string) @file_get_contents($script);
         $declaration = '/\b(class|interface|trait|enum)\s+'.preg_quote(basename($script, '.php'), '/').'\b/';
 
-        return ! preg_match($declaration, (string) @file_get_contents($script));
+        return preg_match('/\bnamespace\s+[\w\\\\]+\s*[;{]/', $source) && preg_match($declaration, $source);
     }
 
     /** Compiling declares a script's functions, so a spare child does it. */
