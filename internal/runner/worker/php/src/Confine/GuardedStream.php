@@ -22,6 +22,15 @@ final class GuardedStream
     /** It is null until the mutant is loaded. */
     public static ?Guard $guard = null;
 
+    /** @var (Closure(string): ?string)|null gives the text to load in place of a script, if there is any */
+    public static ?Closure $substitute = null;
+
+    /** It is false once the project has removed its wrapper, whose streams may still be open. */
+    private static bool $isInstalled = false;
+
+    /** How many calls into the project's wrapper are under way. */
+    private static int $passing = 0;
+
     /** What does the work for this stream. */
     public ?object $inner = null;
 
@@ -44,8 +53,39 @@ final class GuardedStream
     /** @param class-string $wrapper */
     public static function install(string $wrapper): void
     {
-        self::$wrapper = $wrapper;
+        [self::$wrapper, self::$isInstalled] = [$wrapper, true];
+        FileStream::makeWay();
         self::register(self::class);
+    }
+
+    public static function uninstall(): void
+    {
+        self::$isInstalled = false;
+    }
+
+    public static function isPassing(): bool
+    {
+        return self::$passing > 0;
+    }
+
+    /**
+     * Runs work that calls the project's wrapper. Such a wrapper registers itself again after each operation, so this one must too.
+     *
+     * @template T
+     *
+     * @param  Closure(class-string): T  $work  is given that wrapper
+     * @return T
+     */
+    public static function passing(Closure $work): mixed
+    {
+        self::$passing++;
+        self::register(self::$wrapper);
+        try {
+            return $work(self::$wrapper);
+        } finally {
+            self::$passing--;
+            self::returnToFront();
+        }
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
@@ -75,6 +115,13 @@ final class GuardedStream
     private function tap(string $path): void
     {
         $script = (string) self::ask(static fn (): mixed => stream_resolve_include_path($path));
+        $instead = self::ask(static fn (): ?string => self::$substitute?->__invoke($script));
+        if ($instead !== null) {
+            $this->pass('stream_close', []);
+            $this->inner = new TextStream($instead);
+
+            return;
+        }
         $rewrite = static fn (string $source): ?string => FileStream::$rewrite?->__invoke($script, $source);
         if (self::ask(static fn (): ?string => is_file($script) ? $rewrite((string) file_get_contents($script)) : null) === null) {
             return;
@@ -88,11 +135,7 @@ final class GuardedStream
         $this->inner = new TextStream(self::ask(static fn (): ?string => $rewrite($source)) ?? $source);
     }
 
-    /**
-     * Such a wrapper registers itself again after each operation, so this one must too.
-     *
-     * @param  list<mixed>  $arguments
-     */
+    /** @param list<mixed> $arguments */
     private function pass(string $method, array $arguments): mixed
     {
         if ($this->inner === null) {
@@ -101,12 +144,8 @@ final class GuardedStream
                 $this->inner->context = $this->context;
             }
         }
-        self::register(self::$wrapper);
-        try {
-            return is_callable([$this->inner, $method]) ? $this->inner->$method(...$arguments) : false;
-        } finally {
-            self::register(self::class);
-        }
+
+        return self::passing(fn (): mixed => is_callable([$this->inner, $method]) ? $this->inner->$method(...$arguments) : false);
     }
 
     private static function ask(Closure $question): mixed
@@ -115,7 +154,16 @@ final class GuardedStream
         try {
             return $question();
         } finally {
+            self::returnToFront();
+        }
+    }
+
+    private static function returnToFront(): void
+    {
+        if (self::$isInstalled) {
             self::register(self::class);
+        } else {
+            WrapperCalls::installFileStream();
         }
     }
 

@@ -4,15 +4,32 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine;
 
-/** Stands in for the functions with which a project installs a file:// wrapper, so that a GuardedStream is in front of it from the start. */
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\ObservedInputs;
+
+/**
+ * Stands in for the functions with which a project installs and removes a file:// wrapper, so that one of Probe's is
+ * always in front: a GuardedStream while the project has a wrapper, and else FileStream, which passes for PHP's own.
+ */
 final class WrapperCalls
 {
-    private const CALLS = '/(?<![\w$>:\\\\])(?<!function )\\\\?(stream_wrapper_register|stream_get_meta_data)(?=\s*\()/';
+    private const METHODS = [
+        'stream_wrapper_register' => 'register', 'stream_register_wrapper' => 'register', 'stream_wrapper_unregister' => 'unregister',
+        'stream_wrapper_restore' => 'restore', 'stream_get_meta_data' => 'metaData',
+    ];
 
-    /** The script with those calls led here. */
-    public static function redirect(string $source): string
+    /** What FileStream was noting paths in when it made way. */
+    private static ?ObservedInputs $observed = null;
+
+    /** The script with those calls led here, or null if it changes no wrapper. */
+    public static function redirect(string $source): ?string
     {
-        return (string) preg_replace_callback(self::CALLS, static fn (array $call): string => '\\'.self::class.($call[1] === 'stream_wrapper_register' ? '::register' : '::metaData'), $source);
+        if (! preg_match('/\bstream_(wrapper_(register|unregister|restore)|register_wrapper)\s*\(/', $source)) {
+            return null;
+        }
+        $calls = '/(?<![\w$>:\\\\])(?<!function )\\\\?('.implode('|', array_keys(self::METHODS)).')(?=\s*\()/';
+
+        return preg_replace_callback($calls, static fn (array $call): string => '\\'.self::class.'::'.self::METHODS[$call[1]], $source);
     }
 
     /** @param class-string $class */
@@ -26,8 +43,35 @@ final class WrapperCalls
         return $isRegistered;
     }
 
+    public static function unregister(string $protocol): bool
+    {
+        if ($protocol === 'file') {
+            self::$observed = FileStream::makeWay() ?? self::$observed;
+        }
+
+        return stream_wrapper_unregister($protocol);
+    }
+
+    /** A wrapper restores PHP's own to do its work, and then gets it. At any other time the project is removing its wrapper. */
+    public static function restore(string $protocol): bool
+    {
+        if ($protocol !== 'file' || GuardedStream::isPassing()) {
+            return stream_wrapper_restore($protocol);
+        }
+        @stream_wrapper_restore($protocol);
+        GuardedStream::uninstall();
+        self::installFileStream();
+
+        return true;
+    }
+
+    public static function installFileStream(): void
+    {
+        FileStream::install(FileStream::observed() ?? self::$observed ?? new ObservedInputs('/', ignored: '/^/'));
+    }
+
     /**
-     * A wrapper looks at a stream to see whether it is installed already, and must find itself there.
+     * A wrapper looks at a stream to see which is installed, and must find what it would in a plain run.
      *
      * @param  resource  $stream
      * @return array<string, mixed>
@@ -35,8 +79,12 @@ final class WrapperCalls
     public static function metaData(mixed $stream): array
     {
         $data = stream_get_meta_data($stream);
-        if (($data['wrapper_data'] ?? null) instanceof GuardedStream) {
-            $data['wrapper_data'] = $data['wrapper_data']->inner;
+        $wrapper = $data['wrapper_data'] ?? null;
+        if ($wrapper instanceof GuardedStream) {
+            $data['wrapper_data'] = $wrapper->inner;
+        } elseif ($wrapper instanceof FileStream) {
+            unset($data['wrapper_data']);
+            $data = ['wrapper_type' => 'plainfile', 'stream_type' => 'STDIO'] + $data;
         }
 
         return $data;

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Mutation;
 
 use LogicException;
+use Probe\Worker\Confine\GuardedStream;
 
 /** Passes a mutant through the project's own file:// wrapper, which may rewrite code as it loads, as those that strip `final` do. */
 final class Rewriter
@@ -12,12 +13,15 @@ final class Rewriter
     private const FOR_INCLUDE = 128;
 
     /**
-     * It leaves the wrapper registered, or not, as an include would.
-     *
-     * @param  class-string  $wrapper
      * @param  string  $copy  where to put the text. Wrappers choose by path, so this should end with the real one
      */
-    public static function apply(string $wrapper, string $text, string $copy): string
+    public static function apply(string $text, string $copy): string
+    {
+        return GuardedStream::passing(static fn (string $wrapper): string => self::readThrough($wrapper, $text, $copy));
+    }
+
+    /** @param class-string $wrapper */
+    private static function readThrough(string $wrapper, string $text, string $copy): string
     {
         stream_wrapper_unregister('file');
         stream_wrapper_restore('file');

@@ -63,19 +63,7 @@ final class Substitute
     public function tapCalls(array $cached): void
     {
         FileStream::watchIncludes($cached);
-        // These could not be loaded later, from within the wrapper or while none is registered.
-        array_map(class_exists(...), [GuardedStream::class, TextStream::class, WrapperCalls::class]);
-        $withdrawn = false;
-        FileStream::$rewrite = function (string $script, string $source) use (&$withdrawn): ?string {
-            $sites = $this->taps->in($script, $source);
-            // The project's wrapper must find PHP's own in place, as in a plain run.
-            if ($sites?->replacesWrapper && ! $withdrawn && FileStream::$gate === null) {
-                $withdrawn = true;
-                FileStream::withdraw();
-            }
-
-            return $sites?->replacesWrapper ? WrapperCalls::redirect($sites->source) : $sites?->source;
-        };
+        self::tapWith($this->taps);
         // The fork may go on to build a database image, which must see what is read.
         FileStream::install(ObservedInputs::of($this->root, $this->slot));
     }
@@ -91,7 +79,7 @@ final class Substitute
             $this->channel->replacementInvalid();
             exit(2);
         }
-        $this->text = FileStream::unseen(fn (): ?string => $this->taps->rewrite($this->file, $this->text)) ?? $this->text;
+        $this->text = FileStream::unseen(fn (): ?string => FileStream::$rewrite?->__invoke($this->file, $this->text)) ?? $this->text;
         Hits::sendTo($this->channel);
         register_shutdown_function($this->report(...));
         $allowed = $replacement->mayChange === null ? null : array_flip($replacement->mayChange);
@@ -131,8 +119,8 @@ final class Substitute
             if ($isNamed && ! $this->isAmong(get_included_files()) && realpath((string) $composer->findFile($class)) === $this->file) {
                 $this->noteServed();
                 $wrapper = GuardedStream::innerWrapper();
-                $text = $wrapper === null ? $this->text : Rewriter::apply($wrapper, $this->text, "$this->scratch/rewritten$this->file");
-                $this->guardFiles();
+                $this->guardFiles($wrapper);
+                $text = $wrapper === null ? $this->text : Rewriter::apply($this->text, "$this->scratch/rewritten$this->file");
                 SourceStream::requireAs($this->file, $text);
             }
         }, prepend: true);
@@ -150,7 +138,7 @@ final class Substitute
     public static function enter(string $file, string $scratch): void
     {
         [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class, Taps::class]]);
-        FileStream::$rewrite = $taps->rewrite(...);
+        self::tapWith($taps);
         self::wrap($file, $scratch, $guard, static function () use ($scratch, $guard, $isMutant): void {
             touch("$scratch/substitute.served");
             Outbound::checkWith($guard->attempt(...));
@@ -160,17 +148,33 @@ final class Substitute
         });
     }
 
-    /** It waits until the text is loaded, since until then nothing can differ from a plain run. */
-    private function guardFiles(): void
+    private static function tapWith(Taps $taps): void
     {
-        GuardedStream::$guard = $this->guard;
-        $wrapper = GuardedStream::innerWrapper();
+        // These could not be loaded later, from within the wrapper or while none is registered.
+        array_map(class_exists(...), [GuardedStream::class, TextStream::class, WrapperCalls::class, Rewriter::class, ObservedInputs::class]);
+        FileStream::$rewrite = static function (string $script, string $source) use ($taps): ?string {
+            if (str_starts_with($script, dirname(__DIR__, 2))) {
+                return null;
+            }
+            $tapped = $taps->rewrite($script, $source);
+
+            return WrapperCalls::redirect($tapped ?? $source) ?? $tapped;
+        };
+    }
+
+    /**
+     * It waits until the text is loaded, since until then nothing can differ from a plain run.
+     *
+     * @param  class-string|null  $wrapper  the project's own, if one is in place
+     */
+    private function guardFiles(?string $wrapper): void
+    {
+        FileStream::$gate = GuardedStream::$guard = $this->guard;
         if ($wrapper !== null) {
             GuardedStream::install($wrapper);
 
             return;
         }
-        FileStream::$gate = $this->guard;
         $observed = FileStream::observed() ?? ObservedInputs::of($this->root, $this->slot);
         // A mutant builds no database image, so it is spared the noting of each path.
         FileStream::install($this->isMutant() && ! $observed->isTracing() ? new ObservedInputs('/', ignored: '/^/') : $observed);
@@ -184,6 +188,15 @@ final class Substitute
 
             return "$scratch/substitute.php";
         });
+        GuardedStream::$substitute = static function (string $script) use ($file, $scratch, $onServing): ?string {
+            if ($script !== $file) {
+                return null;
+            }
+            $onServing();
+
+            return Rewriter::apply((string) file_get_contents("$scratch/substitute.php"), "$scratch/rewritten$file");
+        };
+        // A fork that gets a file by its path starts afresh, so the project has no wrapper yet.
         FileStream::install(new ObservedInputs('/', ignored: '/^/'));
     }
 

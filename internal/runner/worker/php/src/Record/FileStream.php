@@ -57,9 +57,6 @@ final class FileStream
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
 
-    /** Whether unseen() is to leave PHP's own wrapper in place when its work ends. */
-    private static bool $withdrawing = false;
-
     /** @var resource */
     private mixed $handle;
 
@@ -127,17 +124,16 @@ final class FileStream
         try {
             return $work();
         } finally {
-            if (! self::$withdrawing) {
-                self::install($observed);
-            }
-            self::$withdrawing = false;
+            self::install($observed);
         }
     }
 
-    /** Uninstalls the wrapper from within $rewrite, where uninstall() would be undone. */
-    public static function withdraw(): void
+    /** Keeps unseen() from installing this wrapper again, since another is about to take its place. It returns what observed() did. */
+    public static function makeWay(): ?ObservedInputs
     {
-        self::$withdrawing = true;
+        [$observed, self::$observed] = [self::$observed, null];
+
+        return $observed;
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool

@@ -101,7 +101,7 @@ final class UnaskedMigrations
             return $work();
         } finally {
             [FileStream::$rewrite, $this->hooks->rewritesAll, $observed->dropsChanges] = [$rewrite, false, false];
-            if ($outer === null && FileStream::$gate === null) {
+            if ($outer === null && (FileStream::$gate === null || $wrapper !== null)) {
                 FileStream::uninstall();
             }
             if ($wrapper !== null) {
