@@ -31,6 +31,8 @@ type Call struct {
 	Cwd     string
 	Env     environ.Env
 	Umask   int
+	// OpenFiles is the caller's soft limit on open files, or 0 if a child of this process gets it anyway.
+	OpenFiles int
 	// Session names an MCP connection, and is empty for any other caller.
 	Session string
 	// Watcher is nil when nobody wants progress.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"probe/internal/base/buildinfo"
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/base/logging"
 	"probe/internal/tool"
@@ -40,8 +41,13 @@ func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.
 	if err != nil {
 		return results.Result{}, err
 	}
+	var limits environ.Limits
+	if t.Place == tool.Coordinator {
+		limits = environ.ReadLimits(ctx)
+	}
 	request, err := encodeRequest(t, input, caller{
-		Version: protocolVersion, Install: install.ID, Root: call.Project.Root, Cwd: call.Cwd, Env: call.Env, Umask: call.Umask, Session: call.Session, Progress: call.Watcher != nil,
+		Version: protocolVersion, Install: install.ID, Root: call.Project.Root, Cwd: call.Cwd, Env: call.Env, Umask: call.Umask,
+		Limits: limits, Session: call.Session, Progress: call.Watcher != nil,
 	})
 	if err != nil {
 		return results.Result{}, err

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/tool"
 	"probe/results"
@@ -83,6 +84,10 @@ func (c *connection) answer(ctx context.Context) (results.Result, error) {
 			c.log.Info("another install is calling")
 			c.Retire(false)
 		}
+		if c.hasOtherLimits() && !c.stays {
+			c.log.Info("a caller has other resource limits")
+			c.Retire(false)
+		}
 		if !c.beginWork() {
 			return results.Result{}, errRetired
 		}
@@ -103,6 +108,10 @@ func (c *connection) answer(ctx context.Context) (results.Result, error) {
 	}
 	idle = &call.Config.Idle
 	return c.tool.Invoke(ctx, call, input), nil
+}
+
+func (c *connection) hasOtherLimits() bool {
+	return c.caller != nil && c.caller.Limits.Others != "" && c.caller.Limits.Others != environ.OtherLimits()
 }
 
 func (c *connection) read(ctx context.Context) error {
@@ -138,6 +147,7 @@ func (c *connection) read(ctx context.Context) error {
 // attend makes the call the caller's, and cancels it when the caller stops writing, unless the tool is to last.
 func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Context, func()) {
 	call.Cwd, call.Env, call.Umask, call.Session = c.caller.Cwd, c.caller.Env, c.caller.Umask, c.caller.Session
+	call.OpenFiles = c.caller.Limits.OpenFiles
 	if c.caller.Progress {
 		// Progress may come from several goroutines, and from copies of the call.
 		var deaf atomic.Bool

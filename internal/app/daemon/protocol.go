@@ -29,13 +29,15 @@ const (
 type caller struct {
 	Version int `json:"version"`
 	// Install identifies the client's binaries. A daemon of another install retires.
-	Install  string      `json:"install"`
-	Root     string      `json:"root"`
-	Cwd      string      `json:"cwd"`
-	Env      environ.Env `json:"env"`
-	Umask    int         `json:"umask"`
-	Session  string      `json:"session,omitempty"`
-	Progress bool        `json:"progress,omitempty"`
+	Install string      `json:"install"`
+	Root    string      `json:"root"`
+	Cwd     string      `json:"cwd"`
+	Env     environ.Env `json:"env"`
+	Umask   int         `json:"umask"`
+	// Limits is zero for a tool that runs nothing. A daemon with other ones retires, since a process cannot raise all of its own.
+	Limits   environ.Limits `json:"limits,omitzero"`
+	Session  string         `json:"session,omitempty"`
+	Progress bool           `json:"progress,omitempty"`
 }
 
 // frame is one line of an answer to a caller. A connection that ends before Accepted ran nothing.

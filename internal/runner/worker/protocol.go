@@ -29,8 +29,9 @@ type slotDetails struct {
 	Scratch  string      `json:"scratch"`
 	Prepared string      `json:"prepared"`
 	// Build identifies the PHP side, whose judgements are stored with prepared state.
-	Build tree.Hash `json:"build"`
-	Umask int       `json:"umask"`
+	Build     tree.Hash `json:"build"`
+	Umask     int       `json:"umask"`
+	OpenFiles int       `json:"open_files"`
 }
 
 // readyEvent is the first line of a new PHP.

@@ -53,6 +53,8 @@ type Request struct {
 	// Job is sent as JSON.
 	Job   any
 	Umask int
+	// OpenFiles is the soft limit on open files, or 0 for the worker's own.
+	OpenFiles int
 	// Prepared is the folder of stored prepared state.
 	Prepared string
 	// Vendor is the folder of the installed packages.
@@ -179,7 +181,8 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	job := &running{parent: w.parent, request: request, scratch: w.Scratch(), uncached: w.uncached}
 	w.uncached = false
 	exit, err := job.run(ctx, slotDetails{
-		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
+		Env: request.Spec.guardedEnv(), Umask: request.Umask, OpenFiles: request.OpenFiles,
+		Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
 	exit.FromPoint, exit.Forked, exit.Compiled = fromPoint, w.parent.forks, job.included.Compiled
 	if exit.Parked {

@@ -62,7 +62,7 @@ func (a attempt) perform(ctx context.Context, e *Entry) (err error) {
 
 func (a attempt) shell(ctx context.Context, command string, stdout, stderr io.Writer) (int, error) {
 	return subprocess.Command{
-		Path: "/bin/sh", Args: shellArgs(command, a.call.Umask),
+		Path: "/bin/sh", Args: shellArgs(command, a.call.Umask, a.call.OpenFiles),
 		Dir: a.call.Project.Root, Env: fleet.WithoutSecrets(a.env), Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
 }

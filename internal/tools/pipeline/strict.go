@@ -8,9 +8,12 @@ import (
 )
 
 // shellArgs returns the arguments with which /bin/sh runs a step's script.
-func shellArgs(script string, umask int) []string {
+func shellArgs(script string, umask, openFiles int) []string {
 	strict, hasPipe := strictScript(script)
 	launch := fmt.Sprintf("umask %03o; ", umask)
+	if openFiles > 0 {
+		launch += fmt.Sprintf("ulimit -Sn %d; ", openFiles)
+	}
 	if hasPipe {
 		// An older dash has no pipefail.
 		launch += `(set -o pipefail) 2>/dev/null || exec bash --posix -c "$1" sh; `

@@ -37,7 +37,7 @@ func TestAFailureAnywhereFailsTheScript(t *testing.T) {
 		{"if ! no-such-program; then echo handled; fi", "handled\n", 0},
 		{"echo 'open", "", 2},
 	} {
-		args := shellArgs(c.script, 0o022)
+		args := shellArgs(c.script, 0o022, 0)
 		command := exec.CommandContext(t.Context(), "/bin/sh", args...)
 		output, _ := command.Output()
 		if code := command.ProcessState.ExitCode(); code != c.code || string(output) != c.output {

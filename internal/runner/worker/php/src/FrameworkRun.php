@@ -98,7 +98,7 @@ final class FrameworkRun
     {
         $script = $this->setup->paths->absolute($this->job->framework->script);
         chdir($this->setup->root);
-        umask($this->slot->umask);
+        Environment::takeLimits($this->slot);
         Environment::replace($this->slot->env);
         Environment::setCommandLine($script, []);
         $this->channel->announces = $this->job instanceof TestsJob && $this->job->announce;

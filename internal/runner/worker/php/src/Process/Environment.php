@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Probe\Worker\Protocol\Slot;
+
 /** Makes a forked child look like a process that the caller has just started. */
 final class Environment
 {
@@ -25,6 +27,17 @@ final class Environment
         $order = strtoupper((string) ini_get('variables_order'));
         $_ENV = str_contains($order, 'E') ? $variables : [];
         $_SERVER = ['DOCUMENT_ROOT' => '', 'REQUEST_TIME' => time(), 'REQUEST_TIME_FLOAT' => microtime(true)] + $variables;
+    }
+
+    /** Takes the caller's umask, and its limit on open files. The daemon has the caller's other limits already. */
+    public static function takeLimits(Slot $slot): void
+    {
+        umask($slot->umask);
+        if ($slot->openFiles > 0 && function_exists('posix_getrlimit') && function_exists('posix_setrlimit')) {
+            $hard = (posix_getrlimit() ?: [])['hard openfiles'] ?? 'unlimited';
+            $hard = $hard === 'unlimited' ? POSIX_RLIMIT_INFINITY : (int) $hard;
+            posix_setrlimit(POSIX_RLIMIT_NOFILE, $slot->openFiles, $hard);
+        }
     }
 
     /** Applies what differs between two callers' variables, and keeps what the process has set since the first. */

@@ -36,10 +36,12 @@ final class ForkServer
         $this->declared = self::declared();
         $this->channel->parked($scripts, max($levels));
 
-        $job = (new Server($this->cache, parked: true))->awaitRequest(fork: true)->job;
+        $request = (new Server($this->cache, parked: true))->awaitRequest(fork: true);
+        $job = $request->job;
         if (! $job instanceof TestsJob) {
             throw new UnexpectedValueException('the fork server runs only tests');
         }
+        Environment::takeLimits($request->slot);
         $this->channel->adopt();
         $this->recorder?->startAfresh($this->cache->needingTaps());
 

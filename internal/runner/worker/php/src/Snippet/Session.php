@@ -40,7 +40,7 @@ final class Session
     public function serve(): never
     {
         chdir($this->job->setup->root);
-        umask($this->slot->umask);
+        Environment::takeLimits($this->slot);
         Environment::replace($this->slot->env);
         Environment::setCommandLine('artisan', []);
         if (ini_get('memory_limit') === '-1') {
@@ -99,7 +99,7 @@ final class Session
         $this->cache->admitFilesOlderThan($request->settled);
         $this->channel->adopt();
         $this->job = $request->snippet();
-        umask($request->slot->umask);
+        Environment::takeLimits($request->slot);
         Environment::update($this->slot->env, $request->slot->env);
     }
 
