@@ -67,6 +67,8 @@ type Controlled struct {
 	Millis  float64 `json:"millis"`
 	// Peak is its memory, in bytes.
 	Peak int64 `json:"peak"`
+	// PutsBack has the project's files that it changes, and leaves as they were.
+	PutsBack []string `json:"puts_back,omitempty"`
 }
 
 // TestName is a test as a File addresses it, and as messages give it.
@@ -80,6 +82,8 @@ type Mutant struct {
 	Setup
 	Original []byte  `json:"original"`
 	Rounds   []Round `json:"rounds"`
+	// PutsBack joins those of the rounds' controls. A mutant can keep a test from restoring such a file, so the runner does it.
+	PutsBack []string `json:"puts_back,omitempty"`
 }
 
 // Round is the tests of one fork.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,6 +103,8 @@ func (c *campaign) prepare(targets []*target) error {
 // control runs each candidate on the instrumented file, unless it is known what it does there.
 func (c *campaign) control(targets []*target) error {
 	var work []dispatch.Work
+	// A unit's controls for further targets wait for its first, which shows whether it may run beside itself.
+	first, further := map[string]*candidate{}, map[string][]dispatch.Work{}
 	for _, t := range targets {
 		for _, w := range t.candidates {
 			if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
@@ -112,11 +115,25 @@ func (c *campaign) control(targets []*target) error {
 				if c.mayBeRed(w) {
 					ifRed = "loads " + t.Path + " and fails without any mutant, so no kill would mean anything. Fix it first."
 				}
-				work = append(work, c.controlWork(t, w, ifRed))
+				if first[w.ID] == nil {
+					first[w.ID], work = w, append(work, c.controlWork(t, w, ifRed))
+				} else {
+					further[w.ID] = append(further[w.ID], c.controlWork(t, w, ifRed))
+				}
 			}
 		}
 	}
-	return c.dispatch("Control", work)
+	if err := c.dispatch("Control", work); err != nil {
+		return err
+	}
+	work = nil
+	for _, id := range slices.Sorted(maps.Keys(further)) {
+		for _, job := range further[id] {
+			job.Solo = len(first[id].PutsBack) > 0
+			work = append(work, job)
+		}
+	}
+	return c.dispatch("Further control", work)
 }
 
 // mayBeRed reports whether the candidate may be one that failed in the run before the campaign.
@@ -138,7 +155,7 @@ func (c *campaign) controlAgain(targets []*target) error {
 func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.Work {
 	setup := c.suite.setup()
 	setup.Source = t.source(t.Instrument(task.HitFunction))
-	return ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
+	job := ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
 		w.Controlled = answer
 		// A unit that does not load the file can kill no mutant, so it need not pass.
 		isUnrelated := c.mayBeRed(w) && !answer.Loaded && len(w.kills) == 0
@@ -147,6 +164,8 @@ func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.W
 		}
 		return c.endRed(w, ifRed)
 	})
+	job.Solo = len(w.PutsBack) > 0
+	return job
 }
 
 // endRed ends the campaign with the failures of a candidate's control.
@@ -190,10 +209,13 @@ func (c *campaign) try(targets []*target) error {
 			default:
 				// The order of the tests is settled last, to learn from the mutants before this one.
 				payload := late(func() any { return t.job(m, c.suite.setup(), c.call) })
-				work = append(work, ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
+				job := ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
 					t.learn(m, tried)
 					return nil
-				}))
+				})
+				// A test that ran beside itself could take the other's rewritten file for the original, and put that back.
+				job.Solo = len(t.putsBack(m)) > 0
+				work = append(work, job)
 			}
 		}
 	}

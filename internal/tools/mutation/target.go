@@ -146,7 +146,17 @@ func (t *target) job(m mutant.Mutant, setup task.Setup, call *tool.Call) task.Mu
 		setup.Source.NoPreload = setup.Source.NoPreload || w.NoPreload
 	}
 	setup.Source.Mutated = true
-	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, affected)}
+	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, affected), PutsBack: t.putsBack(m)}
+}
+
+// putsBack lists the files that the mutant's tests change and restore.
+func (t *target) putsBack(m mutant.Mutant) (files []string) {
+	affected, _ := t.affected(m)
+	for _, w := range affected {
+		files = append(files, w.PutsBack...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 func (t *target) learn(m mutant.Mutant, tried task.Tried) {

@@ -28,7 +28,9 @@ func (e *Executor) Control(ctx context.Context, launcher fork.Launcher, job task
 			return err
 		}
 	}
-	return sink.Result(controlled(s, *job.Source))
+	answer := controlled(s, *job.Source)
+	answer.PutsBack = putBack(launcher.Project, job.Vendor, launcher.Worker.Scratch())
+	return sink.Result(answer)
 }
 
 func controlled(s substitution, source task.Source) task.Controlled {

@@ -5,6 +5,7 @@
 package mutant
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,8 +46,17 @@ func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.
 	if e.baseline == nil || e.baseline.run != job.Source.Run {
 		e.baseline = newBaseline(job.Source.Run)
 	}
+	originals, err := readOriginals(launcher.Project, job.PutsBack)
+	if err != nil {
+		return err
+	}
+	substituter := newSubstituter(launcher, e.server, job.Setup)
+	substitute := func(ctx context.Context, source *task.Source, units []task.Unit) (substitution, error) {
+		s, err := substituter.run(ctx, source, units)
+		return s, cmp.Or(restore(originals), err)
+	}
 	t := trial{
-		substitute: newSubstituter(launcher, e.server, job.Setup).run, baseline: e.baseline, source: job.Source, original: job.Original,
+		substitute: substitute, baseline: e.baseline, source: job.Source, original: job.Original,
 		result: task.Tried{Outcome: task.Uncovered, Inputs: []string{}},
 	}
 	if _, err := t.runRounds(ctx, job.Rounds); err != nil {

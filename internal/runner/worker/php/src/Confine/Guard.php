@@ -22,6 +22,12 @@ final class Guard implements Gate
     /** @var array<string, bool> whether each path was new when first seen, since a touch or an append makes any file look so */
     private array $new = [];
 
+    /** @var array<string, true> the paths whose content has been noted */
+    private array $noted = [];
+
+    /** It is false until the mutant is loaded, since until then nothing can differ from a plain run. */
+    public bool $isOn = false;
+
     /**
      * @param  array<string, mixed>|null  $allowed  has as keys the paths that the unmutated code changes. With null, its paths and attempts are being listed
      * @param  list<string>  $known  the attempts that it makes. A line break in one stands for a part that differs from run to run
@@ -53,6 +59,7 @@ final class Guard implements Gate
         if ($path !== '' && ($mode[0] !== 'r' || str_contains($mode, '+'))) {
             $real = realpath($path) ?: self::entry($path);
             $this->isNew($real);
+            $this->noteContent($real);
             if (! file_exists($real) || ! in_array($mode[0], ['a', 'x'], true)) {
                 $this->vet($real);
             }
@@ -69,15 +76,29 @@ final class Guard implements Gate
     public function change(string $operation, array $paths): ?bool
     {
         foreach (in_array($operation, ['unlink', 'rename'], true) ? $paths : [] as $path) {
+            $this->noteContent(self::entry($path));
             $this->vet(self::entry($path));
         }
 
         return null;
     }
 
+    /** Notes what a file of the project held before the unmutated code first changed it. The runner then sees which are put back. */
+    private function noteContent(string $path): void
+    {
+        if ($this->allowed !== null || isset($this->noted[$path])) {
+            return;
+        }
+        $this->noted[$path] = true;
+        $isProjects = str_starts_with($path, "{$this->places->root}/") && ! $this->places->isDisposable($path) && ! $this->isCache($path);
+        if ($isProjects && is_file($path) && ! is_link($path)) {
+            file_put_contents("$this->scratch/guard.before", hash_file('xxh128', $path)." $path\0", FILE_APPEND);
+        }
+    }
+
     private function vet(string $path): void
     {
-        if ($this->places->isDisposable($path)) {
+        if (! $this->isOn || $this->places->isDisposable($path)) {
             return;
         }
         if ($this->allowed === null) {
@@ -124,7 +145,7 @@ final class Guard implements Gate
             return true;
         }
         if (is_link($path) || ! is_dir($path)) {
-            return $this->isNew($path) || (str_starts_with($path, "{$this->places->root}/") && preg_match(self::CACHES, substr($path, strlen($this->places->root))));
+            return $this->isNew($path) || $this->isCache($path);
         }
         foreach (array_diff(scandir($path) ?: [], ['.', '..']) as $entry) {
             if (! $this->mayChange("$path/$entry")) {
@@ -133,6 +154,11 @@ final class Guard implements Gate
         }
 
         return true;
+    }
+
+    private function isCache(string $path): bool
+    {
+        return str_starts_with($path, "{$this->places->root}/") && preg_match(self::CACHES, substr($path, strlen($this->places->root)));
     }
 
     private function isNew(string $path): bool

@@ -19,7 +19,7 @@ final class GuardedStream
     /** @var class-string */
     private static string $wrapper;
 
-    /** It is null until the mutant is loaded. */
+    /** It is null in a fork server. */
     public static ?Guard $guard = null;
 
     /** @var (Closure(string): ?string)|null gives the text to load in place of a script, if there is any */

@@ -84,6 +84,7 @@ final class Substitute
         register_shutdown_function($this->report(...));
         $allowed = $replacement->mayChange === null ? null : array_flip($replacement->mayChange);
         $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed, $replacement->mayAttempt);
+        FileStream::$gate = GuardedStream::$guard = $this->guard;
         // Until the text is loaded, nothing can differ from a plain run.
         Outbound::checkWith(fn (Attempt $attempt): null => $this->served ? $this->guard->attempt($attempt) : null);
         if ($this->isByPath()) {
@@ -169,7 +170,7 @@ final class Substitute
      */
     private function guardFiles(?string $wrapper): void
     {
-        FileStream::$gate = GuardedStream::$guard = $this->guard;
+        $this->guard->isOn = true;
         if ($wrapper !== null) {
             GuardedStream::install($wrapper);
 
@@ -183,6 +184,7 @@ final class Substitute
     private static function wrap(string $file, string $scratch, Guard $guard, Closure $onServing): void
     {
         FileStream::$gate = GuardedStream::$guard = $guard;
+        $guard->isOn = true;
         FileStream::substitute($file, static function () use ($scratch, $onServing): string {
             $onServing();
 
