@@ -68,6 +68,16 @@ final class Guard implements Gate
         return $path;
     }
 
+    /** What an extension does with a file cannot be seen, so opening one counts as changing it. */
+    public function openNatively(string $path): null
+    {
+        $real = realpath($path) ?: self::entry($path);
+        $this->isNew($real);
+        $this->vet($real);
+
+        return null;
+    }
+
     public function entries(string $folder): array|false
     {
         return scandir($folder, SCANDIR_SORT_NONE);

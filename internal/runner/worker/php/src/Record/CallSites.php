@@ -37,7 +37,7 @@ final class CallSites
     ];
 
     /** Classes that open just the file which their first argument names, each with the tap for that. */
-    private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'open', 'phar' => 'open', 'phardata' => 'open', 'globiterator' => 'search'];
+    private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'openToChange', 'phar' => 'openToChange', 'phardata' => 'openToChange', 'globiterator' => 'search'];
 
     /** Classes that may go on to open any file, each with the methods that name one. */
     private const OPENS_ANY = [
@@ -151,7 +151,7 @@ final class CallSites
         $opensFiles = isset(self::OPENS_ONE[$name]) || isset(self::OPENS_ANY[$name]);
         if ($this->is($at - 1, self::MEMBER)) {
             if ($called && isset($this->methods[$name])) {
-                $this->tapArguments($at, [0 => 'open']);
+                $this->tapArguments($at, [0 => $name === 'open' ? 'openToChange' : 'open']);
             }
         } elseif ($name === 'splfileinfo') {
             $this->visitFileInfo($at);

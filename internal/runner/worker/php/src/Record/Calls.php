@@ -6,6 +6,7 @@ namespace Probe\Worker\Record;
 
 use CurlHandle;
 use Probe\Worker\Confine\Attempt;
+use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Laravel\Connections;
@@ -73,6 +74,16 @@ final class Calls
         return $path;
     }
 
+    /** An archive or a database, which its extension may go on to write. */
+    public static function openToChange(mixed $path): mixed
+    {
+        foreach (GuardedStream::$guard === null ? [] : self::paths($path) as $file) {
+            FileStream::unseen(static fn (): null => GuardedStream::$guard?->openNatively($file));
+        }
+
+        return self::open($path);
+    }
+
     /** A value or the options for curl, which opens a file:// address by itself. */
     public static function fetch(mixed $value): mixed
     {
@@ -115,7 +126,7 @@ final class Calls
     public static function connect(mixed $dsn): mixed
     {
         if (is_string($dsn) && str_starts_with($dsn, 'sqlite:')) {
-            self::open(Connections::sqliteFile(substr($dsn, strlen('sqlite:'))));
+            self::openToChange(Connections::sqliteFile(substr($dsn, strlen('sqlite:'))));
         }
 
         return $dsn;
