@@ -165,6 +165,12 @@ final class Reference
         return $result;
     }
 
+    /**
+     * @template T
+     *
+     * @param  Closure(): T  $run
+     * @return T
+     */
     private function noteVariables(string $file, Closure $run): mixed
     {
         return $this->recorder->outputs === null ? $run() : $this->recorder->outputs->dotenv->step($file, $run);
