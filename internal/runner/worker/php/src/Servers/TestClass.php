@@ -20,6 +20,8 @@ final class TestClass
 
     private ?string $source = null;
 
+    private ?bool $goesAround = null;
+
     /** @param class-string $name */
     public function __construct(public readonly string $name, private readonly TestClasses $classes)
     {
@@ -43,7 +45,7 @@ final class TestClass
 
     public function mayGoAroundLaravel(): bool
     {
-        return preg_match(self::GOES_AROUND, $this->source()) === 1;
+        return $this->goesAround ??= preg_match(self::GOES_AROUND, $this->source()) === 1;
     }
 
     public function dependsOnOthers(): bool
