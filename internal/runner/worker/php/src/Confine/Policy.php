@@ -8,6 +8,7 @@ use Closure;
 use Illuminate\Filesystem\FilesystemManager;
 use LogicException;
 use Probe\Worker\Confine\Native\Hold;
+use Probe\Worker\Confine\Native\PharStream;
 use Probe\Worker\Confine\Native\Rewriter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
@@ -22,7 +23,7 @@ use SplFileInfo;
  */
 final class Policy
 {
-    private const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when testing, or when the database is empty.';
+    public const OWN_ACCOUNT = 'it runs this code on its own account. Skip that step when testing, or when the database is empty.';
 
     /** The first attempt that it refused. The code may have caught the error. */
     public ?Attempt $refused = null;
@@ -69,6 +70,7 @@ final class Policy
             if (! $wasInForce) {
                 $this->overlay->uncover();
                 FileStream::$overlay = null;
+                PharStream::uninstall();
             }
             $swap($open);
         }
@@ -127,6 +129,7 @@ final class Policy
         }
         FileStream::$overlay = $this->overlay;
         Rewriter::install();
+        PharStream::install();
         if (FileStream::observed() === null) {
             FileStream::install(new ObservedInputs('/', ignored: '/^/'));
         }

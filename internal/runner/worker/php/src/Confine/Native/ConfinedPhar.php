@@ -4,27 +4,28 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine\Native;
 
-use PharData;
+use ReturnTypeWillChange;
 
-/** Has a PharData work on the overlay's copy of its archive. What would reach other files is refused. */
+/** Has a Phar or a PharData work on the overlay's copy of its archive. What would reach other files is refused. */
 trait ConfinedPhar
 {
-    public function __construct(string $filename, int $flags = PharData::SKIP_DOTS | PharData::UNIX_PATHS, ?string $alias = null, int $format = 0)
+    public function __construct(string $filename, mixed ...$options)
     {
-        parent::__construct(Files::toChange($filename), $flags, $alias, $format);
+        parent::__construct(Files::toChange($filename), ...$options);
     }
 
     /** @param array<string>|string|null $files */
     public function extractTo(string $directory, array|string|null $files = null, bool $overwrite = false): bool
     {
-        Functions::writer('PharData', 'extractTo');
+        Functions::writer(parent::class, 'extractTo');
 
         return parent::extractTo($directory, $files, $overwrite);
     }
 
-    public function compress(int $compression, ?string $extension = null): ?PharData
+    #[ReturnTypeWillChange]
+    public function compress(int $compression, ?string $extension = null): mixed
     {
-        Functions::writer('PharData', 'compress');
+        Functions::writer(parent::class, 'compress');
 
         return parent::compress($compression, $extension);
     }

@@ -21,6 +21,7 @@ final class Rewriter
         'pdo\mysql' => [MysqlPdo::class, HeldPdo::class],
         'pdo\pgsql' => [PgsqlPdo::class, HeldPdo::class],
         'pdo\sqlite' => [SqlitePdo::class, HeldPdo::class],
+        'phar' => [Phar::class, ConfinedPhar::class],
         'phardata' => [Tar::class, ConfinedPhar::class],
         'sqlite3' => [Sqlite::class, ConfinedSqlite::class],
         'ziparchive' => [Zip::class, ConfinedZip::class],
@@ -33,7 +34,7 @@ final class Rewriter
     private const WRITERS = ['writeimage' => 'Imagick', 'writeimages' => 'Imagick', 'unlinkarchive' => 'Phar'];
 
     /** A quick test that most scripts fail. */
-    private const SIGNS = '/\b(?i:(?:new|extends)\s+[\w\\\\]*(?:pdo|mysql|pgsql|sqlite)|(?:pdo|mysql|pgsql|sqlite)::connect|(?:pdo|mysql|pgsql|sqlite)\s+as\s|phardata|sqlite3|ziparchive|bulkwrite|writeimage|unlinkarchive)'
+    private const SIGNS = '/\b(?i:(?:new|extends)\s+[\w\\\\]*(?:pdo|mysql|pgsql|sqlite|phar)|(?:pdo|mysql|pgsql|sqlite)::connect|(?:pdo|mysql|pgsql|sqlite|phar)\s+as\s|phardata|sqlite3|ziparchive|bulkwrite|writeimage|unlinkarchive)'
         .'|(?<![\w$])(?<!->)(?<!::)(?:'.Functions::NAMES.')\s*\(/';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
