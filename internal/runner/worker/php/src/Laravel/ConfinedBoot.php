@@ -29,9 +29,19 @@ final class ConfinedBoot
 
     public function run(Closure $boot): void
     {
-        // An SQLite file that the configuration names is a copy by now.
-        $isStandIn = fn (Connection $connection): bool => $connection->getDriverName() === 'sqlite' || $this->databases->owns($connection->getDatabaseName());
-        $this->policy->around(null, fn (): null => $this->rollback->aroundBoot($boot, $isStandIn));
+        // This comes before the app's own shutdown functions and destructors.
+        register_shutdown_function($this->confineUntilExit(...));
+        $this->policy->around(null, fn (): null => $this->rollback->aroundBoot($boot, $this->isStandIn(...)));
+    }
+
+    /** Call it before more of the app's code runs after the boot. */
+    public function confineUntilExit(): void
+    {
+        $this->policy->confineFiles();
+        $this->policy->refuseOutbound(Policy::OWN_ACCOUNT);
+        if (Application::getInstance()->bound('db')) {
+            $this->rollback->begin($this->isStandIn(...));
+        }
     }
 
     /** Boots the project's app, and returns it. */
@@ -43,5 +53,11 @@ final class ConfinedBoot
         });
 
         return Application::getInstance();
+    }
+
+    /** An SQLite file that the configuration names is a copy by now. */
+    private function isStandIn(Connection $connection): bool
+    {
+        return $connection->getDriverName() === 'sqlite' || $this->databases->owns($connection->getDatabaseName());
     }
 }

@@ -25,7 +25,10 @@ final class Routes
     {
         $loader->beforeLoading[] = static function () use ($paths, $channel, $boot): never {
             try {
-                $channel->answer(self::read($boot->app(), $paths));
+                $app = $boot->app();
+                // To list a route's middleware, Laravel builds its controller.
+                $boot->confineUntilExit();
+                $channel->answer(self::read($app, $paths));
             } catch (Throwable $error) {
                 $channel->problem(Detail::of($error));
             }

@@ -77,9 +77,11 @@ final class Rollback
         }, required: false);
     }
 
-    public function begin(): void
+    /** @param (Closure(Connection): bool)|null $spares chooses those whose changes stay */
+    public function begin(?Closure $spares = null): void
     {
         Hold::$advice = self::ADVICE;
+        $this->spares = $spares;
         $this->holdAll();
         Container::getInstance()->instance('db.transactions', $this->manager);
     }
@@ -137,6 +139,8 @@ final class Rollback
             } catch (Throwable) {
                 // The connection is gone, and its transaction with it.
             }
+            // A destructor may yet run a query, which must begin another.
+            Closure::bind(static fn (): int => $connection->transactions = 0, null, Connection::class)();
         }
     }
 

@@ -46,7 +46,7 @@ final class Session
         if (ini_get('memory_limit') === '-1') {
             ini_set('memory_limit', self::MEMORY_LIMIT);
         }
-        register_shutdown_function($this->reportFatal(...));
+        register_shutdown_function($this->shutDown(...));
 
         // Even a boot that serves one snippet needs the taps, which keep its migrations from starting a program.
         $recorder = new Recorder($this->job, $this->slot, $this->channel);
@@ -143,7 +143,8 @@ final class Session
         return true;
     }
 
-    private function reportFatal(): void
+    /** It is the first shutdown function, and lets no other run, since those of the boot would find nothing to roll them back. */
+    private function shutDown(): never
     {
         ini_set('memory_limit', '-1');
         $detail = Detail::ofLastFatal();
@@ -151,6 +152,8 @@ final class Session
             $this->channel->fatal($detail);
             $this->end();
         }
+        // With a string, the code that the snippet gave to exit() stays.
+        exit('');
     }
 
     /** PHP's own exit would take longer than the snippet did, and would have the app report the snippet's fault as its own. */
