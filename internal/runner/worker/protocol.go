@@ -29,8 +29,9 @@ type slotDetails struct {
 	Scratch  string      `json:"scratch"`
 	Prepared string      `json:"prepared"`
 	// Build identifies the PHP side, whose judgements are stored with prepared state.
-	Build tree.Hash `json:"build"`
-	Umask int       `json:"umask"`
+	Build     tree.Hash `json:"build"`
+	Umask     int       `json:"umask"`
+	OpenFiles int       `json:"open_files"`
 }
 
 // readyEvent is the first line of a new PHP.
@@ -49,6 +50,8 @@ type includedEvent struct {
 	Scripts []string `json:"scripts"`
 	// Replaced are those that may have been swapped for others of the same mtime.
 	Replaced []string `json:"replaced"`
+	// Compiled are those that it loaded from a folder of caches.
+	Compiled []string `json:"compiled"`
 }
 
 // parkedEvent says that the job's process is waiting at a fork point.

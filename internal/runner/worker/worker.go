@@ -53,6 +53,8 @@ type Request struct {
 	// Job is sent as JSON.
 	Job   any
 	Umask int
+	// OpenFiles is the soft limit on open files, or 0 for the worker's own.
+	OpenFiles int
 	// Prepared is the folder of stored prepared state.
 	Prepared string
 	// Vendor is the folder of the installed packages.
@@ -62,7 +64,8 @@ type Request struct {
 	// Unchanging spares a fork point's job a look at every script, because the caller finds out if the project changes.
 	Unchanging bool
 	// Timeout bounds the time between two calls of Handle that return true. Zero means no limit.
-	Timeout time.Duration
+	Timeout  time.Duration
+	Stopping Stopping
 	// Handle gets each line of JSON that the job sends, and reports whether a new step began.
 	Handle func(event []byte) (step bool)
 }
@@ -82,6 +85,8 @@ type Exit struct {
 	Parked, FromPoint bool
 	// Forked means that the process was a fork of the warm parent.
 	Forked bool
+	// Compiled has the scripts that it loaded from a folder of caches.
+	Compiled []string
 }
 
 // Warning is the level of a compiler's warning: Deprecation, or "warning" for any other.
@@ -158,8 +163,11 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	}
 }
 
-// Run does one job. If ctx ends, the job is killed and the parent stays warm.
+// Run does one job. If ctx ends, the job is stopped and the parent stays warm.
 func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
+	if ctx.Err() != nil {
+		return Exit{}, ctx.Err()
+	}
 	if _, err := w.Start(ctx, request.Spec); err != nil {
 		return Exit{}, err
 	}
@@ -170,12 +178,13 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 		w.parent.unpark()
 	}
 	fromPoint := w.parent.parked != nil
-	job := &running{parent: w.parent, request: request, uncached: w.uncached}
+	job := &running{parent: w.parent, request: request, scratch: w.Scratch(), uncached: w.uncached}
 	w.uncached = false
 	exit, err := job.run(ctx, slotDetails{
-		Env: request.Spec.guardedEnv(), Umask: request.Umask, Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
+		Env: request.Spec.guardedEnv(), Umask: request.Umask, OpenFiles: request.OpenFiles,
+		Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
-	exit.FromPoint, exit.Forked = fromPoint, w.parent.forks
+	exit.FromPoint, exit.Forked, exit.Compiled = fromPoint, w.parent.forks, job.included.Compiled
 	if exit.Parked {
 		w.parent.parked = &parked{key: request.Point, pid: job.pid, began: job.began}
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"syscall"
+	"time"
 
 	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/compiled"
 	"probe/internal/runner/worker"
 )
 
@@ -62,8 +64,11 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 		t := NewTranscript(Frames{Root: l.Project.Root, Vendor: header.Vendor}, header.Timeout, listener)
 		exit, err := l.Launch(ctx, Process{
 			Spec: l.specOf(header), Request: request, Vendor: header.Vendor,
-			Timeout: header.Timeout, Unchanging: header.Source != nil, Receive: t.Receive,
+			Timeout: header.Timeout, Stopping: l.stoppingOf(header), Unchanging: header.Source != nil, Receive: t.Receive,
 		})
+		if err == nil {
+			err = l.expireCompiled(header, exit, t.Began)
+		}
 		switch {
 		case errors.As(err, new(worker.Restart)):
 			restarts++
@@ -85,6 +90,26 @@ func (l Launcher) runToEnd(ctx context.Context, request Request, listener Listen
 		t.End(exit)
 		return t, nil
 	}
+}
+
+// expireCompiled is a worker.Restart if the process may have run a script that was compiled from an older source.
+func (l Launcher) expireCompiled(header Header, exit worker.Exit, began time.Time) error {
+	repeat, err := l.compiled.Expire(compiled.Use{Scripts: exit.Compiled, Began: began, Call: header.Call, Vendor: header.Vendor})
+	if repeat {
+		return worker.Restart{Reason: "a compiled cache may be out of date"}
+	}
+	return err
+}
+
+// stoppingOf lets the project's code put back the files that it has rewritten before its process ends.
+func (l Launcher) stoppingOf(header Header) worker.Stopping {
+	// A warm-up runs no statement of the project's, and a process on the console gets Ctrl-C itself.
+	if header.Task == task.KindWarm || l.Console != nil {
+		return worker.Stopping{}
+	}
+	// A mutant that times out has had ten times its tests' usual time.
+	isMutant := header.Source != nil && header.Source.Mutated
+	return worker.Stopping{OnCancel: true, OnTimeout: !isMutant, Hurry: l.Hurry}
 }
 
 // specOf gives the console, under --debug, to the process that runs the tests. No other may call the debugger.

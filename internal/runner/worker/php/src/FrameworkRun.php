@@ -21,16 +21,19 @@ use Probe\Worker\Laravel\Isolation;
 use Probe\Worker\Laravel\ProcessHooks;
 use Probe\Worker\Laravel\Routes;
 use Probe\Worker\Laravel\SqliteCopies;
+use Probe\Worker\Laravel\SqliteNames;
 use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
 use Probe\Worker\Prepared\Boot;
 use Probe\Worker\Prepared\State;
+use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
+use Probe\Worker\Process\Stop;
 use Probe\Worker\Process\WarmUp;
 use Probe\Worker\Protocol\BootJob;
 use Probe\Worker\Protocol\Channel;
@@ -53,7 +56,6 @@ use Probe\Worker\Servers\Databases;
 use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\TestDatabases;
-use Probe\Worker\Servers\UnaskedMigrations;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
 use Probe\Worker\Suite\Compilation;
@@ -71,6 +73,10 @@ final class FrameworkRun
 {
     private readonly Setup $setup;
 
+    private readonly Stop $stop;
+
+    private readonly Pause $pause;
+
     private ?State $prepared = null;
 
     private ?Recorder $recorder = null;
@@ -84,9 +90,10 @@ final class FrameworkRun
         private readonly Slot $slot,
         private readonly Channel $channel,
         private readonly ScriptCache $cache,
-        private readonly Pause $pause = new Pause,
     ) {
         $this->setup = $job->setup;
+        $this->stop = new Stop($slot->scratch);
+        $this->pause = new Pause($this->stop);
     }
 
     /** Returns the framework's script, for the caller to include. A job that needs no framework ends here. */
@@ -94,7 +101,7 @@ final class FrameworkRun
     {
         $script = $this->setup->paths->absolute($this->job->framework->script);
         chdir($this->setup->root);
-        umask($this->slot->umask);
+        Environment::takeLimits($this->slot);
         Environment::replace($this->slot->env);
         Environment::setCommandLine($script, []);
         $this->channel->announces = $this->job instanceof TestsJob && $this->job->announce;
@@ -164,6 +171,9 @@ final class FrameworkRun
         $reporter->failureContext->install($hooks, $major);
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
+        // PHPUnit 9 has no step for the bootstrap if the project has none.
+        $loader->beforeLoading[] = $this->joinPause(...);
+        $this->stop->install($hooks, $major);
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         Views::install($hooks, $prepared->inputs);
@@ -198,11 +208,12 @@ final class FrameworkRun
         $appPaths = new AppPaths($hooks);
         // What a mutant, or a job that is to start again, leaves in a database must not reach later tests.
         $lasts = fn (): bool => $this->job instanceof TestsJob && ! $this->substitute?->isMutant() && ! $databases->restart->isAsked;
-        $copies = new SqliteCopies($root, $this->slot->scratch, "$databases->prepared/sqlite-$databases->token-", $lasts);
-        Isolation::install($hooks, $loader, $appPaths, $root, $copies);
+        $stored = "$databases->prepared/sqlite-$databases->token-";
+        $copies = new SqliteCopies($root, $this->slot->scratch, $stored, $lasts);
+        Isolation::install($hooks, $loader, $appPaths, $root, $copies, new SqliteNames($root, $this->slot->folder, $stored, $databases->restart));
         FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
         new ProcessHooks($hooks);
-        TestDatabases::install($hooks, $databases, new UnaskedMigrations($hooks, $databases, $this->slot, $this->taps()), $this->recorder);
+        TestDatabases::install($hooks, $databases, $this->slot, $this->setup->vendor, $this->recorder);
         if (is_file("$root/artisan")) {
             IsolatedTests::install($hooks, $this->setup, $this->slot, $call);
         }
@@ -218,12 +229,21 @@ final class FrameworkRun
     private function beforeBootstrap(Loader $loader): null
     {
         $this->parkIfAsked($loader);
+        $this->joinPause();
+        $this->pause->waitIfAsked();
+        if ($this->stop->isAsked()) {
+            exit(2);
+        }
+
+        return null;
+    }
+
+    private function joinPause(): void
+    {
         // No round of a watch has these, and a pause would count against a mutant's time.
         if ($this->substitute === null && ! $this->job->framework->debug) {
             $this->pause->join(dirname($this->slot->folder));
         }
-
-        return null;
     }
 
     /** If the job is to become the fork server, this returns only in a child, which then runs the job that it was forked for. */
@@ -258,7 +278,12 @@ final class FrameworkRun
         // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
         $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
         $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files()) ?: [];
-        $this->channel->included($this->cache->unwatched(get_included_files()), FileStream::unseen(fn (): array => $this->cache->replaced($own)));
+        $outsidePackages = preg_grep('#^'.preg_quote($vendor, '#').'#', get_included_files(), PREG_GREP_INVERT) ?: [];
+        $this->channel->included(
+            scripts: $this->cache->unwatched(get_included_files()),
+            replaced: FileStream::unseen(fn (): array => $this->cache->replaced($own)),
+            compiled: FileStream::unseen(fn (): array => CompiledScripts::among($outsidePackages, $this->setup->root, $this->slot)),
+        );
         $recorder = $this->recorder;
         if ($recorder !== null) {
             // This puts it after the project's own shutdown functions.

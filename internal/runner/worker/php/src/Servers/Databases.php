@@ -32,6 +32,9 @@ final class Databases
 
     private ?Lease $lease = null;
 
+    /** How often this fork has connected to one of them. */
+    public int $connections = 0;
+
     public readonly Companions $companions;
 
     public readonly Copies $copies;
@@ -138,6 +141,17 @@ final class Databases
         }
     }
 
+    /** Has every slot's new database in place of this one's start as a copy of the configured one. */
+    public function startAsCopy(string $name): void
+    {
+        FileStream::unseen(fn (): bool => touch($this->startFile($name)));
+    }
+
+    public function startsAsCopy(string $name): bool
+    {
+        return FileStream::unseen(fn (): bool => file_exists($this->startFile($name)));
+    }
+
     public function hasOpened(string $name): bool
     {
         return isset($this->opened[$name]);
@@ -165,6 +179,7 @@ final class Databases
             $this->create($config);
         }
         $this->opened[$name] = true;
+        $this->connections++;
 
         return $pdo ?? $connect();
     }
@@ -184,6 +199,17 @@ final class Databases
     public function takeNew(string $name): bool
     {
         return $this->isNew($name) && FileStream::unseen(fn (): bool => unlink($this->newMark($name)));
+    }
+
+    /** The file that names the test class which may have committed to a database. See Baseline. */
+    public function markFile(string $name): string
+    {
+        return "$this->prepared/committed-".rawurlencode($name);
+    }
+
+    public function baselineFile(string $name): string
+    {
+        return "$this->prepared/baseline-".rawurlencode($name);
     }
 
     private function takeLease(): Lease
@@ -207,8 +233,12 @@ final class Databases
         }
     }
 
-    /** @param array<string, mixed> $config */
-    private function create(array $config): void
+    /**
+     * Makes a database anew, in place of any that has its name.
+     *
+     * @param  array<string, mixed>  $config
+     */
+    public function create(array $config): void
     {
         [$server, $name] = [$this->server($config), $config['database']];
         FileStream::unseen(function () use ($name): void {
@@ -216,10 +246,11 @@ final class Databases
                 @mkdir($this->prepared, 0700, true);
             }
             touch($this->newMark($name));
+            array_map(unlink(...), array_filter([$this->markFile($name), $this->baselineFile($this->defaultFor($name))], file_exists(...)));
         });
         $this->noteOrigin($name, '');
         $this->emptyCompanions($name);
-        $isCopy = isset($this->copied[$name]);
+        $isCopy = isset($this->copied[$name]) || $this->startsAsCopy($name);
         try {
             $server->drop($name);
             if ($isCopy) {
@@ -228,7 +259,7 @@ final class Databases
                 $server->create($name, $this->owner);
             }
         } catch (PDOException $error) {
-            $purpose = $isCopy ? ", a copy of $server->configured, which tests write to" : '';
+            $purpose = $isCopy ? ", as a copy of $server->configured" : '';
 
             throw new RuntimeException("Probe cannot create the test database $name$purpose. Let the user create databases whose names start with $server->configured. {$error->getMessage()}");
         }
@@ -263,6 +294,11 @@ final class Databases
     private function originFile(string $name): string
     {
         return "$this->prepared/origin-".rawurlencode($name);
+    }
+
+    private function startFile(string $name): string
+    {
+        return "$this->prepared/starts-as-copy-".rawurlencode($this->configured[$name]);
     }
 
     private function newMark(string $name): string
