@@ -18,6 +18,10 @@ type Present struct {
 	DotenvKeys []input.Key
 	// Readable returns those of the variables and .env keys that a test with this input may have read unseen.
 	Readable func(key input.Key, variables []input.Key) []input.Key
+	// ChangedMethods names the methods to which a change in a fact comes down, if it is such a fact.
+	// Finds reports whether a test with the fact could have found a method of that name in any class.
+	ChangedMethods func(key input.Key, was string) []string
+	Finds          func(key input.Key, was, method string) bool
 	// A record holds only for MaxAge after its run began. Zero means for ever.
 	Now    time.Time
 	MaxAge time.Duration
@@ -33,11 +37,13 @@ type Validator struct {
 	// valid has, for each file that was asked about, the place of the record that holds, or -1.
 	valid  map[string]int
 	drifts map[string]*drift
+	// finds has, for each method and then each fact, 0 until it is known, then 1 or -1.
+	finds map[string][]int8
 }
 
 // Against returns a validator of the cache as it is now.
 func (c *Cache) Against(present Present) *Validator {
-	return &Validator{cache: c, present: present, holds: make([]int8, len(c.facts())), valid: map[string]int{}, drifts: map[string]*drift{}}
+	return &Validator{cache: c, present: present, holds: make([]int8, len(c.facts())), valid: map[string]int{}, drifts: map[string]*drift{}, finds: map[string][]int8{}}
 }
 
 // Holding returns the newest of the file's green records that holds, if one does.
@@ -76,7 +82,7 @@ func (v *Validator) Changes(file string) (changes []input.Change) {
 		}
 		broken := slices.Clone(v.unobservedChanges(r))
 		for number := range r.Inputs.numbers.all() {
-			if !v.factHolds(number) {
+			if !v.factHolds(number) && !v.isOutOfReach(r, number) {
 				fact := v.cache.table.facts[number]
 				broken = append(broken, input.Change{Key: fact.Key, Was: fact.Value, Is: v.present.Value(fact.Key, fact.Value)})
 			}
@@ -101,12 +107,18 @@ func (v *Validator) recordHolds(r Record) bool {
 	if !r.Green || v.isExpired(r) {
 		return false
 	}
+	var broken []int
 	for number := range r.Inputs.numbers.all() {
-		if !v.factHolds(number) {
+		if v.factHolds(number) {
+			continue
+		}
+		if v.cache.table.facts[number].Key.Kind != input.Methods {
 			return false
 		}
+		broken = append(broken, number)
 	}
-	return len(v.unobservedChanges(r)) == 0
+	// This searches the test's files, so it comes last.
+	return len(v.unobservedChanges(r)) == 0 && !slices.ContainsFunc(broken, func(number int) bool { return !v.isOutOfReach(r, number) })
 }
 
 // isExpired also holds for a record from far in the future, which a wrong clock would otherwise keep.

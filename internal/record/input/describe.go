@@ -37,6 +37,8 @@ func (c Change) String() string {
 		return name + " was removed"
 	case kind == Shape && keepsShape(c.Was, c.Is):
 		return name + " changed, and does not compile without a complaint"
+	case kind == Methods:
+		return fmt.Sprintf("%s changed (%s)", c.Key.Describe(), listWords(differingMethods(c.Was, c.Is)))
 	case kind == Body && (c.Is == removed || c.Is == Absent):
 		return c.Key.Describe() + " was removed"
 	case kind == Exists && c.Was == Absent:
@@ -67,6 +69,10 @@ func (c Change) String() string {
 func (c Change) differingWords() string {
 	was, is := strings.Fields(c.Was), strings.Fields(c.Is)
 	differing := slices.DeleteFunc(slices.Concat(is, was), func(word string) bool { return slices.Contains(was, word) && slices.Contains(is, word) })
+	return listWords(differing)
+}
+
+func listWords(differing []string) string {
 	if len(differing) > maxWordsListed {
 		return fmt.Sprintf("%s and %d more", strings.Join(differing[:maxWordsListed], ", "), len(differing)-maxWordsListed)
 	}

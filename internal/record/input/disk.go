@@ -45,6 +45,8 @@ type Disk struct {
 	mentions sync.Map
 	// outlines has an outlined for each file that was split.
 	outlines sync.Map
+	// words caches the searches of hasWord.
+	words sync.Map
 	// languages caches the answers of Language.
 	languages sync.Map
 }

@@ -17,6 +17,10 @@ const (
 	// Shape is all of a PHP file but the bodies of its functions, and Body is one of those. See package outline.
 	Shape
 	Body
+	// Signatures is those of a class's ordinary methods, which its Shape leaves out. Methods is the same,
+	// for a test that did not list them: a change counts only if the test could have found that method.
+	Signatures
+	Methods
 	// Link is a symbolic link's target.
 	Link
 	// Translation is what a language file has under one key. Its name is the path, a tab and the key.
@@ -84,6 +88,8 @@ const (
 	Wrote
 	// Unmarked is one of the project's scripts that ran without markers, so that any of its bodies may have been entered.
 	Unmarked
+	// Asked is a name, in lower case, that the test computed to look for a method.
+	Asked
 	// Why is the reason for a broad input. See Because.
 	Why
 
@@ -155,8 +161,10 @@ func init() {
 			prefix: "list:", class: classPath, rank: rankPath, value: (*Values).onDisk,
 			describe: named("the list of files in "), followsEdit: (*Edit).isInFolder,
 		},
-		Shape: {prefix: "shape:", rank: rankPath, value: (*Values).shape, touchedBy: pathEdited("loads or reads ")},
-		Body:  {prefix: "body:", rank: rankPath, value: (*Values).body, describe: describeBody},
+		Shape:      {prefix: "shape:", rank: rankPath, value: (*Values).shape, touchedBy: pathEdited("loads or reads ")},
+		Body:       {prefix: "body:", rank: rankPath, value: (*Values).body, describe: describeBody},
+		Signatures: {prefix: "signatures:", rank: rankPath, value: (*Values).signatures, describe: named("the list of methods in ")},
+		Methods:    {prefix: "methods:", rank: rankPath, value: (*Values).methods, describe: named("the list of methods in ")},
 		Link: {
 			prefix: "link:", rank: rankMachine, value: func(v *Values, key Key) string { return v.Links()[key] },
 			describe: named("the link "), followsEdit: anyEdit,
@@ -275,6 +283,7 @@ func init() {
 
 		Wrote:    {prefix: "wrote:", class: classNote},
 		Unmarked: {prefix: "unmarked:", class: classNote},
+		Asked:    {prefix: "asked:", class: classNote},
 		Why:      {prefix: "why:", class: classNote},
 	}
 }

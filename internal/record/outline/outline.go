@@ -1,6 +1,7 @@
-// Package outline splits a PHP file into the bodies of its functions, and its shape, which is all the rest.
+// Package outline splits a PHP file into the bodies of its functions, and its shape, which is all the rest but the
+// signatures of a class's ordinary methods.
 //
-// While the shape and the bodies that a process entered keep their hashes, and the file still compiles, the
+// While the shape, the signatures and the bodies that a process entered keep their hashes, and the file still compiles, the
 // process behaves the same, unless it can see the file's text or its line numbers. So no hash covers comments,
 // white space or unused imports. The package is pure, and accepts any input.
 package outline
@@ -19,6 +20,8 @@ type Outline struct {
 	Shape Part
 	// Bodies are in the order in which they start.
 	Bodies []Body
+	// Methods are the ordinary ones of a file's only class, in order. The shape leaves them out.
+	Methods []Method
 }
 
 // Part is the shape, or a body without the bodies inside it.
@@ -26,6 +29,26 @@ type Part struct {
 	Hash tree.Hash
 	// SeesLines means that its code may learn the line on which other code stands.
 	SeesLines bool
+	// words is its names and strings, in lower case.
+	words []byte
+}
+
+// Names reports whether its code has the word, which must be in lower case.
+func (p Part) Names(word string) bool { return HasWord(p.words, word) }
+
+// HasWord reports whether the text has the word, with no letter, digit or underscore beside it.
+func HasWord(text []byte, word string) bool {
+	for at := 0; ; at++ {
+		next := bytes.Index(text[at:], []byte(word))
+		if next < 0 {
+			return false
+		}
+		at += next
+		end := at + len(word)
+		if (at == 0 || !lexer.IsNamePart(text[at-1])) && (end == len(text) || !lexer.IsNamePart(text[end])) {
+			return true
+		}
+	}
 }
 
 // Body is the code that runs when a method, a function or a closure is called.
@@ -42,6 +65,7 @@ func Of(text []byte) *Outline {
 	src := read(text)
 	w := walker{source: src, spans: src.spans(), outline: &Outline{}, taken: map[string]bool{}}
 	first := w.readHeader()
+	w.ordinary = w.ordinaryMethods(first)
 	w.outline.Shape = w.walk(&scope{}, first, len(src.tokens))
 	return w.outline
 }
@@ -87,6 +111,8 @@ type walker struct {
 	source
 	// spans has each body, under the position of the token that opens it.
 	spans map[int]span
+	// ordinary has the position of each ordinary method's "{", under that of its first token.
+	ordinary map[int]int
 	// header is the namespace and the declares. imports has the targets of each alias, which is in lower case.
 	header  []string
 	imports map[string][]string
@@ -113,6 +139,14 @@ func (w *walker) walk(in *scope, first, end int) (part Part) {
 		digest.Add(w.header...)
 	}
 	for at := first; at < end; at++ {
+		if open, isMethod := w.ordinary[at]; isMethod {
+			w.walkMethod(in, at, open)
+			at = w.spans[open].end - 1
+			continue
+		}
+		if w.is(at, lexer.Ident, lexer.String, lexer.Text, lexer.HTML) {
+			part.words = append(append(part.words, ' '), w.text(at)...)
+		}
 		digest.Add(string(w.text(at)))
 		digest.Add(w.meaning(at)...)
 		part.SeesLines = part.SeesLines || namesLineReader(w.text(at))
@@ -125,7 +159,7 @@ func (w *walker) walk(in *scope, first, end int) (part Part) {
 			at = body.end - 1
 		}
 	}
-	part.Hash = digest.Sum()
+	part.Hash, part.words = digest.Sum(), bytes.ToLower(part.words)
 	return part
 }
 

@@ -12,6 +12,9 @@ func differing(before, after string) (names []string) {
 	if a.Shape.Hash != b.Shape.Hash {
 		names = append(names, "shape")
 	}
+	if !slices.Equal(a.Methods, b.Methods) {
+		names = append(names, "methods")
+	}
 	for _, body := range a.Bodies {
 		if other, _ := b.Find(body.Name); other.Hash != body.Hash {
 			names = append(names, body.Name)
@@ -40,6 +43,16 @@ func TestAnEditChangesThePartsThatCanShowIt(t *testing.T) {
 		{`namespace X; class A {}`, `X`, `Y`, "shape"},
 		{`declare(strict_types=1); class A {}`, `1`, `0`, "shape"},
 		{`class A {} use X\B;`, `X`, `Y`, "shape"},
+
+		{`class A { function a() {} }`, `{ function`, `{ private static function b() {} function`, "methods"},
+		{`use X\B; class A { function a(B $b) {} }`, `X\B`, `Y\B`, "methods"},
+		{`class A { function a() { yield; } }`, `yield`, `return`, "methods A::a"},
+		{`class A { use B { c as d; } public $e { get { 1; } } function a(int $a) {} }`, `int`, ``, "methods"},
+		{`class A { function __get(int $a) {} }`, `int`, ``, "shape"},
+		{`class A { #[B] function a(int $a) {} }`, `int`, ``, "shape"},
+		{`use X\Attribute as B; class A { function a(int $a): ?B {} }`, `int`, ``, "shape"},
+		{`abstract class A { abstract function a(int $a); }`, `int`, ``, "shape"},
+		{`class A { function a(int $a) {} } class B {}`, `int`, ``, "shape"},
 
 		{`function a() { return __LINE__; } function b() {}`, `function a`, "\nfunction a", "a"},
 		{`function a() { return fn () => __FUNCTION__; } function b() { __FUNCTION__; }`, `function a`, "\nfunction a", "a#1"},

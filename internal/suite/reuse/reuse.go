@@ -119,6 +119,6 @@ func LetFilesSettle(then time.Time) { time.Sleep(time.Until(then.Add(tree.Lag)))
 func (r *Records) present() record.Present {
 	return record.Present{
 		Value: r.Values.StoredSince, Unobserved: r.Values.StoredAll(r.Values.Unobserved(r.Values.Environment())), Readable: r.Values.Readable,
-		DotenvKeys: slices.Collect(maps.Keys(r.Values.DotenvKeys())), Now: r.ws.Began, MaxAge: r.ws.Config.MaxAge,
+		DotenvKeys: slices.Collect(maps.Keys(r.Values.DotenvKeys())), ChangedMethods: r.Values.ChangedMethods, Finds: r.Values.Finds, Now: r.ws.Began, MaxAge: r.ws.Config.MaxAge,
 	}
 }

@@ -61,11 +61,16 @@ func withoutEchoes(changes []input.Change) []input.Change {
 		changed[change.Key] = true
 	}
 	return slices.DeleteFunc(changes, func(change input.Change) bool {
-		if change.Key.Kind == input.Body {
-			file, _ := change.Key.Body()
+		file := change.Key.Name
+		switch change.Key.Kind {
+		case input.Body:
+			file, _ = change.Key.Body()
+			fallthrough
+		case input.Signatures, input.Methods:
 			return changed[input.Shape.Of(file)] || changed[input.File.Of(file)]
+		default:
+			return change.Key.Kind == input.Shape && changed[input.File.Of(file)]
 		}
-		return change.Key.Kind == input.Shape && changed[input.File.Of(change.Key.Name)]
 	})
 }
 

@@ -21,6 +21,8 @@ type Inputs struct {
 	Included []string `json:"included"`
 	// Marked has the scripts that ran only with markers.
 	Marked map[string]Marks `json:"marked"`
+	// Lookups is nil unless the recorder saw every search for a method.
+	Lookups *Lookups `json:"lookups"`
 	// Variables are the environment variables that it read, and BootVariables those that a config or routes file did.
 	Variables     []string `json:"variables"`
 	BootVariables []string `json:"variables_behind"`
@@ -67,6 +69,13 @@ type Marks struct {
 	Entered []int `json:"entered"`
 	// Examined means that the file was also read or measured, or one of its docblocks was.
 	Examined bool `json:"examined"`
+}
+
+// Lookups is how a process searched for methods, apart from those whose names are written out in its code.
+type Lookups struct {
+	// Asked has the names that it looked for, in lower case, and Listed the scripts whose methods it listed.
+	Asked  []string `json:"asked"`
+	Listed []string `json:"listed"`
 }
 
 // Translations is what was used of one language file.

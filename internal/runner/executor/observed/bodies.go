@@ -31,6 +31,11 @@ func (b builder) narrowToBodies(sources map[string]source) {
 	if anySeesLines {
 		return
 	}
+	if b.raw.Lookups != nil && len(replaced) > 0 {
+		for _, method := range b.raw.Lookups.Asked {
+			b.observation.Facts[input.Asked.Of(method)] = ""
+		}
+	}
 	for _, key := range replaced {
 		delete(b.observation.Facts, key)
 	}
@@ -49,6 +54,11 @@ func (b builder) partsOf(path string) (facts map[input.Key]string, seesLines boo
 		return nil, false
 	}
 	facts, seesLines = map[input.Key]string{input.Shape.Of(name): input.ShapeValue(content, parts)}, parts.Shape.SeesLines
+	if b.raw.Lookups == nil || slices.Contains(b.raw.Lookups.Listed, path) {
+		facts[input.Signatures.Of(name)] = input.SignaturesValue(parts)
+	} else {
+		facts[input.Methods.Of(name)] = input.MethodsValue(parts)
+	}
 	for number, body := range parts.Bodies {
 		if slices.Contains(marks.Entered, number) {
 			facts[input.BodyOf(name, body.Name)], seesLines = input.Short(body.Hash), seesLines || body.SeesLines

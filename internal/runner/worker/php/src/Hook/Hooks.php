@@ -88,6 +88,12 @@ final class Hooks
         if (isset($this->replacements[$class])) {
             [$pattern, $replacement] = $this->replacements[$class];
             $rewrite = static fn (string $source): string => (string) preg_replace($pattern, $replacement, $source, 1);
+            $tapped = FileStream::unseen(static fn (): ?string => FileStream::$rewrite?->__invoke($file, $rewrite((string) file_get_contents($file))));
+            if ($tapped !== null) {
+                SourceStream::requireAs($file, $tapped);
+
+                return;
+            }
             FileStream::unseen(static function () use ($file, $rewrite): void {
                 SourceStream::requireShared($file, $rewrite);
             });

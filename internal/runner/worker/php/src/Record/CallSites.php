@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
-use PhpToken;
 use Probe\Worker\Confine\Native\Rewriter;
 use ReflectionFunction;
 
@@ -13,7 +12,7 @@ use ReflectionFunction;
  * `glob($a)` becomes `glob(Calls::search($a))`. A tap returns what it is given, so the call itself
  * stays PHP's own, in any namespace, and every line keeps its number.
  */
-final class CallSites
+final class CallSites extends Sites
 {
     private const SEARCHES = ['glob' => 'search', 'realpath' => 'find', 'readlink' => 'find', 'stream_resolve_include_path' => 'findOnIncludePath'];
 
@@ -54,32 +53,11 @@ final class CallSites
     /** Any scheme that is not spelt out may be `file`. */
     private const REPLACES_WRAPPER = '/\bstream_wrapper_(unregister|restore)\s*\(\s*+(?![\'"](?!file))/';
 
-    private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
-
-    private const MEMBER = [T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR];
-
-    /** Tokens after which a new operand starts. */
-    private const BEFORE_OPERAND = [
-        '(', '[', ',', ';', '=', '!', '?', ':', '.', '=>', '??', '??=', '.=', '&&', '||', '===', '!==', '==', '!=', T_RETURN, T_STRING_CAST, T_BOOL_CAST,
-    ];
-
-    /** The script with its taps. */
-    public readonly string $source;
-
     /** @var list<array{Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES, string, int}> each use that cannot be tapped: what it may read, its name and its line */
     public array $untapped = [];
 
     /** Whether the script may put a file:// wrapper of its own in the place of the one that taps. */
     public readonly bool $replacesWrapper;
-
-    /** @var list<PhpToken> without space and comments */
-    private array $tokens;
-
-    /** @var array<int, string> text to put before a token, by its position in $tokens */
-    private array $before = [];
-
-    /** @var array<int, string> */
-    private array $after = [];
 
     /** @var array<string, true> the methods of those classes of OPENS_ANY that the script names */
     private array $methods = [];
@@ -100,8 +78,6 @@ final class CallSites
      */
     private function __construct(string $source, private readonly bool $searches, private readonly bool $own)
     {
-        $all = @PhpToken::tokenize($source);
-        $this->tokens = array_values(array_filter($all, static fn (PhpToken $token): bool => ! $token->isIgnorable()));
         $this->replacesWrapper = preg_match(self::REPLACES_WRAPPER, $source) === 1;
         $this->namesFileAddress = str_contains($source, 'file://');
         $this->extendsFileInfo = preg_match('/\bextends\s+\\\\?SplFileInfo\b/i', $source) === 1;
@@ -109,14 +85,7 @@ final class CallSites
         foreach (self::OPENS_ANY as $class => $methods) {
             $this->methods += stripos($source, $class) === false ? [] : array_fill_keys($methods, true);
         }
-        foreach (array_keys($this->tokens) as $at) {
-            $this->visit($at);
-        }
-        foreach ($this->tokens as $at => $token) {
-            $token->text = ($this->before[$at] ?? '').$token->text.($this->after[$at] ?? '');
-        }
-        $this->source = implode('', array_column($all, 'text'));
-        $this->tokens = [];
+        parent::__construct($source);
     }
 
     /** Null if the script has no such call, and nothing that confined code must have rewritten, so that opcache may serve it. */
@@ -135,7 +104,7 @@ final class CallSites
         return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source);
     }
 
-    private function visit(int $at): void
+    protected function visit(int $at): void
     {
         $token = $this->tokens[$at];
         $this->noteConstantExpression($at);
@@ -155,7 +124,7 @@ final class CallSites
         $called = $this->is($at + 1, '(');
         $opensFiles = isset(self::OPENS_ONE[$name]) || isset(self::OPENS_ANY[$name]);
         if ($name === 'getdoccomment' && $called && $this->is($at - 1, [...self::MEMBER, T_DOUBLE_COLON])) {
-            $this->tapDocblock($at);
+            $this->tapObject($at, 'documented', 'anyDocblock');
         } elseif ($this->is($at - 1, self::MEMBER)) {
             if ($called && isset($this->methods[$name])) {
                 $this->tapArguments($at, [0 => 'open']);
@@ -178,33 +147,6 @@ final class CallSites
         } elseif ($called && $at > $this->constantUntil && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
             $this->tapFunction($at, $name);
         }
-    }
-
-    /** `$a->b()->getDocComment()` becomes `Calls::documented($a->b())->getDocComment()`. Any other form may read any docblock. */
-    private function tapDocblock(int $at): void
-    {
-        $first = $this->is($at - 1, self::MEMBER) ? $this->chainStart($at - 2) : null;
-        if ($first !== null) {
-            $this->wrap($first, $at - 2, 'documented(');
-        } else {
-            $this->wrap($at, $at, "anyDocblock('");
-            [$this->before[$at], $this->after[$at]] = ['{'.$this->before[$at], "')}"];
-        }
-    }
-
-    /** The position at which a chain of properties, elements and calls starts, if that is a plain variable or `(new …)`. */
-    private function chainStart(int $last): ?int
-    {
-        $at = $last;
-        while ($this->is($at, [')', ']']) || ($this->is($at, T_STRING) && $this->is($at - 1, T_OBJECT_OPERATOR))) {
-            $open = $this->is($at, T_STRING) ? $at - 1 : $this->opening($at);
-            if ($this->is($open, '(') && $this->is($open + 1, T_NEW) && $this->is($open - 1, self::BEFORE_OPERAND)) {
-                return $open;
-            }
-            $at = $open - 1;
-        }
-
-        return $this->is($at, T_VARIABLE) && $this->is($at - 1, self::BEFORE_OPERAND) ? $at : null;
     }
 
     /** SplFileInfo::getRealPath() uses no stream, so the path counts as looked for once the object is made. */
@@ -328,38 +270,10 @@ final class CallSites
         }
     }
 
-    /**
-     * Reports whether it could, which it cannot if an argument is named or spread.
-     *
-     * @param  int  $at  the position of the name that is called
-     * @param  array<int, string>  $taps  a method of Calls for each argument to tap, by its number
-     */
-    private function tapArguments(int $at, array $taps): bool
-    {
-        $arguments = $this->arguments($at + 1);
-        foreach ($arguments as [$first]) {
-            if ($this->is($first, T_ELLIPSIS) || $this->is($first + 1, ':')) {
-                return false;
-            }
-        }
-        foreach (array_intersect_key($arguments, $taps) as $number => [$first, $last]) {
-            $this->wrap($first, $last, "$taps[$number](");
-        }
-
-        return true;
-    }
-
     /** @param int $name the position of the name that the parentheses follow, if there are any */
     private function tapWhole(int $first, int $name, string $tap): void
     {
         $this->wrap($first, $this->is($name + 1, '(') ? $this->closing($name + 1) : $name, $tap);
-    }
-
-    /** Calls are visited from the outside in, so a later tap goes inside an earlier one. */
-    private function wrap(int $first, int $last, string $tap): void
-    {
-        $this->before[$first] = ($this->before[$first] ?? '').' \\'.Calls::class."::$tap";
-        $this->after[$last] = ($this->after[$last] ?? '').')';
     }
 
     private function uses(string $reach, int $at): string
@@ -383,62 +297,5 @@ final class CallSites
             for ($end = $at; isset($this->tokens[$end]) && ! $this->is($end, ';'); $end++);
         }
         $this->constantUntil = max($this->constantUntil, $end);
-    }
-
-    /** @return list<array{int, int}> the first and last position of each argument */
-    private function arguments(int $open): array
-    {
-        $arguments = [];
-        $close = $this->is($open, '(') ? $this->closing($open) : $open;
-        for ($at = $first = $open + 1; $at <= $close; $at++) {
-            if ($at === $close || $this->is($at, ',')) {
-                $arguments = $at > $first ? [...$arguments, [$first, $at - 1]] : $arguments;
-                $first = $at + 1;
-            } elseif ($this->opens($at)) {
-                $at = $this->closing($at);
-            }
-        }
-
-        return $arguments;
-    }
-
-    /** The position of the bracket that closes the one at $open, or the last one in a script that does not parse. */
-    private function closing(int $open): int
-    {
-        for ($at = $open, $depth = 0; isset($this->tokens[$at + 1]); $at++) {
-            $depth += (int) $this->opens($at) - (int) $this->is($at, [')', ']', '}']);
-            if ($depth === 0) {
-                break;
-            }
-        }
-
-        return $at;
-    }
-
-    /** The position of the bracket that the one at $close closes. */
-    private function opening(int $close): int
-    {
-        for ($at = $close, $depth = 0; $at > 0; $at--) {
-            $depth += (int) $this->is($at, [')', ']', '}']) - (int) $this->opens($at);
-            if ($depth === 0) {
-                break;
-            }
-        }
-
-        return $at;
-    }
-
-    private function opens(int $at): bool
-    {
-        return $this->is($at, ['(', '[', '{', T_CURLY_OPEN, T_DOLLAR_OPEN_CURLY_BRACES, T_ATTRIBUTE]);
-    }
-
-    /** @param int|string|list<int|string> $kind */
-    private function is(int $at, int|string|array $kind): bool
-    {
-        // A piece of an interpolated string, or of a page, may have any text.
-        $token = $this->tokens[$at] ?? null;
-
-        return $token !== null && ! $token->is([T_ENCAPSED_AND_WHITESPACE, T_INLINE_HTML]) && $token->is($kind);
     }
 }

@@ -9,7 +9,9 @@ use Probe\Worker\Confine\Attempt;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Laravel\Connections;
+use ReflectionClass;
 use Stringable;
+use Traversable;
 
 /**
  * The taps that CallSites puts into a script. Each tells the recorder or Outbound of one value, and returns it
@@ -144,6 +146,70 @@ final class Calls
     public static function anyDocblock(string $method): string
     {
         self::$recorder?->markers?->readAnyDocblock();
+
+        return $method;
+    }
+
+    /** The name of a method that is about to be looked for. */
+    public static function method(mixed $name): mixed
+    {
+        if (is_string($name)) {
+            self::$recorder?->lookups?->ask($name);
+        } elseif ($name instanceof Stringable) {
+            self::$recorder?->lookups?->listAny();
+        }
+
+        return $name;
+    }
+
+    /** A value that may name a method, as `[$object, 'method']` or `'Class::method'`. */
+    public static function callback(mixed $value): mixed
+    {
+        $name = is_array($value) ? $value[1] ?? null : (is_string($value) ? strstr($value, '::') : null);
+        if (is_string($name)) {
+            self::method(substr((string) strrchr(":$name", ':'), 1));
+        }
+
+        return $value;
+    }
+
+    /** An argument, or a list of them, of which one may name a method. */
+    public static function anyMethodIn(mixed $value): mixed
+    {
+        if ($value instanceof Traversable) {
+            self::$recorder?->lookups?->listAny();
+        }
+        foreach (is_array($value) ? [$value, ...array_values($value)] : [$value] as $each) {
+            self::callback(self::method($each));
+        }
+
+        return $value;
+    }
+
+    /** What get_class_methods() is about to be given. */
+    public static function listed(mixed $class): mixed
+    {
+        if (is_object($class) || (is_string($class) && (class_exists($class) || interface_exists($class, false) || trait_exists($class, false)))) {
+            self::$recorder?->lookups?->list(new ReflectionClass($class));
+        }
+
+        return $class;
+    }
+
+    /** What getMethods() is about to be called on. */
+    public static function reflected(mixed $subject): mixed
+    {
+        if ($subject instanceof ReflectionClass) {
+            self::$recorder?->lookups?->list($subject);
+        }
+
+        return $subject;
+    }
+
+    /** The name of that method, where its object is not known. */
+    public static function anyListed(string $method): string
+    {
+        self::$recorder?->lookups?->listAny();
 
         return $method;
     }

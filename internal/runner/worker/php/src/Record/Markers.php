@@ -46,6 +46,7 @@ final class Markers
         private readonly string $cacheDir,
         private readonly ObservedInputs $observed,
         private readonly array $watched,
+        private readonly ?Lookups $lookups,
     ) {
         $this->vendor = realpath($vendor).'/';
     }
@@ -60,7 +61,11 @@ final class Markers
         $plain = $loader->getStaticPropertyValue('includeFile');
         $loader->setStaticPropertyValue('includeFile', function (string $given) use ($plain): void {
             $file = (string) realpath($given);
-            $source = $this->mayMark($file) ? FileStream::unseen(fn (): ?string => $this->serve($file)) : null;
+            $source = match (true) {
+                $this->mayMark($file) => FileStream::unseen(fn (): ?string => $this->serve($file)),
+                $this->lookups !== null && ! $this->isOwn($file) => FileStream::unseen(fn (): ?string => $this->withLookups($file)),
+                default => null,
+            };
             if ($source === null) {
                 $plain($given);
             } else {
@@ -79,7 +84,7 @@ final class Markers
     {
         $files = match (true) {
             $subject instanceof ReflectionClass, $subject instanceof ReflectionFunctionAbstract => [$subject->getFileName()],
-            $subject instanceof ReflectionProperty, $subject instanceof ReflectionClassConstant => self::filesOf($subject->getDeclaringClass()),
+            $subject instanceof ReflectionProperty, $subject instanceof ReflectionClassConstant => Symbol::filesOf($subject->getDeclaringClass()),
             default => [],
         };
         $this->documented += array_fill_keys(array_filter($files), true);
@@ -124,15 +129,6 @@ final class Markers
         return $report;
     }
 
-    /**
-     * @param  ReflectionClass<object>  $class
-     * @return list<string|false> its own file, and those of the traits from which it takes members
-     */
-    private static function filesOf(ReflectionClass $class): array
-    {
-        return array_merge([$class->getFileName()], ...array_map(self::filesOf(...), array_values($class->getTraits())));
-    }
-
     /** A coverage driver or a debugger would show the markers. */
     private static function linesAreWatched(): bool
     {
@@ -171,6 +167,14 @@ final class Markers
         $marked .= substr($source, $copied);
 
         return FileStream::$rewrite?->__invoke($file, $marked) ?? $marked;
+    }
+
+    /** A package's class is served too, if it looks for methods. Opcache then keeps its plain text for other forks. */
+    private function withLookups(string $file): ?string
+    {
+        $needsTaps = is_file($file) && is_readable($file) && $this->lookups?->needsTaps($file);
+
+        return $needsTaps ? FileStream::$rewrite?->__invoke($file, (string) file_get_contents($file)) : null;
     }
 
     /** @return array<int, bool>|null null for a file that does more than declare classes, which could not be compiled on trial without running it */

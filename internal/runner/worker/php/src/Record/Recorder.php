@@ -33,6 +33,9 @@ final class Recorder
     /** Only a fork that runs tests as they are, with nobody watching their lines, has them. */
     public readonly ?Markers $markers;
 
+    /** Of those, only a fork server and its children have them. */
+    public readonly ?Lookups $lookups;
+
     public ?UsedTables $tables = null;
 
     /** @var array<string, bool> each that was read, and whether for more than the config and routes */
@@ -77,8 +80,9 @@ final class Recorder
         $this->skips = new Skips($this->vendor);
         $watched = array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []);
         $marks = $job instanceof TestsJob && $job->replacement === null && ! $job->framework->coverage && ! $job->framework->debug;
-        $this->markers = $marks ? new Markers($this->root, $this->vendor, $slot->hooks, $this->observed, $watched) : null;
-        FileStream::watchIncludes($watched);
+        $this->lookups = $marks && $job->parks() ? new Lookups(realpath($this->vendor).'/', $slot->hooks) : null;
+        $this->markers = $marks ? new Markers($this->root, $this->vendor, $slot->hooks, $this->observed, $watched, $this->lookups) : null;
+        FileStream::watchIncludes([...$watched, ...$this->lookups?->helperScripts() ?? []]);
         FileStream::install($this->observed);
     }
 
@@ -99,7 +103,7 @@ final class Recorder
                 $this->useUnseen($reach, $name, new Caller($script, $line, $this->observed->bootOnly ? $script : ''));
             }
 
-            return $sites?->source;
+            return $this->lookups?->rewrite($script, $sites->source ?? $source) ?? $sites?->source;
         };
     }
 
@@ -213,6 +217,7 @@ final class Recorder
         }
         $trace['included'] = array_slice(get_included_files(), $before);
         $trace['bodies'] = $this->markers?->trace();
+        $trace['lookups'] = FileStream::unseen(fn (): ?array => $this->lookups?->account());
         // A look at a file with markers was no include.
         $included = array_diff_key(array_flip($trace['included']), $trace['bodies']['marked'] ?? []);
         $trace['looks'] = array_filter($trace['looks'], static fn (array $look): bool => ! isset($included[$look[0]]));
@@ -223,7 +228,7 @@ final class Recorder
     /** @param array<string, mixed>|null $trace */
     public function canReplay(?array $trace): bool
     {
-        return $trace !== null && ($this->markers === null || $trace['bodies'] !== null);
+        return $trace !== null && ($this->markers === null || $trace['bodies'] !== null) && ($this->lookups === null || $trace['lookups'] !== null);
     }
 
     /**
@@ -245,6 +250,7 @@ final class Recorder
         $this->addNotes($trace);
         $this->outputs?->replay($trace['keys']);
         $this->markers?->replay($trace['bodies']);
+        $this->lookups?->replay($trace['lookups']);
     }
 
     /**
@@ -278,6 +284,7 @@ final class Recorder
             $this->channel->observed($this->observed->report($included) + [
                 'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
                 'marked' => (object) ($this->markers?->report() ?? []),
+                'lookups' => $this->reportLookups(),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
                 'variables_behind' => array_map(strval(...), array_keys($this->bootOnlyVariables)),
                 'variables_only_behind' => array_map(strval(...), array_keys($this->variables, false, true)),
@@ -302,6 +309,14 @@ final class Recorder
         } else {
             FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
         }
+    }
+
+    /** @return array{asked: list<string>, listed: list<string>}|null null unless every lookup was seen */
+    private function reportLookups(): ?array
+    {
+        $account = $this->lookups?->account();
+
+        return $account === null || ! $account['complete'] ? null : ['asked' => array_keys($account['asked']), 'listed' => array_keys($account['listed'])];
     }
 
     /** @return array<string, mixed> all that was noted so far apart from paths and outputs, which is then forgotten */
