@@ -129,12 +129,10 @@ final class Markers
         return $report;
     }
 
-    /** A coverage driver or a debugger would show the markers. */
+    /** Xdebug would step into the markers, or trace them. Coverage is measured only by a job that has none. */
     private static function linesAreWatched(): bool
     {
-        $xdebugModes = function_exists('xdebug_info') ? (array) xdebug_info('mode') : [];
-
-        return (extension_loaded('pcov') && ini_get('pcov.enabled')) || array_diff($xdebugModes, ['develop']) !== [];
+        return function_exists('xdebug_info') && array_diff((array) xdebug_info('mode'), ['develop', 'coverage']) !== [];
     }
 
     private function mayMark(string $file): bool
