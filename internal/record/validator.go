@@ -82,7 +82,7 @@ func (v *Validator) Changes(file string) (changes []input.Change) {
 		}
 		broken := slices.Clone(v.unobservedChanges(r))
 		for number := range r.Inputs.numbers.all() {
-			if !v.factHolds(number) && !v.isOutOfReach(r, number) {
+			if !v.factHolds(number) && !v.hasStandIn(r, number) && !v.isOutOfReach(r, number) {
 				fact := v.cache.table.facts[number]
 				broken = append(broken, input.Change{Key: fact.Key, Was: fact.Value, Is: v.present.Value(fact.Key, fact.Value)})
 			}
@@ -109,7 +109,7 @@ func (v *Validator) recordHolds(r Record) bool {
 	}
 	var broken []int
 	for number := range r.Inputs.numbers.all() {
-		if v.factHolds(number) {
+		if v.factHolds(number) || v.hasStandIn(r, number) {
 			continue
 		}
 		if v.cache.table.facts[number].Key.Kind != input.Methods {

@@ -23,6 +23,19 @@ func (k Key) Body() (file, name string) {
 // IsContent reports whether the key says that a test loaded or read the file that it names, be it whole or by its shape.
 func (k Key) IsContent() bool { return k.Kind == File || k.Kind == Shape }
 
+// PartOf names the file whose outline the key is a part of. It is empty for any other key.
+func (k Key) PartOf() string {
+	switch k.Kind {
+	case Shape, Signatures, Methods:
+		return k.Name
+	case Body:
+		file, _ := k.Body()
+		return file
+	default:
+		return ""
+	}
+}
+
 // ShapeValue is the value of a Shape. content is that of the file's File key.
 func ShapeValue(content string, parts *outline.Outline) string {
 	return ContentHash(content) + " " + Short(parts.Shape.Hash)

@@ -54,23 +54,18 @@ func whyStale(records *reuse.Records, test string, editedSources func() []string
 	return slices.Compact(append(reasons, vague...))
 }
 
-// withoutEchoes leaves out the parts of a file where a larger part is a change already.
+// withoutEchoes leaves out the parts of a file where a larger part is a change already, and a provider whose changed part is known.
 func withoutEchoes(changes []input.Change) []input.Change {
-	changed := map[input.Key]bool{}
+	changed, hasChangedPart := map[input.Key]bool{}, map[string]bool{}
 	for _, change := range changes {
-		changed[change.Key] = true
+		changed[change.Key], hasChangedPart[change.Key.PartOf()] = true, true
 	}
 	return slices.DeleteFunc(changes, func(change input.Change) bool {
-		file := change.Key.Name
-		switch change.Key.Kind {
-		case input.Body:
-			file, _ = change.Key.Body()
-			fallthrough
-		case input.Signatures, input.Methods:
-			return changed[input.Shape.Of(file)] || changed[input.File.Of(file)]
-		default:
-			return change.Key.Kind == input.Shape && changed[input.File.Of(file)]
+		key, file := change.Key, change.Key.PartOf()
+		if key.Kind == input.Provider {
+			return hasChangedPart[key.Name]
 		}
+		return changed[input.File.Of(file)] || (key.Kind != input.Shape && changed[input.Shape.Of(file)])
 	})
 }
 

@@ -13,28 +13,29 @@ import (
 // replace the file, unless more of it was used, or the project's own code may have seen line numbers.
 func (b builder) narrowToBodies(sources map[string]source) {
 	var replaced []input.Key
-	anySeesLines := false
+	anySeesLines, hasParts := false, false
 	for path, source := range sources {
 		name := b.places.Name(path)
 		facts, seesLines := b.partsOf(path)
 		anySeesLines = anySeesLines || seesLines || (facts == nil && source.seesLines)
-		// A provider has a key of its own, which leaves out its listeners.
-		if facts == nil || slices.Contains(b.raw.Providers, path) {
+		if facts == nil {
 			b.observation.Facts[input.Unmarked.Of(name)] = ""
 			continue
 		}
 		maps.Copy(b.observation.Facts, facts)
-		if !b.raw.Marked[path].Examined {
+		hasParts = true
+		// It is for the reference boot to say whether a provider's file can be left out.
+		if !b.raw.Marked[path].Examined && !slices.Contains(b.raw.Providers, path) {
 			replaced = append(replaced, input.File.Of(name))
+		}
+	}
+	if b.raw.Lookups != nil && hasParts {
+		for _, method := range b.raw.Lookups.Asked {
+			b.observation.Facts[input.Asked.Of(method)] = ""
 		}
 	}
 	if anySeesLines {
 		return
-	}
-	if b.raw.Lookups != nil && len(replaced) > 0 {
-		for _, method := range b.raw.Lookups.Asked {
-			b.observation.Facts[input.Asked.Of(method)] = ""
-		}
 	}
 	for _, key := range replaced {
 		delete(b.observation.Facts, key)
