@@ -215,7 +215,7 @@ final class Recorder
             $this->addNotes($earlier);
             $this->addNotes($trace);
         }
-        $trace['included'] = array_slice(get_included_files(), $before);
+        $trace['included'] = self::withoutProbe(array_slice(get_included_files(), $before));
         $trace['bodies'] = $this->markers?->trace();
         $trace['lookups'] = FileStream::unseen(fn (): ?array => $this->lookups?->account());
         // A look at a file with markers was no include.
@@ -282,7 +282,7 @@ final class Recorder
             // This comes first, since the report below counts each included script as used.
             $tables = $this->tables?->report();
             $this->channel->observed($this->observed->report($included) + [
-                'included' => array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $included, PREG_GREP_INVERT) ?: []),
+                'included' => self::withoutProbe($included),
                 'marked' => (object) ($this->markers?->report() ?? []),
                 'lookups' => $this->reportLookups(),
                 'variables' => array_map(strval(...), array_keys($this->variables)),
@@ -370,6 +370,17 @@ final class Recorder
         $own = array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, "$this->root/") && ! str_starts_with($file, $this->vendor));
 
         return array_values(array_filter($own, fn (string $file): bool => (bool) preg_match('#/tests?/|Test\.php$#i', substr($file, strlen($this->root)))));
+    }
+
+    /**
+     * Each slot has its own copy of Probe's scripts, which another would take for the project's.
+     *
+     * @param  array<string>  $scripts
+     * @return list<string>
+     */
+    private static function withoutProbe(array $scripts): array
+    {
+        return array_values(preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'#', $scripts, PREG_GREP_INVERT) ?: []);
     }
 
     private function blind(): ?string
