@@ -102,7 +102,7 @@ func TestRunThatBeganBeforeARevocationDoesNotUndoIt(t *testing.T) {
 
 func TestUnknownKindNeverHolds(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"table:users", "tree:later", "no colon"} {
+	for _, text := range []string{"planet:mars", "tree:later", "no colon"} {
 		inputs := values{input.Parse(text): ""}
 		if isGreen(passed("A", 1, "", inputs), "A", inputs) {
 			t.Errorf("a record with %q holds", text)
