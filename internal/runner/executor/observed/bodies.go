@@ -13,19 +13,25 @@ import (
 // replace the file, unless more of it was used, or the project's own code may have seen line numbers.
 func (b builder) narrowToBodies(sources map[string]source) {
 	var replaced []input.Key
-	anySeesLines := false
+	anySeesLines, hasParts := false, false
 	for path, source := range sources {
 		name := b.places.Name(path)
 		facts, seesLines := b.partsOf(path)
 		anySeesLines = anySeesLines || seesLines || (facts == nil && source.seesLines)
-		// A provider has a key of its own, which leaves out its listeners.
-		if facts == nil || slices.Contains(b.raw.Providers, path) {
+		if facts == nil {
 			b.observation.Facts[input.Unmarked.Of(name)] = ""
 			continue
 		}
 		maps.Copy(b.observation.Facts, facts)
-		if !b.raw.Marked[path].Examined {
+		hasParts = true
+		// It is for the reference boot to say whether a provider's file can be left out.
+		if !b.raw.Marked[path].Examined && !slices.Contains(b.raw.Providers, path) {
 			replaced = append(replaced, input.File.Of(name))
+		}
+	}
+	if b.raw.Lookups != nil && hasParts {
+		for _, method := range b.raw.Lookups.Asked {
+			b.observation.Facts[input.Asked.Of(method)] = ""
 		}
 	}
 	if anySeesLines {
@@ -49,6 +55,11 @@ func (b builder) partsOf(path string) (facts map[input.Key]string, seesLines boo
 		return nil, false
 	}
 	facts, seesLines = map[input.Key]string{input.Shape.Of(name): input.ShapeValue(content, parts)}, parts.Shape.SeesLines
+	if b.raw.Lookups == nil || slices.Contains(b.raw.Lookups.Listed, path) {
+		facts[input.Signatures.Of(name)] = input.SignaturesValue(parts)
+	} else {
+		facts[input.Methods.Of(name)] = input.MethodsValue(parts)
+	}
 	for number, body := range parts.Bodies {
 		if slices.Contains(marks.Entered, number) {
 			facts[input.BodyOf(name, body.Name)], seesLines = input.Short(body.Hash), seesLines || body.SeesLines
