@@ -57,7 +57,9 @@ final class Reference
         });
         new RouteSteps($hooks, $this->fingerprint, function (string $file, Closure $run, object $router, ?ReflectionFunction $closure): void {
             $this->keepFromOpcache($closure === null ? dirname($file) : "{$this->fingerprint->root}/routes");
-            $this->observe('routes', $file, fn (): mixed => $this->noteVariables($closure === null ? $file : '', $run));
+            $this->observe('routes', $file, function () use ($closure, $file, $run): void {
+                $this->noteVariables($closure === null ? $file : '', $run);
+            });
             // The rest of the closure's file was not watched.
             if ($closure !== null) {
                 array_shift($this->conducts[count($this->conducts) - 1]->scripts);
