@@ -191,6 +191,14 @@ func TestParallelTestingHooksFire(t *testing.T) {
 
 	p.write("database/seeders/NoteSeeder.php", "<?php")
 	wantHooks(append(always, "setUpTestDatabase")...)
+
+	// This run finds the hook's rows, and does not enter the hook. The other test would wipe them.
+	if err := os.Remove(p.path("tests/FreshTest.php")); err != nil {
+		t.Fatal(err)
+	}
+	p.probe("passed", "run_affected")
+	p.write("app/HookProvider.php", strings.Replace(p.read("app/HookProvider.php"), "from the hook", "edited", 1))
+	p.probe("failed", "run_affected")
 }
 
 func TestServerSchemaDumpIsAnInputAndRecordsMoveBetweenCheckouts(t *testing.T) {

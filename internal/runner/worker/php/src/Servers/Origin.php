@@ -11,6 +11,7 @@ use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Inputs;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Recorder;
+use ReflectionFunction;
 
 /**
  * Ties the slot's database to the files that it was made from. `migrate` never runs an edited migration
@@ -22,7 +23,7 @@ final class Origin
 
     private readonly Inputs $inputs;
 
-    /** @var array<array<string>> for each database, the folders of those files */
+    /** @var array<array<string>> for each database, those files and their folders */
     private array $folders = [];
 
     /** @var array<string, true> the databases whose files the recorder knows of */
@@ -52,7 +53,7 @@ final class Origin
         }
         // The database hooks are where an app seeds, and they fire only for a new database.
         $seeds = (fn (): bool => $this->setUpTestDatabaseCallbacks !== [])->call($parallel);
-        $this->folders[$name] = [...$app['migrator']->paths(), ...array_map($app->databasePath(...), ['migrations', 'schema', ...$seeds ? ['seeders'] : []])];
+        $this->folders[$name] = [...$app['migrator']->paths(), ...array_map($app->databasePath(...), ['migrations', 'schema', ...$seeds ? ['seeders'] : []]), ...self::hookFiles($parallel)];
 
         // A database of the same name on another server has a past of its own.
         $server = array_intersect_key($config, array_flip(['driver', 'host', 'port', 'unix_socket', 'write']));
@@ -67,6 +68,15 @@ final class Origin
                 $app['db']->purge($key);
             }
         }
+    }
+
+    /** @return list<string> the files with the code of the database hooks, which most tests never enter */
+    private static function hookFiles(ParallelTesting $parallel): array
+    {
+        $hooks = (fn (): array => [...get_object_vars($this)['setUpTestDatabaseBeforeMigratingCallbacks'] ?? [], ...$this->setUpTestDatabaseCallbacks])->call($parallel);
+        $files = array_map(static fn (callable $hook): string => (string) (new ReflectionFunction($hook(...)))->getFileName(), array_filter($hooks, is_callable(...)));
+
+        return array_values(preg_grep('#^/.*\.php$#', $files) ?: []);
     }
 
     /** A test that does not migrate afresh reads none of the files, and still depends on them all. */
