@@ -195,7 +195,25 @@ func (w *walker) meaning(at int) []string {
 		return []string{strconv.Itoa(lineAt(w.bytes, int(w.tokens[at].Start))), w.closureLines(at)}
 	}
 	alias, _, _ := bytes.Cut(w.text(at), []byte(`\`))
-	return w.imports[string(bytes.ToLower(alias))]
+	targets := w.imports[string(bytes.ToLower(alias))]
+	if w.repeatsOnce(at) {
+		return append([]string{"same line"}, targets...)
+	}
+	return targets
+}
+
+// repeatsOnce reports whether the token calls Laravel's once() after another call on its line. Those share one result.
+func (w *walker) repeatsOnce(at int) bool {
+	isOnce := func(at int) bool { return isAnyOf(w.text(at), "once", `\once`) && !w.isMember(at) && w.is(at+1, '(') }
+	if !isOnce(at) {
+		return false
+	}
+	for before := at - 1; before >= 0; before-- {
+		if isOnce(before) {
+			return !bytes.ContainsAny(w.bytes[w.tokens[before].Start:w.tokens[at].Start], "\r\n")
+		}
+	}
+	return false
 }
 
 func (w *walker) inClosure(at int) bool { return w.closureLines(at) != "" }

@@ -56,6 +56,8 @@ func TestAnEditChangesThePartsThatCanShowIt(t *testing.T) {
 
 		{`function a() { return __LINE__; } function b() {}`, `function a`, "\nfunction a", "a"},
 		{`function a() { return fn () => __FUNCTION__; } function b() { __FUNCTION__; }`, `function a`, "\nfunction a", "a#1"},
+		{`function a() { once($b); once($c); }`, `; once`, ";\nonce", "a"},
+		{`function a() { once($b); once($c); }`, `function`, "\nfunction", ""},
 		{`function a() { yield from b(); }`, `yield from`, `return`, "shape a"},
 		{`function a() { yield; fn () => 1; }`, `yield; fn () => 1`, `fn () => yield`, "shape a a#1"},
 		{`function a() { fn () => fn () => $b; }`, `$b`, `$c`, "a a#2"},
