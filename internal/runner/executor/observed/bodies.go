@@ -10,10 +10,10 @@ import (
 )
 
 // narrowToBodies adds the shape of each file that ran with markers, and the bodies that were entered. Those
-// replace the file, unless more of it was used, or the project's own code may have seen line numbers.
-func (b builder) narrowToBodies(sources map[string]source) {
+// replace the file, unless more of it was used, or the project's own code may have seen line numbers, which it reports.
+func (b builder) narrowToBodies(sources map[string]source, serverSeesLines bool) bool {
 	var replaced []input.Key
-	anySeesLines, hasParts := false, false
+	anySeesLines, hasParts := serverSeesLines, false
 	for path, source := range sources {
 		name := b.places.Name(path)
 		facts, seesLines := b.partsOf(path)
@@ -35,11 +35,12 @@ func (b builder) narrowToBodies(sources map[string]source) {
 		}
 	}
 	if anySeesLines {
-		return
+		return true
 	}
 	for _, key := range replaced {
 		delete(b.observation.Facts, key)
 	}
+	return false
 }
 
 // partsOf gives the facts that can stand for a file, or nil unless its markers are proven to be those of its present outline.

@@ -42,10 +42,17 @@ type Observation struct {
 	Scripts []string
 	// ClassNames has, for each of the project's own sources that it used, the qualified names in that.
 	ClassNames [][]string
+	// SeesLines means that code of the project's in it may learn the line on which other code stands.
+	SeesLines bool
 }
 
 // Read makes the observation of a process that has ended or parked. vendor is relative to the project.
 func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observation {
+	return r.ReadFork(t, places, vendor, false)
+}
+
+// ReadFork is Read for a process that may have run code which its fork server loaded. serverSeesLines is that server's SeesLines.
+func (r *Reader) ReadFork(t *fork.Transcript, places Places, vendor string, serverSeesLines bool) Observation {
 	recorded, _ := fork.Last[event.Observed](t)
 	raw := recorded.Inputs
 	if raw == nil {
@@ -62,14 +69,15 @@ func (r *Reader) Read(t *fork.Transcript, places Places, vendor string) Observat
 	b.addTranslations()
 	b.addEnvironment()
 	b.addDotenv()
-	classNames, followed := b.addSources()
+	own, classNames, followed := b.addSources()
 	if !followed {
 		return Observation{}
 	}
+	seesLines := b.narrowToBodies(own, serverSeesLines)
 	b.observation.ExtraKeys = slices.SortedFunc(maps.Keys(b.also), input.Compare)
 	b.addCalls()
 	b.addBlindSpots()
-	return Observation{Inputs: b.observation, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames}
+	return Observation{Inputs: b.observation, Doubted: raw.Doubted, Scripts: raw.Included, ClassNames: classNames, SeesLines: seesLines}
 }
 
 // builder makes one observation.

@@ -25,8 +25,8 @@ type source struct {
 }
 
 // addSources adds what the text of the process's code shows that it may read unseen, such as $_ENV, and
-// returns the class names in it. followed is false if the code takes PHP's file handling from the recorder.
-func (b builder) addSources() (classNames [][]string, followed bool) {
+// returns the project's own sources with the class names in them. followed is false if the code takes PHP's file handling from the recorder.
+func (b builder) addSources() (own map[string]source, classNames [][]string, followed bool) {
 	paths, own := slices.Clone(b.raw.Included), map[string]source{}
 	for path, use := range b.raw.Paths {
 		if strings.HasSuffix(path, ".blade.php") && use.Complete() && use.Direct() == event.Read {
@@ -40,7 +40,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			continue
 		}
 		if source.ReplacesFiles {
-			return nil, false
+			return nil, nil, false
 		}
 		if !b.places.inPackage(path) {
 			own[path] = source
@@ -56,8 +56,7 @@ func (b builder) addSources() (classNames [][]string, followed bool) {
 			b.also[key] = true
 		}
 	}
-	b.narrowToBodies(own)
-	return classNames, true
+	return own, classNames, true
 }
 
 // sourceAt examines a file that has a value in the observation, unless it has been examined at that value.

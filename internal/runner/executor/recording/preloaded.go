@@ -15,6 +15,8 @@ type preloaded struct {
 	shared *task.Shared
 	// spellings has each class that the server has loaded, under its name in lower case.
 	spellings map[string]string
+	// seesLines means that a script which the server loaded, such as a file of helpers, may learn the line on which other code stands.
+	seesLines bool
 }
 
 // acceptServer refuses a fork server whose inputs are not surely known, since its forks must vouch for them.
@@ -31,7 +33,7 @@ func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.
 	for _, class := range classes {
 		spellings[strings.ToLower(class)] = class
 	}
-	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Inputs.ExtraKeys}, spellings: spellings}
+	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Inputs.ExtraKeys}, spellings: spellings, seesLines: seen.SeesLines}
 	return &fork.Inputs{Scripts: seen.Scripts}
 }
 

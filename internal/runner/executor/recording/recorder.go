@@ -95,7 +95,7 @@ func (r recorder) run(ctx context.Context, launcher fork.Launcher, unit task.Uni
 	if err != nil {
 		return recorded{}, err
 	}
-	seen := r.executor.reader.Read(attempt.Transcript, r.places, r.setup.Vendor)
+	seen := r.executor.reader.ReadFork(attempt.Transcript, r.places, r.setup.Vendor, attempt.Exit.FromPoint && r.executor.preloaded.seesLines)
 	if seen.Inputs != nil && attempt.Exit.FromPoint {
 		seen.Inputs.Shared = r.executor.preloaded.shared
 		seen.Doubted = seen.Doubted || r.executor.preloaded.hidesMisspelling(seen.ClassNames)

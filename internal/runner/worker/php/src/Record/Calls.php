@@ -143,10 +143,12 @@ final class Calls
         return $result;
     }
 
-    /** What getDocComment() is about to be called on. */
+    /** What getDocComment() is about to be called on. A proxy, as in `$properties->map->getDocComment()`, may pass the call to anything. */
     public static function documented(mixed $subject): mixed
     {
-        if (is_object($subject)) {
+        if (is_object($subject) && ! method_exists($subject, 'getDocComment')) {
+            self::$recorder?->markers?->readAnyDocblock();
+        } elseif (is_object($subject)) {
             self::$recorder?->markers?->readDocblockOf($subject);
         }
 
@@ -207,11 +209,13 @@ final class Calls
         return $class;
     }
 
-    /** What getMethods() is about to be called on. */
+    /** What getMethods() is about to be called on. A proxy may pass the call to any class. */
     public static function reflected(mixed $subject): mixed
     {
         if ($subject instanceof ReflectionClass) {
             self::$recorder?->lookups?->list($subject);
+        } elseif (is_object($subject) && ! method_exists($subject, 'getMethods')) {
+            self::$recorder?->lookups?->listAny();
         }
 
         return $subject;

@@ -68,6 +68,11 @@ final class Compilation
         if (isset($this->loaded[$file])) {
             return;
         }
+        // This may be the parent of a class that has just compiled, whose warning is about to be cleared.
+        $earlier = error_get_last();
+        if ($earlier !== null) {
+            $this->faulty[$earlier['file']] = true;
+        }
         $source = (string) file_get_contents($file);
         if (! Declarations::areAllOf($source)) {
             throw new RuntimeException("$file does more than declare classes");
