@@ -124,6 +124,7 @@ func TestADotenvKeyIsNotNamedByACallThatTheRecorderSees(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]bool{
 		` env('APP_URL')`: false, `\Env::get("APP_URL")`: false, ` env('APP_'.$name)`: false,
+		`preg_replace('/^APP_URL=.*/m', 'APP_URL=x', $text)`: false, `putenv('APP_URL=x'); getenv('APP_URL');`: true,
 		` getenv('APP_URL')`: true, `$this->env('APP_URL')`: true, ` env('APP_URL') ?? $_ENV['APP_URL']`: true,
 	} {
 		if names([]byte(text), Dotenv.Of("APP_URL")) != want {

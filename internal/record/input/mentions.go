@@ -60,7 +60,8 @@ func (d *Disk) readToSearch(file string, into *bytes.Buffer) bool {
 
 // names reports whether the text has the variable as a word, or a quoted prefix from which code may
 // compute it, as 'AWS_' is for AWS_REGION. For a .env key, what is given to env() does not count:
-// the recorder sees that call if it runs, and the config files have one for nearly every key.
+// the recorder sees that call if it runs, and the config files have one for nearly every key. Nor does NAME=,
+// which sets the key: Sail, for one, edits .env with such patterns in a command that every Artisan call loads.
 func names(text []byte, key Key) bool {
 	variable := key.Name
 	// Both start with the stem: the name up to the underscore that ends its first word.
@@ -85,7 +86,8 @@ func names(text []byte, key Key) bool {
 			continue
 		}
 		isQuoted := at > 0 && (text[at-1] == '\'' || text[at-1] == '"')
-		if isQuoted && key.Kind == Dotenv && endsInEnvCall(text[:at-1]) {
+		isAssigned := end < len(text) && text[end] == '='
+		if key.Kind == Dotenv && (isAssigned || (isQuoted && endsInEnvCall(text[:at-1]))) {
 			continue
 		}
 		if end-at == len(variable) || (isQuoted && text[end-1] == '_') {

@@ -19,7 +19,9 @@ const minCacheKey = 24
 type secrets struct {
 	// inEnvironment and inDotenv name those that the repository does not spell out.
 	inEnvironment, inDotenv []string
-	key                     string
+	// referring names the .env keys whose values refer to others, so that their hashes may cover a secret.
+	referring []string
+	key       string
 	// isShared means that the user gave the key, so other machines have it too.
 	isShared bool
 }
@@ -47,6 +49,8 @@ func (v *Values) NeedsCacheKey(key Key) bool {
 		return true
 	case key.Kind == Variable:
 		return slices.Contains(found.inEnvironment, key.Name)
+	case key.Kind == Dotenv:
+		return slices.Contains(found.inDotenv, key.Name) || (len(found.inDotenv) > 0 && slices.Contains(found.referring, key.Name))
 	case key.Kind == AllVariables:
 		return len(found.inEnvironment) > 0
 	case key.Kind == Config:
@@ -74,13 +78,26 @@ func (s Sources) findSecrets() secrets {
 		return secrets{key: given, isShared: true}
 	}
 	found := secrets{inEnvironment: s.unpublished(Guessable(s.Env))}
-	for _, file := range s.rootFiles(".env", ".env.testing") {
-		found.inDotenv = append(found.inDotenv, s.unpublished(Guessable(DotenvPairs(s.readSmall(file))))...)
+	for _, file := range append(s.rootFiles(".env", ".env.testing"), s.otherDotenvFiles()...) {
+		pairs := DotenvPairs(s.readSmall(file))
+		found.inDotenv = append(found.inDotenv, s.unpublished(Guessable(pairs))...)
+		for _, pair := range pairs {
+			name, value, _ := strings.Cut(pair, "=")
+			if strings.Contains(value, "${") {
+				found.referring = append(found.referring, name)
+			}
+		}
 	}
 	if len(found.inEnvironment)+len(found.inDotenv) > 0 {
 		found.key = s.Project.MachineKey()
 	}
 	return found
+}
+
+// otherDotenvFiles lists those that the app boots with in place of the usual two, such as .env.ci, unless the repository has them.
+func (s Sources) otherDotenvFiles() []string {
+	files, _ := s.Boots.Dotenv()
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == ".env" || file == ".env.testing" || !s.IsDisposable(file) })
 }
 
 // unpublished names the secrets that are not in the project's settings or CI files. A hash of any other gives nothing away.
