@@ -22,10 +22,11 @@ func TestAMigrationSelectsByTableOnAServer(t *testing.T) {
 		selects := func(old, next string, tests ...string) {
 			t.Helper()
 			p.write(migration, strings.Replace(original, old, next, 1))
-			for i, test := range tests {
-				tests[i] = "tests/" + test + "Test.php"
+			var files []string
+			for _, test := range tests {
+				files = append(files, "tests/"+test+"Test.php")
 			}
-			p.probe("passed", "run_affected", "--dry-run").wantList("value.selected", tests...)
+			p.probe("passed", "run_affected", "--dry-run").wantList("value.selected", files...)
 		}
 		selects("250", "300", "View")
 		if kind == dbserver.Postgres {
@@ -34,6 +35,10 @@ func TestAMigrationSelectsByTableOnAServer(t *testing.T) {
 		} else {
 			selects("->nullable()", "->unique()", "Trigger")
 		}
+		// The guard finds a table that these leave in the configured database.
+		all := []string{"Updates", "Deletes", "View", "Trigger"}
+		selects("// More.", `config(['database.connections.'.DB::getDefaultConnection().'.database' => '`+d.name+`']); DB::purge(); DB::statement('create table made (a int)');`, all...)
+		selects("// More.", `DB::statement('create table `+d.name+`.made (a int)');`, all...)
 		selects("cascadeOnDelete", "restrictOnDelete", "Deletes")
 		p.probe("failed", "run_affected").want("value.ran", "=", "1")
 	})

@@ -64,13 +64,20 @@ func (v *Values) origin(m Migration) string {
 
 // migrationFiles is a hash of the folder's entries, and of those that are files.
 func (v *Values) migrationFiles(key Key) string {
-	entries, _ := v.sources.Disk.Entries(key.Name)
 	digest := tree.NewDigest()
 	digest.Add(v.Value(Listing.Of(key.Name)))
-	for _, entry := range entries {
-		digest.Add(entry, v.Value(File.Of(path.Join(key.Name, entry))))
+	for _, file := range v.pathsIn(key.Name) {
+		digest.Add(path.Base(file), v.Value(File.Of(file)))
 	}
 	return Short(digest.Sum())
+}
+
+func (v *Values) pathsIn(folder string) (paths []string) {
+	entries, _ := v.sources.Disk.Entries(folder)
+	for _, entry := range entries {
+		paths = append(paths, path.Join(folder, entry))
+	}
+	return paths
 }
 
 func migrationEdited(edit *Edit, key Key) string {

@@ -27,6 +27,9 @@ func (v *Values) Readable(key Key, variables []Key) []Key {
 		return slices.DeleteFunc(slices.Clone(variables), func(variable Key) bool { return !v.environment.IsUniversal(variable.Name) })
 	case File, Shape, Provider:
 		files = []string{key.Name}
+	case Migrations:
+		// The record has tables in place of these.
+		files = v.pathsIn(key.Name)
 	case Effects:
 		// The test loaded these too, though its record has their outputs in their place.
 		files = v.sources.Boots.Hidden()

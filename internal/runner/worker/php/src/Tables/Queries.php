@@ -38,6 +38,12 @@ final class Queries
                 return $original();
             }, required: false);
         }
+        // Before Laravel 11, a connection hands its PDO to Doctrine, whose statements are not noted.
+        $hooks->around(Connection::class, 'getDoctrineConnection', function (Closure $original): mixed {
+            $this->statements->areKnown = $this->statements->areKnown && $this->muted;
+
+            return $original();
+        }, required: false);
     }
 
     /** Something is about to open a database with a PDO object of its own. */

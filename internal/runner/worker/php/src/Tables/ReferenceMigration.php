@@ -4,13 +4,12 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Tables;
 
-use Closure;
 use Illuminate\Contracts\Console\Kernel;
-use Illuminate\Database\Connection;
 use Illuminate\Foundation\Application;
 use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Database\Builder;
+use Probe\Worker\Prepared\Database\Copiers;
 use Probe\Worker\Prepared\Database\Request;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Record\FileStream;
@@ -22,25 +21,11 @@ final class ReferenceMigration
     /** Those that RefreshDatabase gives. */
     private const OPTIONS = ['--drop-views', '--drop-types', '--seed', '--seeder'];
 
-    /** The only connection that may be used, while the migration runs. */
-    private ?string $connection = null;
-
-    /** Another one that it asked for. It may have caught the refusal. */
-    private ?string $refused = null;
+    private readonly DatabaseGuard $guard;
 
     public function __construct(Hooks $hooks, private readonly State $state, private readonly Policy $policy)
     {
-        foreach (['getPdo', 'getReadPdo', 'getRawPdo'] as $method) {
-            $hooks->around(Connection::class, $method, function (Closure $original, array $arguments, Connection $connection): mixed {
-                if ($this->connection !== null && $connection->getName() !== $this->connection) {
-                    $this->refused = (string) $connection->getName();
-
-                    throw new RuntimeException("the migrations use the connection $this->refused");
-                }
-
-                return $original();
-            });
-        }
+        $this->guard = new DatabaseGuard($hooks);
     }
 
     /** @param array<string, mixed> $options */
@@ -63,16 +48,21 @@ final class ReferenceMigration
         }
         $app = Application::getInstance();
         $this->startEmpty($app);
-        $this->connection = $app['db']->connection()->getName();
+        $connection = $app['db']->connection();
+        // A file that a provider names as it boots has no copy, and the tests may have switched to another before they migrated.
+        if ($connection->getDriverName() === 'sqlite' && ! Copiers::isInMemory($connection) && ! str_starts_with($connection->getDatabaseName(), "{$this->state->slot->scratch}/")) {
+            throw new RuntimeException("the database is not the runner's own");
+        }
         $request = new Request(static fn (): int => $app[Kernel::class]->call($command, $options), $command, $options);
         ob_start();
         try {
-            $watched = $this->policy->around($app['filesystem'], fn (): Builder => $this->state->database->watch($app, $request));
+            $watch = fn (): Builder => $this->state->database->watch($app, $request);
+            $watched = $this->policy->around($app['filesystem'], fn (): Builder => $this->guard->around($connection, $watch));
         } finally {
-            [$this->connection, $printed] = [null, ob_get_clean()];
+            $printed = ob_get_clean();
         }
         [$effects, $reads] = FileStream::unseen(static fn (): array => [$watched->effects(), $watched->settingsRead()]);
-        if ($effects === null || $printed !== '' || $this->refused !== null || $this->policy->refused !== null) {
+        if ($effects === null || $printed !== '' || $this->guard->refused !== null || $this->policy->refused !== null) {
             throw new RuntimeException('the migrations do more than change the database');
         }
         $schema = Schemas::read($app['db']->connection()) ?? throw new RuntimeException('the database cannot be told apart by table');

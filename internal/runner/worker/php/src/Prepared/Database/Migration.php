@@ -25,7 +25,7 @@ final class Migration
     private const HARMLESS_EVENTS = '/^(Illuminate\\\\(Database|Console)\\\\Events\\\\|eloquent\.(boot|retrieved))/';
 
     /** SQL that reaches past the database. */
-    private const BEYOND_THE_DATABASE = '/(^|;)\s*(set\s+(global|persist)\b|(create|alter|drop)\s+(database|role|user|system|event)\b|use\s|attach\s|notify\s)/i';
+    public const BEYOND_THE_DATABASE = '/(^|;)\s*(set\s+(global|persist)\b|(create|alter|drop)\s+(database|role|user|system|event)\b|use\s|attach\s|notify\s)/i';
 
     /** These only find the line to name, once the effect has been seen. */
     private const WRITES_A_FILE = '/\b(file_put_contents|fopen|mkdir|rmdir|unlink|rename|copy|touch|chmod)\s*\(|\b(File|Storage|Artisan)::/';
