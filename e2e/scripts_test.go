@@ -51,13 +51,22 @@ func TestOlderStacks(t *testing.T) {
 				"discovery/excluded-group", "discovery/phpt", "discovery/depends-across-files",
 				"discovery/process-isolation", "discovery/inherited-tests", "discovery/symbols-of-another-test-file",
 				"state/cached-config", "state/exported-database", "staleness/disguised-view-edit",
-				"graph/route-by-uri", "flags/filter", "reuse/primer", "reuse/skips", "reuse/data-files", "outputs/config", "outputs/routes", "outputs/provider-listeners", "outputs/tables",
+				"graph/route-by-uri", "flags/filter", "reuse/primer", "reuse/skips", "reuse/data-files", "outputs/config", "outputs/routes", "outputs/provider-listeners",
 				"prepared/database-on-file", "prepared/database-traits", "prepared/seed", "prepared/foreign-keys",
 				"debugging/command", "debugging/seed", "debugging/output", "snippets/after-commit", "snippets/extensions",
 				"prepared/config", "prepared/routes", "prepared/domain-routes", "prepared/model-traits", "splitting/slow-file", "splitting/data-sets",
 			), "parity/*", "verdicts/fatal-error", "discovery/suite-layout", "prepared/database-in-memory", "reuse/declarations", "snippets/nothing-stays", "mutation/ways-of-loading")...)
 		})
 	}
+}
+
+// Before Laravel 11, a test can reach the database through Doctrine.
+func TestTablesOnLaravel10(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("only the full suite repeats this on an older stack")
+	}
+	runScripts(t, debianStack(t, "trixie").aboutPHP().withoutWarmUp(), "outputs/tables")
 }
 
 func TestPHP85(t *testing.T) {
