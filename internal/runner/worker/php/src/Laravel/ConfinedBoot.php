@@ -21,7 +21,7 @@ final class ConfinedBoot
 
     private readonly Rollback $rollback;
 
-    public function __construct(Hooks $hooks, Slot $slot, private readonly Databases $databases)
+    public function __construct(Hooks $hooks, private readonly Slot $slot, private readonly Databases $databases)
     {
         $this->policy = new Policy($hooks, $databases->owner->root, $slot);
         $this->rollback = new Rollback($hooks);
@@ -55,9 +55,14 @@ final class ConfinedBoot
         return Application::getInstance();
     }
 
-    /** An SQLite file that the configuration names is a copy by now. */
+    /** An SQLite file that the config files name is a copy by now. One that a provider names as it boots is the real one. */
     private function isStandIn(Connection $connection): bool
     {
-        return $connection->getDriverName() === 'sqlite' || $this->databases->owns($connection->getDatabaseName());
+        if ($connection->getDriverName() !== 'sqlite') {
+            return $this->databases->owns($connection->getDatabaseName());
+        }
+        $file = Connections::sqliteFile($connection->getDatabaseName());
+
+        return $file === null || str_starts_with($file, "{$this->slot->folder}/");
     }
 }
