@@ -400,10 +400,10 @@ final class FileStream
         return $stat;
     }
 
-    /** Inertia has Laravel's view finder check that a page is there, and never opens it. */
+    /** Inertia has Laravel's view finder check that a page is there, and never opens it. Hooks add frames in between. */
     private static function findsView(): bool
     {
-        return in_array('findInPaths', array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 5), 'function'), true);
+        return in_array('findInPaths', array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 12), 'function'), true);
     }
 
     private static function isRoot(): bool
