@@ -24,10 +24,19 @@ final class CompiledScripts
      */
     public static function among(array $scripts, string $root, Slot $slot): array
     {
+        $scripts = array_diff($scripts, self::renamedManifests($root));
         $inProject = preg_grep(self::CACHE_FOLDER, self::within("$root/", $scripts)) ?: [];
         $inSlot = self::within((realpath($slot->folder) ?: $slot->folder).'/', $scripts);
 
         return array_keys((preg_grep(self::LARAVELS_OWN, $inProject, PREG_GREP_INVERT) ?: []) + (preg_grep(self::SLOTS_CACHE, $inSlot) ?: []));
+    }
+
+    /** @return list<string> where Laravel's variables put its manifests */
+    private static function renamedManifests(string $root): array
+    {
+        $paths = array_map(static fn (string $name): mixed => $_SERVER[$name] ?? $_ENV[$name] ?? getenv($name), ['APP_PACKAGES_CACHE', 'APP_SERVICES_CACHE']);
+
+        return array_map(static fn (string $path): string => str_starts_with($path, '/') ? $path : "$root/$path", array_values(array_filter($paths, is_string(...))));
     }
 
     /**
