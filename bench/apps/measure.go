@@ -82,9 +82,9 @@ func commitOf(ctx context.Context, root string) string {
 	return strings.TrimSpace(string(commit))
 }
 
-// measure runs the whole suite 2 + 2 × rounds times. Each side's first run is timed against the
-// other's, and is also its warm-up. Selection needs only dry runs, and is measured before the
-// parallel runner has left any file in the app.
+// measure runs the whole suite 3 + 2 × rounds times. Each side's first run is timed against the
+// other's. That warms the parallel runner up, but Probe's records, so --all gets an untimed run.
+// Selection needs only dry runs, and is measured before the parallel runner has left any file in the app.
 func (r *row) measure(ctx context.Context, o options, probe subject, project plain.Project, say func(string)) error {
 	first := &side{Runner: probe.runner()}
 	if err := first.run(ctx, say); err != nil {
@@ -109,6 +109,12 @@ func (r *row) measure(ctx context.Context, o options, probe subject, project pla
 	// Shares that were balanced by a recording run's durations are dealt again by the runner's own.
 	runner.Runner = project.Parallel(processes, runner.reports[0].Seconds)
 	warm := &side{Runner: probe.runner("--all")}
+	if o.rounds > 0 {
+		if err := warm.run(ctx, say); err != nil {
+			return err
+		}
+		warm.times = nil
+	}
 	if err := interleave(ctx, o.rounds, [2]*side{warm, runner}, say); err != nil {
 		return err
 	}
