@@ -158,11 +158,25 @@ func TestSelectionExcusesOnlyWhatIsRedOrReadsTheFile(t *testing.T) {
 	}
 }
 
+func TestEachMethodIsEditedInItsBody(t *testing.T) {
+	const cart = "class Cart {\n    abstract public function rate(): int;\n    public static function total(\n        int $a = 1,\n    ): int {\n}\n}"
+	app := map[string]string{"app/Cart.php": cart, "app/Unused.php": "class Unused {\n    private function a() {}\n}"}
+	root := writeApp(t, app)
+	found, err := findSources(os.DirFS(root))
+	check(t, err)
+	equal(t, "the first method", found.methods[0], method{"app/Cart.php", strings.Index(cart, "int {") + len("int {")})
+
+	e := editor{root: root, files: 20, probe: scriptedProbe{root: root, app: app, selects: map[string][]string{"app/Cart.php": {"CartTest"}}}}
+	got, err := e.sampleMethods(t.Context(), found.methods)
+	check(t, err)
+	equal(t, "methods", got, sample{edits: 2, shares: []float64{0.05}, unreached: 1})
+}
+
 func TestSelectingEverythingIsNotTakenForUnreached(t *testing.T) {
 	root := writeApp(t, map[string]string{"app/AController.php": "class A {}"})
 	got, err := editor{root: root, files: 2, probe: scriptedProbe{always: []string{"a", "b"}}}.measure(t.Context(), 1, 1)
 	check(t, err)
-	equal(t, "the cell", got.controllers.cell(), "100.0% (0/1 unreached)"+missed)
+	equal(t, "the cell", got.controllers.cell(maxShare), "100.0% (0/1 unreached)"+missed)
 }
 
 // ran is a report from words such as a=passed.
@@ -216,6 +230,7 @@ func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 		"a verdict":      func(rows []row) { rows[0].verdicts.different = []string{"a"} },
 		"a rerun":        func(rows []row) { rows[0].selection.readme.files = []string{"a"} },
 		"a share":        func(rows []row) { rows[0].selection.pages = sample{edits: 1, shares: []float64{0.11}} },
+		"a method":       func(rows []row) { rows[0].selection.methods = sample{edits: 1, shares: []float64{0.06}} },
 		"none reached":   func(rows []row) { rows[0].selection.pages = sample{edits: 1, unreached: 1} },
 		"one slow app":   func(rows []row) { rows[0] = faster(0.99) },
 		"the median app": func(rows []row) { rows[1] = faster(1.49) },

@@ -13,6 +13,7 @@ import (
 // The targets that have a figure. The others are no different verdict and no needless rerun.
 const (
 	maxShare       = 0.10 // of the test files, for the median edit to a controller or a page view
+	maxMethodShare = 0.05 // the same, for the median edit to a method
 	minRatio       = 1.0  // warm, for each app
 	minMedianRatio = 1.5  // warm, over the apps
 )
@@ -21,13 +22,13 @@ const (
 const missed = " MISSED"
 
 func headings() []string {
-	return []string{"app", "commit", "tests", "files", "verdicts", "first call", "second call", "README", "front end", "controller", "page view", "warm --all"}
+	return []string{"app", "commit", "tests", "files", "verdicts", "first call", "second call", "README", "front end", "controller", "page view", "method", "warm --all"}
 }
 
 func targets() []string {
 	share := fmt.Sprintf("<= %.0f%%", 100*maxShare)
 	warm := fmt.Sprintf(">= %.1fx, median %.1fx", minRatio, minMedianRatio)
-	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, warm}
+	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, fmt.Sprintf("<= %.0f%%", 100*maxMethodShare), warm}
 }
 
 // report prints the table and its notes, and returns harness.ErrMissed when any cell fell short.
@@ -80,7 +81,7 @@ func (r row) cells() []string {
 	s := r.selection
 	return []string{
 		r.name, r.commit, fmt.Sprint(r.tests), fmt.Sprint(r.files), r.verdicts.cell(), r.first.cell(),
-		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(), s.pages.cell(), warm,
+		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(maxShare), s.pages.cell(maxShare), s.methods.cell(maxMethodShare), warm,
 	}
 }
 
@@ -110,7 +111,7 @@ func (r rerun) cell() string {
 }
 
 // cell counts a sample that no test reaches as a miss, since it shows nothing.
-func (s sample) cell() string {
+func (s sample) cell(target float64) string {
 	switch {
 	case s.edits == 0:
 		return "has none"
@@ -118,7 +119,7 @@ func (s sample) cell() string {
 		return fmt.Sprintf("all %d unreached", s.edits) + missed
 	}
 	median := harness.Median(s.shares)
-	return judged(fmt.Sprintf("%.1f%% (%d/%d unreached)", 100*median, s.unreached, s.edits), median <= maxShare)
+	return judged(fmt.Sprintf("%.1f%% (%d/%d unreached)", 100*median, s.unreached, s.edits), median <= target)
 }
 
 // notes names the tests and files behind the row's figures.
@@ -141,6 +142,7 @@ func (r row) notes() string {
 		{"an edit to " + s.frontEnd.after + " also runs", without(s.frontEnd.files, s.second.files)},
 		{"not counted, as they read controllers' source", s.controllers.sourceReaders},
 		{"not counted, as they read views' source", s.pages.sourceReaders},
+		{"not counted, as they read methods' source", s.methods.sourceReaders},
 	} {
 		if len(list.files) > 0 {
 			lines = append(lines, list.label+": "+someOf(list.files))

@@ -18,6 +18,7 @@ import (
 type selection struct {
 	second, readme, frontEnd rerun
 	controllers, pages       sample
+	methods                  sample
 	retriedSkips             []string
 }
 
@@ -81,6 +82,10 @@ func (e editor) measure(ctx context.Context, size int, seed uint64) (s selection
 		return s, err
 	}
 	s.pages, err = e.sample(ctx, draw(found.pages, size, seed), "unused.blade.php")
+	if err != nil {
+		return s, err
+	}
+	s.methods, err = e.sampleMethods(ctx, draw(found.methods, methodsPerFile*size, seed))
 	return s, err
 }
 
@@ -94,7 +99,7 @@ func (e editor) rerunAfter(ctx context.Context, files []string) (rerun, error) {
 	if len(files) == 0 {
 		return rerun{absent: true}, nil
 	}
-	selected, err := e.selectedByEdit(ctx, files[0])
+	selected, err := e.selectedWhile(ctx, files[0], edit)
 	if err != nil || len(selected) == 0 {
 		return rerun{after: files[0]}, err
 	}
@@ -113,12 +118,20 @@ func (e editor) sample(ctx context.Context, files []string, unused string) (samp
 	}
 	selections := make([][]string, len(files))
 	for i, file := range files {
-		selections[i], err = e.selectedByEdit(ctx, file)
+		selections[i], err = e.selectedWhile(ctx, file, edit)
 		if err != nil {
 			return sample{}, err
 		}
 	}
-	s := sample{edits: len(files), sourceReaders: e.sourceReaders(selections)}
+	return e.summarize(selections, control), nil
+}
+
+// summarize takes what each edit selects, and what a change that no test can notice selects.
+func (e editor) summarize(selections [][]string, control []string) sample {
+	if len(selections) == 0 {
+		return sample{}
+	}
+	s := sample{edits: len(selections), sourceReaders: e.sourceReaders(selections)}
 	for _, selected := range selections {
 		selected = without(selected, s.sourceReaders)
 		share := float64(len(selected)) / float64(e.files)
@@ -129,7 +142,7 @@ func (e editor) sample(ctx context.Context, files []string, unused string) (samp
 		}
 		s.shares = append(s.shares, share)
 	}
-	return s, nil
+	return s
 }
 
 // sourceReaders is the test files that every edit selects, and whose own text shows that they read
@@ -154,8 +167,8 @@ func (e editor) selectedByAddition(ctx context.Context, name string) ([]string, 
 	return selected, errors.Join(err, os.Remove(file))
 }
 
-// selectedByEdit also restores the file's time, so that no later run compiles it again.
-func (e editor) selectedByEdit(ctx context.Context, name string) (_ []string, err error) {
+// selectedWhile takes the edit back, and also restores the file's time, so that no later run compiles it again.
+func (e editor) selectedWhile(ctx context.Context, name string, edit func(file string, text []byte) error) (_ []string, err error) {
 	file := filepath.Join(e.root, name)
 	info, err := os.Stat(file)
 	if err != nil {

@@ -14,6 +14,7 @@ var (
 	readme     = regexp.MustCompile(`(?i)^readme(\.\w+)?$`)
 	frontEnd   = regexp.MustCompile(`(^|/)resources/.*\.(js|jsx|ts|tsx|vue|svelte|css|scss|less)$`)
 	controller = regexp.MustCompile(`\wController\.php$`)
+	appCode    = regexp.MustCompile(`^app/.*\.php$`)
 	routesFile = regexp.MustCompile(`(^|/)routes/.*\.php$`)
 
 	concreteClass = regexp.MustCompile(`(?m)^(final |readonly )*class `)
@@ -28,6 +29,8 @@ type sources struct {
 	readmes, frontEnd, controllers []string
 	// pages is the Blade views that a controller or a routes file names, and so no layout, partial or component.
 	pages []string
+	// methods is those of the classes in app/.
+	methods []method
 }
 
 func findSources(app fs.FS) (sources, error) {
@@ -44,9 +47,14 @@ func findSources(app fs.FS) (sources, error) {
 		case frontEnd.MatchString(name):
 			found.frontEnd = append(found.frontEnd, name)
 		case controller.MatchString(name) || routesFile.MatchString(name):
-			return found.addCode(app, name)
+			err = found.addCode(app, name)
 		}
-		return nil
+		if err == nil && entry.Type().IsRegular() && appCode.MatchString(name) {
+			var methods []method
+			methods, err = methodsIn(app, name)
+			found.methods = append(found.methods, methods...)
+		}
+		return err
 	})
 	slices.Sort(found.pages)
 	found.pages = slices.Compact(found.pages)
@@ -67,9 +75,9 @@ func (s *sources) addCode(app fs.FS, name string) error {
 	return err
 }
 
-// draw returns up to count of the files. The same seed and files give the same ones.
-func draw(files []string, count int, seed uint64) []string {
-	drawn := slices.Clone(files)
+// draw returns up to count of the items. The same seed and items give the same ones.
+func draw[T any](items []T, count int, seed uint64) []T {
+	drawn := slices.Clone(items)
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(drawn), func(i, j int) { drawn[i], drawn[j] = drawn[j], drawn[i] })
 	return drawn[:min(count, len(drawn))]
 }
