@@ -5,8 +5,8 @@
 package mutant
 
 import (
-	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"probe/internal/project/tree"
@@ -46,14 +46,14 @@ func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.
 	if e.baseline == nil || e.baseline.run != job.Source.Run {
 		e.baseline = newBaseline(job.Source.Run)
 	}
-	originals, err := readOriginals(launcher.Project, job.PutsBack)
-	if err != nil {
-		return err
-	}
+	rewritten := rewrites{project: launcher.Project, folder: filepath.Join(filepath.Dir(launcher.Worker.Scratch()), "rewrites"), files: job.PutsBack}
 	substituter := newSubstituter(launcher, e.server, job.Setup)
-	substitute := func(ctx context.Context, source *task.Source, units []task.Unit) (substitution, error) {
-		s, err := substituter.run(ctx, source, units)
-		return s, cmp.Or(restore(originals), err)
+	substitute := func(ctx context.Context, source *task.Source, units []task.Unit) (s substitution, err error) {
+		err = rewritten.around(func() error {
+			s, err = substituter.run(ctx, source, units)
+			return err
+		})
+		return s, err
 	}
 	t := trial{
 		substitute: substitute, baseline: e.baseline, source: job.Source, original: job.Original,

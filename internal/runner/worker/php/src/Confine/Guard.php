@@ -57,7 +57,7 @@ final class Guard implements Gate
     public function open(string $path, string $mode): string
     {
         if ($path !== '' && ($mode[0] !== 'r' || str_contains($mode, '+'))) {
-            $real = realpath($path) ?: self::entry($path);
+            $real = Places::real($path);
             $this->isNew($real);
             $this->noteContent($real);
             if (! file_exists($real) || ! in_array($mode[0], ['a', 'x'], true)) {
@@ -71,7 +71,7 @@ final class Guard implements Gate
     /** What an extension does with a file cannot be seen, so opening one counts as changing it. */
     public function openNatively(string $path): null
     {
-        $real = realpath($path) ?: self::entry($path);
+        $real = Places::real($path);
         $this->isNew($real);
         $this->vet($real);
 
@@ -86,8 +86,8 @@ final class Guard implements Gate
     public function change(string $operation, array $paths): ?bool
     {
         foreach (in_array($operation, ['unlink', 'rename'], true) ? $paths : [] as $path) {
-            $this->noteContent(self::entry($path));
-            $this->vet(self::entry($path));
+            $this->noteContent(Places::entry($path));
+            $this->vet(Places::entry($path));
         }
 
         return null;
@@ -174,13 +174,5 @@ final class Guard implements Gate
     private function isNew(string $path): bool
     {
         return $this->new[$path] ??= $this->places->isNew($path);
-    }
-
-    /** The path's own entry in its real folder: a link is not followed. */
-    private static function entry(string $path): string
-    {
-        $path = Places::clean($path);
-
-        return rtrim(realpath(dirname($path)) ?: dirname($path), '/').'/'.basename($path);
     }
 }

@@ -34,6 +34,9 @@ final class GuardedStream
     /** What does the work for this stream. */
     public ?object $inner = null;
 
+    /** @var list<string> the file's path, if it is open for writing */
+    private array $written = [];
+
     /** @return class-string|null the project's wrapper, if one is in place */
     public static function projectWrapper(): ?string
     {
@@ -91,7 +94,8 @@ final class GuardedStream
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
     {
         self::ask(static fn (): ?string => self::$guard?->open(self::path($url), $mode));
-        $isOpen = (bool) $this->pass('stream_open', [$url, $mode, $options, &$openedPath]);
+        $this->written = $mode[0] !== 'r' || str_contains($mode, '+') ? [self::path($url)] : [];
+        $isOpen = (bool) $this->passChange($this->written, 'stream_open', [$url, $mode, $options, &$openedPath]);
         if ($isOpen && $options & self::FOR_INCLUDE) {
             $this->tap($openedPath ?? self::path($url));
         }
@@ -102,13 +106,26 @@ final class GuardedStream
     /** @param list<mixed> $arguments */
     public function __call(string $method, array $arguments): mixed
     {
+        $changed = $this->written;
         if ($method === 'unlink' || $method === 'rename') {
-            self::ask(static fn (): ?bool => self::$guard?->change($method, array_map(self::path(...), $arguments)));
+            $changed = array_map(self::path(...), $arguments);
+            self::ask(static fn (): ?bool => self::$guard?->change($method, $changed));
         } elseif ($method === 'stream_metadata') {
             self::ask(static fn (): ?string => self::$guard?->open(self::path($arguments[0]), $arguments[1] === STREAM_META_TOUCH ? 'a' : 'c'));
         }
 
-        return $this->pass($method, $arguments);
+        return $this->passChange($changed, $method, $arguments);
+    }
+
+    /**
+     * @param  list<string>  $paths  those that the call may change
+     * @param  list<mixed>  $arguments
+     */
+    private function passChange(array $paths, string $method, array $arguments): mixed
+    {
+        $call = fn (): mixed => $this->pass($method, $arguments);
+
+        return FileStream::$rewrites === null ? $call() : FileStream::$rewrites->around($paths, $call, self::ask(...));
     }
 
     /** The taps go into the text that the project's wrapper gives, which may differ from the file's. */

@@ -38,6 +38,20 @@ final class Places
         return $clean ?: '/';
     }
 
+    /** The path's own entry in its real folder: a link is not followed. */
+    public static function entry(string $path): string
+    {
+        $path = self::clean($path);
+
+        return rtrim(realpath(dirname($path)) ?: dirname($path), '/').'/'.basename($path);
+    }
+
+    /** As realpath(), also for a file that is not there. */
+    public static function real(string $path): string
+    {
+        return realpath($path) ?: self::entry($path);
+    }
+
     /** @param list<string> $folders */
     public static function isUnder(string $path, array $folders): bool
     {

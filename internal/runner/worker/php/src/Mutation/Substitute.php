@@ -14,6 +14,7 @@ use Probe\Worker\Confine\Guard;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\Places;
+use Probe\Worker\Confine\Rewrites;
 use Probe\Worker\Confine\TextStream;
 use Probe\Worker\Confine\WrapperCalls;
 use Probe\Worker\Hook\Hooks;
@@ -85,8 +86,14 @@ final class Substitute
         $allowed = $replacement->mayChange === null ? null : array_flip($replacement->mayChange);
         $this->guard = new Guard(new Places($this->root, $this->slot), $this->scratch, $allowed, $replacement->mayAttempt);
         FileStream::$gate = GuardedStream::$guard = $this->guard;
-        // Until the text is loaded, nothing can differ from a plain run.
-        Outbound::checkWith(fn (Attempt $attempt): null => $this->served ? $this->guard->attempt($attempt) : null);
+        self::followRewrites($this->scratch);
+        Outbound::checkWith(function (Attempt $attempt): void {
+            // Until the text is loaded, nothing can differ from a plain run.
+            if ($this->served) {
+                $this->guard->attempt($attempt);
+            }
+            self::noteIfProgram($attempt);
+        });
         if ($this->isByPath()) {
             file_put_contents("$this->scratch/substitute.php", $this->text);
             self::wrap($this->file, $this->scratch, $this->guard, $this->noteServed(...));
@@ -140,13 +147,29 @@ final class Substitute
     {
         [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class, Taps::class]]);
         self::tapWith($taps);
+        self::followRewrites($scratch);
         self::wrap($file, $scratch, $guard, static function () use ($scratch, $guard, $isMutant): void {
             touch("$scratch/substitute.served");
-            Outbound::checkWith($guard->attempt(...));
+            Outbound::checkWith(static function (Attempt $attempt) use ($guard): void {
+                $guard->attempt($attempt);
+                self::noteIfProgram($attempt);
+            });
             if ($isMutant) {
                 $guard->guardStreams();
             }
         });
+    }
+
+    private static function followRewrites(string $scratch): void
+    {
+        FileStream::$rewrites = FileStream::unseen(static fn (): ?Rewrites => Rewrites::in(dirname($scratch).'/rewrites'));
+    }
+
+    private static function noteIfProgram(Attempt $attempt): void
+    {
+        if ($attempt->kind === Attempt::PROGRAM) {
+            FileStream::unseen(static fn (): null => FileStream::$rewrites?->noteProgram());
+        }
     }
 
     private static function tapWith(Taps $taps): void

@@ -7,6 +7,7 @@ namespace Probe\Worker\Record;
 use Closure;
 use Probe\Worker\Confine\Gate;
 use Probe\Worker\Confine\Overlay;
+use Probe\Worker\Confine\Rewrites;
 use Probe\Worker\Process\ScriptCache;
 use RuntimeException;
 
@@ -54,11 +55,17 @@ final class FileStream
     /** Takes the gate's place while it is set, and lets no change reach a real file. */
     public static ?Overlay $overlay = null;
 
+    /** Hears of each change while a mutant is tried, if its tests rewrite a file of the project. */
+    public static ?Rewrites $rewrites = null;
+
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
 
     /** @var resource */
     private mixed $handle;
+
+    /** @var list<string> the file's path, if it is open for writing */
+    private array $written = [];
 
     private bool $ended = false;
 
@@ -150,9 +157,10 @@ final class FileStream
             }
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
                 $observed->change($path);
+                $this->written = [$path];
             }
             $path = (self::$overlay ?? self::$gate)?->open($path, $mode) ?? $path;
-            $handle = fopen($path, $mode);
+            $handle = self::rewriting($this->written, static fn (): mixed => fopen($path, $mode));
             if ($handle === false) {
                 return false;
             }
@@ -191,7 +199,7 @@ final class FileStream
 
     public function stream_write(string $bytes): int|false
     {
-        return fwrite($this->handle, $bytes);
+        return self::rewriting($this->written, fn (): int|false => fwrite($this->handle, $bytes));
     }
 
     public function stream_seek(int $offset, int $whence): bool
@@ -214,7 +222,7 @@ final class FileStream
     /** @param non-negative-int $size */
     public function stream_truncate(int $size): bool
     {
-        return ftruncate($this->handle, $size);
+        return self::rewriting($this->written, fn (): bool => ftruncate($this->handle, $size));
     }
 
     /** @param int<0, 7> $operation */
@@ -427,7 +435,7 @@ final class FileStream
             }
             $done = match ($operation) {
                 'touch', 'chmod' => $change((self::$overlay ?? self::$gate)?->open($paths[0], $operation === 'touch' ? 'a' : 'c') ?? $paths[0]),
-                default => (self::$overlay ?? self::$gate)?->change($operation, $paths) ?? $change(...$paths),
+                default => (self::$overlay ?? self::$gate)?->change($operation, $paths) ?? self::rewriting($paths, static fn (): bool => $change(...$paths)),
             };
             if (! $done && error_reporting() & E_WARNING) {
                 $observed->doubt();
@@ -435,6 +443,18 @@ final class FileStream
 
             return $done;
         });
+    }
+
+    /**
+     * @template T
+     *
+     * @param  list<string>  $paths  those that the work may change
+     * @param  Closure(): T  $work
+     * @return T
+     */
+    private static function rewriting(array $paths, Closure $work): mixed
+    {
+        return self::$rewrites === null ? $work() : self::$rewrites->around($paths, $work, self::unseen(...));
     }
 
     /** Gives work the observed inputs, on PHP's own wrapper, and keeps its warnings from the project's handlers. */
