@@ -11,12 +11,12 @@ SHOP_PHP := $(PROBE_DEV_CACHE)/shop-php
 
 .PHONY: build install dist setup shop demo test test-all lint bench audit faults clean help
 
-build: ## Build bin/probe-coord and bin/probe-runner
+build: ## Build bin/probe, bin/probe-coord and bin/probe-runner
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X probe/internal/base/buildinfo.version=$(VERSION)" -o bin/ ./cmd/...
 
-install: build ## Install both binaries in PREFIX/bin (DESTDIR is honoured)
+install: build ## Install the three binaries in PREFIX/bin (DESTDIR is honoured)
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/probe-coord bin/probe-runner "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/probe bin/probe-coord bin/probe-runner "$(DESTDIR)$(PREFIX)/bin"
 
 dist: ## Build the archives, the Composer package and their checksums in dist/ (VERSION, TARGETS)
 	@scripts/dist "$(VERSION)" $(TARGETS)

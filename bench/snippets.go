@@ -34,14 +34,15 @@ func snippetScenarios() []scenario {
 	} {
 		all = append(all,
 			scenario{name: q.name + "-cli", work: q.work + ", as a command", target: 12, repeat: snippetRounds, setUp: q.asCommand},
-			scenario{name: q.name + "-mcp", work: q.work + ", over MCP", target: 35, repeat: snippetRounds, setUp: q.overMCP},
+			scenario{name: q.name + "-mcp", work: q.work + ", over MCP", target: 20, repeat: snippetRounds, setUp: q.overMCP},
 		)
 	}
 	return all
 }
 
 func (q question) asCommand(_ context.Context, a *app) (match, error) {
-	return q.against(a, "probe-coord", func(ctx context.Context) ([]byte, error) { return a.execute(ctx, a.probeEnv(), a.coord, q.code) })
+	probe := filepath.Join(filepath.Dir(a.coord), "probe")
+	return q.against(a, "probe", func(ctx context.Context) ([]byte, error) { return a.execute(ctx, a.probeEnv(), probe, q.code) })
 }
 
 func (q question) overMCP(ctx context.Context, a *app) (match, error) {

@@ -35,7 +35,7 @@ RUN set -eu; \
     printf 'memory_limit=-1\npcov.enabled=0\n' >"$PHP_INI_DIR/conf.d/probe.ini"
 
 COPY --from=composer:2 /usr/bin/composer /usr/local/bin/
-COPY --from=build /src/bin/probe-coord /src/bin/probe-runner /usr/local/bin/
+COPY --from=build /src/bin/probe /src/bin/probe-coord /src/bin/probe-runner /usr/local/bin/
 
 # The ids of the project's owner, since tests and Probe write in the mount.
 ARG UID=1000

@@ -169,6 +169,7 @@ func (r release) withoutLaravel(t *testing.T, a account) {
 
 	binaries := n.path("vendor/probe/probe/libexec/" + runtime.GOOS + "-" + runtime.GOARCH)
 	must(t, errors.Join(
+		os.Chmod(filepath.Join(binaries, "probe"), 0o644),
 		os.Chmod(filepath.Join(binaries, "probe-coord"), 0o644),
 		os.Chmod(filepath.Join(binaries, "probe-runner"), 0o644),
 		os.Symlink("../my project/vendor/probe/probe/bin/probe", n.scratch("relative link")),

@@ -121,7 +121,7 @@ func (r release) fromArchive(t *testing.T, a account) {
 	name := "probe_" + releaseVersion + "_" + runtime.GOOS + "_" + runtime.GOARCH
 	archive := r.download(n, name+".tar.gz", n.scratch("downloads"))
 	n.do("tar", "-xzf", archive, "-C", n.scratch(""))
-	probe := n.scratch(name + "/probe-coord")
+	probe := n.scratch(name + "/probe")
 	n.run(probe, "version").result("passed").want("value.version", "=", releaseVersion)
 	n.wantMainJob(probe)
 }
@@ -143,5 +143,5 @@ func (r release) fromSource(t *testing.T, a account) {
 		t.Fatalf("%s", c)
 	}
 	must(t, os.RemoveAll(n.scratch("clone")))
-	n.wantMainJob(n.scratch("my prefix/bin/probe-coord"))
+	n.wantMainJob(n.scratch("my prefix/bin/probe"))
 }

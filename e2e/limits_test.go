@@ -4,6 +4,15 @@ import "testing"
 
 func TestTestsSnippetsAndStepsHaveTheCallersResourceLimits(t *testing.T) {
 	t.Parallel()
+	for _, binary := range []string{"probe-coord", "probe"} {
+		t.Run(binary, func(t *testing.T) {
+			t.Parallel()
+			wantTheCallersLimits(t, binary)
+		})
+	}
+}
+
+func wantTheCallersLimits(t *testing.T, binary string) {
 	p := newProject(t, "phpunit")
 	const report = `trim(shell_exec('echo $(ulimit -Sn) $(ulimit -Hn) $(ulimit -St)'))`
 	p.write("tests/LimitsTest.php", `<?php class LimitsTest extends PHPUnit\Framework\TestCase {
@@ -14,7 +23,7 @@ func TestTestsSnippetsAndStepsHaveTheCallersResourceLimits(t *testing.T) {
 		t.Helper()
 		const script = `ulimit -Sn $1 && ulimit -Hn $2 && ulimit -St $3 && export LIMITS="$1 $2 $3" && shift 3 && exec "$@"`
 		p.usedCLI = true
-		return p.launch(p.command("/bin/sh", append([]string{"-c", script, "sh", soft, hard, cpu, p.coord}, args...)...)).result("passed")
+		return p.launch(p.command("/bin/sh", append([]string{"-c", script, "sh", soft, hard, cpu, p.binary(binary)}, args...)...)).result("passed")
 	}
 
 	under("300", "900", "unlimited", "run_affected", "--all", "--runners=1")

@@ -78,7 +78,7 @@ func build(dir string, flags ...string) error {
 	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) && !slices.Contains(flags, "-race=false") {
 		mode, cgo = "-race", "CGO_ENABLED=1"
 	}
-	args := slices.Concat([]string{"build", mode, "-ldflags=-w", "-o", dir + "/"}, flags, []string{"probe/cmd/probe-coord", "probe/cmd/probe-runner"})
+	args := slices.Concat([]string{"build", mode, "-ldflags=-w", "-o", dir + "/"}, flags, []string{"probe/cmd/probe", "probe/cmd/probe-coord", "probe/cmd/probe-runner"})
 	cmd := exec.CommandContext(context.Background(), "go", args...)
 	cmd.Env = append(os.Environ(), cgo)
 	if out, err := cmd.CombinedOutput(); err != nil {

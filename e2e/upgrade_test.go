@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-// install replaces the project's own copy of both binaries, as `make install` does.
+// install replaces the project's own copy of the binaries, as `make install` does.
 func (p *project) install(from string) {
 	p.t.Helper()
-	for _, name := range []string{"probe-coord", "probe-runner"} {
+	for _, name := range []string{"probe", "probe-coord", "probe-runner"} {
 		must(p.t, copyTree(filepath.Join(from, name), p.scratch("new")))
 		must(p.t, os.Rename(p.scratch("new"), p.scratch(name)))
 	}

@@ -20,6 +20,10 @@ builds:
     id: probe-runner
     main: ./cmd/probe-runner
     binary: "libexec/{{ .Os }}-{{ .Arch }}/probe-runner"
+  - <<: *binary
+    id: probe
+    main: ./cmd/probe
+    binary: "libexec/{{ .Os }}-{{ .Arch }}/probe"
 
 archives:
   - id: binaries

@@ -1,4 +1,4 @@
-// Command checks times a kept browser against a first call, and each wrapped program against running it directly.
+// Command checks times a kept browser against a first call, and each wrapped program against running it directly, with the daemon up.
 package main
 
 import (
@@ -34,7 +34,7 @@ type bench struct {
 
 func main() {
 	var b bench
-	flag.StringVar(&b.probe, "probe", "bin/probe-coord", "the probe-coord `binary`")
+	flag.StringVar(&b.probe, "probe", "bin/probe", "the probe `binary`")
 	flag.IntVar(&b.rounds, "rounds", 15, "time each side `N` times")
 	flag.Parse()
 	harness.Main("checks", func(ctx context.Context) (err error) {
@@ -115,7 +115,11 @@ func (b *bench) browser(ctx context.Context) error {
 	ratio := func(times []time.Duration) float64 { return float64(median(first)) / float64(median(times)) }
 	b.report(ratio(kept) >= keptTarget, "browser: first %s, kept %s, %.1fx (target %.0fx; with no pause before it %s, %.1fx)",
 		median(first), median(kept), ratio(kept), keptTarget, median(hurried), ratio(hurried))
-	_, err := b.time(ctx, b.probe, "stop")
+	// The other checks meet a daemon, as they do once a test has run, but no browser.
+	if _, err := b.time(ctx, b.probe, "stop"); err != nil {
+		return err
+	}
+	_, err := b.time(ctx, b.probe, "ui")
 	return err
 }
 

@@ -8,14 +8,12 @@ import (
 	"strings"
 
 	"probe/internal/base/fault"
+	"probe/internal/project/place"
 	"probe/internal/project/tree"
 )
 
-const (
-	defaultHome = ".probe"
-	// ignoreAll is the .gitignore that Probe puts in its folder, and by which it knows the folder again.
-	ignoreAll = "*\n"
-)
+// ignoreAll is the .gitignore that Probe puts in its folder, and by which it knows the folder again.
+const ignoreAll = "*\n"
 
 // restorable matches what a folder may hold before Probe has marked it: state that CI restored, and what a new volume has.
 var restorable = regexp.MustCompile(`^(cache/((records|history|sources)\.json|mutants/)|pipelines/(runs|logs)/|roots/[0-9a-f]{16}/|lost\+found/)`)
@@ -26,7 +24,7 @@ func (p Project) checkHome() error {
 	switch rel, err := filepath.Rel(p.Home, p.Root); {
 	case err == nil && filepath.IsLocal(rel):
 		held = "the project"
-	case p.Home == withoutLinks(p.Path(defaultHome)):
+	case p.Home == place.WithoutLinks(p.Path(place.DefaultHome)):
 	case !p.homeIsMarked():
 		held = firstFile(p.Home, func(name string) bool { return !restorable.MatchString(name) })
 		// Another call may have marked the folder and begun to fill it meanwhile.

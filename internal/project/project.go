@@ -9,6 +9,7 @@ import (
 
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
+	"probe/internal/project/place"
 )
 
 // Project is a project's place on this machine.
@@ -21,60 +22,26 @@ type Project struct {
 
 // Find returns the project in dir if that is given, and else the nearest one above cwd.
 func Find(dir, cwd string, env environ.Env) (Project, error) {
-	root, err := findRoot(dir, cwd)
-	if err != nil {
-		return Project{}, err
+	root := place.FindRoot(dir, cwd)
+	switch {
+	case root == "" && dir != "":
+		return Project{}, fault.New(fault.NoProject, "There is no composer.json in %s. Give --project the root of a PHP project.", dir)
+	case root == "":
+		return Project{}, fault.New(fault.NoProject, "There is no composer.json in %s or above it. Run this inside a PHP project, or pass --project DIR.", cwd)
 	}
-	root, err = filepath.EvalSymlinks(root)
+	found, err := place.At(root, env)
 	if err != nil {
 		return Project{}, fmt.Errorf("resolve the project's root: %w", err)
 	}
-	p := Project{Root: root, Home: filepath.Join(root, defaultHome)}
-	if home := env.Get("PROBE_HOME"); home != "" {
-		p.Home = Absolute(home, root)
-	}
-	p.Home = withoutLinks(p.Home)
+	p := Project(found)
 	if err := p.checkHome(); err != nil {
 		return Project{}, err
 	}
 	return p, nil
 }
 
-// withoutLinks resolves the symbolic links in as much of a path as exists.
-func withoutLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(withoutLinks(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func findRoot(dir, cwd string) (string, error) {
-	if dir != "" {
-		if root := Absolute(dir, cwd); isFile(filepath.Join(root, "composer.json")) {
-			return root, nil
-		}
-		return "", fault.New(fault.NoProject, "There is no composer.json in %s. Give --project the root of a PHP project.", dir)
-	}
-	for root := cwd; ; root = filepath.Dir(root) {
-		if isFile(filepath.Join(root, "composer.json")) {
-			return root, nil
-		}
-		if root == filepath.Dir(root) {
-			return "", fault.New(fault.NoProject, "There is no composer.json in %s or above it. Run this inside a PHP project, or pass --project DIR.", cwd)
-		}
-	}
-}
-
 // Absolute resolves a path against a folder.
-func Absolute(path, dir string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+func Absolute(path, dir string) string { return place.Absolute(path, dir) }
 
 // Path returns the place on this machine of a path that is relative to the project.
 func (p Project) Path(rel string) string { return Absolute(rel, p.Root) }

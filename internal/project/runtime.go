@@ -3,20 +3,16 @@ package project
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"probe/internal/base/fault"
+	"probe/internal/project/place"
 )
 
 // Key names the project on this machine, in letters and digits.
-func (p Project) Key() string {
-	sum := sha256.Sum256([]byte(p.Root + "\x00" + p.Home))
-	return hex.EncodeToString(sum[:8])
-}
+func (p Project) Key() string { return place.Place(p).Key() }
 
 // CacheFile names a file of state that serves any checkout, and that CI may carry from job to job.
 func (p Project) CacheFile(name string) string { return filepath.Join(p.Home, "cache", name) }
@@ -34,16 +30,8 @@ func (p Project) Token(slot int) string {
 }
 
 // RuntimeDir is the private folder for the project's socket, locks and slots. These belong to one
-// machine, so it lies outside the project. It is short, to fit a socket's name, and does not
-// follow TMPDIR, so that every shell finds the same daemon. Its path is free of links, since PHP
-// reports the files in it by their real paths, and /tmp is a link on macOS. This does not create it.
-func (p Project) RuntimeDir() string {
-	base := "/tmp"
-	if syscall.Access(base, 2) != nil {
-		base = os.TempDir()
-	}
-	return filepath.Join(withoutLinks(base), fmt.Sprintf("probe-%d", os.Getuid()), p.Key())
-}
+// machine, so it lies outside the project. This does not create it.
+func (p Project) RuntimeDir() string { return filepath.Join(place.UserDir(), p.Key()) }
 
 // EnsureRuntimeDir creates RuntimeDir.
 func (p Project) EnsureRuntimeDir() (string, error) {
@@ -60,7 +48,7 @@ func (p Project) EnsureRuntimeDir() (string, error) {
 // CheckRuntimeDir refuses a folder that another user could have prepared: whoever owns the socket
 // gets the caller's environment.
 func (p Project) CheckRuntimeDir() error {
-	parent := filepath.Dir(p.RuntimeDir())
+	parent := place.UserDir()
 	info, err := os.Lstat(parent)
 	if os.IsNotExist(err) {
 		return nil
@@ -68,7 +56,7 @@ func (p Project) CheckRuntimeDir() error {
 	if err != nil {
 		return err
 	}
-	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
+	if !place.IsPrivate(info) {
 		return fault.New(fault.State, "%s must be a folder that is yours alone (mode 700). Remove it, and Probe will make it anew.", parent)
 	}
 	return nil

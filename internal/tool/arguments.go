@@ -3,12 +3,19 @@ package tool
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"strings"
 	"time"
 
 	"probe/internal/base/fault"
 	"probe/internal/project/config"
 )
+
+// Stdin is the caller's input. An input that has a method Complete(Stdin) error gets it before the tool runs.
+type Stdin struct {
+	io.Reader
+	IsTerminal bool
+}
 
 // List is an argument that takes several values. In JSON it may also be one string.
 type List []string

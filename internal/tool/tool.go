@@ -51,6 +51,8 @@ type Tool struct {
 	Repeats func(call *Call, input any) string
 	// Configured tools read the settings, as all do that need a coordinator.
 	Configured bool
+	// Portable tools are Local, and need nothing of the caller's process. If a daemon is up, the probe binary has it run them.
+	Portable bool
 	// Recorded tools become the project's last run, for get_failures and rerun_failed.
 	Recorded bool
 	// Detailed tools answer with failures in the detailed form.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"probe/internal/app/term/annotate"
@@ -18,7 +17,7 @@ func (in *invocation) annotate(result results.Result) {
 		return
 	}
 	failures := result.Failures
-	cwd, _ := os.Getwd()
+	cwd, _ := in.getwd()
 	p, err := project.Find(in.project, cwd, in.env)
 	// Only the stored run has each failure's place.
 	if err == nil && result.Run != "" {
@@ -31,6 +30,6 @@ func (in *invocation) annotate(result results.Result) {
 		workspace = resolved
 	}
 	for _, line := range annotate.Lines(failures, p.Root, workspace) {
-		fmt.Fprintln(os.Stderr, line)
+		fmt.Fprintln(in.stderr, line)
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 
 	"probe/internal/app/daemon"
 	"probe/internal/app/registry"
@@ -14,11 +13,11 @@ import (
 	"probe/results"
 )
 
-// call describes this process as a caller, and refuses bad input before anything is started.
+// call describes the caller, and refuses bad input before anything is started.
 func (in *invocation) call(t tool.Tool, input any) (call *tool.Call, err error) {
 	call = &tool.Call{Env: in.env, Umask: in.umask, Session: in.session, Watcher: in.watcher}
 	if t.Place != tool.Anywhere {
-		call.Cwd, err = os.Getwd()
+		call.Cwd, err = in.getwd()
 		if err != nil {
 			return nil, fault.New(fault.NoProject, "The current folder cannot be read: %v. Change to the project's folder.", err)
 		}
@@ -88,6 +87,8 @@ func (in *invocation) run(ctx context.Context, t tool.Tool, input any) (results.
 		}
 	}
 	switch here, _ := in.placeOf(call.Project); {
+	case in.relayed != nil:
+		return in.relayed.Run(ctx, call, t, input)
 	case debugs(input):
 		return in.debug(ctx, call, t, input)
 	case t.Place == tool.Coordinator && here && !t.Resident:
@@ -95,7 +96,7 @@ func (in *invocation) run(ctx context.Context, t tool.Tool, input any) (results.
 	case in.wait != 0 && t.Place == tool.Coordinator:
 		return results.Result{}, fault.New(fault.Usage, "--wait goes with --listen or --nats, or to `probe-coord serve`.")
 	case t.Place == tool.Coordinator || t.Place == tool.Upkeep:
-		if result, err := daemon.Ask(ctx, call, t, input); !errors.Is(err, daemon.ErrNotRunning) {
+		if result, err := daemon.Ask(ctx, call, t, input, in.limits); !errors.Is(err, daemon.ErrNotRunning) {
 			return result, err
 		}
 	}

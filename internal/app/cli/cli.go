@@ -2,20 +2,25 @@
 //
 // Every call ends in one result: drawn for a person on a terminal, and otherwise exactly one JSON
 // object on stdout. The exit code always agrees with its status. --watch is a series of such calls.
+//
+// The daemon runs this code too, for the probe binary. So the way from the arguments to a tool, and from its
+// result to the output, takes the folder, variables and streams from the invocation, never from package os.
 package cli
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	xterm "golang.org/x/term"
 
 	"probe/internal/app/daemon"
 	"probe/internal/app/registry"
+	"probe/internal/app/relay"
 	"probe/internal/app/term"
 	"probe/internal/app/term/view"
 	"probe/internal/base/environ"
@@ -30,6 +35,15 @@ import (
 type invocation struct {
 	env   environ.Env
 	tools tool.Registry
+	// These are the caller's, and not this process's, if the call was relayed.
+	getwd          func() (string, error)
+	stdin          tool.Stdin
+	stdout, stderr io.Writer
+	// limits is nil if the call was relayed.
+	limits func() environ.Limits
+	// relayed is set in the daemon, for a call of the probe binary. loss is set in probe-coord, if such a call got no answer.
+	relayed *daemon.Relayed
+	loss    *relay.Loss
 	// screen is nil when the output is JSON.
 	screen *term.Screen
 	// watcher is nil when nobody wants progress.
@@ -62,15 +76,29 @@ func Main(args []string) int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	in := &invocation{env: os.Environ(), umask: environ.Umask(), tools: new(registry.Host).Tools(), view: view.Failures()}
+	in := &invocation{
+		env: os.Environ(), umask: environ.Umask(), limits: environ.TakeLimits, tools: new(registry.Host).Tools(), view: view.Failures(),
+		getwd: os.Getwd, stdin: tool.Stdin{Reader: os.Stdin, IsTerminal: xterm.IsTerminal(syscall.Stdin)}, stdout: os.Stdout, stderr: os.Stderr,
+	}
+	in.loss, args = relay.CutLoss(args)
+	if in.loss != nil {
+		began = in.loss.Began
+	}
 	if !wantsJSON(args) {
 		in.screen = term.Open(os.Stdout, in.env)
 	}
+	return in.execute(ctx, args, began)
+}
+
+// execute answers the command line, and returns the exit code.
+func (in *invocation) execute(ctx context.Context, args []string, began time.Time) int {
 	if in.screen != nil {
 		in.watcher = in.screen.Progress
 	}
 	root := in.root()
 	root.SetArgs(args)
+	root.SetOut(in.stdout)
+	root.SetErr(in.stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
 		failed := fault.Result(err)
 		in.result = &failed
@@ -80,8 +108,7 @@ func Main(args []string) int {
 	}
 	in.result.DurationMS = time.Since(began).Milliseconds()
 	if err := in.print(*in.result); err != nil {
-		fmt.Fprintln(os.Stderr, "probe-coord: the result could not be written:", err)
-		return results.Error.ExitCode()
+		return relay.Unwritten(in.stderr, err)
 	}
 	in.annotate(*in.result)
 	return in.result.Status.ExitCode()
@@ -93,7 +120,7 @@ func (in *invocation) print(result results.Result) error {
 	}
 	text, err := result.JSON()
 	if err == nil {
-		_, err = os.Stdout.Write(append(text, '\n'))
+		_, err = in.stdout.Write(append(text, '\n'))
 	}
 	return err
 }
@@ -104,6 +131,7 @@ func (in *invocation) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true, Args: cobra.ArbitraryArgs,
 		// It parses them itself, so that it can hand the same arguments on, --help included.
 		DisableFlagParsing: true, RunE: in.runShorthand,
+		Annotations: map[string]string{relayable: "yes"}, PersistentPreRunE: in.declineUnlessRelayable,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&in.project, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
@@ -116,7 +144,7 @@ func (in *invocation) root() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return daemon.Detached(cmd.Context(), p, in.env)
+		return daemon.Detached(cmd.Context(), p, in.env, answerRelayed)
 	}})
 	return root
 }

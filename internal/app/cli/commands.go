@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 	input := t.NewInput()
 	bare, word := bareArgument(input)
 	cmd := &cobra.Command{
-		Use: strings.TrimSpace(t.Name + " " + word), Short: t.Summary,
+		Use: strings.TrimSpace(t.Name + " " + word), Short: t.Summary, Annotations: map[string]string{relayable: "yes"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if rest, at := frameworkArguments(input), cmd.ArgsLenAtDash(); rest != nil && at >= 0 {
 				args, *rest = args[:at], args[at:]
@@ -77,17 +78,8 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 			if len(args) > 0 {
 				return fault.New(fault.Usage, "%s takes flags only, and got %q. See `probe-coord %s --help`.", t.Name, args[0], t.Name)
 			}
-			if err := complete(cmd.Context(), input); err != nil {
-				return err
-			}
-			in.command, in.view = t.Name, t.View
 			in.daemonRefused = in.noDaemon && cmd.Flags().Changed("no-daemon")
-			if in.watching {
-				return in.watch(cmd.Context(), t, input.(*suite.Input))
-			}
-			result, err := in.run(cmd.Context(), t, input)
-			in.result = &result
-			return err
+			return in.runCommand(cmd.Context(), t, input)
 		},
 	}
 	if hyphened := strings.ReplaceAll(t.Name, "_", "-"); hyphened != t.Name {
@@ -106,4 +98,24 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 		in.bindFleet(cmd)
 	}
 	return cmd
+}
+
+// runCommand answers a command line that has been parsed into a tool's input.
+func (in *invocation) runCommand(ctx context.Context, t tool.Tool, input any) error {
+	in.command, in.view = t.Name, t.View
+	if in.loss != nil {
+		return in.lossError()
+	}
+	if in.relayed != nil && !in.accept(t, input) {
+		return errDeclined
+	}
+	if err := complete(ctx, input, in.stdin); err != nil {
+		return err
+	}
+	if in.watching {
+		return in.watch(ctx, t, input.(*suite.Input))
+	}
+	result, err := in.run(ctx, t, input)
+	in.result = &result
+	return err
 }

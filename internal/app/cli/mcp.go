@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"probe/internal/app/mcpserver"
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/tool"
 	"probe/internal/tool/lastrun"
@@ -22,7 +24,10 @@ func (in *invocation) mcpCommand() *cobra.Command {
 				return fault.New(fault.Usage, "mcp takes only --project, and got %q.", args[0])
 			}
 			// An agent in CI makes many calls too, so there is a daemon whatever CI says.
-			session := invocation{env: in.env, tools: in.tools, project: in.project, umask: in.umask, session: lastrun.NewID()}
+			session := invocation{
+				env: in.env, tools: in.tools, project: in.project, umask: in.umask, session: lastrun.NewID(),
+				getwd: in.getwd, limits: sync.OnceValue(environ.ReadLimits),
+			}
 			err := mcpserver.Serve(cmd.Context(), in.tools, func(ctx context.Context, t tool.Tool, input any, watcher func(tool.Progress)) (results.Result, error) {
 				if debugs(input) {
 					return results.Result{}, fault.New(fault.Usage, "debug needs a terminal. Run `probe-coord %s --debug` in one.", t.Name)

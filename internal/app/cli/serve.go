@@ -56,7 +56,7 @@ func (in *invocation) serve(ctx context.Context, runners *int) error {
 		return err
 	}
 	options.Runners, options.Log = runners, os.Stderr
-	if err := daemon.Foreground(ctx, p, in.env, options); err != nil {
+	if err := daemon.Foreground(ctx, p, in.env, options, answerRelayed); err != nil {
 		return err
 	}
 	in.view = view.Stop()

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -97,7 +96,7 @@ func (in *invocation) withoutCommand(root *cobra.Command) error {
 		return err
 	}
 	if in.screen != nil {
-		fmt.Fprint(os.Stderr, root.UsageString(), "\n")
+		fmt.Fprint(in.stderr, root.UsageString(), "\n")
 	}
 	return fault.New(fault.Usage, "Name a command, as in `probe-coord run_affected`. `probe-coord --help` lists them.")
 }

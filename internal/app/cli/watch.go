@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"probe/internal/app/watch"
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
 	"probe/internal/suite"
@@ -37,6 +39,8 @@ func (in *invocation) watch(ctx context.Context, t tool.Tool, input *suite.Input
 	if input.ReportsCoverage() {
 		return fault.New(fault.Usage, "--watch runs what each change affects, and coverage runs everything. Give one of them.")
 	}
+	// On macOS each watched file takes a descriptor, so this process must keep its raised limit.
+	in.limits = sync.OnceValue(environ.ReadLimits)
 	call, err := in.call(t, input)
 	if err != nil {
 		return err

@@ -10,10 +10,12 @@ import (
 	"syscall"
 	"time"
 
+	"probe/internal/app/relay"
 	"probe/internal/base/buildinfo"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/base/logging"
+	"probe/internal/project"
 	"probe/internal/tool"
 	"probe/results"
 )
@@ -22,9 +24,8 @@ const (
 	joinAttempts = 5
 	// acceptWait is how long a daemon may take to accept a request before it counts as stuck.
 	acceptWait = 10 * time.Second
-	// cancelWait and endWait bound the waits for a cancelled run, and for a daemon that is stopping.
-	cancelWait = 5 * time.Second
-	endWait    = 15 * time.Second
+	// endWait bounds the wait for a daemon that is stopping.
+	endWait = 15 * time.Second
 )
 
 // ErrNotRunning means that no daemon answers, and the tool is not one to start it for.
@@ -32,7 +33,7 @@ var ErrNotRunning = errors.New("no daemon is running")
 
 // Ask runs a tool in the project's daemon, starting the daemon if the tool needs a coordinator.
 // When ctx ends the run is cancelled, and the result says so. The result's value is raw JSON.
-func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.Result, error) {
+func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any, readLimits func() environ.Limits) (results.Result, error) {
 	install, err := buildinfo.Current()
 	if err != nil {
 		return results.Result{}, err
@@ -43,7 +44,7 @@ func Ask(ctx context.Context, call *tool.Call, t tool.Tool, input any) (results.
 	}
 	var limits environ.Limits
 	if t.Place == tool.Coordinator {
-		limits = environ.ReadLimits(ctx)
+		limits = readLimits()
 	}
 	request, err := encodeRequest(t, input, caller{
 		Version: protocolVersion, Install: install.ID, Root: call.Project.Root, Cwd: call.Cwd, Env: call.Env, Umask: call.Umask,
@@ -106,7 +107,7 @@ func exchange(ctx context.Context, conn *net.UnixConn, request []byte, call *too
 		if lasting {
 			_ = conn.Close()
 		}
-		time.AfterFunc(cancelWait, func() { _ = conn.Close() })
+		time.AfterFunc(relay.CancelWait, func() { _ = conn.Close() })
 	})()
 
 	accepted := false
@@ -130,17 +131,24 @@ func exchange(ctx context.Context, conn *net.UnixConn, request []byte, call *too
 }
 
 func lostDaemon(ctx context.Context, cause error, accepted bool, call *tool.Call) error {
-	log := logging.Path(call.Project.RuntimeDir())
 	var timeout net.Error
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.As(cause, &timeout) && timeout.Timeout():
-		return fault.New(fault.Daemon, "The daemon does not answer. End its process (%s has its pid), or pass --no-daemon.", log)
+		return fault.New(fault.Daemon, "The daemon does not answer. End its process (%s has its pid), or pass --no-daemon.", logging.Path(call.Project.RuntimeDir()))
 	case !accepted:
 		return errRetired
 	}
-	return fault.New(fault.Daemon, "The daemon died during the call. Run it again; %s may say why.", log)
+	return Lost(relay.Died, call.Project)
+}
+
+// Lost is the error for a call that the project's daemon accepted, and did not answer.
+func Lost(cause relay.Cause, p project.Project) error {
+	if cause == relay.Cancelled {
+		return context.Canceled
+	}
+	return fault.New(fault.Daemon, "The daemon died during the call. Run it again; %s may say why.", logging.Path(p.RuntimeDir()))
 }
 
 // awaitEnd returns when the daemon's process has closed its files, and a moment later at most, when it is gone.

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"probe/internal/app/relay"
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/tool"
@@ -21,6 +23,8 @@ import (
 
 const (
 	requestWait = 30 * time.Second
+	// usualRequestBytes lets one read take a request with its environment.
+	usualRequestBytes = 16 << 10
 	// writeWait keeps a client that has stopped reading from holding the daemon.
 	writeWait = 10 * time.Second
 )
@@ -31,7 +35,10 @@ var errRetired = errors.New("the daemon has retired")
 // connection is one request and its answer.
 type connection struct {
 	*server
-	conn      *net.UnixConn
+	conn   *net.UnixConn
+	opened time.Time
+	// from reads conn.
+	from      *bufio.Reader
 	tool      tool.Tool
 	arguments json.RawMessage
 	// caller is nil for a bare request, as from nc, which gets the daemon's own environment.
@@ -39,7 +46,39 @@ type connection struct {
 }
 
 func (s *server) serve(ctx context.Context, conn *net.UnixConn) {
-	c := &connection{server: s, conn: conn}
+	c := &connection{server: s, conn: conn, opened: time.Now(), from: bufio.NewReaderSize(conn, usualRequestBytes)}
+	var first []byte
+	c.awaitRequest(ctx, func() { first, _ = c.from.Peek(1) })
+	if len(first) == 1 && relay.Kind(first[0]) == relay.Call {
+		c.serveCommandLine(ctx)
+	} else {
+		c.serveJSON(ctx)
+	}
+}
+
+// awaitRequest bounds a read, so that a silent client cannot hold the daemon.
+func (c *connection) awaitRequest(ctx context.Context, read func()) {
+	_ = c.conn.SetReadDeadline(c.opened.Add(requestWait))
+	stop := context.AfterFunc(ctx, func() { _ = c.conn.SetReadDeadline(time.Now()) })
+	read()
+	stop()
+	_ = c.conn.SetReadDeadline(time.Time{})
+}
+
+func (c *connection) serveCommandLine(ctx context.Context) {
+	var body []byte
+	var err error
+	c.awaitRequest(ctx, func() { _, body, err = relay.ReadFrame(c.from) })
+	request, known := relay.DecodeRequest(body)
+	if err != nil || !known {
+		_ = c.conn.Close()
+		return
+	}
+	c.serveRelayed(ctx, c.conn, c.from, request)
+}
+
+func (c *connection) serveJSON(ctx context.Context) {
+	s, conn := c.server, c.conn
 	result, err := c.answer(ctx)
 	if errors.Is(err, errRetired) && c.caller != nil {
 		_ = conn.Close()
@@ -115,12 +154,9 @@ func (c *connection) hasOtherLimits() bool {
 }
 
 func (c *connection) read(ctx context.Context) error {
-	_ = c.conn.SetReadDeadline(time.Now().Add(requestWait))
-	stop := context.AfterFunc(ctx, func() { _ = c.conn.SetReadDeadline(time.Now()) })
 	var fields map[string]json.RawMessage
-	err := json.NewDecoder(io.LimitReader(c.conn, maxRequestBytes)).Decode(&fields)
-	stop()
-	_ = c.conn.SetReadDeadline(time.Time{})
+	var err error
+	c.awaitRequest(ctx, func() { err = json.NewDecoder(io.LimitReader(c.from, maxRequestBytes)).Decode(&fields) })
 
 	var name string
 	if err != nil || json.Unmarshal(fields["tool"], &name) != nil || (fields["caller"] != nil && json.Unmarshal(fields["caller"], &c.caller) != nil) {
@@ -136,7 +172,7 @@ func (c *connection) read(ctx context.Context) error {
 		return err
 	}
 	// A newer client may name a tool that this daemon does not have.
-	c.tool, err = c.host.Tools().Find(name)
+	c.tool, err = c.tools.Find(name)
 	if err != nil && c.caller != nil && c.caller.Install != c.install.ID && !c.stays {
 		c.Retire(false)
 		return errRetired

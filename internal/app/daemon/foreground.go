@@ -21,7 +21,7 @@ func IsServed(p project.Project) bool { return lockfile.IsHeld(servedLock(p)) }
 
 // Foreground is the life of a daemon that a person or a supervisor has started. It takes the place of a
 // detached one, and never retires by itself.
-func Foreground(ctx context.Context, p project.Project, env environ.Env, options coord.Options) error {
+func Foreground(ctx context.Context, p project.Project, env environ.Env, options coord.Options, commandLine CommandLine) error {
 	dir, err := p.EnsureRuntimeDir()
 	if err != nil {
 		return err
@@ -44,5 +44,5 @@ func Foreground(ctx context.Context, p project.Project, env environ.Env, options
 	}
 	started := sync.OnceFunc(starting.Release)
 	defer started()
-	return serve(ctx, &server{project: p, env: env, stays: true}, options, started)
+	return serve(ctx, &server{project: p, env: env, commandLine: commandLine, stays: true}, options, started)
 }

@@ -2,7 +2,8 @@
 //
 // A request is one JSON object: "tool", and the tool's arguments beside it. The answer is the
 // result. A request that also has a "caller" is answered in frames, with progress before the
-// result, and its run is cancelled when the client stops writing.
+// result, and its run is cancelled when the client stops writing. The probe binary sends a command line
+// instead, in the frames of package relay.
 //
 // A daemon retires by removing its socket, so that the next client starts another at once, and
 // ends when its last call has. So it never idles out or upgrades during a run.
@@ -10,11 +11,11 @@ package daemon
 
 import (
 	"encoding/json"
-	"path/filepath"
 
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/place"
 	"probe/internal/tool"
 )
 
@@ -50,10 +51,7 @@ type frame struct {
 }
 
 func socketPath(p project.Project, env environ.Env) (string, error) {
-	path := filepath.Join(p.RuntimeDir(), "probe.sock")
-	if given := env.Get("PROBE_SOCKET"); given != "" {
-		path = p.Path(given)
-	}
+	path := place.Place(p).Socket(env)
 	if len(path) > maxSocketPath {
 		return "", fault.New(fault.Config, "The socket's path, %s, is longer than %d bytes. Set PROBE_SOCKET to a shorter one.", path, maxSocketPath)
 	}

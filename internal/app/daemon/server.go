@@ -17,6 +17,7 @@ import (
 	"probe/internal/base/fault"
 	"probe/internal/coord"
 	"probe/internal/project"
+	"probe/internal/tool"
 )
 
 const checkEvery = 250 * time.Millisecond
@@ -27,7 +28,12 @@ type server struct {
 	umask   int
 	install buildinfo.Install
 	host    *registry.Host
+	tools   tool.Registry
 	log     *zap.Logger
+	// commandLine answers the probe binary.
+	commandLine CommandLine
+	// limits gives those that the daemon's children inherit.
+	limits func() environ.Limits
 	// stays means that it ends only when it is told to stop.
 	stays bool
 
@@ -60,6 +66,7 @@ func serve(ctx context.Context, s *server, options coord.Options, ready func()) 
 	}
 	defer s.host.Stop()
 	s.log = s.host.ServeAs(s)
+	s.tools, s.limits = s.host.Tools(), sync.OnceValue(environ.ReadLimits)
 	if err := s.listen(); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ const (
 )
 
 // Detached is the life of a daemon that a client has started.
-func Detached(ctx context.Context, p project.Project, env environ.Env) error {
+func Detached(ctx context.Context, p project.Project, env environ.Env, commandLine CommandLine) error {
 	syscall.CloseOnExec(outcomeFD)
 	pipe := os.NewFile(outcomeFD, "outcome")
 	tell := func(failure *fault.Error) {
@@ -43,7 +43,7 @@ func Detached(ctx context.Context, p project.Project, env environ.Env) error {
 	}
 	settings, err := config.Load(p.Root, env)
 	if err == nil {
-		s := &server{project: p, env: env, idle: settings.Idle, since: time.Now()}
+		s := &server{project: p, env: env, commandLine: commandLine, idle: settings.Idle, since: time.Now()}
 		err = serve(ctx, s, coord.Options{Wait: settings.FleetWait}, func() { tell(nil) })
 	}
 	if err != nil {

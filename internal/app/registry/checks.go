@@ -26,12 +26,12 @@ func (h *Host) checkTools() tool.Registry {
 			Guide:   "Use it after moving code or adding a dependency between layers. The rules are in probe.yaml, and the tests in tests/Architecture and tests/Arch.",
 		}, nil, architecture.Service{Suite: h.suite}.Check),
 		tool.Declare(tool.Tool{
-			Name: "static_check", Place: tool.Local, Configured: true, Recorded: true, View: view.Check(),
+			Name: "static_check", Place: tool.Local, Portable: true, Configured: true, Recorded: true, View: view.Check(),
 			Summary: "Run PHPStan, and report on a change and the files that refer to it",
 			Guide:   "Use it after changing a signature or a type. With no paths it takes what differs from git's HEAD. value.total counts the errors of the whole project, shown or not.",
 		}, nil, static.Check),
 		tool.Declare(tool.Tool{
-			Name: "type_check", Place: tool.Local, Configured: true, Recorded: true, View: view.Check(),
+			Name: "type_check", Place: tool.Local, Portable: true, Configured: true, Recorded: true, View: view.Check(),
 			Summary: "Run vue-tsc or tsc over the project's tsconfig",
 			Guide:   "Use it after changing TypeScript or Vue files. paths only filters the report, so look at value.total for callers that broke elsewhere.",
 		}, nil, typescript.Check),
@@ -48,7 +48,7 @@ func (h *Host) checkTools() tool.Registry {
 				"Each call starts without cookies. On a failure value.console has the console's errors, and get_failures the page's text.",
 		}, page.Vet, page.Service{Coordinator: h.coordinator, Snippets: h.snippets, InDaemon: h.daemon != nil}.Check),
 		tool.Declare(tool.Tool{
-			Name: "formal_check", Place: tool.Local, Configured: true, Recorded: true, View: view.Check(),
+			Name: "formal_check", Place: tool.Local, Portable: true, Configured: true, Recorded: true, View: view.Check(),
 			Summary: "Check a specification with Alloy, TLC, Dafny or Lean",
 			Guide:   "A counterexample, a failed proof or a `sorry` is failed, and get_failures has the prover's trace. A specification that does not parse is an error.",
 		}, nil, formal.Check),

@@ -4,6 +4,7 @@ package term
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -26,7 +27,9 @@ const (
 // Screen is a terminal, and the tool.Terminal of the view that Finish calls.
 // Its last line shows the progress, and everything else is printed above that.
 type Screen struct {
-	out          *os.File
+	out io.Writer
+	// columns gives the present width, or 0 if that is not known.
+	columns      func() int
 	colour, live bool
 
 	mu       sync.Mutex
@@ -45,8 +48,16 @@ func Open(out *os.File, env environ.Env) *Screen {
 	if !xterm.IsTerminal(int(out.Fd())) {
 		return nil
 	}
+	return New(out, func() int {
+		width, _, _ := xterm.GetSize(int(out.Fd()))
+		return width
+	}, env)
+}
+
+// New returns a screen that draws on a terminal which another process holds.
+func New(out io.Writer, columns func() int, env environ.Env) *Screen {
 	live := env.Get("TERM") != "dumb"
-	return &Screen{out: out, live: live, colour: live && env.Get("NO_COLOR") == "", shown: map[string]bool{}}
+	return &Screen{out: out, columns: columns, live: live, colour: live && env.Get("NO_COLOR") == "", shown: map[string]bool{}}
 }
 
 // Progress shows news of the call.
@@ -98,8 +109,8 @@ func (s *Screen) draw() {
 
 // line must fit the terminal, because a wrapped line cannot be erased.
 func (s *Screen) line() string {
-	width, _, err := xterm.GetSize(int(s.out.Fd()))
-	if err != nil || width <= 0 {
+	width := s.columns()
+	if width <= 0 {
 		width = 80
 	}
 	p := s.progress
@@ -134,6 +145,13 @@ func (s *Screen) halt() {
 
 func (s *Screen) erase() {
 	if s.ticker != nil {
+		s.Printf("%s", eraseLine)
+	}
+}
+
+// EraseLine removes the progress that another process may have left.
+func (s *Screen) EraseLine() {
+	if s.live {
 		s.Printf("%s", eraseLine)
 	}
 }

@@ -76,7 +76,7 @@ func TestEndlessStdinIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = zeros.Close() }()
-	if err := new(triage.AbsorbInput).Complete(zeros); err == nil || !strings.Contains(err.Error(), "the limit of 16 MiB") {
+	if err := new(triage.AbsorbInput).Complete(tool.Stdin{Reader: zeros}); err == nil || !strings.Contains(err.Error(), "the limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

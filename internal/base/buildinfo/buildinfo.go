@@ -1,12 +1,14 @@
-// Package buildinfo identifies the installed Probe and finds its two binaries.
+// Package buildinfo identifies the installed Probe and finds its binaries.
 package buildinfo
 
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 )
 
@@ -34,20 +36,24 @@ func Current() (Install, error) {
 	if err != nil {
 		return Install{}, fmt.Errorf("find the probe-coord binary: %w", err)
 	}
-	install := Install{Coordinator: self, ID: version}
-	for _, candidate := range []string{filepath.Join(filepath.Dir(self), "probe-runner"), "probe-runner"} {
-		install.Runner, err = exec.LookPath(candidate)
-		if err == nil {
-			break
-		}
-		install.Runner = ""
+	return Of(self, os.Environ()), nil
+}
+
+// Of describes the install of a probe-coord, as a caller with that environment has it.
+func Of(coordinator string, env environ.Env) Install {
+	beside := env.LookPath(filepath.Join(filepath.Dir(coordinator), "probe-runner"), "/")
+	install := Install{Coordinator: coordinator, Runner: beside, ID: version}
+	if beside == "" {
+		// A relative entry of PATH would run a program of the project's.
+		absolute := slices.DeleteFunc(filepath.SplitList(env.Get("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
+		install.Runner = environ.Env{"PATH=" + strings.Join(absolute, ":")}.LookPath("probe-runner", "/")
 	}
 	for _, binary := range []string{install.Coordinator, install.Runner} {
 		if info, err := os.Stat(binary); err == nil {
 			install.ID += fmt.Sprintf(" %d:%d", info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return install, nil
+	return install
 }
 
 // CheckRunner says what to do when probe-runner is missing.
@@ -55,5 +61,5 @@ func (i Install) CheckRunner() error {
 	if i.Runner != "" {
 		return nil
 	}
-	return fault.New(fault.NoProbeRunner, "probe-runner is not beside %s or on PATH. Install both binaries, as `make install` does.", i.Coordinator)
+	return fault.New(fault.NoProbeRunner, "probe-runner is not beside %s or on PATH. Install all three binaries, as `make install` does.", i.Coordinator)
 }

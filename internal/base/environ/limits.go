@@ -1,11 +1,11 @@
 package environ
 
 import (
-	"context"
 	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,12 +19,25 @@ type Limits struct {
 	Others string `json:"others,omitempty"`
 }
 
-// ReadLimits returns this process's.
-func ReadLimits(ctx context.Context) Limits {
-	// Go raises its own soft limit as it starts, and puts the original back only for a child.
-	said, _ := exec.CommandContext(ctx, "/bin/sh", "-c", "ulimit -Sn").Output()
+// ReadLimits returns this process's. It starts a shell, so a process that stays should ask once.
+func ReadLimits() Limits {
+	// Go raises its own soft limit as it starts, and puts the original back only for another program.
+	said, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output()
 	openFiles, _ := strconv.Atoi(strings.TrimSpace(string(said)))
 	return Limits{OpenFiles: openFiles, Others: OtherLimits()}
+}
+
+// TakeLimits is ReadLimits for a process that will open few files. It costs next to nothing, but leaves
+// the process with the soft limit that it was started with.
+func TakeLimits() Limits {
+	// Go puts the original back before it tries to become another program, and this try must fail.
+	_ = syscall.Exec("", nil, nil)
+	limits := Limits{Others: OtherLimits()}
+	var files unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil && files.Cur != unix.RLIM_INFINITY {
+		limits.OpenFiles = int(files.Cur)
+	}
+	return limits
 }
 
 // OtherLimits is Limits.Others for this process.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/term"
-
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/project"
@@ -32,10 +30,10 @@ type Input struct {
 }
 
 // Complete reads the code that only the calling process can: that on its stdin, or in a pipe that --file names.
-func (in *Input) Complete(stdin *os.File) (err error) {
+func (in *Input) Complete(stdin tool.Stdin) (err error) {
 	info, statErr := os.Stat(in.File)
 	switch {
-	case (in.Code == "-" && in.File == "") || (in.Code == "" && (in.File == "-" || in.File == "/dev/stdin" || (in.File == "" && !term.IsTerminal(int(stdin.Fd()))))):
+	case (in.Code == "-" && in.File == "") || (in.Code == "" && (in.File == "-" || in.File == "/dev/stdin" || (in.File == "" && !stdin.IsTerminal))):
 		in.Code, err = read(stdin)
 		in.File = ""
 	case in.Code == "" && in.File != "" && statErr == nil && info.Mode()&os.ModeNamedPipe != 0:

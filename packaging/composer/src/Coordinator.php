@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Probe;
 
 /**
- * Starts the package's probe-coord, in one folder and with exactly the given variables.
+ * Starts the package's probe, in one folder and with exactly the given variables.
  *
  * @internal
  */
@@ -44,7 +44,7 @@ final readonly class Coordinator
     }
 
     /**
-     * Gives probe-coord this process's terminal. With pcntl it takes the process's place, and so gets its signals too.
+     * Gives probe this process's terminal. With pcntl it takes the process's place, and so gets its signals too.
      *
      * @param  list<string>  $arguments
      */

@@ -8,7 +8,6 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"os"
 	"strings"
 
 	"probe/internal/base/display"
@@ -42,7 +41,7 @@ type Input struct {
 }
 
 // Complete reads code from stdin or a pipe, as probe does.
-func (in *Input) Complete(stdin *os.File) error {
+func (in *Input) Complete(stdin tool.Stdin) error {
 	if in.Property != "" {
 		return nil
 	}

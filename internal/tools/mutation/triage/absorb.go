@@ -3,7 +3,6 @@ package triage
 import (
 	"cmp"
 	"context"
-	"os"
 	"time"
 
 	"probe/internal/base/fault"
@@ -30,7 +29,7 @@ type Absorbed struct {
 }
 
 // Complete reads the verdicts on the calling process's stdin.
-func (in *AbsorbInput) Complete(stdin *os.File) error {
+func (in *AbsorbInput) Complete(stdin tool.Stdin) error {
 	return fromStdin(&in.File, &in.Verdicts, stdin)
 }
 

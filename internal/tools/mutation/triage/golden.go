@@ -5,7 +5,6 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -90,7 +89,9 @@ type Score struct {
 }
 
 // Complete reads the verdicts on the calling process's stdin.
-func (in *ScoreInput) Complete(stdin *os.File) error { return fromStdin(&in.File, &in.Verdicts, stdin) }
+func (in *ScoreInput) Complete(stdin tool.Stdin) error {
+	return fromStdin(&in.File, &in.Verdicts, stdin)
+}
 
 // ScoreCritic answers one call of score_critic.
 func ScoreCritic(_ context.Context, call *tool.Call, in ScoreInput) (results.Result, error) {

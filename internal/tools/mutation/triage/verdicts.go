@@ -10,7 +10,6 @@ import (
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/term"
 
 	"probe/internal/base/bounded"
 	"probe/internal/base/charset"
@@ -34,19 +33,21 @@ type Verdict struct {
 }
 
 // fromStdin reads the verdicts that only the calling process can, if no other source is given.
-func fromStdin(file *string, given *[]Verdict, stdin *os.File) (err error) {
-	if info, statErr := os.Stat(*file); statErr == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		stdin, err = os.Open(*file)
+func fromStdin(file *string, given *[]Verdict, stdin tool.Stdin) error {
+	name := "/dev/stdin"
+	if info, err := os.Stat(*file); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		pipe, err := os.Open(*file)
 		if err != nil {
 			return unreadable(err)
 		}
-		defer func() { _ = stdin.Close() }()
-	} else if *file != "-" && (*file != "" || term.IsTerminal(int(stdin.Fd()))) {
+		defer func() { _ = pipe.Close() }()
+		name, stdin.Reader = *file, pipe
+	} else if *file != "-" && (*file != "" || stdin.IsTerminal) {
 		return nil
 	}
 	text, err := maxAnswerBytes.Read(stdin)
 	if err != nil {
-		return unreadable(fmt.Errorf("%s: %w", stdin.Name(), err))
+		return unreadable(fmt.Errorf("%s: %w", name, err))
 	}
 	*file = ""
 	*given, err = decode(text)

@@ -1,4 +1,4 @@
-package project
+package place
 
 import (
 	"os"
@@ -15,7 +15,7 @@ func TestFolderThatIsYetToBeMadeIsNamedWithoutLinks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := withoutLinks(dir + "/link/probe/slot"); got != dir+"/probe/slot" {
+	if got := WithoutLinks(dir + "/link/probe/slot"); got != dir+"/probe/slot" {
 		t.Errorf("got %s", got)
 	}
 }
