@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,11 @@ func TestAMigrationSelectsByTableOnAServer(t *testing.T) {
 		all := []string{"Updates", "Deletes", "View", "Trigger"}
 		selects("// More.", `config(['database.connections.'.DB::getDefaultConnection().'.database' => '`+d.name+`']); DB::purge(); DB::statement('create table made (a int)');`, all...)
 		selects("// More.", `DB::statement('create table `+d.name+`.made (a int)');`, all...)
+		selects("// More.", `DB::getPdo()->exec('create table `+d.name+`.made (a int)');`, all...)
+		selects("// More.", `DB::getPdo()->exec('create database `+d.name+`_made');`, all...)
+		if slices.Contains(d.others(), d.name+"_made") {
+			t.Error("the reference migration has made a database")
+		}
 		selects("cascadeOnDelete", "restrictOnDelete", "Deletes")
 		p.probe("failed", "run_affected").want("value.ran", "=", "1")
 	})

@@ -87,6 +87,9 @@ func (v *Validator) Changes(file string) (changes []input.Change) {
 				broken = append(broken, input.Change{Key: fact.Key, Was: fact.Value, Is: v.present.Value(fact.Key, fact.Value)})
 			}
 		}
+		if len(broken) == 0 {
+			broken = v.enteredSince(file, i)
+		}
 		if i == 0 || (len(broken) < len(changes) && !v.isExpired(r)) {
 			changes = broken
 		}
@@ -98,6 +101,9 @@ func (v *Validator) find(file string) int {
 	at, known := v.valid[file]
 	if !known {
 		at = slices.IndexFunc(v.cache.files[file], v.recordHolds)
+		if at > 0 && len(v.enteredSince(file, at)) > 0 {
+			at = -1
+		}
 		v.valid[file] = at
 	}
 	return at

@@ -20,6 +20,9 @@ func (k Key) Body() (file, name string) {
 	return k.Name[:max(at, 0)], k.Name[at+1:]
 }
 
+// IsBody reports whether the key is a body that the test has entered, in the record's own run or before.
+func (k Key) IsBody() bool { return k.Kind == Body || k.Kind == EarlierBody }
+
 // IsContent reports whether the key says that a test loaded or read the file that it names, be it whole or by its shape.
 func (k Key) IsContent() bool { return k.Kind == File || k.Kind == Shape }
 
@@ -92,7 +95,10 @@ func (v *Values) body(key Key) string {
 }
 
 // HasBody reports whether the file still has the body.
-func (v *Values) HasBody(key Key) bool { return v.Value(key) != Absent && v.Value(key) != removed }
+func (v *Values) HasBody(key Key) bool { return BodyExists(v.Value(key)) }
+
+// BodyExists reports whether the value is that of a body which its file has.
+func BodyExists(value string) bool { return value != Absent && value != removed }
 
 // MustCompile reports whether a recorded Shape holds if, and only if, its file compiles: the file has changed, and its shape has not.
 func (v *Values) MustCompile(key Key, was string) bool {

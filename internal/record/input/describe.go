@@ -39,7 +39,7 @@ func (c Change) String() string {
 		return name + " changed, and does not compile without a complaint"
 	case kind == Methods:
 		return fmt.Sprintf("%s changed (%s)", c.Key.Describe(), listWords(differingMethods(c.Was, c.Is)))
-	case kind == Body && (c.Is == removed || c.Is == Absent):
+	case c.Key.IsBody() && !BodyExists(c.Is):
 		return c.Key.Describe() + " was removed"
 	case kind == Exists && c.Was == Absent:
 		return name + " was added"

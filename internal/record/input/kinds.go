@@ -17,13 +17,15 @@ const (
 	// Shape is all of a PHP file but the bodies of its functions, and Body is one of those. See package outline.
 	Shape
 	Body
+	// EarlierBody is a Body that the test entered in an earlier run, and may enter again by chance.
+	EarlierBody
 	// Signatures is those of a class's ordinary methods, which its Shape leaves out. Methods is the same,
 	// for a test that did not list them: a change counts only if the test could have found that method.
 	Signatures
 	Methods
 	// Link is a symbolic link's target.
 	Link
-	// Translation is what a language file has under one key. Its name is the path, a tab and the key.
+	// Translation is what a language file has under one key. Its name is the path, a tab and the key. See TranslationFact.
 	Translation
 
 	// Variable is one environment variable, and AllVariables the whole environment.
@@ -161,8 +163,12 @@ func init() {
 			prefix: "list:", class: classPath, rank: rankPath, value: (*Values).onDisk,
 			describe: named("the list of files in "), followsEdit: (*Edit).isInFolder,
 		},
-		Shape:      {prefix: "shape:", rank: rankPath, value: (*Values).shape, touchedBy: pathEdited("loads or reads ")},
-		Body:       {prefix: "body:", rank: rankPath, value: (*Values).body, describe: describeBody},
+		Shape: {prefix: "shape:", rank: rankPath, value: (*Values).shape, touchedBy: pathEdited("loads or reads ")},
+		Body:  {prefix: "body:", rank: rankPath, value: (*Values).body, describe: describeBody},
+		EarlierBody: {
+			prefix: "earlier-body:", rank: rankPath, value: (*Values).body,
+			describe: func(name string) string { return describeBody(name) + ", which it entered in an earlier run," },
+		},
 		Signatures: {prefix: "signatures:", rank: rankPath, value: (*Values).signatures, describe: named("the list of methods in ")},
 		Methods:    {prefix: "methods:", rank: rankPath, value: (*Values).methods, describe: named("the list of methods in ")},
 		Link: {

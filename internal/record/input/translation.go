@@ -9,11 +9,22 @@ import (
 	"probe/internal/record/language"
 )
 
-// TranslationOf is the key for what a language file has under a key of its own.
-func TranslationOf(file, key string) Key { return Translation.Of(file + "\t" + key) }
+// maskedMark stands before a translation's key that is stored masked.
+const maskedMark = "\t"
 
-// TranslationValue is the value of that key.
-func TranslationValue(lines *language.Lines, key string) string {
+// TranslationFact is what a language file has under a key. A key that the file does not spell out is masked.
+func TranslationFact(file string, lines *language.Lines, key string) (_ Key, value string) {
+	if !lines.Spells(key) || strings.HasPrefix(key, maskedMark) {
+		key = maskedMark + language.Mask(key)
+	}
+	return Translation.Of(file + "\t" + key), translationValue(lines, key)
+}
+
+func translationValue(lines *language.Lines, key string) string {
+	key, isMasked := strings.CutPrefix(key, maskedMark)
+	if isMasked {
+		lines = lines.Masked()
+	}
 	text, found := lines.Find(key)
 	if !found {
 		return Absent + text
@@ -50,11 +61,14 @@ func (v *Values) translation(key Key) string {
 	if lines == nil {
 		return ""
 	}
-	return TranslationValue(lines, name)
+	return translationValue(lines, name)
 }
 
 func describeTranslation(name string) string {
 	file, key, _ := strings.Cut(name, "\t")
+	if strings.HasPrefix(key, maskedMark) {
+		return "a translation that it missed in " + file
+	}
 	return fmt.Sprintf("the translation '%s' in %s", key, file)
 }
 

@@ -6,6 +6,7 @@ package language
 import (
 	"encoding/json"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -14,6 +15,9 @@ type Lines struct {
 	root entry
 	// flat means that a dot in a key does not lead into a group, as in a JSON file.
 	flat bool
+
+	masking sync.Once
+	masked  *Lines
 }
 
 // entry is a line, or a group of them. text is equal whenever the content is.

@@ -41,7 +41,11 @@ func TestAKeyChangesWithWhatLaravelMayFindUnderIt(t *testing.T) {
 		{"it's", ``, `'it\'s' => 'x'`, true},
 	} {
 		find := func(members string) string {
-			text, _ := Parse("a.php", []byte("<?php return ["+members+"];")).Find(c.key)
+			lines := Parse("a.php", []byte("<?php return ["+members+"];"))
+			text, _ := lines.Find(c.key)
+			if masked, _ := lines.Masked().Find(Mask(c.key)); masked != text {
+				t.Errorf("%s in [%s] is %q when masked, want %q", c.key, members, masked, text)
+			}
 			return text
 		}
 		if (find(c.was) != find(c.is)) != c.changes {

@@ -42,6 +42,7 @@ func (r *Recorder) RecordsOf(ctx context.Context, outcome schedule.Outcome) (_ *
 		if err == nil && isObserved {
 			var rest map[input.Key]string
 			rest, changed = after.rest(seen)
+			maps.Copy(rest, r.earlierBodies(unit.Paths(), seen.inputs))
 			made.Inputs = r.draft.Facts(rest, seen.inputs)
 		}
 		switch {

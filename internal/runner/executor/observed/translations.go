@@ -17,7 +17,8 @@ func (b builder) addTranslations() {
 			continue
 		}
 		for _, key := range used.Keys {
-			b.observation.Facts[input.TranslationOf(name, key)] = input.TranslationValue(lines, key)
+			translation, value := input.TranslationFact(name, lines, key)
+			b.observation.Facts[translation] = value
 		}
 	}
 }

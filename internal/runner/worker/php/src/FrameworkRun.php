@@ -211,7 +211,7 @@ final class FrameworkRun
         $stored = "$databases->prepared/sqlite-$databases->token-";
         $copies = new SqliteCopies($root, $this->slot->scratch, $stored, $lasts);
         Isolation::install($hooks, $loader, $appPaths, $root, $copies, new SqliteNames($root, $this->slot->folder, $stored, $databases->restart));
-        FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch);
+        FrameworkStorage::install($hooks, $appPaths, $this->slot->scratch, $this->recorder === null && $this->substitute === null ? $call : '');
         new ProcessHooks($hooks);
         TestDatabases::install($hooks, $databases, $this->slot, $this->setup->vendor, $this->recorder);
         if (is_file("$root/artisan")) {

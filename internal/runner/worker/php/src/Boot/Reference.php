@@ -44,7 +44,7 @@ final class Reference
     {
         $this->fingerprint = $state->fingerprint;
         $this->confined = new ConfinedBoot($hooks, $state->slot, $state->databases);
-        $this->migration = $job->migration === null ? null : new ReferenceMigration($hooks, $state, $this->confined->policy);
+        $this->migration = $job->migration === null ? null : new ReferenceMigration($hooks, $state, $this->confined);
         $hooks->around('Illuminate\Foundation\Bootstrap\HandleExceptions', 'handleError', function (Closure $original, array $arguments): mixed {
             $this->hear(...array_slice($arguments, 0, 3));
 

@@ -30,11 +30,17 @@ final class Commits
     /** @return string|null the first words of the statement */
     public static function firstIn(string $sql, string $driver): ?string
     {
-        [$notCode, $statements] = self::isMySql($driver) ? [self::NOT_MYSQL_CODE, self::ASKED.'|'.self::UNASKED] : [self::NOT_CODE, self::ASKED];
+        $statements = self::isMySql($driver) ? self::ASKED.'|'.self::UNASKED : self::ASKED;
 
         // PostgreSQL never rolls a sequence back.
         $pattern = "/(?|(?:^|;)\\s*($statements)\\b|\\b(setval)\\s*\\()/i";
 
-        return preg_match($pattern, preg_replace($notCode, ' ', $sql) ?? $sql, $found) ? strtolower($found[1]) : null;
+        return preg_match($pattern, self::codeOf($sql, $driver), $found) ? strtolower($found[1]) : null;
+    }
+
+    /** The SQL without its strings, quoted names and comments. */
+    public static function codeOf(string $sql, string $driver): string
+    {
+        return preg_replace(self::isMySql($driver) ? self::NOT_MYSQL_CODE : self::NOT_CODE, ' ', $sql) ?? $sql;
     }
 }

@@ -55,8 +55,11 @@ final class ConfinedBoot
         return Application::getInstance();
     }
 
-    /** An SQLite file that the config files name is a copy by now. One that a provider names as it boots is the real one. */
-    private function isStandIn(Connection $connection): bool
+    /**
+     * Whether the database is the slot's own. An SQLite file that the config files name is a copy by now.
+     * One that a provider names as it boots is the real one.
+     */
+    public function isStandIn(Connection $connection): bool
     {
         if ($connection->getDriverName() !== 'sqlite') {
             return $this->databases->owns($connection->getDatabaseName());

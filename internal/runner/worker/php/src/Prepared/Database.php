@@ -74,8 +74,7 @@ final class Database
         if ($objection !== null || $this->probes === null) {
             throw new RuntimeException($objection ?? 'prepared.database is off');
         }
-        (fn (): object => $this->getArtisan())->call($app[Kernel::class]);
-        $builder = new Builder($this->state, $app, $request, new Surroundings($this->state, $app, $request));
+        $builder = new Builder($this->state, $app, $request, $this->surroundings($app, $request));
 
         return $builder->migrate($this->probes) === 0 ? $builder : throw new RuntimeException("$request->command failed");
     }
@@ -110,10 +109,7 @@ final class Database
         if ($objection !== null) {
             return $this->giveWay($request, $objection);
         }
-        // Artisan constructs the app's commands, which can fail a test but is no part of the migration.
-        (fn (): object => $this->getArtisan())->call($app[Kernel::class]);
-
-        $now = new Surroundings($this->state, $app, $request);
+        $now = $this->surroundings($app, $request);
         $image = FileStream::unseen(static fn (): ?Image => $store->find($now));
         if ($image === null) {
             return $this->build($app, $request, $now, $store, $probes);
@@ -128,6 +124,14 @@ final class Database
         }
 
         return $this->load($app, $image) ? 0 : $this->build($app, $request, $now, $store, $probes);
+    }
+
+    private function surroundings(Application $app, Request $request): Surroundings
+    {
+        // Artisan constructs the app's commands, which can fail a test but is no part of the migration.
+        (fn (): object => $this->getArtisan())->call($app[Kernel::class]);
+
+        return new Surroundings($this->state, $app, $request);
     }
 
     private function load(Application $app, Image $image): bool

@@ -26,7 +26,7 @@ final class ObservedInputs
     public const CHANGED = -1;
 
     /** Laravel's own scratch space, which holds nothing that a test is written against. */
-    private const SCRATCH = 'storage/logs|storage/framework/(cache|sessions|testing|views)|\.phpunit\.cache|\.phpunit\.result\.cache';
+    private const SCRATCH = 'storage/logs|storage/framework/(cache$|cache/(data|facade-[^/]*)|sessions|testing|views)|\.phpunit\.cache|\.phpunit\.result\.cache';
 
     private const NEVER_LISTED = ['.', '..', '.git', '.probe', '.phpunit.cache', '.phpunit.result.cache'];
 

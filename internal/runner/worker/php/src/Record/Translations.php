@@ -22,6 +22,9 @@ final class Translations
     /** The translator's methods that touch its lines. Each is hooked, or gives none of them away. */
     private const KNOWN = ['has', 'get', 'getLine', 'addLines', 'load', 'isLoaded', 'setLoaded'];
 
+    /** Most apps have no file of their own for these. */
+    private const LARAVELS_GROUPS = ['auth', 'pagination', 'passwords', 'validation'];
+
     /** A script with only these tokens gives the same value wherever it is compiled. */
     private const LITERAL = [
         T_RETURN, T_DECLARE, T_ARRAY, T_CONSTANT_ENCAPSED_STRING, T_LNUMBER, T_DOUBLE_ARROW, T_CLOSE_TAG,
@@ -44,6 +47,9 @@ final class Translations
 
     /** The group that Laravel's own loader is loading. */
     private ?string $loading = null;
+
+    /** The name of the group that any loader is loading. For a sentence, that is its text up to the first dot. */
+    private ?string $sought = null;
 
     /** @var array<string, bool> for each class of translator, whether it reads its lines only in the known ways */
     private array $plain = [];
@@ -90,12 +96,13 @@ final class Translations
     /** @param list<mixed> $arguments */
     private function load(Closure $original, array $arguments, Translator $translator): mixed
     {
-        $outer = $this->loading;
+        $outer = [$this->loading, $this->sought];
+        $this->sought = is_string($arguments[1]) && ! in_array($arguments[1], self::LARAVELS_GROUPS, true) ? $arguments[1] : null;
         $this->loading = $this->isPlain($translator) ? self::group($arguments) : null;
         try {
             return $original(...$arguments);
         } finally {
-            $this->loading = $outer;
+            [$this->loading, $this->sought] = $outer;
         }
     }
 
@@ -119,6 +126,9 @@ final class Translations
      */
     private function exists(Closure $original, array $arguments): mixed
     {
+        if ($this->sought !== null && is_string($arguments[0]) && $this->missesGroup($arguments[0], $this->sought)) {
+            return false;
+        }
         if ($this->loading === null || ! is_string($arguments[0]) || ! str_ends_with($arguments[0], '.json')) {
             return $original(...$arguments);
         }
@@ -127,6 +137,26 @@ final class Translations
             $this->observed->look($arguments[0], ObservedInputs::FOUND);
 
             return $original(...$arguments);
+        });
+    }
+
+    /** Whether the path is that of a group with no file. It would spell out the text, so the test depends on the folder's listing instead. */
+    private function missesGroup(string $path, string $group): bool
+    {
+        return str_ends_with($path, "/$group.php") && FileStream::unseen(function () use ($path, $group): bool {
+            if (file_exists($path)) {
+                return false;
+            }
+            $folder = substr($path, 0, -strlen("/$group.php"));
+            foreach (array_slice(explode('/', $group), 0, -1) as $name) {
+                if (! is_dir("$folder/$name")) {
+                    break;
+                }
+                $folder .= "/$name";
+            }
+            $this->observed->list($folder, is_dir($folder) ? (@scandir($folder) ?: []) : []);
+
+            return true;
         });
     }
 
@@ -211,7 +241,7 @@ final class Translations
     }
 
     /**
-     * A record spells out its keys, and an app may translate any text, such as an error with a password in it.
+     * A record has a fast hash of each key that was missed, and an app may translate any text, such as an error with a password in it.
      *
      * @param  list<string>  $keys
      */

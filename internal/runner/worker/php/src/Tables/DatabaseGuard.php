@@ -7,6 +7,8 @@ namespace Probe\Worker\Tables;
 use Closure;
 use Illuminate\Database\Connection;
 use Probe\Worker\Confine\Commits;
+use Probe\Worker\Confine\Native\HeldPdo;
+use Probe\Worker\Confine\Native\Hold;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Laravel\Sql;
 use Probe\Worker\Prepared\Database\Migration;
@@ -24,12 +26,9 @@ final class DatabaseGuard
     /** @var array<string, mixed>|null the settings of the only connection that may be used, while the work runs */
     private ?array $settings = null;
 
-    /** @var list<string> patterns for the statements that are refused */
-    private array $forbidden = [];
-
     public function __construct(Hooks $hooks)
     {
-        foreach (['getPdo', 'getReadPdo', 'getRawPdo'] as $method) {
+        foreach (['getPdo', 'getReadPdo', 'getRawPdo', 'getRawReadPdo'] as $method) {
             $hooks->around(Connection::class, $method, function (Closure $original, array $arguments, Connection $connection): mixed {
                 // The name is not enough, since a migration can point it at another database.
                 if ($this->settings !== null && $connection->getConfig() !== $this->settings) {
@@ -37,20 +36,13 @@ final class DatabaseGuard
                 }
 
                 return $original();
-            });
+            }, required: $method !== 'getRawReadPdo');
         }
-        $hooks->around(Connection::class, 'run', function (Closure $original, array $arguments): mixed {
-            foreach ($this->forbidden as $pattern) {
-                if (preg_match($pattern, (string) $arguments[0]) !== 0) {
-                    $this->refuse('run a statement that reaches past the database');
-                }
-            }
-
-            return $original(...$arguments);
-        });
     }
 
     /**
+     * The SQL is checked as it reaches a PDO object, so it does not matter whether it came through Laravel.
+     *
      * @template T
      *
      * @param  Closure(): T  $work
@@ -58,12 +50,36 @@ final class DatabaseGuard
      */
     public function around(Connection $connection, Closure $work): mixed
     {
+        // This also connects, which may have Probe create the database.
+        $pdo = $connection->getPdo();
+        if (! in_array(HeldPdo::class, class_uses_recursive($pdo), true)) {
+            $this->refuse('use a connection whose statements cannot be checked');
+        }
         $others = Commits::isMySql($connection->getDriverName()) ? [self::otherMysqlDatabases($connection)] : [];
-        [$this->settings, $this->forbidden] = [$connection->getConfig(), [Migration::BEYOND_THE_DATABASE, self::ON_FILES_OR_RIGHTS, ...$others]];
+        $this->settings = $connection->getConfig();
+        Hold::$inspect = function (string $sql) use ($connection, $others): void {
+            $this->check($sql, $connection, [Migration::BEYOND_THE_DATABASE, self::ON_FILES_OR_RIGHTS, ...$others]);
+        };
         try {
             return $work();
         } finally {
-            [$this->settings, $this->forbidden] = [null, []];
+            [$this->settings, Hold::$inspect] = [null, null];
+        }
+    }
+
+    /** @param list<string> $forbidden patterns */
+    private function check(string $sql, Connection $connection, array $forbidden): void
+    {
+        // Laravel sends this whenever it connects to MySQL.
+        if ($sql === "use `{$connection->getDatabaseName()}`;") {
+            return;
+        }
+        // A comment may stand before a statement, and a string may be the body of a routine.
+        $code = Commits::codeOf($sql, $connection->getDriverName());
+        foreach ($forbidden as $pattern) {
+            if (preg_match($pattern, $sql) !== 0 || preg_match($pattern, $code) !== 0) {
+                $this->refuse('run a statement that reaches past the database');
+            }
         }
     }
 

@@ -6,10 +6,9 @@ namespace Probe\Worker\Tables;
 
 use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Foundation\Application;
-use Probe\Worker\Confine\Policy;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Laravel\ConfinedBoot;
 use Probe\Worker\Prepared\Database\Builder;
-use Probe\Worker\Prepared\Database\Copiers;
 use Probe\Worker\Prepared\Database\Request;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Record\FileStream;
@@ -23,7 +22,7 @@ final class ReferenceMigration
 
     private readonly DatabaseGuard $guard;
 
-    public function __construct(Hooks $hooks, private readonly State $state, private readonly Policy $policy)
+    public function __construct(Hooks $hooks, private readonly State $state, private readonly ConfinedBoot $confined)
     {
         $this->guard = new DatabaseGuard($hooks);
     }
@@ -49,20 +48,20 @@ final class ReferenceMigration
         $app = Application::getInstance();
         $this->startEmpty($app);
         $connection = $app['db']->connection();
-        // A file that a provider names as it boots has no copy, and the tests may have switched to another before they migrated.
-        if ($connection->getDriverName() === 'sqlite' && ! Copiers::isInMemory($connection) && ! str_starts_with($connection->getDatabaseName(), "{$this->state->slot->scratch}/")) {
+        // The tests may have switched to another database before they migrated.
+        if (! $this->confined->isStandIn($connection)) {
             throw new RuntimeException("the database is not the runner's own");
         }
         $request = new Request(static fn (): int => $app[Kernel::class]->call($command, $options), $command, $options);
         ob_start();
         try {
             $watch = fn (): Builder => $this->state->database->watch($app, $request);
-            $watched = $this->policy->around($app['filesystem'], fn (): Builder => $this->guard->around($connection, $watch));
+            $watched = $this->confined->policy->around($app['filesystem'], fn (): Builder => $this->guard->around($connection, $watch));
         } finally {
             $printed = ob_get_clean();
         }
         [$effects, $reads] = FileStream::unseen(static fn (): array => [$watched->effects(), $watched->settingsRead()]);
-        if ($effects === null || $printed !== '' || $this->guard->refused !== null || $this->policy->refused !== null) {
+        if ($effects === null || $printed !== '' || $this->guard->refused !== null || $this->confined->policy->refused !== null) {
             throw new RuntimeException('the migrations do more than change the database');
         }
         $schema = Schemas::read($app['db']->connection()) ?? throw new RuntimeException('the database cannot be told apart by table');

@@ -18,14 +18,14 @@ trait HeldPdo
 
     public function exec(string $statement): int|false
     {
-        Hold::on($this)?->admit($this, $statement);
+        Hold::sending($this, $statement);
 
         return parent::exec($statement);
     }
 
     public function query(string $query, ?int $fetchMode = null, mixed ...$fetchModeArgs): PDOStatement|false
     {
-        Hold::on($this)?->admit($this, $query);
+        Hold::sending($this, $query);
 
         return parent::query($query, $fetchMode, ...$fetchModeArgs);
     }
@@ -33,7 +33,7 @@ trait HeldPdo
     /** @param array<int, mixed> $options */
     public function prepare(string $query, array $options = []): PDOStatement|false
     {
-        Hold::on($this)?->admit($this, $query);
+        Hold::sending($this, $query);
 
         return parent::prepare($query, $options);
     }

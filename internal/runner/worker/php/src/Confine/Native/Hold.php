@@ -30,6 +30,9 @@ final class Hold
     /** Says how to keep a change on purpose. */
     public static ?string $advice = null;
 
+    /** @var (Closure(string): void)|null sees the SQL of every object, held or not, and throws to refuse it */
+    public static ?Closure $inspect = null;
+
     /** @var WeakMap<PDO, self>|null */
     private static ?WeakMap $all = null;
 
@@ -66,6 +69,13 @@ final class Hold
         $all[$pdo] = new self(! $isLaravels && ! $isSlots, $copy === null ? null : (int) getmypid());
 
         return $copy === null ? $dsn : "sqlite:$copy";
+    }
+
+    /** An object is about to run or prepare SQL. */
+    public static function sending(PDO $pdo, string $sql): void
+    {
+        self::$inspect?->__invoke($sql);
+        self::on($pdo)?->admit($pdo, $sql);
     }
 
     /** Null while the object may do as it likes. */
