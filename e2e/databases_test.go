@@ -64,9 +64,11 @@ func TestServerDatabaseIsMigratedOnceAndRebuilt(t *testing.T) {
 		p.wantRecorded("spared")
 
 		for name, harm := range map[string]string{
-			"Row":    `DB::connection('second')->table('tags')->update(['name' => 'leaked']);`,
-			"Count":  `DB::statement(DB::getDriverName() === 'pgsql' ? "select setval('notes_id_seq', 50, false)" : 'alter table notes auto_increment = 50');`,
-			"Schema": `DB::commit(); DB::statement('create table stray (id int)'); DB::statement('alter table notes drop column body');`,
+			"Row":     `DB::connection('second')->table('tags')->update(['name' => 'leaked']);`,
+			"Count":   `DB::statement(DB::getDriverName() === 'pgsql' ? "select setval('notes_id_seq', 50, false)" : 'alter table notes auto_increment = 50');`,
+			"Setting": `DB::commit(); DB::statement('alter database '.DB::getDatabaseName().(DB::getDriverName() === 'pgsql' ? " set timezone = 'Asia/Tokyo'" : ' collate latin1_bin'));`,
+			"Grant":   `DB::commit(); DB::getDriverName() === 'pgsql' && DB::statement('alter default privileges grant select on tables to public');`,
+			"Schema":  `DB::commit(); DB::statement('create table stray (id int)'); DB::statement('alter table notes drop column body');`,
 		} {
 			p.probe("passed", "run_affected", p.databaseTest(name, "use RefreshDatabase;", harm+`$this->assertTrue(true);`))
 			p.wantFresh("spared")
@@ -422,6 +424,35 @@ func TestServerCommitReachesNoLaterTestFile(t *testing.T) {
 	})
 }
 
+func TestServerTestThatFindsRowsDependsOnTheCodeThatMadeThem(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, kind string) {
+		p := newDatabase(t, kind, "").project(defaultStack(t).aboutPHP())
+		p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+		must(t, os.Remove(p.path("tests/FreshTest.php")))
+		names := func(first, unused string) {
+			p.write("app/Names.php", `<?php namespace App; class Names { static function first() { return '`+first+`'; } static function unused() { return '`+unused+`'; } }`)
+		}
+		names("red", "a")
+		p.write(tagsMigration, strings.Replace(p.read(tagsMigration), `"it's"`, `App\Names::first()`, 1))
+		for _, name := range []string{"One", "Two"} {
+			p.databaseTest(name, `use Illuminate\Foundation\Testing\DatabaseTransactions;`, `$this->assertSame('red', DB::table('tags')->value('name'));`)
+		}
+		p.probe("passed", "run_affected")
+		names("red", "b")
+		p.wantDue()
+		names("blue", "a")
+		p.probe("failed", "run_affected").want("value.failed", "=", "2")
+
+		// The same where a run that does not record has filled the database.
+		names("red", "a")
+		p.probe("passed", "run_affected", "--all")
+		p.probe("passed", "run_affected")
+		names("blue", "a")
+		p.wantDue("One", "Two")
+	})
+}
+
 func TestServerProviderThatQueriesAsItBootsFindsItsTable(t *testing.T) {
 	t.Parallel()
 	onEachServer(t, func(t *testing.T, kind string) {
@@ -449,7 +480,11 @@ func TestServerDatabaseThatOnlyTestsWriteToIsCopied(t *testing.T) {
 			legacy.sql("create view z as select * from notes; create view a as select * from z; create trigger t before insert on notes for each row set new.id = 8")
 			t.Cleanup(func() { _, _ = legacy.server.SQL(context.Background(), legacy.name, "drop view a, z") })
 		}
+		if driver == dbserver.Postgres {
+			legacy.sql("alter database " + legacy.name + " set search_path = 'a b', public; alter database " + legacy.name + " set shop.tenant = 'north'")
+		}
 		const writes = `$notes = fn () => DB::connection('legacy')->table('notes');
+			DB::connection('legacy')->getDriverName() === 'pgsql' && $this->assertSame('north', DB::connection('legacy')->selectOne("select current_setting('shop.tenant') as it")->it);
 			$this->assertSame(['precious'], $notes()->pluck('body')->all());
 			$notes()->delete(); $notes()->insert(['body' => 'new']);
 			DB::connection('legacy')->getDriverName() === 'pgsql' || $this->assertEquals([8], DB::connection('legacy')->table('a')->pluck('id')->all());`

@@ -13,6 +13,7 @@ use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Prepared\Database\Builder;
 use Probe\Worker\Prepared\Database\Copiers;
 use Probe\Worker\Prepared\Database\Fakes;
+use Probe\Worker\Prepared\Database\Fillings;
 use Probe\Worker\Prepared\Database\Fitness;
 use Probe\Worker\Prepared\Database\Image;
 use Probe\Worker\Prepared\Database\Probes;
@@ -40,14 +41,18 @@ final class Database
 
     private readonly Fakes $fakes;
 
+    /** Only a fork that runs tests has them. */
+    private readonly ?Fillings $fillings;
+
     private bool $hasMigrated = false;
 
-    public function __construct(Hooks $hooks, private readonly State $state, bool $on)
+    public function __construct(Hooks $hooks, private readonly State $state, bool $on, bool $runsTests)
     {
         $hooks->around('Illuminate\Foundation\Testing\Concerns\InteractsWithConsole', 'artisan', $this->artisan(...), required: false);
         $this->fakes = new Fakes($hooks);
         $this->store = $on ? new Store($state) : null;
         $this->probes = $on ? new Probes($hooks) : null;
+        $this->fillings = $runsTests ? new Fillings($hooks, $state) : null;
         if ($on) {
             Syncing::skipInMigrations($hooks);
         }
@@ -92,6 +97,9 @@ final class Database
         $forEachTest = $trait[1] === 'DatabaseMigrations' || $arguments[0] === 'migrate';
         $request = new Request($migrate, $arguments[0], $arguments[1] ?? [], $testCase, $forEachTest || $this->hasMigrated);
         $this->hasMigrated = true;
+        if ($request->command === 'migrate:fresh' && ! isset($request->options['--database'])) {
+            $this->fillings?->startAfresh();
+        }
         $tables = $this->state->recorder?->tables;
         $answer = fn (): int => $tables?->migrate($request, $trait[1] === 'RefreshDatabase', fn (): int => $this->answer($request)) ?? $this->answer($request);
 
@@ -143,6 +151,7 @@ final class Database
         }
         $app['migrator']->requireFiles($image->classes);
         $this->state->recorder?->replay($image->trace ?? throw new LogicException('an image without a trace cannot serve a test that is recorded'), $image->code);
+        $this->fillings?->addImage($image);
         $this->count('used', $image);
 
         return true;

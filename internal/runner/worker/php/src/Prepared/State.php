@@ -14,6 +14,7 @@ use Probe\Worker\Protocol\FrameworkJob;
 use Probe\Worker\Protocol\Setup;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
+use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Servers\Databases;
 
@@ -69,7 +70,7 @@ final class State
         if (in_array('boot', $on, true)) {
             Boot::install($hooks);
         }
-        $this->database = new Database($hooks, $this, in_array('database', $on, true));
+        $this->database = new Database($hooks, $this, in_array('database', $on, true), $job instanceof TestsJob);
         if ($job->setup->profile) {
             $hooks->around('Illuminate\Foundation\Console\Kernel', 'bootstrap', fn (Closure $original): mixed => $this->time('boot', $original), required: false);
         }

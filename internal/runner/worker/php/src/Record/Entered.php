@@ -27,6 +27,21 @@ final class Entered
         return null;
     }
 
+    /**
+     * Runs work, and tells where it entered a body, be that for the first time or not.
+     *
+     * @return array{mixed, list<string>} its result, and the hashes of those files' contents
+     */
+    public function during(Closure $work): array
+    {
+        [$before, $this->bodies] = [$this->bodies, []];
+        try {
+            return [$work(), array_map(strval(...), array_keys($this->bodies))];
+        } finally {
+            $this->bodies = array_replace_recursive($before, $this->bodies);
+        }
+    }
+
     public static function one(): self
     {
         static $one = new self;

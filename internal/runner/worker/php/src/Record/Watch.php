@@ -20,6 +20,9 @@ final class Watch
     /** @var list<string> the scripts that it was the first in this process to include */
     public array $included = [];
 
+    /** @var list<string> the content hashes of the files with markers in which it entered a body */
+    public array $entered = [];
+
     public bool $startedProcess = false;
 
     /** False if the project has a file:// wrapper of its own, so that $touched says nothing. */
@@ -38,7 +41,7 @@ final class Watch
         }
         $observed->startTrace();
         try {
-            $watch->result = $work();
+            [$watch->result, $watch->entered] = Entered::one()->during($work);
         } finally {
             $watch->touched = $observed->endTrace();
             // A mutant that was loaded meanwhile needs the wrapper to stay.

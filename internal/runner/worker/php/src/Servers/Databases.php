@@ -39,6 +39,8 @@ final class Databases
 
     public readonly Copies $copies;
 
+    public readonly Makers $makers;
+
     /**
      * @param  string  $prepared  the folder of stored prepared state
      * @param  string|null  $call  the id of the call, for which copies last. With null, the slot has no copies
@@ -48,6 +50,7 @@ final class Databases
     {
         $this->companions = new Companions($prepared);
         $this->copies = new Copies($prepared);
+        $this->makers = new Makers($prepared);
     }
 
     public static function of(string $root, Slot $slot, ?string $call = null, bool $underAFork = false): self
@@ -152,6 +155,12 @@ final class Databases
         return FileStream::unseen(fn (): bool => file_exists($this->startFile($name)));
     }
 
+    /** @return array<string, true> */
+    public function opened(): array
+    {
+        return $this->opened;
+    }
+
     public function hasOpened(string $name): bool
     {
         return isset($this->opened[$name]);
@@ -180,8 +189,13 @@ final class Databases
         }
         $this->opened[$name] = true;
         $this->connections++;
+        $pdo ??= $connect();
+        $server = isset($this->copied[$name]) ? $this->server($config) : null;
+        if ($server instanceof Postgres) {
+            $server->passOnSettings($pdo);
+        }
 
-        return $pdo ?? $connect();
+        return $pdo;
     }
 
     /** Says that the databases will be fit for use even if this process is killed. */
@@ -249,6 +263,7 @@ final class Databases
             array_map(unlink(...), array_filter([$this->markFile($name), $this->baselineFile($this->defaultFor($name))], file_exists(...)));
         });
         $this->noteOrigin($name, '');
+        $this->makers->forget($name);
         $this->emptyCompanions($name);
         $isCopy = isset($this->copied[$name]) || $this->startsAsCopy($name);
         try {

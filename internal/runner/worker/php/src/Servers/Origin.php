@@ -29,11 +29,14 @@ final class Origin
     /** @var array<string, true> the databases whose files the recorder knows of */
     private array $recorded = [];
 
+    /** @var array<string, true> the databases whose makers have been held against the present files */
+    private array $makersChecked = [];
+
     public function __construct(Hooks $hooks, private readonly Databases $databases, private readonly ?Recorder $recorder)
     {
         $this->inputs = new Inputs;
         $hooks->around(ParallelTesting::class, 'callSetUpTestCaseCallbacks', function (Closure $original, array $arguments, ParallelTesting $parallel): void {
-            $this->check(Application::getInstance(), $parallel);
+            $this->check(Application::getInstance(), $parallel, $arguments[0]);
             $original(...$arguments);
         }, required: false);
         $hooks->around(ParallelTesting::class, 'callTearDownTestCaseCallbacks', function (Closure $original, array $arguments): void {
@@ -44,11 +47,27 @@ final class Origin
         }, required: false);
     }
 
-    private function check(Application $app, ParallelTesting $parallel): void
+    public static function migratesAfresh(object $testCase): bool
+    {
+        return array_intersect(array_map(class_basename(...), class_uses_recursive($testCase)), self::MIGRATING_TRAITS) !== [];
+    }
+
+    private function check(Application $app, ParallelTesting $parallel, object $testCase): void
     {
         $config = Redirect::defaultOf($app);
         $name = $config['database'] ?? null;
-        if ($config === null || ! $this->databases->owns($name) || isset($this->folders[$name])) {
+        if ($config === null || ! $this->databases->owns($name)) {
+            return;
+        }
+        // Only a test that keeps the rows minds what code made them.
+        if (! isset($this->makersChecked[$name]) && ! self::migratesAfresh($testCase)) {
+            $this->makersChecked[$name] = true;
+            if ($this->databases->makers->haveChanged($name)) {
+                $this->databases->spoil($name);
+                unset($this->folders[$name]);
+            }
+        }
+        if (isset($this->folders[$name])) {
             return;
         }
         // The database hooks are where an app seeds, and they fire only for a new database.
@@ -71,7 +90,7 @@ final class Origin
     }
 
     /** @return list<string> the files with the code of the database hooks, which most tests never enter */
-    private static function hookFiles(ParallelTesting $parallel): array
+    public static function hookFiles(ParallelTesting $parallel): array
     {
         $hooks = (fn (): array => [...get_object_vars($this)['setUpTestDatabaseBeforeMigratingCallbacks'] ?? [], ...$this->setUpTestDatabaseCallbacks])->call($parallel);
         $files = array_map(static fn (callable $hook): string => (string) (new ReflectionFunction($hook(...)))->getFileName(), array_filter($hooks, is_callable(...)));
@@ -82,7 +101,7 @@ final class Origin
     /** A test that does not migrate afresh reads none of the files, and still depends on them all. */
     private function record(Recorder $recorder, object $testCase): void
     {
-        if (array_intersect(array_map(class_basename(...), class_uses_recursive($testCase)), self::MIGRATING_TRAITS) !== []) {
+        if (self::migratesAfresh($testCase)) {
             return;
         }
         foreach (array_diff_key($this->folders, $this->recorded) as $name => $folders) {

@@ -49,6 +49,20 @@ final class Postgres extends Server
         }
     }
 
+    /**
+     * Gives a session with a copy what `alter database … set` has set for the original, which neither a template nor a dump passes on.
+     * Only a superuser could set all of those for the copy itself. What the app has set as it connected comes first.
+     */
+    public function passOnSettings(PDO $session): void
+    {
+        Sql::query($session, "select set_config(key, value, false) from (
+            select distinct on (1) split_part(setting, '=', 1) as key, substr(setting, strpos(setting, '=') + 1) as value
+            from pg_db_role_setting join pg_database d on d.oid = setdatabase, unnest(setconfig) setting
+            where datname = {$session->quote($this->configured)} and setrole in (0, (select oid from pg_roles where rolname = session_user))
+            order by 1, setrole desc
+        ) original where lower(key) not in (select lower(name) from pg_settings where source in ('session', 'client') or context <> 'user')");
+    }
+
     public function drop(string $name): void
     {
         self::evict($admin = $this->admin(), $name);

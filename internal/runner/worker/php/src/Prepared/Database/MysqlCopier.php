@@ -50,7 +50,7 @@ final class MysqlCopier implements Copier
 
     public function take(string $name, array $stateBefore): array
     {
-        $copy = ['tables' => $this->tables(), 'programs' => $this->programs(), 'inserts' => []];
+        $copy = ['tables' => $this->tables(), 'programs' => $this->programs(), 'collation' => $this->collation(), 'inserts' => []];
         $size = 0;
         foreach ($this->tableNames() as $table) {
             $copy['inserts'][$table] = $this->inserts($table);
@@ -68,6 +68,9 @@ final class MysqlCopier implements Copier
         try {
             if ($this->programs() !== $copy['programs']) {
                 return false;
+            }
+            if (isset($copy['collation']) && $this->collation() !== $copy['collation']) {
+                $this->pdo()->exec('alter database collate '.Mysql::quote($copy['collation']));
             }
             $tables = $this->tables();
             foreach (array_keys($tables + $copy['tables']) as $table) {
@@ -124,6 +127,12 @@ final class MysqlCopier implements Copier
         }
 
         return $tables;
+    }
+
+    /** The database's own default, which also gives its character set. */
+    private function collation(): string
+    {
+        return (string) $this->rows('select default_collation_name from information_schema.schemata where schema_name = database()')[0][0];
     }
 
     /** @return list<string> */

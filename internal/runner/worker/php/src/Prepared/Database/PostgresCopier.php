@@ -25,6 +25,14 @@ final class PostgresCopier implements Copier
         'class' => 'oid', 'attribute' => 'attrelid', 'attrdef' => 'oid', 'constraint' => 'oid', 'index' => 'indexrelid', 'sequence' => 'seqrelid',
         'trigger' => 'oid', 'rewrite' => 'oid', 'proc' => 'oid', 'type' => 'oid', 'enum' => 'oid', 'policy' => 'oid', 'inherits' => 'inhrelid',
         'namespace' => 'oid', 'extension' => 'oid', 'collation' => 'oid', 'description' => 'objoid', 'largeobject_metadata' => 'oid',
+        'default_acl' => 'oid', 'statistic_ext' => 'oid', 'event_trigger' => 'oid',
+    ];
+
+    /** What belongs to the database, and is in none of those. A clone has the template's schemas, but not its settings or grants. */
+    private const SETTINGS = [
+        "select 'settings', string_agg(setrole || ' ' || setconfig::text, ' ' order by setrole) from pg_db_role_setting join pg_database d on d.oid = setdatabase where datname = current_database()",
+        "select 'grants', datacl::text from pg_database where datname = current_database()",
+        "select 'public', nspowner || ' ' || coalesce(nspacl::text, '') from pg_namespace where nspname = 'public'",
     ];
 
     private const FIRST_OWN_ID = 16384;
@@ -123,7 +131,7 @@ final class PostgresCopier implements Copier
 
     private function state(): string
     {
-        $sums = ["select 'server', system_identifier::text from pg_control_system()"];
+        $sums = ["select 'server', system_identifier::text from pg_control_system()", ...self::SETTINGS];
         foreach (self::CATALOGS as $catalog => $id) {
             $sums[] = "select '$catalog', ".self::SUM." from pg_catalog.pg_$catalog where $id >= ".self::FIRST_OWN_ID;
         }

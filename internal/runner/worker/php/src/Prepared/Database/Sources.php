@@ -6,6 +6,9 @@ namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Console\Command;
 use PhpToken;
+use PHPUnit\Framework\TestCase;
+use Probe\Worker\Record\Markers;
+use Probe\Worker\Record\Watch;
 use Probe\Worker\Suite\Paths;
 use ReflectionClass;
 use ReflectionFunction;
@@ -13,6 +16,9 @@ use ReflectionFunction;
 /** The project's PHP source, for what watching cannot show: PHP does not tell when code that is already loaded runs. */
 final class Sources
 {
+    /** A constant or property of a class whose name is computed, which no marker shows. */
+    private const READS_ANY_CLASS = '/\$\w+::(?!class\b)|\bconstant\s*\(|\bnew\s+[$(]/';
+
     /** @var array<string, string> each file's text, less its comments */
     private array $code = [];
 
@@ -86,6 +92,29 @@ final class Sources
     }
 
     /**
+     * Code can reach a class that is loaded already without naming it. Markers show whether it ran one of its methods.
+     *
+     * @param  array<string>  $ran  the files that are known to have run
+     * @return list<string> the files of the project's loaded classes, other than tests, that the work may have used
+     */
+    public function classesThatMayHaveRun(Watch $watch, array $ran, ?Markers $markers): array
+    {
+        $markersTell = $markers !== null && $this->find($ran, self::READS_ANY_CLASS) === null;
+        $files = [];
+        foreach (self::declared() as $class) {
+            $file = (string) $class->getFileName();
+            if ($class->isAnonymous() || ! $this->isOwn($file) || ! is_file($file) || is_subclass_of($class->name, TestCase::class)) {
+                continue;
+            }
+            if (! $markersTell || ! $markers->hasServed($file) || in_array(hash_file('xxh128', $file), $watch->entered, true)) {
+                $files[$file] = true;
+            }
+        }
+
+        return array_keys($files);
+    }
+
+    /**
      * Opcache serves a script that was included before without a sign, as when a seeder requires its data.
      *
      * @param  array<string>  $files
@@ -117,13 +146,18 @@ final class Sources
         return array_fill_keys([...$names[0], ...$joined[0]], true);
     }
 
+    /** @return list<ReflectionClass<object>> */
+    private static function declared(): array
+    {
+        return array_map(static fn (string $name): ReflectionClass => new ReflectionClass($name), [...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()]);
+    }
+
     /** @return array<string, list<string>> */
     private function index(): array
     {
         $index = [];
-        foreach ([...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()] as $name) {
-            $class = new ReflectionClass($name);
-            $file = (string) $class->getFileName();
+        foreach (self::declared() as $class) {
+            [$name, $file] = [$class->name, (string) $class->getFileName()];
             if ($class->isAnonymous() || ! $this->isOwn($file) || ! is_file($file)) {
                 continue;
             }
