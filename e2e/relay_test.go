@@ -90,6 +90,8 @@ func TestProbeAnswersAsProbeCoordDoes(t *testing.T) {
 		{`$0 'return 7;' > /dev/full`, `(?s)^2\n.*could not be written`, true},
 		{`$0 run_affected --tests=tests/Feature`, `^0\n.*"ran":1`, true},
 		{`GITHUB_ACTIONS=true $0 run_affected --tests=tests/Unit`, `(?s)^1\n.*stderr: ::error file=tests/Unit`, true},
+		{`$0 --tool=run-affected --tests tests/Feature`, `^0\n.*"ran":1`, true},
+		{`$0 pipeline run --json`, `^2\n`, true},
 		{`$0 run_affected --tests=nowhere`, `^2\n.*"usage"`, true},
 		{`PROBE_WORKERS=many $0 'return 1;'`, `^2\n.*"config"`, true},
 		{`$0 formal_check sum.lean`, `"bridge":"lean"`, true},

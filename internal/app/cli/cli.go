@@ -51,6 +51,8 @@ type invocation struct {
 	umask   int
 	// session names an MCP connection.
 	session string
+	// unbound has the commands that have not got their flags yet, each with what gives them.
+	unbound map[*cobra.Command]func()
 
 	project        string
 	cold, noDaemon bool
@@ -96,6 +98,7 @@ func (in *invocation) execute(ctx context.Context, args []string, began time.Tim
 		in.watcher = in.screen.Progress
 	}
 	root := in.root()
+	in.find(root, args...)
 	root.SetArgs(args)
 	root.SetOut(in.stdout)
 	root.SetErr(in.stderr)
@@ -138,7 +141,7 @@ func (in *invocation) root() *cobra.Command {
 	flags.Bool("json", false, "print one JSON object, also on a terminal")
 	root.SetFlagErrorFunc(flagError)
 	in.addTools(root)
-	addShorthandFlags(root)
+	in.addShorthandFlags(root)
 	root.AddCommand(in.serveCommand(), in.mcpCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
 		p, err := project.Find(in.project, "/", in.env)
 		if err != nil {

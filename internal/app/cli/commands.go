@@ -85,10 +85,30 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 	if hyphened := strings.ReplaceAll(t.Name, "_", "-"); hyphened != t.Name {
 		cmd.Aliases = []string{hyphened}
 	}
-	bindFlags(cmd.Flags(), input)
 	if frameworkArguments(input) != nil {
 		cmd.Use += " [flags] [-- ARGS for PHPUnit or Pest]"
 	}
+	if in.relayed == nil {
+		in.bindToolFlags(cmd, t, input)
+	} else {
+		in.unbound[cmd] = func() { in.bindToolFlags(cmd, t, input) }
+	}
+	return cmd
+}
+
+// find returns the command that the arguments name, with its flags. In the daemon, only such a command gets
+// its flags, since binding those of all takes longer than a snippet does.
+func (in *invocation) find(root *cobra.Command, args ...string) *cobra.Command {
+	cmd, _, _ := root.Find(args)
+	if bind := in.unbound[cmd]; bind != nil {
+		delete(in.unbound, cmd)
+		bind()
+	}
+	return cmd
+}
+
+func (in *invocation) bindToolFlags(cmd *cobra.Command, t tool.Tool, input any) {
+	bindFlags(cmd.Flags(), input)
 	if t.Name == suite.Name {
 		cmd.Flags().BoolVar(&in.watching, "watch", false, "run again whenever a file is saved, until Ctrl-C")
 	}
@@ -97,7 +117,6 @@ func (in *invocation) commandFor(t tool.Tool) *cobra.Command {
 		cmd.Flags().BoolVar(&in.cold, "cold", false, "drop everything that is warm first")
 		in.bindFleet(cmd)
 	}
-	return cmd
 }
 
 // runCommand answers a command line that has been parsed into a tool's input.

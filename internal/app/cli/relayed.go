@@ -29,7 +29,7 @@ var errDeclined = errors.New("the call needs a process of its own")
 func answerRelayed(ctx context.Context, call *daemon.Relayed) int {
 	began := time.Now()
 	in := &invocation{
-		env: call.Env, umask: call.Umask, tools: call.Tools(), view: view.Failures(), relayed: call,
+		env: call.Env, umask: call.Umask, tools: call.Tools(), view: view.Failures(), relayed: call, unbound: map[*cobra.Command]func(){},
 		getwd: func() (string, error) { return call.Cwd, nil }, stdin: call.Stdin(), stdout: call.Stdout, stderr: call.Stderr,
 	}
 	if call.StdoutIsTerminal && !wantsJSON(call.Args) {
@@ -40,7 +40,7 @@ func answerRelayed(ctx context.Context, call *daemon.Relayed) int {
 
 // declineUnlessRelayable comes before every command's own action.
 func (in *invocation) declineUnlessRelayable(cmd *cobra.Command, _ []string) error {
-	if in.relayed != nil && cmd.Annotations[relayable] == "" {
+	if in.relayed != nil && (cmd.Annotations[relayable] == "" || in.unbound[cmd] != nil) {
 		return errDeclined
 	}
 	return nil

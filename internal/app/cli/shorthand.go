@@ -19,14 +19,13 @@ func commandFlags() []string { return []string{"status", "stop", "benchmark", "v
 
 // addShorthandFlags gives the root the flags that stand for a command. It also learns which of a snippet's flags
 // take no value, so that the word after one of them is not mistaken for its value.
-func addShorthandFlags(root *cobra.Command) {
+func (in *invocation) addShorthandFlags(root *cobra.Command) {
 	flags := pflag.NewFlagSet("shorthands", pflag.ContinueOnError)
 	flags.String(toolFlag, "", "")
 	for _, name := range commandFlags() {
 		flags.Bool(name, false, "")
 	}
-	snippetCommand, _, _ := root.Find([]string{snippet.Name})
-	snippetCommand.Flags().VisitAll(func(flag *pflag.Flag) {
+	in.find(root, snippet.Name).Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.NoOptDefVal != "" {
 			flags.Bool(flag.Name, false, "")
 		}
@@ -48,7 +47,7 @@ func (in *invocation) runShorthand(root *cobra.Command, args []string) error {
 	if name == "" {
 		return in.withoutCommand(root)
 	}
-	command, _, _ := root.Find([]string{name})
+	command := in.find(root, name)
 	if command == root {
 		_, err := in.tools.Find(name)
 		return err

@@ -41,16 +41,12 @@ func dial(path string) (*connection, error) {
 		return nil, err
 	}
 	syscall.CloseOnExec(fd)
-	c := &connection{fd: fd, socket: os.NewFile(uintptr(fd), path)}
-	c.limitWaits(acceptWait)
-	return c, syscall.Connect(fd, &syscall.SockaddrUnix{Name: path})
-}
-
-// limitWaits has a read or write fail with EAGAIN after that long. Zero means never.
-func (c *connection) limitWaits(limit time.Duration) {
-	wait := syscall.NsecToTimeval(limit.Nanoseconds())
-	_ = syscall.SetsockoptTimeval(c.fd, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &wait)
-	_ = syscall.SetsockoptTimeval(c.fd, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, &wait)
+	// A read that blocked in the kernel would keep Go's monitor thread waking, on a CPU that the call needs.
+	err = syscall.SetNonblock(fd, true)
+	if err == nil {
+		err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: path})
+	}
+	return &connection{fd: fd, socket: os.NewFile(uintptr(fd), path)}, err
 }
 
 // send is safe for concurrent use. If it fails, so does the next read.
@@ -59,10 +55,12 @@ func (c *connection) send(kind Kind, body []byte) {
 }
 
 func (c *connection) relay(request Request) ending {
+	_ = c.socket.SetDeadline(time.Now().Add(acceptWait))
 	c.send(Call, request.Encode())
 	frames := bufio.NewReader(c.socket)
 	kind, _, err := ReadFrame(frames)
-	if errors.Is(err, syscall.EAGAIN) {
+	_ = c.socket.SetDeadline(time.Time{})
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		// From here on the daemon cannot send its acceptance, and so runs nothing. It may just have sent it.
 		_ = syscall.Shutdown(c.fd, syscall.SHUT_RD)
 		kind, _, err = ReadFrame(frames)
@@ -70,7 +68,6 @@ func (c *connection) relay(request Request) ending {
 	if err != nil || (kind != Accepted && kind != AcceptedToLast) {
 		return ending{}
 	}
-	c.limitWaits(0)
 
 	interrupts, resizes := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(interrupts, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

@@ -3,6 +3,7 @@ package worker
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"probe/internal/project/tree"
@@ -42,9 +43,10 @@ func (w *Worker) Unpark() {
 }
 
 // outdatesParked reports whether a fork of the parked process could be served an old script. Only the parent can forget one.
-func (p *process) outdatesParked() bool {
+// Those under own are Probe's, and never change.
+func (p *process) outdatesParked(own string) bool {
 	for path, signature := range p.scripts {
-		if !p.parked.inputs[path] && tree.Stat(path) != signature {
+		if !p.parked.inputs[path] && !strings.HasPrefix(path, own) && tree.Stat(path) != signature {
 			return true
 		}
 	}

@@ -25,6 +25,9 @@ func SourceHash() tree.Hash {
 	return digest.Sum()
 }
 
+// sourceDir is where unpack puts the PHP side. It ends with a slash.
+func sourceDir(dir string) string { return filepath.Join(dir, "php") + "/" }
+
 // unpack writes the PHP side under dir and returns its entry script. The files are dated back,
 // because the worker does not cache a script that was only just written.
 func unpack(dir string) (string, error) {
@@ -52,5 +55,5 @@ func unpack(dir string) (string, error) {
 		}
 		return os.Chtimes(path, past, past)
 	})
-	return filepath.Join(dir, "php", "main.php"), err
+	return sourceDir(dir) + "main.php", err
 }

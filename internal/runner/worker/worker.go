@@ -8,6 +8,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -174,7 +175,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if err := errors.Join(emptyDir(w.Scratch()), os.MkdirAll(w.Temporary(), 0o700)); err != nil {
 		return Exit{}, stateError(err)
 	}
-	if !w.IsParked(request.Point) || (!request.Unchanging && w.parent.outdatesParked()) {
+	if !w.IsParked(request.Point) || (!request.Unchanging && w.parent.outdatesParked(sourceDir(w.dir))) {
 		w.parent.unpark()
 	}
 	fromPoint := w.parent.parked != nil
@@ -285,6 +286,12 @@ func word(on bool) string {
 }
 
 func emptyDir(dir string) error {
+	// Most jobs leave nothing there, and a look costs less than two changes to the disk.
+	if info, err := os.Lstat(dir); err == nil && info.Mode() == fs.ModeDir|0o700 {
+		if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+			return nil
+		}
+	}
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}

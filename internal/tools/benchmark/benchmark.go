@@ -11,6 +11,7 @@ import (
 	"math"
 	"net"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -80,7 +81,8 @@ func Measure(ctx context.Context, call *tool.Call, in Input) (results.Result, er
 	if err != nil {
 		return results.Result{}, err
 	}
-	m := &meter{ctx: ctx, call: call, self: install.Coordinator, samples: defaultSamples}
+	client := call.Env.LookPath(filepath.Join(filepath.Dir(install.Coordinator), "probe"), call.Cwd)
+	m := &meter{ctx: ctx, call: call, self: cmp.Or(client, install.Coordinator), samples: defaultSamples}
 	if in.Samples != nil {
 		m.samples = *in.Samples
 	}

@@ -4,10 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"probe/internal/base/environ"
@@ -19,18 +17,16 @@ import (
 	"probe/internal/runner/executor/fork"
 )
 
-// maxStatWorkers bounds the CPUs that look at the app's files before a snippet.
-const maxStatWorkers = 4
-
 // bootedApp is what a slot knows of the app that its snippets fork from. The app is good only while
 // all that it, or any snippet since, has read is as it was.
 type bootedApp struct {
 	settings task.App
-	env      environ.Env
+	// env is the boot's, and fitting is the last one that was found to differ from it in nothing that matters.
+	env, fitting environ.Env
 	// variables names those that the boot asked for.
 	variables []string
 
-	files map[string]tree.Signature
+	files *fileSet
 	// folders has those of which it matters only that they are there.
 	folders []string
 	// unsettled means that a file may have been written while it was being read.
@@ -45,16 +41,16 @@ type bootedApp struct {
 
 // watch notes a file that was read no earlier than began.
 func (a *bootedApp) watch(path string, began time.Time) {
-	if _, known := a.files[path]; !known {
+	if !a.files.has(path) {
 		signature := tree.Stat(path)
-		a.files[path] = signature
+		a.files.add(path, signature)
 		a.unsettled = a.unsettled || !signature.Predates(began)
 	}
 }
 
 // watchBoot notes all that the boot read.
 func (a *bootedApp) watchBoot(p project.Project, inputs *event.Inputs, began time.Time) {
-	a.variables, a.files = inputs.Variables, map[string]tree.Signature{}
+	a.variables, a.files = inputs.Variables, newFileSet(p.Root)
 	// What the boot wrote itself is newer than the boot, and unsettles nothing.
 	written := map[string]tree.Signature{}
 	for _, path := range inputs.Changed {
@@ -82,7 +78,7 @@ func (a *bootedApp) watchBoot(p project.Project, inputs *event.Inputs, began tim
 
 	for _, path := range read {
 		if signature, own := written[path]; own {
-			a.files[path] = signature
+			a.files.add(path, signature)
 		} else {
 			a.watch(path, began)
 		}
@@ -109,7 +105,7 @@ func (a *bootedApp) outdated(p project.Project, job task.Snippet, env environ.En
 	if a.files == nil {
 		return "", true
 	}
-	changed := changedAmong(a.files)
+	changed := a.files.changed()
 	for _, folder := range a.folders {
 		if tree.Stat(folder) == (tree.Signature{}) {
 			changed = append(changed, folder)
@@ -129,23 +125,9 @@ func (a *bootedApp) outdated(p project.Project, job task.Snippet, env environ.En
 	return "", a.unsettled || (job.RecycleAfter > 0 && a.served >= job.RecycleAfter)
 }
 
-// changedAmong spreads its looks over a few CPUs, since every snippet waits for them.
-func changedAmong(files map[string]tree.Signature) []string {
-	paths := slices.AppendSeq(make([]string, 0, len(files)), maps.Keys(files))
-	parts := slices.Collect(slices.Chunk(paths, len(paths)/min(runtime.GOMAXPROCS(0), maxStatWorkers)+1))
-	var looking sync.WaitGroup
-	for i := range parts {
-		looking.Go(func() {
-			parts[i] = slices.DeleteFunc(parts[i], func(path string) bool { return tree.Stat(path) == files[path] })
-		})
-	}
-	looking.Wait()
-	return slices.Concat(parts...)
-}
-
 // changedVariable names one that may matter to the app and has another value in env, if any does.
 func (a *bootedApp) changedVariable(env environ.Env) string {
-	if slices.Equal(env, a.env) {
+	if slices.Equal(env, a.env) || (a.fitting != nil && slices.Equal(env, a.fitting)) {
 		return ""
 	}
 	was, is := input.HashVariables(a.env), input.HashVariables(env)
@@ -154,5 +136,6 @@ func (a *bootedApp) changedVariable(env environ.Env) string {
 			return name
 		}
 	}
+	a.fitting = env
 	return ""
 }

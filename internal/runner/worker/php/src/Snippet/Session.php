@@ -56,8 +56,8 @@ final class Session
             $this->forkForEach($recorder);
         } else {
             FileStream::uninstall();
+            $this->app?->policy->enterFork();
         }
-        $this->app?->policy->enterFork();
         $this->attempt($this->answer(...));
         $this->end();
     }
@@ -93,9 +93,11 @@ final class Session
         WarmUp::compile($this->job->preload);
         $this->channel->parked($this->cache->takeNewScripts());
 
-        $request = Spare::awaitRequest(new Server($this->cache, parked: true), function (array $scripts): void {
+        $spare = Spare::forkForEach(new Server($this->cache, parked: true), function (array $scripts): void {
             WarmUp::load($this->composer, $scripts);
         });
+        $this->app?->policy->enterFork();
+        $request = $spare->awaitRequest();
         $this->cache->admitFilesOlderThan($request->settled);
         $this->channel->adopt();
         $this->job = $request->snippet();

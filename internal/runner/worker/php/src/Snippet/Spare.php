@@ -21,7 +21,8 @@ final class Spare
     /** It is 0 in the fork itself. */
     private readonly int $pid;
 
-    private function __construct()
+    /** @param  string|null  $earlier  the last request that the parent has read */
+    private function __construct(private readonly ?string $earlier)
     {
         $ends = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: throw new RuntimeException('cannot make a pair of sockets');
         $this->pid = pcntl_fork();
@@ -34,24 +35,24 @@ final class Spare
     }
 
     /**
-     * Returns only in the process that is to act on the request.
+     * Serves the requests, and returns only in a fork that is to act on the next one.
      *
      * @param  Closure(list<string>): void  $share  loads the scripts that a request wants every fork to have
      */
-    public static function awaitRequest(Server $server, Closure $share): Envelope
+    public static function forkForEach(Server $server, Closure $share): self
     {
-        self::rehearse();
-        for ($spare = new self; $spare->pid !== 0; $spare = new self) {
+        Rehearsal::beforeForking();
+        for ($spare = new self(null); $spare->pid !== 0; $spare = new self($line)) {
             $line = fgets($server->requests);
             if ($line === false) {
                 $spare->discard();
                 exit(0);
             }
             $scripts = Envelope::decode($line)->snippet()->scripts;
-            if ($scripts !== [] || $spare->hasEnded()) {
+            if ($scripts !== [] || $spare->isReadable()) {
                 $spare->discard();
                 $share($scripts);
-                $spare = new self;
+                $spare = new self($line);
                 if ($spare->pid === 0) {
                     break;
                 }
@@ -63,19 +64,14 @@ final class Spare
         }
         fclose($server->requests);
 
-        return $spare->receive();
+        return $spare;
     }
 
-    /** Loads what every snippet needs. In a fork, it also has the pages copied that every snippet writes to. */
-    private static function rehearse(): void
+    /** Call it in the fork. */
+    public function awaitRequest(): Envelope
     {
-        Value::encode(Code::run('return json_decode(\'{"a":["b"]}\', true);'), 100);
-    }
-
-    private function receive(): Envelope
-    {
+        Rehearsal::inFork($this->earlier, until: $this->isReadable(...));
         mt_srand();
-        self::rehearse();
         clearstatcache(true);
         $line = (string) fgets($this->pipe);
         // The parent has ended without a request for this fork.
@@ -88,7 +84,8 @@ final class Spare
         return Envelope::decode($line);
     }
 
-    private function hasEnded(): bool
+    /** In the parent, this means that the fork has ended. In the fork, it means that its request has come. */
+    private function isReadable(): bool
     {
         [$read, $none] = [[$this->pipe], null];
 
