@@ -84,6 +84,11 @@ func (d Document[T]) Write(value T) error {
 // Update changes the document, with no other writer in between.
 func (d Document[T]) Update(change func(*T)) error {
 	return d.locked(func() error {
+		release, err := claim(d.Path + ".claim")
+		if err != nil {
+			return failed(err)
+		}
+		defer release()
 		value, err := d.Read()
 		if err != nil {
 			return err
@@ -97,7 +102,6 @@ func (d Document[T]) locked(action func() error) error {
 	if err := os.MkdirAll(filepath.Dir(d.Path), 0o700); err != nil {
 		return failed(err)
 	}
-	// Where the file system has no locks, the worst is a lost update to a cache.
 	lock, err := lockfile.Folder(filepath.Dir(d.Path))
 	if err != nil {
 		return failed(err)
