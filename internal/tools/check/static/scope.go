@@ -66,7 +66,7 @@ func choose(ctx context.Context, call *tool.Call, in Input, neon neon) (s *selec
 
 func (s *selection) widen(ctx context.Context, call *tool.Call) {
 	if s.scope == scopeAffected {
-		s.files = slices.DeleteFunc(check.ReferencesTo(ctx, call, s.project, s.files).Referrers(s.files...), func(file string) bool { return !isSource(file) })
+		s.files = slices.DeleteFunc(check.ReferencesTo(ctx, call, s.project, s.files).ReferrersByType(s.files...), func(file string) bool { return !isSource(file) })
 	}
 }
 
