@@ -45,6 +45,14 @@ final class FailureContext
         }
     }
 
+    /** Spatie's package marks a test incomplete for a snapshot of any kind, and PHPUnit passes that on from an isolated test too. */
+    public function noteIncomplete(string $message): void
+    {
+        if (preg_match('/^(- )?(File s|S)napshot (created|updated) for /m', $message)) {
+            $this->channel->snapshotCreated();
+        }
+    }
+
     /**
      * @param  list<array{file: string, key: string, test: object}>  $tests
      * @return int|null the seed, if the order is random

@@ -61,6 +61,7 @@ final class LegacyListener implements TestListener
 
     public function addIncompleteTest(Test $test, Throwable $t, float $time): void
     {
+        $this->reporter->failureContext->noteIncomplete($t->getMessage());
         $this->reporter->outcome(Identity::id($test), 'skipped');
         $this->issueIfSet('failOnIncomplete', $test, $t);
     }

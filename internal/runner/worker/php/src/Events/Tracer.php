@@ -101,6 +101,9 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
 
     private function skip(Code\Test $test, string $kind, string $message): void
     {
+        if ($kind === 'Incomplete') {
+            $this->reporter->failureContext->noteIncomplete($message);
+        }
         $this->reporter->outcome(self::id($test), 'skipped');
         $this->issueIfSet($kind, $test, rtrim("$kind: $message", ': '));
     }
