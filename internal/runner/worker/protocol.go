@@ -50,7 +50,7 @@ type includedEvent struct {
 	Scripts []string `json:"scripts"`
 	// Replaced are those that may have been swapped for others of the same mtime.
 	Replaced []string `json:"replaced"`
-	// Compiled are those that it loaded from a folder of caches.
+	// Compiled are those that it loaded and that may be a compiled cache's.
 	Compiled []string `json:"compiled"`
 }
 

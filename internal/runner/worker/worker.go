@@ -86,7 +86,7 @@ type Exit struct {
 	Parked, FromPoint bool
 	// Forked means that the process was a fork of the warm parent.
 	Forked bool
-	// Compiled has the scripts that it loaded from a folder of caches.
+	// Compiled has the files that it loaded and that may be a compiled cache's.
 	Compiled []string
 }
 

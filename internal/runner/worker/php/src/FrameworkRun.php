@@ -279,10 +279,11 @@ final class FrameworkRun
         $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
         $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files()) ?: [];
         $outsidePackages = preg_grep('#^'.preg_quote($vendor, '#').'#', get_included_files(), PREG_GREP_INVERT) ?: [];
+        $data = $this->recorder === null ? [] : FileStream::observed()?->filesRead() ?? [];
         $this->channel->included(
             scripts: $this->cache->unwatched(get_included_files()),
             replaced: FileStream::unseen(fn (): array => $this->cache->replaced($own)),
-            compiled: FileStream::unseen(fn (): array => CompiledScripts::among($outsidePackages, $this->setup->root, $this->slot)),
+            compiled: FileStream::unseen(fn (): array => CompiledScripts::among($outsidePackages, $data, $this->setup->root, $this->slot)),
         );
         $recorder = $this->recorder;
         if ($recorder !== null) {

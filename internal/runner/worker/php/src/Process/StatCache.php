@@ -12,7 +12,7 @@ use ReflectionClass;
 /**
  * PHP remembers its last stat(), and forgets it when it reads any file. A plain run reads each script that
  * it includes, and opcache reads none, so a test could measure a file that has gone. This empties the stat
- * cache in the same places: when Composer loads a class, and at the start of other scripts.
+ * cache in the same places: when Composer loads a class, and at the start of each script that may be loaded otherwise.
  */
 final class StatCache
 {
@@ -22,8 +22,16 @@ final class StatCache
     /** Laravel stats another file just before it includes one of these. */
     private const LOADED_BY_LARAVEL = '#^(bootstrap|config|routes|(resources/)?lang|database/migrations)/#';
 
+    private const REQUIRES_CLASS = '/\b(?:require|include)(?:_once)?\b[^;\n]*?\b([A-Z]\w*\.php)[\'"]/';
+
     /** @var array<string, bool> the scripts that should empty the stat cache, and whether opcache's copy does */
     private array $rewritten = [];
+
+    /** @var array<string, array<string, true>> the packages' scripts that Composer can load, by their file names. They are too many to rewrite them all */
+    private array $packageClasses = [];
+
+    /** @var array<string, true> the file names that some script requires */
+    private array $requiredNames = [];
 
     public function __construct(private readonly string $root, private readonly string $vendor) {}
 
@@ -57,60 +65,79 @@ final class StatCache
     {
         if ($new !== [] && self::differsFromPlain()) {
             $composerFiles = (string) @file_get_contents("$this->vendor/composer/autoload_files.php");
-            foreach (array_filter($new, fn (string $script): bool => $this->matters($script, $composerFiles)) as $script) {
-                $this->rewritten[$script] = false;
+            foreach ($new as $script) {
+                $this->consider($script, $composerFiles);
             }
+            $required = array_intersect_key($this->packageClasses, $this->requiredNames);
+            $this->rewritten += array_fill_keys(array_merge(...array_map(array_keys(...), array_values($required))), false);
         }
-        foreach (array_keys($this->rewritten, false, true) as $script) {
-            if (opcache_is_script_cached($script)) {
-                self::recompile($script);
-                $this->rewritten[$script] = true;
-            }
+        $due = array_values(array_filter(array_keys($this->rewritten, false, true), opcache_is_script_cached(...)));
+        // Two scripts that declare the same function cannot be compiled in one process.
+        if ($due !== [] && ! self::recompile($due)) {
+            array_map(static fn (string $script): bool => self::recompile([$script]), count($due) > 1 ? $due : []);
         }
+        $this->rewritten = array_fill_keys($due, true) + $this->rewritten;
     }
 
     /** @param string $composerFiles the source of Composer's list of the scripts that it loads at the start */
-    private function matters(string $script, string $composerFiles): bool
+    private function consider(string $script, string $composerFiles): void
     {
+        $inPackage = str_starts_with($script, "$this->vendor/");
+        if (! $inPackage && ! str_starts_with($script, "$this->root/")) {
+            return;
+        }
+        $source = (string) @file_get_contents($script);
+        preg_match_all(self::REQUIRES_CLASS, $source, $names);
+        $this->requiredNames += array_fill_keys($names[1], true);
         if (preg_match(self::LOADED_EARLY, $script)) {
-            return false;
+            return;
         }
-        if (str_starts_with($script, "$this->vendor/")) {
-            return ! str_contains($composerFiles, "'".substr($script, strlen($this->vendor))."'") && ! self::isAutoloadable($script);
+        $isLoadedAnyway = $inPackage
+            ? str_contains($composerFiles, "'".substr($script, strlen($this->vendor))."'")
+            : preg_match(self::LOADED_BY_LARAVEL, substr($script, strlen($this->root) + 1)) && is_file("$this->root/artisan");
+        if ($inPackage && self::isAutoloadable($script, $source)) {
+            $this->packageClasses[basename($script)][$script] = true;
+            unset($this->rewritten[$script]);
+        } elseif (! $isLoadedAnyway) {
+            $this->rewritten[$script] = false;
         }
-        if (! str_starts_with($script, "$this->root/")) {
-            return false;
-        }
-        $isLaravels = preg_match(self::LOADED_BY_LARAVEL, substr($script, strlen($this->root) + 1)) && is_file("$this->root/artisan");
-
-        return ! $isLaravels && ! self::isAutoloadable($script);
     }
 
     /** Whether the script has a namespace, and a class of its own name. */
-    private static function isAutoloadable(string $script): bool
+    private static function isAutoloadable(string $script, string $source): bool
     {
-        $source = (string) @file_get_contents($script);
         $declaration = '/\b(class|interface|trait|enum)\s+'.preg_quote(basename($script, '.php'), '/').'\b/';
 
         return preg_match('/\bnamespace\s+[\w\\\\]+\s*[;{]/', $source) && preg_match($declaration, $source);
     }
 
-    /** Compiling declares a script's functions, so a spare child does it. */
-    private static function recompile(string $script): void
+    /**
+     * Compiling declares a script's functions, so a spare child does it.
+     *
+     * @param  list<string>  $scripts
+     * @return bool whether the child got through them all
+     */
+    private static function recompile(array $scripts): bool
     {
         $pid = pcntl_fork();
         if ($pid === 0) {
             try {
                 error_reporting(0);
                 ini_set('opcache.file_update_protection', '0');
-                SourceStream::replaceCached($script, self::clearingFirst((string) file_get_contents($script)));
-            } finally {
+                foreach ($scripts as $script) {
+                    SourceStream::replaceCached($script, self::clearingFirst((string) file_get_contents($script)));
+                }
                 posix_kill((int) getmypid(), SIGKILL);
+            } finally {
+                exit(1);
             }
         }
+        $status = 0;
         while ($pid > 0 && pcntl_waitpid($pid, $status) !== $pid) {
             // Interrupted by the child's own signal.
         }
+
+        return pcntl_wifsignaled($status);
     }
 
     /** Puts the call after the statements that PHP wants first, and on the same line. */

@@ -108,6 +108,12 @@ final class ObservedInputs
         return $this->note($path, $given, $level);
     }
 
+    /** @return list<string> those that were opened as data */
+    public function filesRead(): array
+    {
+        return array_keys(array_filter($this->paths, static fn (array $use): bool => $use['kind'] === 'file' && max($use['open'], $use['behind']) === self::READ));
+    }
+
     /** Notes a script that was included without a word to the wrapper. */
     public function noteIncluded(string $file): void
     {
