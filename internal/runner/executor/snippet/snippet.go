@@ -8,11 +8,13 @@ package snippet
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"probe/internal/project"
 	"probe/internal/project/config"
 	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
+	"probe/internal/record/command"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
 	"probe/internal/runner/worker"
@@ -32,6 +34,8 @@ type request struct {
 	Park bool `json:"prime,omitempty"`
 	// Scripts are for the booted app to load before it forks.
 	Scripts []string `json:"scripts,omitempty"`
+	// CheckBootReads has the fork ask for a restart, before it runs the code, if a database or service may answer otherwise than it did to the boot.
+	CheckBootReads bool `json:"check_boot_reads,omitempty"`
 }
 
 // Executor runs one slot's snippets. The zero value is ready for use.
@@ -45,9 +49,11 @@ func (x *Executor) Run(ctx context.Context, base fork.Launcher, job task.Snippet
 	change, outdated := x.app.outdated(base.Project, job, base.Caller.Env)
 	for tries := 1; ; tries++ {
 		var failedBoot *evaluation
+		justBooted := false
 		launcher, err := base.From(fork.Point{
 			Key: pointKey,
 			Start: func(launcher fork.Launcher) (inputs *fork.Inputs, err error) {
+				justBooted = true
 				inputs, failedBoot, err = x.boot(ctx, launcher, job, sink)
 				return inputs, err
 			},
@@ -62,13 +68,17 @@ func (x *Executor) Run(ctx context.Context, base fork.Launcher, job task.Snippet
 		}
 
 		result := task.Evaluated{Recycled: change, Forked: launcher.Worker.IsParked(pointKey), MigrateError: x.app.migrateError}
-		snippet := request{Snippet: job, Scripts: x.app.toShare}
+		snippet := request{Snippet: job, Scripts: x.app.toShare, CheckBootReads: result.Forked && !justBooted}
 		if result.Forked {
 			x.app.served++
 			x.app.toShare = nil
 		}
 		e, err := evaluate(ctx, launcher, snippet, result, sink)
-		if !errors.Is(err, worker.ErrAgain) || e.started || tries == fork.MaxDeaths {
+		if restart, asked := errors.AsType[worker.Restart](err); asked && snippet.CheckBootReads {
+			change, outdated = restart.Reason, true
+			continue
+		}
+		if !errors.Is(err, worker.ErrAgain) || e.started || tries >= fork.MaxDeaths {
 			return e.finish(err)
 		}
 	}
@@ -106,6 +116,11 @@ func (x *Executor) boot(ctx context.Context, launcher fork.Launcher, job task.Sn
 	}
 	x.app = bootedApp{settings: job.App, env: launcher.Caller.Env, migrateError: e.result.MigrateError}
 	x.app.watchBoot(launcher.Project, observation.Inputs, e.Began)
+	if slices.ContainsFunc(observation.Inputs.Commands, func(c event.Command) bool { return command.Parse(c.Line).AsksGit() }) {
+		for _, file := range command.HistoryFiles(ctx, launcher.Project.Root, launcher.Caller.Env) {
+			x.app.watch(file, e.Began)
+		}
+	}
 	return &fork.Inputs{Scripts: observation.Inputs.Included}, nil, nil
 }
 

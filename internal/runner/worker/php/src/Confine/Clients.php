@@ -21,8 +21,13 @@ final class Clients
         'Symfony\Component\Mailer\Transport\Smtp\SmtpTransport' => [['send'], 'a mail server'],
     ];
 
-    /** Methods whose programs change nothing of the user's: they load a schema dump into the database being migrated, or ask for Composer's version or the terminal's size. */
+    /**
+     * Methods that change nothing of the user's. They load a schema dump into the database being migrated, ask for Composer's
+     * version or the terminal's size, or make a client whose commands are checked.
+     */
     private const HARMLESS = [
+        'Illuminate\Redis\Connectors\PhpRedisConnector' => ['createClient', 'createRedisClusterInstance'],
+        'Illuminate\Cache\MemcachedConnector' => ['connect'],
         'Illuminate\Database\Schema\SqliteSchemaState' => ['load'],
         'Illuminate\Database\Schema\MySqlSchemaState' => ['load'],
         'Illuminate\Database\Schema\MariaDbSchemaState' => ['load'],
@@ -43,8 +48,11 @@ final class Clients
         self::check($hooks, 'Illuminate\Redis\Connections\Connection', 'command', static function (array $arguments): Attempt {
             $command = strtolower($arguments[0]);
 
-            return Attempt::service('Redis', $command, onlyReads: (bool) preg_match(self::REDIS_READS, $command));
+            return Attempt::service('Redis', $command, onlyReads: self::readsRedis($command));
         });
+        foreach (['get', 'many'] as $method) {
+            self::check($hooks, 'Illuminate\Cache\MemcachedStore', $method, static fn (): Attempt => Attempt::service('Memcached', $method, onlyReads: true));
+        }
         foreach (self::WRITES as $class => [$methods, $name]) {
             foreach ($methods as $method) {
                 self::check($hooks, $class, $method, static fn (): Attempt => Attempt::service($name, $method));
@@ -55,6 +63,11 @@ final class Clients
                 $hooks->around($class, $method, self::unchecked(...), required: false);
             }
         }
+    }
+
+    public static function readsRedis(string $command): bool
+    {
+        return preg_match(self::REDIS_READS, strtolower($command)) === 1;
     }
 
     /** @param list<mixed> $arguments */

@@ -41,6 +41,21 @@ final class Outbound
         }
     }
 
+    /**
+     * Runs work under the present check, if there is one, and tells a listener of each attempt that passes.
+     *
+     * @param  Closure(Attempt): void  $listener
+     */
+    public static function overhearing(Closure $listener, Closure $work): mixed
+    {
+        $check = self::$check;
+
+        return self::under(static function (Attempt $attempt) use ($check, $listener): void {
+            $check?->__invoke($attempt);
+            $listener($attempt);
+        }, $work);
+    }
+
     public static function check(Attempt $attempt): void
     {
         self::$check?->__invoke($attempt);

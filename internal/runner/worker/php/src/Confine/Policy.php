@@ -14,6 +14,7 @@ use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
+use Probe\Worker\Record\Taps;
 use SplFileInfo;
 
 /**
@@ -34,12 +35,15 @@ final class Policy
 
     private readonly Commands $commands;
 
+    private readonly Taps $taps;
+
     public function __construct(Hooks $hooks, string $root, private readonly Slot $slot)
     {
         $this->store = $slot->folder.'/overlay';
         FileStream::unseen(fn (): null => self::clear($this->store));
         $this->overlay = new Overlay(new Places($root, $slot), $this->store);
         $this->commands = new Commands($slot);
+        $this->taps = $hooks->taps();
         Clients::hook($hooks);
         $hooks->around('Illuminate\Filesystem\FilesystemManager', 'resolve', $this->resolveDisk(...), required: false);
         foreach (['League\Flysystem\Local\LocalFilesystemAdapter', 'League\Flysystem\Adapter\Local'] as $adapter) {
@@ -128,7 +132,7 @@ final class Policy
             return;
         }
         FileStream::$overlay = $this->overlay;
-        Rewriter::install();
+        Rewriter::install($this->taps);
         PharStream::install();
         if (FileStream::observed() === null) {
             FileStream::install(new ObservedInputs('/', ignored: '/^/'));

@@ -7,6 +7,8 @@ namespace Probe\Worker\Hook;
 use Closure;
 use Composer\Autoload\ClassLoader;
 use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Taps;
+use ReflectionClass;
 use RuntimeException;
 
 /**
@@ -61,6 +63,12 @@ final class Hooks
             array_values($arguments),
             $object,
         );
+    }
+
+    /** The taps for the project whose classes this serves. */
+    public function taps(): Taps
+    {
+        return new Taps(dirname((string) (new ReflectionClass($this->composer))->getFileName(), 2), $this->cacheDir);
     }
 
     /** @param list<mixed> $arguments */

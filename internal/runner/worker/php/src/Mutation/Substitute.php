@@ -12,6 +12,7 @@ use Probe\Worker\Confine\Attempt;
 use Probe\Worker\Confine\Clients;
 use Probe\Worker\Confine\Guard;
 use Probe\Worker\Confine\GuardedStream;
+use Probe\Worker\Confine\Native\Rewriter as NativeRewriter;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\Places;
 use Probe\Worker\Confine\Rewrites;
@@ -181,9 +182,11 @@ final class Substitute
                 return null;
             }
             $tapped = $taps->rewrite($script, $source);
+            $tapped = $taps->confine($script, $tapped ?? $source) ?? $tapped;
 
             return WrapperCalls::redirect($tapped ?? $source) ?? $tapped;
         };
+        NativeRewriter::takeAsInstalled();
     }
 
     /**

@@ -34,6 +34,9 @@ final readonly class SnippetJob
     /** @var list<string> scripts that the parked process is to load, so that every later fork has them */
     public array $scripts;
 
+    /** Whether the app booted before this snippet came, so that what it read from databases and services may have changed. */
+    public bool $checksBootReads;
+
     public string $code;
 
     /** A PHP expression for the array of the snippet's variables. */
@@ -56,6 +59,7 @@ final readonly class SnippetJob
         $this->harmless = $fields['harmless'];
         $this->preload = $fields['preload'] ?? [];
         $this->scripts = $fields['scripts'] ?? [];
+        $this->checksBootReads = $fields['check_boot_reads'] ?? false;
         $this->code = $fields['code'];
         $this->variables = $fields['variables'] ?? null;
         $this->maxValueBytes = $fields['max_value_bytes'];

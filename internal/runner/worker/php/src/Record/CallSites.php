@@ -41,7 +41,7 @@ final class CallSites extends Sites
     /** Classes that may go on to open any file, each with the methods that name one. */
     private const OPENS_ANY = [
         'ziparchive' => ['open', 'addfile', 'replacefile'],
-        'imagick' => ['readimage', 'readimages', 'pingimage', 'setfont'],
+        'imagick' => ['readimage', 'readimages', 'pingimage', 'setfont', 'writeimage', 'writeimages'],
         'xsltprocessor' => [],
     ];
 
@@ -91,17 +91,23 @@ final class CallSites extends Sites
     /** Null if the script has no such call, and nothing that confined code must have rewritten, so that opcache may serve it. */
     public static function in(string $source, bool $searches, bool $own): ?self
     {
-        if (! self::mayBeIn($source)) {
+        if (! self::mayBeIn($source, $own)) {
             return null;
         }
         $sites = new self($source, $searches, $own);
 
-        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && (! $searches || Rewriter::rewrite($source) === null) ? null : $sites;
+        return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && (! $searches || Rewriter::rewrite($source, $own) === null) ? null : $sites;
     }
 
-    public static function mayBeIn(string $source): bool
+    public static function mayBeIn(string $source, bool $own): bool
     {
-        return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source);
+        return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source, $own);
+    }
+
+    /** Whether the function starts a program or reaches a server. */
+    public static function leavesProcess(string $function): bool
+    {
+        return isset(self::REACHES[$function]) || in_array($function, [...self::RUNS, ...self::STARTS], true);
     }
 
     protected function visit(int $at): void
@@ -127,7 +133,7 @@ final class CallSites extends Sites
             $this->tapObject($at, 'documented', 'anyDocblock');
         } elseif ($this->is($at - 1, self::MEMBER)) {
             if ($called && isset($this->methods[$name])) {
-                $this->tapArguments($at, [0 => $name === 'open' ? 'openToChange' : 'open']);
+                $this->tapArguments($at, [0 => $name === 'open' || str_starts_with($name, 'write') ? 'openToChange' : 'open']);
             }
         } elseif ($name === 'splfileinfo') {
             $this->visitFileInfo($at);

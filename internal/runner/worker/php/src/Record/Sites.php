@@ -9,12 +9,15 @@ use PhpToken;
 /** A script whose tokens a subclass visits, to put calls of Calls around some of them. Every line keeps its number. */
 abstract class Sites
 {
+    /** The class whose static methods are the taps. */
+    protected const TAPS = Calls::class;
+
     protected const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
     protected const MEMBER = [T_OBJECT_OPERATOR, T_NULLSAFE_OBJECT_OPERATOR];
 
     /** Tokens after which a new operand starts. */
-    private const BEFORE_OPERAND = [
+    protected const BEFORE_OPERAND = [
         '(', '[', ',', ';', '=', '!', '?', ':', '.', '=>', '??', '??=', '.=', '&&', '||', '===', '!==', '==', '!=', T_RETURN, T_STRING_CAST, T_BOOL_CAST, T_ELLIPSIS,
     ];
 
@@ -87,7 +90,7 @@ abstract class Sites
     /** Calls are visited from the outside in, so a later tap goes inside an earlier one. */
     protected function wrap(int $first, int $last, string $tap): void
     {
-        $this->before[$first] = ($this->before[$first] ?? '').' \\'.Calls::class."::$tap";
+        $this->before[$first] = ($this->before[$first] ?? '').' \\'.static::TAPS."::$tap";
         $this->after[$last] = ($this->after[$last] ?? '').')';
     }
 
@@ -137,7 +140,7 @@ abstract class Sites
     }
 
     /** The position of the bracket that the one at $close closes. */
-    private function opening(int $close): int
+    protected function opening(int $close): int
     {
         for ($at = $close, $depth = 0; $at > 0; $at--) {
             $depth += (int) $this->is($at, [')', ']', '}']) - (int) $this->opens($at);

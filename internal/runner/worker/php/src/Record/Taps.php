@@ -4,6 +4,9 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use Probe\Worker\Confine\Native\Extensions;
+use Probe\Worker\Confine\Native\Rewriter;
+
 /** Gives a fork that records, or is confined, each script with its calls tapped, and works that out once for each content. */
 final class Taps
 {
@@ -27,17 +30,33 @@ final class Taps
     /** Null if the script needs none. It must be called on PHP's own file:// wrapper. */
     public function in(string $file, string $source): ?CallSites
     {
-        if (str_starts_with($file, dirname(__DIR__, 2)) || ! CallSites::mayBeIn($source)) {
+        $own = ! str_starts_with($file, $this->vendor);
+        if (str_starts_with($file, dirname(__DIR__, 2)) || ! CallSites::mayBeIn($source, $own)) {
             return null;
         }
-        $own = ! str_starts_with($file, $this->vendor);
         $searches = $own || ! preg_match(self::FRAMEWORK, substr($file, strlen($this->vendor)));
-        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.$source);
+        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.Extensions::loaded()->uses.$source);
         if (! is_file($cached)) {
             file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, $own)));
             rename("$cached.new", $cached);
         }
 
         return unserialize((string) file_get_contents($cached), ['allowed_classes' => [CallSites::class]]);
+    }
+
+    /** The script as Rewriter has it for confined code, or null if that is the same. It too must be called on PHP's own wrapper. */
+    public function confine(string $file, string $source): ?string
+    {
+        $own = ! str_starts_with($file, $this->vendor);
+        if (str_starts_with($file, dirname(__DIR__, 2)) || ! Rewriter::mayApplyTo($source, $own)) {
+            return null;
+        }
+        $cached = "$this->cacheDir/confined-".hash('xxh128', (int) $own.Extensions::loaded()->uses.$source);
+        if (! is_file($cached)) {
+            file_put_contents("$cached.new", Rewriter::rewrite($source, $own) ?? '');
+            rename("$cached.new", $cached);
+        }
+
+        return file_get_contents($cached) ?: null;
     }
 }

@@ -28,6 +28,8 @@ final class App
 
     public readonly Rollback $rollback;
 
+    public readonly BootReads $bootReads;
+
     public readonly ?string $migrateError;
 
     private Application $app;
@@ -43,6 +45,7 @@ final class App
         $this->policy = new Policy($hooks, $job->setup->root, $slot);
         $this->database = $database = new Database($job->database, $state, $this->policy);
         $this->rollback = new Rollback($hooks);
+        $this->bootReads = new BootReads($hooks, $database->isStandIn(...));
         $this->isOnHost = $job->database === Database::HOST;
         if ($job->harmless) {
             Harmless::holdDelayedJobs($hooks);
@@ -74,8 +77,10 @@ final class App
         });
 
         $boot = function () use ($job): void {
-            $this->app = require $job->setup->root.'/bootstrap/app.php';
-            $this->app->make(Kernel::class)->bootstrap();
+            $this->bootReads->during(function () use ($job): void {
+                $this->app = require $job->setup->root.'/bootstrap/app.php';
+                $this->app->make(Kernel::class)->bootstrap();
+            });
         };
         if ($job->isolate) {
             $this->rollback->aroundBoot($boot, $database->isStandIn(...));

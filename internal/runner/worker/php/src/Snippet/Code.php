@@ -24,7 +24,7 @@ final class Code
 
         if (Outbound::isChecked() || Hold::$advice !== null) {
             $tapped = CallSites::in("<?php $code", searches: false, own: false)->source ?? "<?php $code";
-            $code = substr(Rewriter::rewrite($tapped) ?? $tapped, strlen('<?php '));
+            $code = substr(Rewriter::rewrite($tapped, own: true) ?? $tapped, strlen('<?php '));
         }
 
         // The last semicolon is optional.

@@ -38,7 +38,7 @@ final class Rollback
 
     public function __construct(Hooks $hooks)
     {
-        Rewriter::install();
+        Rewriter::install($hooks->taps());
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', fn (Closure $original, array $arguments): mixed => $this->hold($original(...$arguments)));
         // A driver from DB::extend() need not use the factory, nor be one for SQL.
         $hooks->around('Illuminate\Database\DatabaseManager', 'makeConnection', function (Closure $original, array $arguments): mixed {

@@ -10,6 +10,7 @@ use ErrorException;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Process\Environment;
+use Probe\Worker\Process\Restart;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\Server;
 use Probe\Worker\Process\WarmUp;
@@ -111,6 +112,11 @@ final class Session
         $this->channel->snippetStarted();
         if ($this->job->isolate) {
             $this->app?->rollback->begin();
+        }
+        $outdated = $this->job->checksBootReads ? $this->app?->bootReads->outdated() : null;
+        if ($outdated !== null) {
+            $this->app?->rollback->end();
+            (new Restart($this->slot->scratch))->because($outdated);
         }
         try {
             $variables = $this->job->variables !== null ? Code::run("return {$this->job->variables}") : [];

@@ -4,14 +4,20 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine\Native;
 
+use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Record\FileStream;
 
-/** Gives an extension the overlay's file in place of a real one. Without an overlay, each path stays as it is. */
+/** Gives an extension the overlay's file in place of a real one. Without an overlay, each path stays as it is, unless a mutant's Guard refuses it. */
 final class Files
 {
     public static function areConfined(): bool
     {
         return FileStream::$overlay !== null;
+    }
+
+    public static function areWatched(): bool
+    {
+        return self::areConfined() || GuardedStream::$guard !== null;
     }
 
     public static function toRead(string $path): string
@@ -21,6 +27,10 @@ final class Files
 
     public static function toChange(string $path): string
     {
+        if (! self::areConfined() && $path !== '' && ! str_contains($path, '://')) {
+            FileStream::unseen(static fn (): null => GuardedStream::$guard?->openNatively($path));
+        }
+
         return self::open($path, 'c');
     }
 

@@ -33,6 +33,9 @@ final class Hold
     /** @var (Closure(string): void)|null sees the SQL of every object, held or not, and throws to refuse it */
     public static ?Closure $inspect = null;
 
+    /** @var (Closure(string): void)|null hears of the SQL that a held object is given */
+    public static ?Closure $onStatement = null;
+
     /** @var WeakMap<PDO, self>|null */
     private static ?WeakMap $all = null;
 
@@ -62,7 +65,12 @@ final class Hold
         }
         $token = (string) getenv('UNIQUE_TEST_TOKEN');
         $isSlots = $token !== '' && str_contains($dsn, "_test_$token");
-        $copy = $file !== null && ! $isLaravels && Files::areConfined() ? Files::database($file) : null;
+        $opened = $file !== null && ! $isLaravels ? Files::database($file) : null;
+        $copy = Files::areConfined() ? $opened : null;
+        if (! $isSqlite && ! $isLaravels && ! $isSlots) {
+            // An address may hold a password.
+            Functions::reachDatabase('a database server', hash('xxh128', $dsn));
+        }
         /** @var WeakMap<PDO, self> $all */
         $all = self::$all ?? new WeakMap;
         self::$all = $all;
@@ -131,6 +139,7 @@ final class Hold
     /** Refuses SQL whose effect would last, and sees that the transaction is open for any other. */
     public function admit(PDO $pdo, string $sql): void
     {
+        self::$onStatement?->__invoke($sql);
         $driver = (string) $pdo->getAttribute(PDO::ATTR_DRIVER_NAME);
         if (preg_match('/^\s*rollback\s*;?\s*$/i', $sql) || ($driver === 'sqlite' && preg_match(self::SQLITE_READ, $sql))) {
             return;

@@ -7,10 +7,13 @@ namespace Probe\Worker\Confine\Native;
 use Closure;
 use PhpToken;
 use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Taps;
+use ReflectionClass;
 
 /**
  * Leads a script's uses of extensions that change files or databases without a stream to this folder's stand-ins:
  * `new ZipArchive` makes a subclass, a script's own subclass gets the same trait, and `symlink()` is looked up in Functions.
+ * What belongs to an extension that Probe does not know must be admitted first.
  * A stand-in does just what PHP's own does while nothing is confined. Every line keeps its number.
  */
 final class Rewriter
@@ -27,15 +30,15 @@ final class Rewriter
         'ziparchive' => [Zip::class, ConfinedZip::class],
     ];
 
-    /** Classes whose writes to a database cannot be undone. */
-    private const CLIENTS = ['mysqli', 'mongodb\driver\bulkwrite', 'mongodb\driver\bulkwritecommand'];
-
     /** Methods that write a file by themselves, each with its class. */
     private const WRITERS = ['writeimage' => 'Imagick', 'writeimages' => 'Imagick', 'unlinkarchive' => 'Phar'];
 
     /** A quick test that most scripts fail. */
-    private const SIGNS = '/\b(?i:(?:new|extends)\s+[\w\\\\]*(?:pdo|mysql|pgsql|sqlite|phar)|(?:pdo|mysql|pgsql|sqlite)::connect|(?:pdo|mysql|pgsql|sqlite|phar)\s+as\s|phardata|sqlite3|ziparchive|bulkwrite|writeimage|unlinkarchive)'
+    private const SIGNS = '/\b(?i:(?:new|extends)\s+[\w\\\\]*(?:pdo|mysql|pgsql|sqlite|phar)|(?:pdo|mysql|pgsql|sqlite)::connect|(?:pdo|mysql|pgsql|sqlite|phar)\s+as\s|phardata|sqlite3|ziparchive|bulkwrite|mongodb.driver|writeimage|unlinkarchive)'
         .'|(?<![\w$])(?<!->)(?<!::)(?:'.Functions::NAMES.')\s*\(/';
+
+    /** A package's script can compute such a name if it has one as a value. Laravel's container is given them. */
+    private const MENTIONS = '/[\'"]\\\\*(?:PDO|Phar|PharData|SQLite3|ZipArchive|mysqli)[\'"]|\b(?:PDO|Phar|PharData|SQLite3|ZipArchive|mysqli)::class|^class Container implements ArrayAccess/m';
 
     private const NAME = [T_STRING, T_NAME_QUALIFIED, T_NAME_FULLY_QUALIFIED];
 
@@ -53,30 +56,60 @@ final class Rewriter
     private function __construct(private readonly string $source) {}
 
     /** Has each script that loads from now on rewritten, after it has been given its taps. */
-    public static function install(): void
+    public static function install(Taps $taps): void
     {
-        $taps = FileStream::$rewrite;
-        if ($taps !== null && $taps === self::$installed) {
+        $earlier = FileStream::$rewrite;
+        if ($earlier !== null && $earlier === self::$installed) {
             return;
         }
-        FileStream::$rewrite = self::$installed = static function (string $script, string $source) use ($taps): ?string {
-            $tapped = $taps?->__invoke($script, $source);
+        FileStream::$rewrite = self::$installed = static function (string $script, string $source) use ($earlier, $taps): ?string {
+            $tapped = $earlier?->__invoke($script, $source);
 
-            return str_starts_with($script, dirname(__DIR__, 2)) ? $tapped : self::rewrite($tapped ?? $source) ?? $tapped;
+            return $taps->confine($script, $tapped ?? $source) ?? $tapped;
         };
     }
 
-    /** Null if the script uses none of them. */
-    public static function rewrite(string $source): ?string
+    /** Has install() do nothing for as long as the present FileStream::$rewrite stays, since that confines scripts itself. */
+    public static function takeAsInstalled(): void
     {
-        $rewritten = self::mayApplyTo($source) ? (new self($source))->run() : $source;
+        self::$installed = FileStream::$rewrite;
+    }
+
+    /**
+     * Null if the script uses none of them.
+     *
+     * @param  bool  $own  whether it is the project's code, and not a package's
+     */
+    public static function rewrite(string $source, bool $own): ?string
+    {
+        $rewritten = self::namesOne($source) ? (new self($source))->run() : $source;
+        if (self::mayComputeOne($source, $own)) {
+            $rewritten = ComputedSites::rewrite($rewritten);
+        }
 
         return $rewritten === $source ? null : $rewritten;
     }
 
-    public static function mayApplyTo(string $source): bool
+    public static function mayApplyTo(string $source, bool $own): bool
     {
-        return preg_match(self::SIGNS, $source) !== 0;
+        return self::namesOne($source) || self::mayComputeOne($source, $own);
+    }
+
+    /** @return class-string|null */
+    public static function standIn(string $class): ?string
+    {
+        return self::CLASSES[strtolower($class)][0] ?? null;
+    }
+
+    private static function namesOne(string $source): bool
+    {
+        return preg_match(self::SIGNS, $source) !== 0 || preg_match(Extensions::loaded()->uses, $source) !== 0;
+    }
+
+    /** Most of a framework's scripts compute some name, and opcache could serve none of them if all were rewritten. */
+    private static function mayComputeOne(string $source, bool $own): bool
+    {
+        return ($own || preg_match(self::MENTIONS, $source) !== 0 || preg_match(Extensions::loaded()->mentions, $source) !== 0) && ComputedSites::mayBeIn($source);
     }
 
     private function run(): string
@@ -127,11 +160,20 @@ final class Rewriter
         } elseif ($this->is($at - 1, [T_NEW])) {
             if ($standIn !== null) {
                 $token->text = "\\$standIn";
-            } elseif (in_array($class, self::CLIENTS, true)) {
-                $token->text = sprintf('(\%s::client(%s::class))', Functions::class, $token->text);
+            } elseif (Functions::needsAdmission($class)) {
+                $this->tokens[$at - 1]->text = sprintf('(! new \%s(%s::class) ?: new', Admission::class, $token->text);
+                $this->tokens[$this->endOfArguments($at)]->text .= ')';
+            } elseif ($class === 'mongodb\driver\command' && $this->is($at + 1, [ord('(')])) {
+                $this->tokens[$at + 1]->text .= '...\\'.Functions::class.'::mongoCommand(';
+                $this->tokens[$this->endOfArguments($at)]->text .= ')';
             }
-        } elseif ($trait !== null && $this->is($at - 1, [T_EXTENDS])) {
-            $this->addTrait($at, $trait);
+        } elseif ($this->is($at - 1, [T_EXTENDS])) {
+            $trait ??= self::traitForClient($class);
+            if ($trait !== null) {
+                $this->addTrait($at, $trait);
+            }
+        } elseif ($this->is($at + 1, [T_DOUBLE_COLON]) && $this->is($at + 3, [ord('(')]) && Extensions::loaded()->hasClass($class)) {
+            $token->text = sprintf('\%s::admitClass(%s::class)', Functions::class, $token->text);
         } elseif ($trait === HeldPdo::class && $this->is($at + 1, [T_DOUBLE_COLON]) && strtolower($this->tokens[$at + 2]->text ?? '') === 'connect') {
             $token->text = '\\'.Functions::class;
         } elseif ($this->is($at + 1, [ord('(')]) && ! $this->is($at - 1, [T_FUNCTION, T_AMPERSAND_NOT_FOLLOWED_BY_VAR_OR_VARARG])) {
@@ -143,7 +185,7 @@ final class Rewriter
     {
         $token = $this->tokens[$at];
         $class = self::WRITERS[strtolower($token->text)] ?? null;
-        if ($class !== null && $this->is($at + 1, [ord('(')]) && stripos($this->source, $class) !== false) {
+        if ($class !== null && $this->is($at + 1, [ord('(')]) && (stripos($this->source, $class) !== false || class_exists($class, false))) {
             $token->text = sprintf("{\\%s::writer('%s', '%s')}", Functions::class, $class, $token->text);
         }
     }
@@ -152,10 +194,29 @@ final class Rewriter
     {
         $imported = $this->imports["function $token->text"] ?? null;
         $name = $imported ?? ltrim($token->text, '\\');
-        if (preg_match('/^(?:'.Functions::NAMES.')$/D', $name)) {
+        if (Functions::standsInFor($name)) {
             $own = $imported === null && $token->is(T_STRING) ? $this->namespace : '';
             $token->text = sprintf('\%s::named(%s, %s)', Functions::class, var_export($name, true), var_export($own, true));
         }
+    }
+
+    /** An interface, or a class whose constructor is final, can get none. */
+    private static function traitForClient(string $class): ?string
+    {
+        $isClient = Functions::needsAdmission($class) && class_exists($class, false);
+
+        return $isClient && ! (new ReflectionClass($class))->getConstructor()?->isFinal() ? Admitted::class : null;
+    }
+
+    /** The position of the parenthesis that closes the arguments after a name, or that of the name if it has none. */
+    private function endOfArguments(int $at): int
+    {
+        $depth = (int) $this->is($at + 1, [ord('(')]);
+        for ($at += $depth; $depth > 0 && isset($this->tokens[$at + 1]); $at++) {
+            $depth += (int) $this->is($at + 1, [ord('(')]) - (int) $this->is($at + 1, [ord(')')]);
+        }
+
+        return $at;
     }
 
     /** The class's own methods win over the trait's, so their calls to the parent's go to the trait's under other names. */

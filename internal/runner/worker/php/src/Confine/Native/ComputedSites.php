@@ -1,0 +1,111 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Confine\Native;
+
+use Probe\Worker\Record\Sites;
+use Probe\Worker\Record\Symbol;
+
+/**
+ * Taps the places where a script makes an object or calls a function by a computed name: `new $class` becomes
+ * `new (Computed::instantiated($class))`, and `$f()` becomes `Computed::callee($f)()`.
+ */
+final class ComputedSites extends Sites
+{
+    protected const TAPS = Computed::class;
+
+    /** A quick test that most scripts fail. */
+    private const SIGNS = '/\bnew\s*[$(]|\bnew\s+[\w\\\\]+::|\$\w+\s*\(|[\])]\(|call_user_func|array_(?:map|filter|walk)|register_shutdown_function|fromCallable|newInstance/i';
+
+    /** PHP's functions and methods that call an argument, each with the number of that. */
+    private const CALLERS = [
+        'call_user_func' => 0, 'call_user_func_array' => 0, 'array_map' => 0, 'array_filter' => 1, 'array_walk' => 1, 'array_walk_recursive' => 1,
+        'register_shutdown_function' => 0, 'fromcallable' => 0,
+    ];
+
+    /** Tokens after which a variable is a part of something else. */
+    private const BEFORE_PART = [...self::MEMBER, T_DOUBLE_COLON, T_NEW, '$', T_CURLY_OPEN];
+
+    public static function rewrite(string $source): string
+    {
+        return self::mayBeIn($source) ? (new self($source))->source : $source;
+    }
+
+    public static function mayBeIn(string $source): bool
+    {
+        return preg_match(self::SIGNS, $source) !== 0;
+    }
+
+    protected function visit(int $at): void
+    {
+        if ($this->is($at, T_NEW)) {
+            $this->visitNew($at);
+        } elseif ($this->is($at + 1, '(') && $this->is($at, self::NAME)) {
+            $this->visitCall($at, Symbol::lastSegment($this->tokens[$at]->text));
+        } elseif ($this->is($at + 1, '(') && $this->is($at, [T_VARIABLE, ']', ')'])) {
+            $this->tapOperand($at, 'callee(');
+        }
+    }
+
+    private function visitNew(int $at): void
+    {
+        $isStaticProperty = $this->is($at + 2, T_DOUBLE_COLON) && $this->is($at + 3, T_VARIABLE);
+        // A method or a constant may be called `new` too.
+        if ($this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, '&']) || ! ($isStaticProperty || $this->is($at + 1, [T_VARIABLE, '(']))) {
+            return;
+        }
+        $end = $this->is($at + 1, '(') ? $this->closing($at + 1) : $at + 1;
+        while ($this->is($end + 1, ['[', T_DOUBLE_COLON, ...self::MEMBER])) {
+            $next = $this->is($end + 1, '[') ? $end + 1 : $end + 2;
+            $end = $this->is($next, ['[', '{']) ? $this->closing($next) : $next;
+        }
+        $this->tokens[$at]->text .= ' (';
+        $this->wrap($at + 1, $end, 'instantiated(');
+        $this->after[$end] .= ')';
+    }
+
+    private function visitCall(int $at, string $name): void
+    {
+        if (($name === 'newinstance' || $name === 'newinstanceargs') && $this->is($at - 1, T_OBJECT_OPERATOR)) {
+            $this->tapOperand($at - 2, 'reflector(');
+        }
+        $number = self::CALLERS[$name] ?? null;
+        $isCalled = $name === 'fromcallable' ? $this->is($at - 1, T_DOUBLE_COLON) : ! $this->is($at - 1, [...self::MEMBER, T_DOUBLE_COLON, T_NEW]);
+        if ($number === null || ! $isCalled || $this->is($at - 1, T_FUNCTION) || $this->is($at - 2, T_FUNCTION)) {
+            return;
+        }
+        [$first, $last] = $this->arguments($at + 1)[$number] ?? [null, null];
+        if ($first !== null && $this->mayBeWatched($first, $last)) {
+            $this->tapArguments($at, [$number => 'callee']);
+        }
+    }
+
+    /** Whether the tokens could give the name of a function that Computed acts on. */
+    private function mayBeWatched(int $first, int $last): bool
+    {
+        if ($first === $last && $this->is($first, T_CONSTANT_ENCAPSED_STRING)) {
+            return Computed::isWatched(trim($this->tokens[$first]->text, '\'"'));
+        }
+
+        return ! $this->is($first, [T_FN, T_FUNCTION, '[']) && ! $this->is($first + 1, [T_FN, T_FUNCTION]) && ! $this->is($last - 1, T_ELLIPSIS);
+    }
+
+    /** Taps the variable, chain or expression in parentheses that ends at $last, if it is clear where that starts. */
+    private function tapOperand(int $last, string $tap): void
+    {
+        $at = $last;
+        while ($this->is($at, [')', ']']) || ($this->is($at, T_STRING) && $this->is($at - 1, T_OBJECT_OPERATOR))) {
+            $open = $this->is($at, T_STRING) ? $at - 1 : $this->opening($at);
+            if ($this->is($open, '(') && ($open === 0 || $this->is($open - 1, [...self::BEFORE_OPERAND, '{', '@']))) {
+                $this->wrap($open, $last, $tap);
+
+                return;
+            }
+            $at = $open - 1;
+        }
+        if ($this->is($at, T_VARIABLE) && ! $this->is($at - 1, self::BEFORE_PART)) {
+            $this->wrap($at, $last, $tap);
+        }
+    }
+}
