@@ -2,18 +2,18 @@ package worker
 
 import (
 	"bytes"
-	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"probe/internal/project/tree"
 )
 
-var (
-	// Unregistering any scheme but a literal other than "file" may replace how PHP reads source.
-	unregister   = regexp.MustCompile(`stream_wrapper_unregister\s*\(\s*(?:['"](\w+)['"]\s*\))?`)
-	errorHandler = regexp.MustCompile(`set_error_handler|withoutDeprecationHandling|expect(User)?Deprecation`)
-)
+// Unregistering any scheme but a literal other than "file" may replace how PHP reads source.
+var unregister = regexp.MustCompile(`stream_wrapper_unregister\s*\(\s*(?:['"](\w+)['"]\s*\))?`)
+
+// errorHandlerWords are those by which code can come to hear of the compiler's warnings.
+var errorHandlerWords = []string{"set_error_handler", "withoutDeprecationHandling", "expectDeprecation", "expectUserDeprecation"}
 
 // sourceTraits is what the loaded source shows of the ways in which a shared cache could change a verdict.
 type sourceTraits struct {
@@ -26,13 +26,14 @@ type sourceTraits struct {
 // learn reads newly loaded files, other than those under own, and reports whether one is a rewriter.
 func (t *sourceTraits) learn(paths []string, own, vendor string) bool {
 	found := false
+	var buffer bytes.Buffer
 	for _, path := range paths {
-		source, err := os.ReadFile(path)
-		if err != nil || strings.HasPrefix(path, own) {
+		if strings.HasPrefix(path, own) || tree.ReadFile(path, &buffer) != nil {
 			continue
 		}
+		source := buffer.Bytes()
 		if !t.handlesErrors && !strings.HasPrefix(path, vendor+"/") {
-			t.handlesErrors = errorHandler.Match(source)
+			t.handlesErrors = slices.ContainsFunc(errorHandlerWords, func(word string) bool { return bytes.Contains(source, []byte(word)) })
 		}
 		if !bytes.Contains(source, []byte("stream_wrapper_unregister")) {
 			continue

@@ -127,12 +127,13 @@ final class Source
 
     private function withHeader(string $code): string
     {
-        preg_match_all('/[\w\x80-\xff]+/', strtolower($code), $words);
+        preg_match_all('/[\w\x80-\xff]+/', strtolower($code), $matches);
+        $words = array_flip($matches[0]);
 
         return implode(';', array_filter($this->header, static function (string $statement) use ($words): bool {
             preg_match_all('/([\w\x80-\xff]+) (?:[,}]|$)/', strtolower($statement), $names);
 
-            return ! str_starts_with(strtolower($statement), 'use ') || array_intersect($names[1], $words[0]) !== [];
+            return ! str_starts_with(strtolower($statement), 'use ') || array_intersect_key(array_flip($names[1]), $words) !== [];
         })).$code;
     }
 

@@ -99,7 +99,7 @@ final class CallSites extends Sites
         return $sites->source === $source && $sites->untapped === [] && ! $sites->replacesWrapper && (! $searches || Rewriter::rewrite($source, $own) === null) ? null : $sites;
     }
 
-    public static function mayBeIn(string $source, bool $own): bool
+    private static function mayBeIn(string $source, bool $own): bool
     {
         return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source, $own);
     }

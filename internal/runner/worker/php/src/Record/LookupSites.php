@@ -30,7 +30,7 @@ final class LookupSites extends Sites
         return $sites?->source === $source && $sites->isComplete ? null : $sites;
     }
 
-    public static function mayBeIn(string $source): bool
+    private static function mayBeIn(string $source): bool
     {
         return preg_match(self::SIGNS, $source) !== 0;
     }

@@ -29,7 +29,12 @@ final class Lookups
 
     private bool $complete = true;
 
-    public function __construct(private readonly string $vendor, private readonly string $cacheDir) {}
+    private readonly ContentCache $cache;
+
+    public function __construct(private readonly string $vendor, string $cacheDir)
+    {
+        $this->cache = new ContentCache("$cacheDir/lookups", [LookupSites::class]);
+    }
 
     /**
      * Composer includes these by their paths, so opcache would serve them without taps.
@@ -128,15 +133,6 @@ final class Lookups
 
     private function sitesIn(string $file, string $source): ?LookupSites
     {
-        if (str_starts_with($file, dirname(__DIR__, 2)) || ! LookupSites::mayBeIn($source)) {
-            return null;
-        }
-        $cached = "$this->cacheDir/lookups-".hash('xxh128', $source);
-        if (! is_file($cached)) {
-            file_put_contents("$cached.new", serialize(LookupSites::in($source)));
-            rename("$cached.new", $cached);
-        }
-
-        return unserialize((string) file_get_contents($cached), ['allowed_classes' => [LookupSites::class]]);
+        return str_starts_with($file, dirname(__DIR__, 2)) ? null : $this->cache->get($source, static fn (): ?LookupSites => LookupSites::in($source));
     }
 }

@@ -39,16 +39,19 @@ final class Markers
 
     private readonly string $vendor;
 
+    private readonly ContentCache $starts;
+
     /** @param list<string> $watched the scripts whose includes the file:// wrapper must see */
     public function __construct(
         private readonly string $root,
         string $vendor,
-        private readonly string $cacheDir,
+        string $cacheDir,
         private readonly ObservedInputs $observed,
         private readonly array $watched,
         private readonly ?Lookups $lookups,
     ) {
         $this->vendor = realpath($vendor).'/';
+        $this->starts = new ContentCache("$cacheDir/bodies");
     }
 
     /** Takes the place of the function with which Composer includes a class. */
@@ -150,7 +153,7 @@ final class Markers
     {
         $source = is_file($file) && is_readable($file) ? (string) file_get_contents($file) : '';
         $hash = hash('xxh128', $source);
-        $starts = $source === '' ? null : $this->startsIn($source, $hash);
+        $starts = $source === '' ? null : $this->startsIn($source);
         if ($starts === null) {
             return null;
         }
@@ -176,15 +179,9 @@ final class Markers
     }
 
     /** @return array<int, bool>|null null for a file that does more than declare classes, which could not be compiled on trial without running it */
-    private function startsIn(string $source, string $hash): ?array
+    private function startsIn(string $source): ?array
     {
-        $cached = "$this->cacheDir/bodies-$hash";
-        if (! is_file($cached)) {
-            file_put_contents("$cached.new", serialize(@Declarations::areAllOf($source) ? BodyStarts::in($source) : null));
-            rename("$cached.new", $cached);
-        }
-
-        return unserialize((string) file_get_contents($cached), ['allowed_classes' => false]);
+        return $this->starts->get($source, static fn (): ?array => @Declarations::areAllOf($source) ? BodyStarts::in($source) : null);
     }
 
     /** @param list<int> $starts */

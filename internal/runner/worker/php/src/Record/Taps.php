@@ -15,9 +15,15 @@ final class Taps
 
     private readonly string $vendor;
 
+    private readonly ContentCache $sites;
+
+    private readonly ContentCache $confined;
+
     /** @param string $vendor the absolute path of Composer's folder */
-    public function __construct(string $vendor, private readonly string $cacheDir)
+    public function __construct(string $vendor, string $cacheDir)
     {
+        $this->confined = new ContentCache("$cacheDir/confined");
+        $this->sites = new ContentCache("$cacheDir/taps", [CallSites::class]);
         $this->vendor = realpath($vendor).'/';
     }
 
@@ -30,33 +36,24 @@ final class Taps
     /** Null if the script needs none. It must be called on PHP's own file:// wrapper. */
     public function in(string $file, string $source): ?CallSites
     {
-        $own = ! str_starts_with($file, $this->vendor);
-        if (str_starts_with($file, dirname(__DIR__, 2)) || ! CallSites::mayBeIn($source, $own)) {
+        if (str_starts_with($file, dirname(__DIR__, 2))) {
             return null;
         }
+        $own = ! str_starts_with($file, $this->vendor);
         $searches = $own || ! preg_match(self::FRAMEWORK, substr($file, strlen($this->vendor)));
-        $cached = "$this->cacheDir/taps-".hash('xxh128', (int) $searches.(int) $own.Extensions::loaded()->uses.$source);
-        if (! is_file($cached)) {
-            file_put_contents("$cached.new", serialize(CallSites::in($source, $searches, $own)));
-            rename("$cached.new", $cached);
-        }
+        $content = (int) $searches.(int) $own.Extensions::loaded()->uses.$source;
 
-        return unserialize((string) file_get_contents($cached), ['allowed_classes' => [CallSites::class]]);
+        return $this->sites->get($content, static fn (): ?CallSites => CallSites::in($source, $searches, $own));
     }
 
     /** The script as Rewriter has it for confined code, or null if that is the same. It too must be called on PHP's own wrapper. */
     public function confine(string $file, string $source): ?string
     {
-        $own = ! str_starts_with($file, $this->vendor);
-        if (str_starts_with($file, dirname(__DIR__, 2)) || ! Rewriter::mayApplyTo($source, $own)) {
+        if (str_starts_with($file, dirname(__DIR__, 2))) {
             return null;
         }
-        $cached = "$this->cacheDir/confined-".hash('xxh128', (int) $own.Extensions::loaded()->uses.$source);
-        if (! is_file($cached)) {
-            file_put_contents("$cached.new", Rewriter::rewrite($source, $own) ?? '');
-            rename("$cached.new", $cached);
-        }
+        $own = ! str_starts_with($file, $this->vendor);
 
-        return file_get_contents($cached) ?: null;
+        return $this->confined->get((int) $own.Extensions::loaded()->uses.$source, static fn (): ?string => Rewriter::rewrite($source, $own));
     }
 }

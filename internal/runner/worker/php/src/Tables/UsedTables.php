@@ -24,6 +24,9 @@ final class UsedTables
     /** Ways to the database that no hook sees. */
     private const OWN_CLIENT = '/\b(SQLite3|mysqli\w*|pg_p?connect|odbc_p?connect|inMemoryConnections)\b|\bextends\s+\\\\?PDO\b/i';
 
+    /** A script that declares a class before it does anything else cannot be included twice. */
+    private const STARTS_WITH_CLASS = '#\A<\?php(?:\s++|//.*+|/\*(?s:.*?)\*/|(?:declare|namespace|use)\b[^;{]*+;)*+(?:final\s++)?class\s#';
+
     /** Packages' methods that list the migrations at each boot, only to choose the name under which `vendor:publish` would add theirs. */
     private const NAME_A_MIGRATION = [
         'Spatie\LaravelPackageTools\PackageServiceProvider' => 'generateMigrationName',
@@ -153,8 +156,11 @@ final class UsedTables
         [$this->migration, $this->schema, $this->migrationsTable] = [$migration, Schemas::read($connection), strtolower(Migration::table($connection))];
         $this->schema?->addRest($this->effects);
         // A test may require a migration, to run it.
+        $included = array_flip(get_included_files());
         foreach ($folders as $folder) {
-            FileStream::watchIncludes(array_values(array_map(static fn (string $name): string => "$folder/$name", preg_grep('/\.php$/', scandir($folder) ?: []) ?: [])));
+            $files = array_map(static fn (string $name): string => "$folder/$name", preg_grep('/\.php$/', scandir($folder) ?: []) ?: []);
+            $canBeRequired = static fn (string $file): bool => ! isset($included[$file]) || ! preg_match(self::STARTS_WITH_CLASS, (string) file_get_contents($file));
+            FileStream::watchIncludes(array_values(array_filter($files, $canBeRequired)));
         }
 
         return $this->schema !== null;
@@ -162,7 +168,9 @@ final class UsedTables
 
     private function isInFolders(string $path): bool
     {
-        return array_intersect([$path, dirname($path)], $this->migration['folders'] ?? []) !== [];
+        $folders = $this->migration['folders'] ?? [];
+
+        return in_array(dirname($path), $folders, true) || in_array($path, $folders, true);
     }
 
     /** The text of the project's loaded scripts, other than the migrations. */
@@ -180,11 +188,12 @@ final class UsedTables
         foreach (get_declared_classes() as $name) {
             $class = new ReflectionClass($name);
             $file = (string) $class->getFileName();
-            if (! $class->isAnonymous() && $this->isInFolders($file) && stripos($code, $class->getShortName()) !== false) {
-                $files[] = $file;
+            if (! $class->isAnonymous() && $this->isInFolders($file)) {
+                $files[strtolower($class->getShortName())][] = $file;
             }
         }
+        $words = $files === [] ? [] : array_flip(preg_split('/[^\w\x80-\xff]++/', strtolower($code)) ?: []);
 
-        return $files;
+        return array_merge(...array_values(array_intersect_key($files, $words)));
     }
 }
