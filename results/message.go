@@ -30,8 +30,7 @@ var (
 // failure gives the fault as a row: the assertion, its diff and the project's own frames.
 func (f Fault) failure(subject, test, file string) Failure {
 	whole := printable(strings.TrimSpace(f.Message))
-	short := strings.TrimSpace(blankLines.ReplaceAllString(queryBlob.ReplaceAllString(embeddedTrace.ReplaceAllString(whole, ""), ""), "\n"))
-	short = cutMiddle(short, maxMessage)
+	short := cutMiddle(withoutNoise(whole), maxMessage)
 	diff := printable(strings.Trim(f.Diff, "\n"))
 	shortDiff := cut(changedLines(diff), maxDiff)
 
@@ -61,6 +60,11 @@ func (f Fault) failure(subject, test, file string) Failure {
 		row.Detail = strings.TrimSpace(whole + "\n" + diff)
 	}
 	return row
+}
+
+// withoutNoise takes traces, SQL and blank lines out of a message.
+func withoutNoise(message string) string {
+	return strings.TrimSpace(blankLines.ReplaceAllString(queryBlob.ReplaceAllString(embeddedTrace.ReplaceAllString(message, ""), ""), "\n"))
 }
 
 // shownFrames keeps the innermost frames and the test file's own.
@@ -101,6 +105,9 @@ func isChange(line string) bool { return strings.HasPrefix(line, "+") || strings
 
 // printable makes text safe for JSON, XML and a terminal.
 func printable(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapeCode.ReplaceAllString(text, "")
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
@@ -111,7 +118,7 @@ func printable(text string) string {
 			return utf8.RuneError
 		}
 		return r
-	}, escapeCode.ReplaceAllString(text, ""))
+	}, text)
 }
 
 func cut(text string, limit int) string {

@@ -12,23 +12,24 @@ import (
 func (s *Series) Report(sameInputs bool) results.Report {
 	report := withoutFailures(s.base)
 	report.Flaky, report.Isolate = sameInputs && s.Mixed(), s.isolate
-	var forgiven results.Report
+	var standing, forgiven results.Report
 	for _, l := range s.lapses {
 		into := &forgiven
 		if s.stands(l) || !sameInputs {
-			into = &report
+			into = &standing
 		}
-		steady := into == &report && !s.flaky(l)
+		steady := into == &standing && !s.flaky(l)
 		if l.key != (key{}) {
 			test := l.test
 			test.Steady = steady
-			put(into, test)
+			into.Tests = append(into.Tests, test)
 		}
 		for _, problem := range l.problems {
 			problem.Steady = steady
 			into.Problems = append(into.Problems, problem)
 		}
 	}
+	report.Tests, report.Problems = Overlay(report.Tests, standing.Tests), standing.Problems
 	if forgiven.Red() {
 		report.Forgiven = &forgiven
 	}
@@ -40,20 +41,25 @@ func Unforgiven(report results.Report) results.Report {
 	if report.Forgiven == nil {
 		return report
 	}
-	report.Tests = slices.Clone(report.Tests)
-	for _, test := range report.Forgiven.Tests {
-		put(&report, test)
-	}
-	report.Forgiven = nil
+	report.Tests, report.Forgiven = Overlay(report.Tests, report.Forgiven.Tests), nil
 	return report
 }
 
-func put(report *results.Report, test results.Test) {
-	if at := slices.IndexFunc(report.Tests, func(other results.Test) bool { return keyOf(other) == keyOf(test) }); at >= 0 {
-		report.Tests[at] = test
-	} else {
-		report.Tests = append(report.Tests, test)
+// Overlay is a copy of tests with each of the others in its namesake's place, or else at the end.
+func Overlay(tests, others []results.Test) []results.Test {
+	tests = slices.Clone(tests)
+	places := make(map[key]int, len(tests))
+	for i, test := range slices.Backward(tests) {
+		places[keyOf(test)] = i
 	}
+	for _, test := range others {
+		if at, known := places[keyOf(test)]; known {
+			tests[at] = test
+		} else {
+			tests = append(tests, test)
+		}
+	}
+	return tests
 }
 
 // Rates has a sentence for each flake, saying how often it failed.

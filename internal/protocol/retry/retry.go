@@ -42,8 +42,10 @@ type Series struct {
 	policy         Policy
 	tries, repeats int
 	// base gives the report its tests that never failed, and its times.
-	base   results.Report
-	lapses []*lapse
+	base results.Report
+	// lapses are in the order of their first failures, and lapseAt has each by its key.
+	lapses  []*lapse
+	lapseAt map[key]*lapse
 	// passed has each test that any try has planned, and whether it ever passed.
 	passed map[key]bool
 	// spent counts the failures of the current repeat.
@@ -54,7 +56,7 @@ type Series struct {
 
 // Begin starts a series.
 func Begin(policy Policy) *Series {
-	return &Series{policy: policy, passed: map[key]bool{}, spent: map[key]int{}}
+	return &Series{policy: policy, lapseAt: map[key]*lapse{}, passed: map[key]bool{}, spent: map[key]int{}}
 }
 
 // Add takes the report of the next try.
@@ -122,11 +124,10 @@ func cost(confirmed bool) int {
 }
 
 func (s *Series) lapseOf(first lapse) *lapse {
-	at := slices.IndexFunc(s.lapses, func(known *lapse) bool { return known.key == first.key })
-	if at < 0 {
-		at, s.lapses = len(s.lapses), append(s.lapses, &first)
+	if s.lapseAt[first.key] == nil {
+		s.lapseAt[first.key], s.lapses = &first, append(s.lapses, &first)
 	}
-	return s.lapses[at]
+	return s.lapseAt[first.key]
 }
 
 // uphold ends a repeat with a red try. Of the repeat's failures, it makes good only tests that it passed.

@@ -6,6 +6,8 @@ type Tests struct {
 	Units []Unit `json:"units"`
 	// Announce has each test wait until word of its start is out, in case it ends the runner.
 	Announce bool `json:"announce,omitempty"`
+	// Together starts all units in one fork, however the call's earlier units have ended.
+	Together bool `json:"together,omitempty"`
 }
 
 // Unit is a file, files whose tests depend on each other, or part of a file.
@@ -16,6 +18,9 @@ type Unit struct {
 	PartOf string `json:"part_of,omitempty"`
 	// Needs are other test files to load, for what they declare.
 	Needs []File `json:"needs,omitempty"`
+	// WasRed means that it failed when it last ran. It may pass after other files only because of what
+	// they left in the process, so it is green only in a fork of its own.
+	WasRed bool `json:"was_red,omitempty"`
 }
 
 // Paths lists the unit's files.

@@ -94,6 +94,7 @@ func decoding[Job any](run func(context.Context, fork.Launcher, Job, task.Sink) 
 
 // testsOr runs a job of tests in batches, unless it is to be debugged or recorded.
 func testsOr(recorder *recording.Executor) func(context.Context, fork.Launcher, task.Tests, task.Sink) error {
+	batches := new(tests.Executor)
 	return func(ctx context.Context, launcher fork.Launcher, job task.Tests, sink task.Sink) error {
 		switch {
 		case job.Debug:
@@ -101,7 +102,7 @@ func testsOr(recorder *recording.Executor) func(context.Context, fork.Launcher, 
 		case job.Record != nil:
 			return recorder.Run(ctx, launcher, job, sink)
 		}
-		return tests.Run(ctx, launcher, job, sink)
+		return batches.Run(ctx, launcher, job, sink)
 	}
 }
 

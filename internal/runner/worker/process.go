@@ -154,7 +154,7 @@ func (p *process) start() error {
 	go func() {
 		defer close(p.events)
 		defer func() { _ = events.Close() }()
-		lines := bufio.NewReaderSize(events, 64<<10)
+		lines := bufio.NewReaderSize(&gatherer{pipe: events}, 64<<10)
 		for {
 			var line []byte
 			line, p.unread = readLine(lines, maxEvent)

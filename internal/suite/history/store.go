@@ -22,6 +22,9 @@ const (
 	// The tests of a file are timed one by one if it takes at least minTimed, in up to maxTimedFiles files.
 	minTimed      = 2 * MinPart
 	maxTimedFiles = 100
+	// A file of more than manyTests is not, if they take less than quickMillis on average.
+	manyTests   = 1000
+	quickMillis = 2
 	// maxWrites bounds the paths that are kept for a test file.
 	maxWrites = 200
 )
@@ -109,9 +112,13 @@ func timings(report results.Report, file File) map[string]float64 {
 	if Duration(file.Millis) < minTimed || len(report.Loaded) > 1 {
 		return nil
 	}
-	tests := make(map[string]float64, len(report.Tests))
+	tests, own := make(map[string]float64, len(report.Tests)), 0.0
 	for _, test := range report.Tests {
-		tests[test.ID] = blend(file.Tests[test.ID], test.Seconds*1000)
+		tests[test.ID], own = blend(file.Tests[test.ID], test.Seconds*1000), own+test.Seconds*1000
+	}
+	// Each part of a split file loads all its tests, which is much of the time of many quick ones.
+	if len(tests) > manyTests && own < float64(len(tests))*quickMillis {
+		return nil
 	}
 	return tests
 }

@@ -55,7 +55,7 @@ func (c *OrderCheck) lastGreenBatch(id string, forecast history.Forecast) (batch
 
 // passesLast runs the units in one fork, and reports whether the last passed after the others.
 func (c *OrderCheck) passesLast(dispatcher dispatch.Dispatcher, batch []task.Unit) (passes bool, err error) {
-	work := dispatch.Work{Kind: task.KindTests, Payload: task.Tests{Setup: c.Setup, Units: batch}, About: about(batch)}
+	work := dispatch.Work{Kind: task.KindTests, Payload: task.Tests{Setup: c.Setup, Units: batch, Together: true}, About: about(batch)}
 	err = dispatcher.Dispatch([]dispatch.Work{dispatch.Inquiry(dispatcher, work, func(given task.Recorded) error {
 		passes = passes || (given.Unit == batch[len(batch)-1].ID && given.After != "")
 		return nil

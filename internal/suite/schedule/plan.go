@@ -62,6 +62,7 @@ func NewPlan(units []task.Unit, cat *catalog.Catalog, forecast history.Forecast,
 		tests: map[string]int{}, parts: map[string][]task.Unit{}, inTurn: map[string]string{},
 	}
 	for _, unit := range units {
+		unit.WasRed = slices.ContainsFunc(unit.Paths(), func(file string) bool { return forecast[file].Past.Red })
 		p.Units[unit.ID], p.sizes = unit, append(p.sizes, p.sizeOf(unit))
 		if slices.ContainsFunc(unit.Paths(), func(file string) bool { return forecast[file].Past.Alone }) {
 			p.Notices = append(p.Notices, aloneNotice(unit))
@@ -83,6 +84,7 @@ func NewPlan(units []task.Unit, cat *catalog.Catalog, forecast history.Forecast,
 	if policy.ForkEach {
 		forks = len(runnable)
 	}
+	forks = max(forks, p.countWasRed())
 	p.ManyForks = forks > maxForksWithoutOpcache*policy.Slots || policy.Retry.Repeat > maxForksWithoutOpcache
 	return p
 }
@@ -94,9 +96,7 @@ func (p *Plan) sizeOf(unit task.Unit) shard.Unit {
 		expected := p.forecast[file]
 		size.Duration += expected.Estimate
 		size.Urgent = size.Urgent || expected.Urgent
-		// A file may pass in a batch only because of what another left in the process. Its verdict is that
-		// of a run alone, so once it has failed, no batch may turn it green.
-		size.Alone = size.Alone || expected.Past.Alone || expected.Past.Red
+		size.Alone = size.Alone || expected.Past.Alone
 	}
 	return size
 }
@@ -140,6 +140,15 @@ func (p *Plan) wholeUnits() map[string][]string {
 		}
 	}
 	return whole
+}
+
+func (p *Plan) countWasRed() (count int) {
+	for _, unit := range p.Units {
+		if unit.WasRed {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *Plan) hasClash(id string) bool {

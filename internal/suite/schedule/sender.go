@@ -90,7 +90,7 @@ func (s *sender) runAlone(unit task.Unit) (alone results.Report, err error) {
 // That failure accounted for the fork's exit code, and once a retry forgives it, nothing would.
 func (s *sender) needsOwnExitCode(report results.Report) bool {
 	policy := s.plan.policy
-	ranAlone := policy.ForkEach || report.Isolate
+	ranAlone := policy.ForkEach || report.Isolate || s.plan.Units[report.Unit].WasRed
 	return policy.Retry.Retries > 0 && !policy.Retry.FailOnFlaky && !report.Red() && !ranAlone
 }
 

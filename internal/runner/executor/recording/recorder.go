@@ -126,15 +126,21 @@ func onlyRedTests(unit task.Unit, first recorded) (reds task.Unit, worthIt bool)
 // of them. If not, the narrowed control shows nothing, since a test may need those before it to fail.
 func failedAgain(first, control results.Report) (report results.Report, allFailed bool) {
 	report = results.Report{Unit: first.Unit, Tests: slices.Clone(first.Tests), Loaded: first.Loaded, Millis: first.Millis}
+	failed := map[string]results.Test{}
+	for _, test := range control.Tests {
+		if test.Outcome.Red() {
+			failed[test.ID] = test
+		}
+	}
 	for i, test := range first.Tests {
 		if !test.Outcome.Red() {
 			continue
 		}
-		at := slices.IndexFunc(control.Tests, func(other results.Test) bool { return other.ID == test.ID && other.Outcome.Red() })
-		if at < 0 {
+		again, found := failed[test.ID]
+		if !found {
 			return results.Report{}, false
 		}
-		report.Tests[i] = control.Tests[at]
+		report.Tests[i] = again
 	}
 	return retry.Confirmed(report, first), true
 }

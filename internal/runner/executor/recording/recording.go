@@ -3,7 +3,7 @@
 //
 // Neither the recorder nor the fork server may decide a verdict. A failure is confirmed without them,
 // and so is a pass where either is known to differ from plain PHP. A unit that passes only without the
-// recorder gets no observation.
+// recorder gets no observation, and neither does one that fails in a streak of red units.
 package recording
 
 import (
@@ -23,6 +23,7 @@ type Executor struct {
 	server *preload.Server
 	// preloaded describes the fork server that was last accepted for recording.
 	preloaded preloaded
+	streak    tests.Streak
 }
 
 // NewExecutor returns one whose forks come from the slot's fork server.
@@ -43,11 +44,21 @@ func (e *Executor) Run(ctx context.Context, launcher fork.Launcher, job task.Tes
 	}
 
 	sentShared := ""
-	for _, unit := range job.Units {
+	e.streak.Begin(job.Call)
+	for pending := job.Units; len(pending) > 0; pending = pending[1:] {
+		// A job of one unit may be one of its retries, which are counted.
+		if len(job.Units) > 1 {
+			pending, err = r.passOverRed(ctx, pending, sink)
+			if err != nil || len(pending) == 0 {
+				return err
+			}
+		}
+		unit := pending[0]
 		report, observation, err := r.record(ctx, unit)
 		if err != nil {
 			return err
 		}
+		e.noteInStreak(report, observation)
 		answer := runner.Answer(report)
 		answer.Observed = observation
 		if !report.Red() && !answer.CreatedSnapshot {

@@ -12,8 +12,11 @@ import (
 	"probe/results"
 )
 
-// progressEvery spaces out the news of passing tests in a batch.
-const progressEvery = 100 * time.Millisecond
+const (
+	// progressEvery spaces out the news of passing tests, but for the first maxUnspaced of a unit that runs alone.
+	progressEvery = 100 * time.Millisecond
+	maxUnspaced   = 50
+)
 
 // Attempt is one fork of tests.
 type Attempt struct {
@@ -25,7 +28,7 @@ type Attempt struct {
 // forkOnce runs units in one fork, and takes what it says at face value.
 func (r Runner) forkOnce(ctx context.Context, setup task.Setup, units []task.Unit) (Attempt, error) {
 	request := NewRequest(r.launcher, setup, units)
-	request.Announce = r.announced != ""
+	request.Announce, request.WhileRed = r.announced != "", r.whileRed
 	t, err := r.launcher.Run(ctx, request, r.listener(request, units))
 	if err != nil {
 		return Attempt{}, err
@@ -62,7 +65,7 @@ func (r Runner) listener(request Request, units []task.Unit) fork.Listener {
 		if test.Outcome.Red() {
 			news.Failure = results.Report{Tests: []results.Test{test}}.Failures()[0].Message
 		}
-		if news.Failure != "" || time.Since(lastSent) > progressEvery || len(units) == 1 {
+		if news.Failure != "" || time.Since(lastSent) > progressEvery || (len(units) == 1 && finished[unit] <= maxUnspaced) {
 			lastSent = time.Now()
 			r.launcher.Progress(news)
 		}

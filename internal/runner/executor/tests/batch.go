@@ -15,21 +15,31 @@ type batch struct {
 	runner Runner
 	setup  task.Setup
 	units  []task.Unit
-	sink   task.Sink
+	streak *Streak
+	send   Send
 }
 
-// run sends the final report of at least one unit, and returns those that must run again.
+// run sends the final reports that the fork allows, and returns the units that must run again.
 func (b batch) run(ctx context.Context) (rest []task.Unit, err error) {
-	if len(b.units) == 1 {
-		return nil, b.sendAlone(ctx, b.units[0])
-	}
 	first, err := b.runner.Try(ctx, b.setup, b.units)
 	if err != nil {
 		return nil, err
 	}
 	diedBeforeAnyFile := first.Crashed() && len(first.Millis) == 0
 	if diedBeforeAnyFile || first.failedOnlyForIssues() {
-		return nil, b.runner.send(b.sink, first.Reports...)
+		return nil, b.send.each(first.Reports)
+	}
+	var passed []task.Unit
+	for i, report := range first.Reports {
+		if !report.Red() && CountFinished(report.Tests) > 0 {
+			passed = append(passed, b.units[i])
+		}
+	}
+	if b.runner.whileRed {
+		return b.finishRedRun(ctx, first, passed)
+	}
+	if len(passed) > 0 {
+		b.streak.End()
 	}
 	explained, err := b.settleRed(ctx, first)
 	if err != nil {
@@ -44,7 +54,7 @@ func (b batch) run(ctx context.Context) (rest []task.Unit, err error) {
 			if i > 0 {
 				report.After = b.units[i-1].ID
 			}
-			if err := b.runner.send(b.sink, report); err != nil {
+			if err := b.send(report); err != nil {
 				return nil, err
 			}
 		default:
@@ -57,33 +67,60 @@ func (b batch) run(ctx context.Context) (rest []task.Unit, err error) {
 	return rest, nil
 }
 
+// finishRedRun settles a fork that went on after failures. Those can leave any state behind, so no pass in it counts.
+func (b batch) finishRedRun(ctx context.Context, first Attempt, passed []task.Unit) (rest []task.Unit, err error) {
+	b.streak.misled = b.streak.misled || first.Crashed()
+	if _, err := b.settleRed(ctx, first); err != nil {
+		return nil, err
+	}
+	rest = passed
+	for i, report := range first.Reports {
+		if !report.Red() && CountFinished(report.Tests) == 0 {
+			rest = append(rest, b.units[i])
+		}
+	}
+	if len(passed) > 0 || len(rest) == len(b.units) {
+		b.streak.End()
+	}
+	return rest, nil
+}
+
 func (b batch) sendAlone(ctx context.Context, unit task.Unit) error {
 	report, err := b.runner.Alone(ctx, b.setup, unit)
 	if err != nil {
 		return err
 	}
-	return b.runner.send(b.sink, report)
+	b.streak.Note(report)
+	return b.send(report)
 }
 
 // settleRed sends the final report of each unit that was red in the first fork. It reports whether
 // one of them is red by itself, which explains the fork's exit code.
 func (b batch) settleRed(ctx context.Context, first Attempt) (explained bool, err error) {
-	// Every red unit runs alone before the batch is replayed, since one of them may account for the others.
+	// Every red unit is tried alone before the batch is replayed, since one of them may account for the others.
 	passedAlone := make([]*Inquiry, len(b.units))
-	for i, report := range first.Reports {
+	// vouched means that a unit with common causes has failed alone just as it did here.
+	vouched := false
+	for _, i := range first.redLastFirst(b.units) {
+		report := first.Reports[i]
+		isCommon := !first.Crashed() && Complete(b.units[i], report) && b.streak.explains(report)
 		switch {
-		case !report.Red():
-			continue
 		case report.Flaky:
 			// It has passed in this very batch.
 		case first.hungFirst(b.units[i]):
 			// Waiting as long again would tell nothing new.
 			explained = true
+		case isCommon && vouched:
 		default:
 			lone, err := b.runner.Alone(ctx, b.setup, b.units[i])
 			if err != nil {
 				return false, err
 			}
+			if isCommon {
+				vouched = slices.Equal(lone.Causes(), report.Causes())
+				b.streak.misled = !vouched
+			}
+			b.streak.Note(lone)
 			inquiry := NewInquiry(report)
 			inquiry.add(confirm.Control, lone)
 			if inquiry.Verdict() == confirm.Pending {
@@ -92,11 +129,26 @@ func (b batch) settleRed(ctx context.Context, first Attempt) (explained bool, er
 			}
 			explained, report = true, inquiry.Report()
 		}
-		if err := b.runner.send(b.sink, report); err != nil {
+		if err := b.send(report); err != nil {
 			return false, err
 		}
 	}
 	return explained, b.settlePassedAlone(ctx, passedAlone, explained)
+}
+
+// redLastFirst has the places of the red units. The one that ran last comes first, since it met all that the others left behind.
+func (a Attempt) redLastFirst(units []task.Unit) (places []int) {
+	turn := map[string]int{}
+	for i, file := range a.Entered {
+		turn[file] = i + 1
+	}
+	for i, report := range a.Reports {
+		if report.Red() {
+			places = append(places, i)
+		}
+	}
+	slices.SortStableFunc(places, func(i, j int) int { return turn[units[j].Files[0].Path] - turn[units[i].Files[0].Path] })
+	return places
 }
 
 // settlePassedAlone finishes the inquiries, which are at their units' places. One replay of the batch serves them all.
@@ -123,7 +175,7 @@ func (b batch) settlePassedAlone(ctx context.Context, inquiries []*Inquiry, expl
 		if err != nil {
 			return err
 		}
-		if err := b.runner.send(b.sink, inquiry.Report()); err != nil {
+		if err := b.send(inquiry.Report()); err != nil {
 			return err
 		}
 	}

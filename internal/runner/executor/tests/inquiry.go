@@ -69,17 +69,7 @@ func (q *Inquiry) Report() results.Report {
 
 // flaky lays a failure that did not repeat over the unit's green report.
 func flaky(green, red results.Report) results.Report {
-	green.Flaky, green.Problems, green.Tests = true, red.Problems, slices.Clone(green.Tests)
-	for _, test := range red.Tests {
-		if !test.Outcome.Red() {
-			continue
-		}
-		at := slices.IndexFunc(green.Tests, func(t results.Test) bool { return t.File == test.File && t.ID == test.ID })
-		if at >= 0 {
-			green.Tests[at] = test
-		} else {
-			green.Tests = append(green.Tests, test)
-		}
-	}
+	failed := slices.DeleteFunc(slices.Clone(red.Tests), func(test results.Test) bool { return !test.Outcome.Red() })
+	green.Flaky, green.Problems, green.Tests = true, red.Problems, retry.Overlay(green.Tests, failed)
 	return green
 }

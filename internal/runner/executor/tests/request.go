@@ -16,6 +16,8 @@ type Request struct {
 	Listings map[string][]int `json:"listings"`
 	// Announce has each test wait until word of its start is out.
 	Announce bool `json:"announce,omitempty"`
+	// WhileRed ends the fork after the first unit that passes, and not after the first that fails.
+	WhileRed bool `json:"while_red,omitempty"`
 }
 
 type requestedFile struct {

@@ -2,7 +2,8 @@
 //
 // The framework's exit code has the last word on a fork: no unit is green out of one that failed,
 // unless another unit's failure accounts for that. Neither a batch nor the shared opcache may decide a
-// verdict, so package confirm is asked about every failure that either could have caused.
+// verdict, so package confirm is asked about every failure that either could have caused. Only where
+// many units fail of one cause do a few of them stand for the rest: see Streak.
 package tests
 
 import (
@@ -18,6 +19,8 @@ type Runner struct {
 	launcher fork.Launcher
 	// announced is the unit whose tests are announced as they start, if any.
 	announced string
+	// whileRed is for the Request of each fork.
+	whileRed bool
 	// createdSnapshot has the units that wrote one in any of the job's forks. The fork that gives the
 	// verdict may be a later one, which found the snapshot there.
 	createdSnapshot map[string]bool
@@ -58,12 +61,7 @@ func (r Runner) Answer(report results.Report) task.Recorded {
 	return task.Recorded{Report: report, CreatedSnapshot: r.createdSnapshot[report.Unit]}
 }
 
-// send gives the sink final reports.
-func (r Runner) send(sink task.Sink, reports ...results.Report) error {
-	for _, report := range reports {
-		if err := sink.Result(r.Answer(report)); err != nil {
-			return err
-		}
-	}
-	return nil
+// sender gives final reports to the sink.
+func (r Runner) sender(sink task.Sink) Send {
+	return func(report results.Report) error { return sink.Result(r.Answer(report)) }
 }

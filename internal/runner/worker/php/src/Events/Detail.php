@@ -55,7 +55,7 @@ final readonly class Detail
     }
 
     /** The end is kept too: Laravel puts the cause of a failed request after the whole response. */
-    private static function cut(string $text): string
+    public static function cut(string $text): string
     {
         $half = intdiv(self::MAX_TEXT_BYTES, 2);
 

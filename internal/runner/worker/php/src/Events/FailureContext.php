@@ -39,6 +39,8 @@ final class FailureContext
         };
         $hooks->around('Pest\Repositories\SnapshotRepository', 'save', $created, required: false);
         $hooks->around('Spatie\Snapshots\Snapshot', 'create', $created, required: false);
+        // The JUnit report would hold all that a test prints, and escapes it byte by byte.
+        $hooks->around('PHPUnit\Util\Xml', 'prepareString', static fn (Closure $original, array $arguments): string => $original(Detail::cut($arguments[0])), required: false);
         register_shutdown_function($this->spill(...));
         if ($major < 10) {
             $hooks->around('PHPUnit\Util\Printer', 'write', $this->legacyWrite(...), required: false);

@@ -23,6 +23,8 @@ final class Reporter
 
     private bool $failed = false;
 
+    private int $faults = 0;
+
     private bool $loading = false;
 
     public function __construct(public readonly Channel $channel, public readonly bool $pest, public readonly FailureContext $failureContext) {}
@@ -30,6 +32,12 @@ final class Reporter
     public function sawFailure(): bool
     {
         return $this->failed;
+    }
+
+    /** Counts the failures so far, and the problems outside any test. */
+    public function faults(): int
+    {
+        return $this->faults;
     }
 
     public function isLoading(): bool
@@ -85,7 +93,10 @@ final class Reporter
     /** @param 'failed'|'errored'|'skipped' $status */
     public function outcome(string $id, string $status, ?Detail $detail = null): void
     {
-        $this->failed = $this->failed || $status !== 'skipped';
+        if ($status !== 'skipped') {
+            $this->failed = true;
+            $this->faults++;
+        }
         $place = $this->place($id);
         if ($place !== null) {
             $this->channel->outcome($place, $status, $detail);
@@ -119,6 +130,7 @@ final class Reporter
     /** A fault outside any test, such as in a data provider or a before-class hook. */
     public function problem(Detail $detail): void
     {
+        $this->faults++;
         $this->channel->problem($detail);
     }
 

@@ -27,6 +27,10 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
 
     public function trace(Event $event): void
     {
+        // Most events are of a class that has turned out not to matter.
+        if (($this->meanings[$event::class] ?? null) === []) {
+            return;
+        }
         match ($event::class) {
             Test\PreparationStarted::class => $this->reporter->start(self::id($event->test())),
             Test\Finished::class => $this->reporter->finish(self::id($event->test()), $event->numberOfAssertionsPerformed()),

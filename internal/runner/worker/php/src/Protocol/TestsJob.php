@@ -19,6 +19,9 @@ final readonly class TestsJob extends FrameworkJob
     /** Whether to wait after each test's start, so that the news outlives a runner that the test kills. */
     public bool $announce;
 
+    /** Whether to end after the first unit that passes, and not after the first that fails. */
+    public bool $whileRed;
+
     /** @var list<string>|null the classes to load, if the job is to become the fork server */
     public ?array $preload;
 
@@ -33,6 +36,7 @@ final readonly class TestsJob extends FrameworkJob
         $this->listings = $fields['listings'];
         $this->needs = $fields['needs'] ?? [];
         $this->announce = $fields['announce'] ?? false;
+        $this->whileRed = $fields['while_red'] ?? false;
         $this->preload = $fields['prime'] ?? null;
         $this->reports = $fields['reports'] ?? null;
     }

@@ -25,6 +25,8 @@ final class Execution
     /** @var array<int, true> */
     private array $enteredUnits = [];
 
+    private int $faultsBeforeUnit = 0;
+
     public function __construct(
         Hooks $hooks,
         private readonly Loader $loader,
@@ -52,12 +54,14 @@ final class Execution
             return $original(...$arguments);
         }
 
-        // A failure can leave any state behind, so the units after it get a new fork.
         $unit = $this->loader->files[$file]->unit;
-        if ($this->reporter->sawFailure() && ! isset($this->enteredUnits[$unit]) && $this->enteredUnits !== [] && ! $this->job->framework->debug) {
-            return $arguments[0] ?? null;
+        if (! isset($this->enteredUnits[$unit])) {
+            if ($this->enteredUnits !== [] && $this->isOver()) {
+                return $arguments[0] ?? null;
+            }
+            $this->enteredUnits[$unit] = true;
+            $this->faultsBeforeUnit = $this->reporter->faults();
         }
-        $this->enteredUnits[$unit] = true;
 
         $this->pause->waitIfAsked();
         $this->reporter->enter($file);
@@ -66,6 +70,16 @@ final class Execution
         chdir($this->job->setup->root);
 
         return $result;
+    }
+
+    /** A failure can leave any state behind, so the units after it get a new fork, unless they are expected to fail too. */
+    private function isOver(): bool
+    {
+        if ($this->job->whileRed) {
+            return $this->reporter->faults() === $this->faultsBeforeUnit;
+        }
+
+        return $this->reporter->sawFailure() && ! $this->job->framework->debug;
     }
 
     /** @param list<mixed> $arguments */
