@@ -55,13 +55,14 @@ else ifdef BENCH_APPS
 bench: build
 	go run ./bench/apps -apps="$(BENCH_APPS)" $(BENCHFLAGS)
 else
-# The server, scale, crowd, mutation, checks and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
+# The server, scale, crowd, cost, mutation, checks and fleet benchmarks bring their own app, so BENCH_APP leaves them out. A miss in one does not stop the others.
 bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners and at scale (BENCH_APPS, BENCH_HISTORY, BENCH_APP, BENCH_FILE, BENCH_CLASS, BENCHFLAGS, SCALEFLAGS)
 	status=0; \
 	go run ./bench $(if $(BENCH_APP),-app="$(BENCH_APP)",-php="$(SHOP_PHP)") $(if $(BENCH_FILE),-file="$(BENCH_FILE)") $(if $(BENCH_CLASS),-class="$(BENCH_CLASS)") $(BENCHFLAGS) || status=$$?; \
 	$(if $(BENCH_APP),,go run ./bench -php="$(SHOP_PHP)" $(BENCHFLAGS) -scenarios=servers || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/scale $(SCALEFLAGS) || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/crowd -php="$(SHOP_PHP)" || status=$$?;) \
+	$(if $(BENCH_APP),,go run ./bench/cost -php="$(SHOP_PHP)" || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/mutation -php="$(SHOP_PHP)" || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/checks || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/fleet || status=$$?;) \
