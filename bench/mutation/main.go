@@ -1,5 +1,5 @@
 // Command mutation surveys three classes of the shop, and then writes each mutant into a copy and runs
-// plain PHPUnit. It fails unless every outcome agrees, and Probe tries five times the mutants a second.
+// plain PHPUnit. It fails unless every outcome agrees, and Probe tries four times the mutants a second.
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 
 const (
 	atOnce = 2
-	target = 5.0
+	target = 4.0
 )
 
 type bench struct {

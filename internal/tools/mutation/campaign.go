@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"probe/internal/base/fault"
 	"probe/internal/project/tree"
@@ -41,7 +42,7 @@ type campaign struct {
 
 func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err error) {
 	c.unobserved, c.layout = c.suite.unobserved(), c.suite.layout()
-	for _, step := range []func([]*target) error{c.prepare, c.control, c.vetReach, c.try, c.controlAgain} {
+	for _, step := range []func([]*target) error{c.prepare, c.decide, c.controlAgain} {
 		err = step(targets)
 		if err == nil {
 			continue
@@ -88,38 +89,50 @@ func (c *campaign) prepare(targets []*target) error {
 		if err != nil {
 			return err
 		}
-		for _, unit := range c.suite.entering(reaching, t.Path, t.bodies()) {
-			t.candidates = append(t.candidates, &candidate{coveringUnit: unit, kills: map[int]int{}})
-		}
-		t.shapesViews, t.forkServer, t.outcomes = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.forkServer(), map[string]outcome{}
+		t.shapesViews, t.forkServer, t.bodies = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.forkServer(), t.bodiesOfMutants()
+		t.outcomes, t.decided, t.passed = map[string]outcome{}, map[string]bool{}, map[string]map[*candidate]bool{}
 		t.memory, err = c.recall(t)
 		if err != nil {
 			return err
 		}
+		for _, unit := range reaching {
+			t.candidates = append(t.candidates, c.candidateOf(t, unit))
+		}
+		t.dropIdle()
 	}
 	return nil
 }
 
-// control runs each candidate on the instrumented file, unless it is known what it does there.
-func (c *campaign) control(targets []*target) error {
+// candidateOf gives the unit its earlier control, if that still holds.
+func (c *campaign) candidateOf(t *target, unit coveringUnit) *candidate {
+	w := &candidate{coveringUnit: unit, entered: c.suite.enteredBodies(unit, t.Path), kills: map[int]int{}}
+	w.standsApart = sync.OnceValue(func() bool { return c.suite.testsStandApart(unit) })
+	w.Millis = float64(c.suite.found.Forecast.Of(unit.Paths()).Milliseconds())
+	if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
+		w.Controlled, w.controlled = known.Controlled, true
+	}
+	return w
+}
+
+// control runs each chosen candidate on the instrumented file, unless it is known what it does there.
+func (c *campaign) control(targets []*target, choose func(*target) []*candidate) error {
 	var work []dispatch.Work
 	// A unit's controls for further targets wait for its first, which shows whether it may run beside itself.
 	first, further := map[string]*candidate{}, map[string][]dispatch.Work{}
 	for _, t := range targets {
-		for _, w := range t.candidates {
-			if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
-				w.Controlled = known.Controlled
+		for _, w := range choose(t) {
+			if w.controlled {
+				continue
+			}
+			w.controlled, w.fresh = true, true
+			ifRed := "passes as it is, and fails when Probe loads " + t.Path + " for it, so its mutants cannot be tried. Is the test flaky, or does it rewrite code?"
+			if c.mayBeRed(w) {
+				ifRed = "loads " + t.Path + " and fails without any mutant, so no kill would mean anything. Fix it first."
+			}
+			if first[w.ID] == nil {
+				first[w.ID], work = w, append(work, c.controlWork(t, w, ifRed))
 			} else {
-				w.fresh = true
-				ifRed := "passes as it is, and fails when Probe loads " + t.Path + " for it, so its mutants cannot be tried. Is the test flaky, or does it rewrite code?"
-				if c.mayBeRed(w) {
-					ifRed = "loads " + t.Path + " and fails without any mutant, so no kill would mean anything. Fix it first."
-				}
-				if first[w.ID] == nil {
-					first[w.ID], work = w, append(work, c.controlWork(t, w, ifRed))
-				} else {
-					further[w.ID] = append(further[w.ID], c.controlWork(t, w, ifRed))
-				}
+				further[w.ID] = append(further[w.ID], c.controlWork(t, w, ifRed))
 			}
 		}
 	}
@@ -195,28 +208,24 @@ func (c *campaign) vetReach(targets []*target) error {
 	return nil
 }
 
-// try gives each mutant its outcome.
+// try runs each mutant that is alive with the candidates that it has not met.
 func (c *campaign) try(targets []*target) error {
 	var work []dispatch.Work
 	for _, t := range targets {
-		for _, m := range t.mutants {
-			known, holds := c.recalled(t, m)
-			switch {
-			case !t.isCovered(m):
-				t.outcomes[m.ID] = outcome{Tried: task.Tried{Outcome: task.Uncovered}}
-			case holds:
-				t.outcomes[m.ID], c.reused = known, c.reused+1
-			default:
-				// The order of the tests is settled last, to learn from the mutants before this one.
-				payload := late(func() any { return t.job(m, c.suite.setup(), c.call) })
-				job := ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
-					t.learn(m, tried)
-					return nil
-				})
-				// A test that ran beside itself could take the other's rewritten file for the original, and put that back.
-				job.Solo = len(t.putsBack(m)) > 0
-				work = append(work, job)
+		for _, m := range t.alive() {
+			untried := t.untried(m)
+			if len(untried) == 0 {
+				continue
 			}
+			// The order of the tests is settled last, to learn from the mutants before this one.
+			payload := late(func() any { return t.job(m, untried, c.suite.setup(), c.call) })
+			job := ask(c, task.KindMutant, fmt.Sprintf("%s:%d", t.Path, m.Line), payload, func(tried task.Tried) error {
+				t.learn(m, untried, tried)
+				return nil
+			})
+			// A test that ran beside itself could take the other's rewritten file for the original, and put that back.
+			job.Solo = len(putsBack(untried)) > 0
+			work = append(work, job)
 		}
 	}
 	return c.dispatch("Mutant", work)

@@ -108,7 +108,9 @@ func (c *campaign) memoryOf(t *target) memory {
 		Hash: tree.HashBytes(t.Text()), Controls: map[string]control{}, Outcomes: map[string]outcome{}, Lists: map[tree.Hash][]string{}, Killers: map[string]string{},
 	}
 	for _, w := range t.candidates {
-		kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.keyOf(w)}
+		if w.controlled {
+			kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.keyOf(w)}
+		}
 	}
 	for _, m := range t.Mutants {
 		got, isNew := t.outcomes[m.ID]

@@ -32,6 +32,8 @@ type openSuite struct {
 
 	// fingerprints is by test file.
 	fingerprints map[string]tree.Hash
+	// stateful says of each script whether it may keep state.
+	stateful map[string]bool
 	// marks are those of the moment that it opened.
 	marks map[string]string
 }
@@ -50,7 +52,7 @@ func newOpenSuite(ctx context.Context, opened *suite.Opened) *openSuite {
 		freshValues: func(ws *workspace.Workspace) *input.Values {
 			return records.FreshValues(ctx, ws, records.Cache.Leftovers)
 		},
-		fingerprints: map[string]tree.Hash{},
+		fingerprints: map[string]tree.Hash{}, stateful: map[string]bool{},
 	}
 	s.marks = s.marksOf(opened.Workspace)
 	return s
@@ -86,44 +88,27 @@ func (s *openSuite) covering(file string) ([]coveringUnit, error) {
 	return units, nil
 }
 
-// entering leaves out the units whose records show that they enter none of a file's bodies. Without bodies it
-// leaves out none. One stays if no other loads it, to tell such a file from one that no test loads.
-func (s *openSuite) entering(units []coveringUnit, file string, bodies []input.Key) []coveringUnit {
-	if bodies == nil {
-		return units
+// enteredBodies has the bodies that the unit's records show it to enter. It is nil if they do not tell that of the file.
+func (s *openSuite) enteredBodies(unit coveringUnit, file string) map[input.Key]bool {
+	if unit.Fingerprint == "" {
+		return nil
 	}
-	signs := map[input.Key]bool{input.Unmarked.Of(file): true, input.Tree.Key(): true}
-	for _, body := range bodies {
-		signs[body] = true
-	}
-	var kept, idle []coveringUnit
-	for _, unit := range units {
-		if unit.Fingerprint != "" && s.loadsMarked(unit, file) && !s.hasInput(unit, signs) {
-			idle = append(idle, unit)
-		} else {
-			kept = append(kept, unit)
-		}
-	}
-	if len(idle) == 0 || slices.ContainsFunc(kept, func(unit coveringUnit) bool { return s.loadsMarked(unit, file) }) {
-		return kept
-	}
-	return append(kept, idle[0])
-}
-
-// loadsMarked reports whether the unit's records have the file's shape.
-func (s *openSuite) loadsMarked(unit coveringUnit, file string) bool {
-	return s.hasInput(unit, map[input.Key]bool{input.Shape.Of(file): true})
-}
-
-func (s *openSuite) hasInput(unit coveringUnit, anyOf map[input.Key]bool) bool {
+	shape, unmarked, everything := input.Shape.Of(file), input.Unmarked.Of(file), input.Tree.Key()
+	keys := map[input.Key]bool{}
 	for _, test := range unit.Paths() {
 		for key := range s.found.Records.Validator.Inputs(test) {
-			if anyOf[key] {
-				return true
+			if key == unmarked || key == everything {
+				return nil
+			}
+			if key == shape || key.Kind == input.Body {
+				keys[key] = true
 			}
 		}
 	}
-	return false
+	if !keys[shape] {
+		return nil
+	}
+	return keys
 }
 
 func (s *openSuite) fingerprint(test string) tree.Hash {

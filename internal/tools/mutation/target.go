@@ -36,15 +36,26 @@ type target struct {
 	shapesViews bool
 	forkServer  task.ForkServer
 	memory      memory
-	outcomes    map[string]outcome
+
+	// These are by mutant. bodies has the outermost in which it lies, if any, and passed the candidates that it
+	// has lived through. Its outcome is final once it is decided, or after the last wave.
+	bodies   map[string]input.Key
+	passed   map[string]map[*candidate]bool
+	outcomes map[string]outcome
+	decided  map[string]bool
 }
 
 // candidate is a unit of tests that may load a target, and so may kill its mutants.
 type candidate struct {
 	coveringUnit
+	// Controlled has only an estimate of Millis until it is controlled. fresh means that this was in this call.
 	task.Controlled
-	// fresh means that its control ran in this call, and kills counts its kills in this call, by block.
-	fresh bool
+	controlled, fresh bool
+	// entered has the bodies that its records have. It is nil if they do not tell that of the target.
+	entered map[input.Key]bool
+	// standsApart reports whether a mutant can show only in those of its tests that enter it.
+	standsApart func() bool
+	// kills counts its kills in this call, by block.
 	kills map[int]int
 }
 
@@ -59,17 +70,38 @@ func (t *target) isCovered(m mutant.Mutant) bool {
 	})
 }
 
-// bodies lists the outermost bodies in which the mutants lie. It is nil if any lies outside all of them.
-func (t *target) bodies() (keys []input.Key) {
-	bodies := outline.Of(t.Text()).Bodies
+func (t *target) bodiesOfMutants() map[string]input.Key {
+	bodies, keys := outline.Of(t.Text()).Bodies, map[string]input.Key{}
 	for _, m := range t.mutants {
 		at := slices.IndexFunc(bodies, func(body outline.Body) bool { return body.Start <= m.Start && m.End <= body.End })
-		if at < 0 || m.Method == 0 {
-			return nil
+		if at >= 0 && m.Method != 0 {
+			keys[m.ID] = input.BodyOf(t.Path, bodies[at].Name)
 		}
-		keys = append(keys, input.BodyOf(t.Path, bodies[at].Name))
 	}
 	return keys
+}
+
+// dropIdle leaves out the candidates whose records show that they run no mutant. One stays if no other is
+// known to load the file, to tell such a file from one that no test loads.
+func (t *target) dropIdle() {
+	var kept, idle []*candidate
+	for _, w := range t.candidates {
+		if slices.ContainsFunc(t.mutants, func(m mutant.Mutant) bool { return t.mayRun(w, m) }) || w.entered == nil {
+			kept = append(kept, w)
+		} else {
+			idle = append(idle, w)
+		}
+	}
+	if len(idle) > 0 && !slices.ContainsFunc(kept, func(w *candidate) bool { return w.entered != nil }) {
+		kept = append(kept, idle[0])
+	}
+	t.candidates = kept
+}
+
+// mayRun is false if the candidate's records show that it does not enter the mutant's body.
+func (t *target) mayRun(w *candidate, m mutant.Mutant) bool {
+	body, inBody := t.bodies[m.ID]
+	return !inBody || w.entered == nil || w.entered[body]
 }
 
 func (t *target) source(text []byte) *task.Source {
@@ -102,18 +134,28 @@ func (w *candidate) entering(m mutant.Mutant) (tests []task.TestName) {
 	return tests
 }
 
-// narrowed is the unit with only the tests that enter the mutant's block, if that saves time, and about how long it takes.
+// narrowed is the unit with only the tests that enter the mutant's block, and about how long that takes.
 func (w *candidate) narrowed(m mutant.Mutant) (task.Unit, float64) {
 	tests := w.entering(m)
-	millis := w.Millis * float64(len(tests)) / float64(max(len(w.Tests), 1))
-	if tests == nil || len(w.Files) > 1 || w.Millis-millis < 2*(millis+forkMillis) {
+	if tests == nil || len(w.Files) > 1 || len(tests) >= len(w.Tests) {
 		return w.Unit, w.Millis
 	}
 	unit, file := w.Unit, w.Files[0]
+	// A test's name may differ from run to run.
+	file.OrAll = true
 	for _, test := range tests {
 		file.Only = append(file.Only, test.ID)
 	}
 	unit.Files = []task.File{file}
+	return unit, w.Millis * float64(len(tests)) / float64(len(w.Tests))
+}
+
+// asLead is the unit as it runs in a fork of its own. It is narrowed only if that pays for the control that a kill then needs.
+func (w *candidate) asLead(m mutant.Mutant) (task.Unit, float64) {
+	unit, millis := w.narrowed(m)
+	if w.Millis-millis < 2*(millis+forkMillis) {
+		return w.Unit, w.Millis
+	}
 	return unit, millis
 }
 
@@ -126,66 +168,67 @@ func (t *target) price(w *candidate, m mutant.Mutant) float64 {
 	if t.memory.Killers[m.ID] == w.ID {
 		promise += 64
 	}
-	_, millis := w.narrowed(m)
+	_, millis := w.asLead(m)
 	return (millis + forkMillis) / float64(promise)
 }
 
-// rounds puts the likeliest killers first, each narrowed. A test can show what an earlier one left
-// behind, so a mutant survives only once every file that it can affect has run whole, in batches that grow.
-func (t *target) rounds(m mutant.Mutant, affected []*candidate) (rounds []task.Round) {
-	slices.SortStableFunc(affected, func(a, b *candidate) int { return cmp.Compare(t.price(a, m), t.price(b, m)) })
-	var rest []*candidate
-	for i, w := range affected {
-		if i >= leads || (i > 0 && len(w.kills) == 0) {
-			rest = append(rest, w)
-			continue
+func (t *target) likeliestFirst(candidates []*candidate, m mutant.Mutant) []*candidate {
+	return slices.SortedStableFunc(slices.Values(candidates), func(a, b *candidate) int { return cmp.Compare(t.price(a, m), t.price(b, m)) })
+}
+
+// rounds puts the likeliest killers first, and the rest in batches that grow. A test can show what an earlier
+// one left behind, so a file must pass whole unless its tests stand apart.
+func (t *target) rounds(m mutant.Mutant, candidates []*candidate) (rounds []task.Round) {
+	var rest []task.Round
+	for i, w := range t.likeliestFirst(candidates, m) {
+		if i < leads && (i == 0 || len(w.kills) > 0) {
+			lead, _ := w.asLead(m)
+			rounds = append(rounds, w.roundOf(lead))
+			if lead.Files[0].Only == nil || w.standsApart() {
+				continue
+			}
 		}
 		unit, _ := w.narrowed(m)
-		isWhole := unit.Files[0].Only == nil
-		rounds = append(rounds, task.Round{Units: []task.Unit{unit}, Vouched: isWhole && w.fresh})
-		if !isWhole {
-			rest = append(rest, w)
+		if unit.Files[0].Only != nil && !w.standsApart() {
+			unit = w.Unit
 		}
+		rest = append(rest, w.roundOf(unit))
 	}
 	for size := leads; len(rest) > 0; size *= leads {
 		batch := rest[:min(size, len(rest))]
-		round := task.Round{Vouched: len(batch) == 1 && batch[0].fresh}
-		for _, w := range batch {
-			round.Units = append(round.Units, w.Unit)
+		round := task.Round{Vouched: len(batch) == 1 && batch[0].Vouched}
+		for _, single := range batch {
+			round.Units = append(round.Units, single.Units...)
 		}
 		rounds, rest = append(rounds, round), rest[len(batch):]
 	}
 	return rounds
 }
 
-func (t *target) job(m mutant.Mutant, setup task.Setup, call *tool.Call) task.Mutant {
-	affected, _ := t.affected(m)
+// roundOf runs the candidate's unit, or a part of it, alone.
+func (w *candidate) roundOf(unit task.Unit) task.Round {
+	return task.Round{Units: []task.Unit{unit}, Vouched: w.fresh && unit.Files[0].Only == nil}
+}
+
+func (t *target) job(m mutant.Mutant, candidates []*candidate, setup task.Setup, call *tool.Call) task.Mutant {
 	setup.Source, setup.Timeout = t.source(t.Apply(m)), 0
-	for _, w := range affected {
+	for _, w := range candidates {
 		setup.Timeout = max(setup.Timeout, call.Config.Mutate.Timeout+time.Duration(slower*w.Millis)*time.Millisecond)
 		setup.Source.MemoryLimit = max(setup.Source.MemoryLimit, spareMemory+larger*w.Peak)
 		setup.Source.ByPath = setup.Source.ByPath || w.ByPath
 		setup.Source.NoPreload = setup.Source.NoPreload || w.NoPreload
 	}
 	setup.Source.Mutated = true
-	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, affected), PutsBack: t.putsBack(m)}
+	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, candidates), PutsBack: putsBack(candidates)}
 }
 
-// putsBack lists the files that the mutant's tests change and restore.
-func (t *target) putsBack(m mutant.Mutant) (files []string) {
-	affected, _ := t.affected(m)
-	for _, w := range affected {
+// putsBack lists the files that the candidates change and restore.
+func putsBack(candidates []*candidate) (files []string) {
+	for _, w := range candidates {
 		files = append(files, w.PutsBack...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
-}
-
-func (t *target) learn(m mutant.Mutant, tried task.Tried) {
-	t.outcomes[m.ID] = outcome{Tried: tried}
-	if killer := t.candidate(tried.Unit); killer != nil {
-		killer.kills[m.Block]++
-	}
 }
 
 // candidate is nil if the unit is none of the target's.
