@@ -25,8 +25,8 @@ const (
 )
 
 type bench struct {
-	php, probe, scratch string
-	files               []string
+	php, probe, infection, scratch string
+	files                          []string
 }
 
 // A trial is one mutant, with what Probe made of it.
@@ -44,6 +44,7 @@ func main() {
 	files := flag.String("files", "app/Support/Money.php,app/Services/ShippingCalculator.php,app/Services/Inventory.php", "the `files` to mutate")
 	flag.StringVar(&b.probe, "probe", "bin/probe-coord", "the probe-coord `binary`")
 	flag.StringVar(&b.php, "php", "php", "the PHP `binary`")
+	flag.StringVar(&b.infection, "infection", os.Getenv("BENCH_INFECTION"), "the absolute path of Infection's `script`, to time it too")
 	flag.Parse()
 	harness.Main("mutation", func(ctx context.Context) (err error) {
 		b.probe, err = harness.FindProbe(b.probe)
@@ -100,6 +101,11 @@ func (b bench) measure(ctx context.Context) error {
 	row("the same, told which test files decide", told)
 	wrong = slices.Concat(first, wrong, alsoWrong, killedElsewhere)
 	fmt.Printf("%d mutants, %d survivors, %d disagreements with plain PHPUnit\n%s", len(trials), len(survivors), len(wrong), strings.Join(wrong, ""))
+	if b.infection != "" {
+		if err := b.timeInfection(ctx); err != nil {
+			return err
+		}
+	}
 	if len(wrong) > 0 || plain.Seconds() < target*took.Seconds() {
 		return harness.ErrMissed
 	}
