@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"probe/bench/internal/harness"
 	"probe/bench/internal/plain"
@@ -39,9 +40,9 @@ func baseline(runner plain.Runner) contender {
 }
 
 // useFileCache makes the plain runners, and the workers that they start, keep compiled scripts in the returned folder.
-func (a *app) useFileCache() (string, error) {
+func (a *app) useFileCache(further ...string) (string, error) {
 	cache, settings := filepath.Join(a.scratch, "opcache"), filepath.Join(a.scratch, "ini")
-	ini := fmt.Sprintf("opcache.enable_cli=1\nopcache.file_cache_only=1\nopcache.file_cache=%q\n", cache)
+	ini := fmt.Sprintf("opcache.enable_cli=1\nopcache.file_cache_only=1\nopcache.file_cache=%q\n%s\n", cache, strings.Join(further, "\n"))
 	// An empty entry in the list stands for PHP's own folder.
 	a.phpEnv = []string{"PHP_INI_SCAN_DIR=" + os.Getenv("PHP_INI_SCAN_DIR") + string(os.PathListSeparator) + settings}
 	return cache, errors.Join(os.Mkdir(cache, 0o700), os.Mkdir(settings, 0o700), os.WriteFile(filepath.Join(settings, "opcache.ini"), []byte(ini), 0o600))

@@ -40,15 +40,17 @@ type contender struct {
 
 func scenarios() []scenario {
 	return append([]scenario{
-		{name: "suite", work: "the whole suite, warm", target: 2.5, setUp: warmSuite},
-		{name: "opcache", work: "the whole suite, warm, against an opcache file cache", target: 1.8, setUp: warmSuiteAgainstFileCache},
-		{name: "cold", work: "the whole suite with no daemon and empty state, as in CI", target: 1.2, setUp: coldSuite},
-		{name: "file", work: "one feature file, warm", target: 2, setUp: warmFile},
-		{name: "edit", work: "one feature file, straight after an edit to a class", target: 4, setUp: fileAfterEdit},
+		{name: "suite", work: "the whole suite, warm", target: 1.8, setUp: warmSuite},
+		{name: "opcache", work: "the whole suite, warm, against an opcache file cache", target: 1.2, setUp: warmSuiteAgainstFileCache},
+		{name: "cold", work: "the whole suite with no daemon and empty state", target: 0.9, setUp: coldSuite},
+		{name: "ci", work: "the whole suite with no daemon, a restored cache and new mtimes", target: 1.3, setUp: ciJob},
+		{name: "ci-opcache", work: "the same, against an opcache file cache that ignores mtimes", target: 1, setUp: ciJobAgainstFileCache},
+		{name: "file", work: "one feature file, warm", target: 1.9, setUp: warmFile},
+		{name: "edit", work: "one feature file, straight after an edit to a class", target: 1.5, setUp: fileAfterEdit},
 		{name: "split", work: "eight equal slow tests in one file, against one runner", target: 1.7, setUp: slowFile},
 		{name: "unchanged", work: "a call with no flags when nothing has changed, against the plain suite", target: 100, setUp: unchangedSuite},
-		{name: "record", work: "the whole suite with no records, warm", target: 1, setUp: recordedSuite},
-		{name: "first", work: "the whole suite with no records, no daemon and empty state", target: 1, setUp: firstCall},
+		{name: "record", work: "the whole suite with no records, warm", target: 0.5, setUp: recordedSuite},
+		{name: "first", work: "the whole suite with no records, no daemon and empty state", target: 0.65, setUp: firstCall},
 	}, snippetScenarios()...)
 }
 
@@ -61,11 +63,16 @@ func warmSuite(ctx context.Context, a *app) (match, error) {
 }
 
 func warmSuiteAgainstFileCache(ctx context.Context, a *app) (match, error) {
-	cache, err := a.useFileCache()
+	return againstFileCache(ctx, a, warmSuite)
+}
+
+// againstFileCache is a match whose baseline has an opcache file cache, with these further settings.
+func againstFileCache(ctx context.Context, a *app, setUp func(context.Context, *app) (match, error), settings ...string) (match, error) {
+	cache, err := a.useFileCache(settings...)
 	if err != nil {
 		return match{}, err
 	}
-	m, err := warmSuite(ctx, a)
+	m, err := setUp(ctx, a)
 	if err != nil {
 		return match{}, err
 	}

@@ -4,7 +4,7 @@
 # The PHP binary: a name on PATH, or a path. PROBE_PHP
 php: php
 
-# Share compiled code between forks. A short run with --no-daemon does without. PROBE_OPCACHE
+# Share compiled code between forks. With no daemon, the cache also keeps that of the packages. PROBE_OPCACHE
 opcache: true
 
 # Failures listed in a result; `get_failures --id=N` opens any of the rest. PROBE_MAX_FAILURES

@@ -18,6 +18,8 @@ func scriptCommands() map[string]scriptCommand {
 		"multiply": {2, (*script).multiply},
 		// needs PROGRAM: later calls get typescript, dafny, lean, tlc, alloy, phpstan or pest-tia. Without it the script is skipped, loudly.
 		"needs": {1, (*script).needs},
+		// next-job: later calls are in CI, on a checkout with new mtimes and with only .probe/cache of the state.
+		"next-job": {0, (*script).nextJob},
 		// keep-vendor: the script is about to change vendor/ with a command not listed here.
 		"keep-vendor": {0, (*script).keepVendor},
 		// php ARG..., composer ARG..., git ARG...: run the tool, which must succeed.

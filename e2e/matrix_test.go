@@ -65,8 +65,8 @@ func TestMatrixAcrossCheckouts(t *testing.T) {
 		exits += worker.startShard("--plan=artifacts/plan.json", "--shard="+strconv.Itoa(number), "--out="+name).exitCode()
 		merger.write("downloads/"+name, worker.read(name))
 	}
-	if _, err := os.Stat(worker.path(".probe/cache")); exits != 1 || err == nil {
-		t.Fatalf("want one red shard and no store; the exit codes add up to %d, and .probe/cache gives %v", exits, err)
+	if _, err := os.Stat(worker.path(".probe/cache/records.json")); exits != 1 || err == nil {
+		t.Fatalf("want one red shard and no store; the exit codes add up to %d, and the records give %v", exits, err)
 	}
 	worker.wantNoProcesses()
 

@@ -90,6 +90,9 @@ func (run *githubRun) allows(condition string, succeeded bool, context map[strin
 	if m := regexp.MustCompile(`^\$\{\{ (\S+) != '(.*)' \}\}$`).FindStringSubmatch(condition); m != nil {
 		return succeeded && context[m[1]] != m[2]
 	}
+	if m := regexp.MustCompile(`^\$\{\{ !cancelled\(\) && (\S+) == (\d+) \}\}$`).FindStringSubmatch(condition); m != nil {
+		return context[m[1]] == m[2]
+	}
 	if condition != "" {
 		run.p.t.Errorf("cannot evaluate %s", condition)
 	}

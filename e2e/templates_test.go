@@ -16,8 +16,6 @@ type ciService struct {
 	settings map[string]string
 	// stubs holds the programs that would reach a package registry.
 	stubs string
-	// caches has a folder for each saved cache, newest last.
-	caches []string
 	// lose names a job whose machines die before their first step.
 	lose string
 	// edits are pairs of a text in the scripts and what to run in its place.
@@ -26,13 +24,15 @@ type ciService struct {
 	mu sync.Mutex
 	// log is what the current pipeline's commands printed.
 	log strings.Builder
+	// caches has the folder of the newest cache that was saved for each path.
+	caches map[string]string
 }
 
 // A pipeline plays a template once. It returns whether that was green, and the JUnit report that it published, if any.
 type pipeline func(ci *ciService, template string) (green bool, junit string)
 
 func newCIService(p *project) *ciService {
-	ci := &ciService{p: p, stubs: p.scratch("stubs")}
+	ci := &ciService{p: p, stubs: p.scratch("stubs"), caches: map[string]string{}}
 	for _, name := range []string{"apt-get", "composer"} {
 		p.write(filepath.Join(ci.stubs, name), "#!/bin/sh\n")
 		must(p.t, os.Chmod(filepath.Join(ci.stubs, name), 0o755))
@@ -90,14 +90,19 @@ func (ci *ciService) transfer(from, pattern, to string) (found bool) {
 }
 
 func (ci *ciService) restoreCache(dir, path string) {
-	if len(ci.caches) > 0 {
-		ci.transfer(ci.caches[len(ci.caches)-1], path, dir)
+	ci.mu.Lock()
+	cache := ci.caches[path]
+	ci.mu.Unlock()
+	if cache != "" {
+		ci.transfer(cache, path, dir)
 	}
 }
 
 func (ci *ciService) saveCache(dir, path string) {
 	if cache := ci.folder(); ci.transfer(dir, path, cache) {
-		ci.caches = append(ci.caches, cache)
+		ci.mu.Lock()
+		defer ci.mu.Unlock()
+		ci.caches[path] = cache
 	}
 }
 
@@ -157,6 +162,10 @@ func TestMatrixTemplates(t *testing.T) {
 			p, template := newMixedProject(t), "deploy/"+name+"/matrix.yml"
 			ci := newCIService(p)
 			ci.wantVerdicts(ci.want(false, play, template), p.readJUnit(p.plain().junit))
+
+			if ci.caches[".probe/cache/warm"] == "" || ci.caches[".probe/cache/warm/catalog"] == "" {
+				t.Errorf("the shards or the plan saved nothing for their next start: %v", ci.caches)
+			}
 
 			// The red run's cache serves the next, which has nothing left to run.
 			must(t, os.Remove(p.path("tests/RedTest.php")))

@@ -223,7 +223,7 @@ func TestSidesTakeTurnsAndMayBeRed(t *testing.T) {
 func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 	faster := func(ratio float64) row {
 		times := match{runner: []time.Duration{time.Duration(ratio * 1000)}, probe: []time.Duration{1000}}
-		return row{first: times, warm: times, selection: selection{controllers: sample{edits: 1, shares: []float64{0.1}}}}
+		return row{first: times, warm: times, ci: times, selection: selection{controllers: sample{edits: 1, shares: []float64{0.1}}}}
 	}
 	for name, spoil := range map[string]func(rows []row){
 		"nothing":        nil,
@@ -232,6 +232,7 @@ func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 		"a share":        func(rows []row) { rows[0].selection.pages = sample{edits: 1, shares: []float64{0.11}} },
 		"a method":       func(rows []row) { rows[0].selection.methods = sample{edits: 1, shares: []float64{0.06}} },
 		"none reached":   func(rows []row) { rows[0].selection.pages = sample{edits: 1, unreached: 1} },
+		"the CI jobs":    func(rows []row) { rows[1].ci = faster(1.29).ci },
 		"one slow app":   func(rows []row) { rows[0] = faster(0.99) },
 		"the median app": func(rows []row) { rows[1] = faster(1.49) },
 	} {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,11 +19,11 @@ import (
 type row struct {
 	name, commit string
 	// runner names the app's parallel runner.
-	runner       string
-	tests, files int
-	verdicts     verdicts
-	selection    selection
-	first, warm  match
+	runner          string
+	tests, files    int
+	verdicts        verdicts
+	selection       selection
+	first, warm, ci match
 }
 
 // A match is the times of the same work with and without Probe.
@@ -65,7 +66,7 @@ func measureApp(ctx context.Context, o options, original string, progress io.Wri
 	if err := harness.CopyApp(ctx, original, root); err != nil {
 		return row{}, err
 	}
-	probe := subject{harness.Probe{Binary: o.probe, Dir: root, Env: harness.EnvironWithoutSettings("PROBE_PHP="+o.php, "PROBE_HOME="+filepath.Join(scratch, "home"))}, scratch}
+	probe := subject{harness.Probe{Binary: o.probe, Dir: root, Env: harness.EnvironWithoutSettings("PROBE_PHP="+o.php, "PROBE_HOME="+subject{scratch: scratch}.home())}, scratch}
 	defer func() { err = errors.Join(err, probe.Close()) }()
 
 	project := plain.Project{Root: root, PHP: o.php, Env: harness.EnvironWithoutSettings(), Scratch: scratch}
@@ -82,7 +83,7 @@ func commitOf(ctx context.Context, root string) string {
 	return strings.TrimSpace(string(commit))
 }
 
-// measure runs the whole suite 3 + 2 × rounds times. Each side's first run is timed against the
+// measure runs the whole suite 4 + 3 × rounds times. Each side's first run is timed against the
 // other's. That warms the parallel runner up, but Probe's records, so --all gets an untimed run.
 // Selection needs only dry runs, and is measured before the parallel runner has left any file in the app.
 func (r *row) measure(ctx context.Context, o options, probe subject, project plain.Project, say func(string)) error {
@@ -119,10 +120,16 @@ func (r *row) measure(ctx context.Context, o options, probe subject, project pla
 		return err
 	}
 
+	jobs, err := timeCIJobs(ctx, o.rounds, probe, say)
+	if err != nil {
+		return err
+	}
+
 	r.runner, r.tests = runner.Name, len(runner.reports[0])
 	r.first = match{runner: runner.times[:1], probe: first.times}
 	r.warm = match{runner: runner.times[1:], probe: warm.times}
-	r.verdicts, err = compare(runner.reports, append(first.reports, warm.reports...))
+	r.ci = match{runner: runner.times[1:], probe: jobs.times}
+	r.verdicts, err = compare(runner.reports, slices.Concat(first.reports, warm.reports, jobs.reports))
 	return err
 }
 

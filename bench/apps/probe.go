@@ -18,6 +18,9 @@ type subject struct {
 	scratch string
 }
 
+// home is PROBE_HOME.
+func (s subject) home() string { return filepath.Join(s.scratch, "home") }
+
 // runner is run_affected with these flags. As with a plain runner, a red run is an error that comes with its report.
 func (s subject) runner(flags ...string) plain.Runner {
 	name := strings.Join(append([]string{"run_affected"}, flags...), " ")

@@ -22,30 +22,32 @@ const (
 const missed = " MISSED"
 
 func headings() []string {
-	return []string{"app", "commit", "tests", "files", "verdicts", "first call", "second call", "README", "front end", "controller", "page view", "method", "warm --all"}
+	return []string{"app", "commit", "tests", "files", "verdicts", "first call", "second call", "README", "front end", "controller", "page view", "method", "CI job", "warm --all"}
 }
 
 func targets() []string {
 	share := fmt.Sprintf("<= %.0f%%", 100*maxShare)
 	warm := fmt.Sprintf(">= %.1fx, median %.1fx", minRatio, minMedianRatio)
-	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, fmt.Sprintf("<= %.0f%%", 100*maxMethodShare), warm}
+	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, fmt.Sprintf("<= %.0f%%", 100*maxMethodShare), fmt.Sprintf("median >= %.1fx", minMedianCIRatio), warm}
 }
 
 // report prints the table and its notes, and returns harness.ErrMissed when any cell fell short.
 func report(out io.Writer, o options, rows []row) error {
 	lines := [][]string{headings()}
-	var ratios []float64
+	var ratios, ciRatios []float64
 	var notes string
 	for _, r := range rows {
 		lines, notes = append(lines, r.cells()), notes+r.notes()
 		if len(r.warm.probe) > 0 {
-			ratios = append(ratios, r.warm.ratio())
+			ratios, ciRatios = append(ratios, r.warm.ratio()), append(ciRatios, r.ci.ratio())
 		}
 	}
 	if len(ratios) > 0 {
 		last := make([]string, len(headings()))
 		median := harness.Median(ratios)
 		last[0], last[len(last)-1] = "median", judged(fmt.Sprintf("%.2fx", median), median >= minMedianRatio)
+		median = harness.Median(ciRatios)
+		last[len(last)-2] = judged(fmt.Sprintf("%.2fx", median), median >= minMedianCIRatio)
 		lines = append(lines, last)
 	}
 	figures := table(append(lines, targets()))
@@ -81,7 +83,7 @@ func (r row) cells() []string {
 	s := r.selection
 	return []string{
 		r.name, r.commit, fmt.Sprint(r.tests), fmt.Sprint(r.files), r.verdicts.cell(), r.first.cell(),
-		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(maxShare), s.pages.cell(maxShare), s.methods.cell(maxMethodShare), warm,
+		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(maxShare), s.pages.cell(maxShare), s.methods.cell(maxMethodShare), r.ciCell(), warm,
 	}
 }
 

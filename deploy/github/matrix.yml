@@ -84,11 +84,21 @@ jobs:
           path: .probe/cache
           key: probe-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: probe-
+      # The list of tests, which spares the next plan the loading of each test file.
+      - uses: actions/cache/restore@v5
+        with:
+          path: .probe/cache/warm/catalog
+          key: catalog-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: catalog-
       - name: Plan
         id: plan
         run: |
           probe-coord plan --shards=4 --out="$RUNNER_TEMP/plan.json" | tee "$RUNNER_TEMP/planned.json"
           echo "matrix=$(jq -c .value.matrix "$RUNNER_TEMP/planned.json")" >>"$GITHUB_OUTPUT"
+      - uses: actions/cache/save@v5
+        with:
+          path: .probe/cache/warm/catalog
+          key: catalog-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v6
         with:
           name: plan
@@ -116,10 +126,21 @@ jobs:
         with:
           name: plan
           path: ${{ runner.temp }}
+      # Compiled packages and the database image. All shards make much the same, so one saves them.
+      - uses: actions/cache/restore@v5
+        with:
+          path: .probe/cache/warm
+          key: warm-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: warm-
       - name: Run the shard
         env:
           PROBE_SHARD: ${{ matrix.shard }}
         run: probe-runner --plan="$RUNNER_TEMP/plan.json" --shard="$PROBE_SHARD" --out="$RUNNER_TEMP/shard-$PROBE_SHARD-$GITHUB_RUN_ATTEMPT.json"
+      - if: ${{ !cancelled() && matrix.shard == 1 }}
+        uses: actions/cache/save@v5
+        with:
+          path: .probe/cache/warm
+          key: warm-${{ github.run_id }}-${{ github.run_attempt }}
       # Each attempt has its own name, so that the merge can tell a flaky test.
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6

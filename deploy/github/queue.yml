@@ -78,7 +78,8 @@ jobs:
         run: |
           if [ -f .env.example ]; then cp .env.example .env; fi
           composer install --no-interaction --no-progress
-      - name: Restore the records
+      - &restore-cache
+        name: Restore the cache
         uses: actions/cache/restore@v5
         with:
           path: .probe/cache
@@ -123,6 +124,8 @@ jobs:
       - *download-probe
       - *install-probe
       - *install-project
+      # For its compiled packages.
+      - *restore-cache
       - name: Take work
         env: *broker
         run: probe-runner --project=. --slots="$(nproc)" --exit-when-done --wait=2m

@@ -48,6 +48,9 @@ plan:
   cache:
     - <<: *cache
       policy: pull
+    # The list of tests, which spares the next plan the loading of each test file.
+    - key: catalog
+      paths: [.probe/cache/warm/catalog]
   artifacts:
     paths: [.probe/ci]
     expire_in: 1 day
@@ -64,6 +67,11 @@ shard:
       if jq -e --argjson shard "$CI_NODE_INDEX" '.value.matrix | index($shard)' .probe/ci/planned.json >/dev/null; then
         probe-runner --plan=.probe/ci/plan.json --shard="$CI_NODE_INDEX" --out=".probe/ci/shard-$CI_NODE_INDEX.json"
       fi
+  # Compiled packages and the database image, which serve any branch.
+  cache:
+    - key: warm
+      paths: [.probe/cache/warm]
+      when: always
   artifacts:
     when: always
     paths: [.probe/ci/shard-*.json]

@@ -65,6 +65,10 @@ runner:
   allow_failure: true
   script:
     - probe-runner --project=. --slots="$(nproc)" --exit-when-done --wait=2m
+  # For its compiled packages.
+  cache:
+    - <<: *cache
+      policy: pull
 
 # GitLab keeps the caches of protected branches apart, so a new branch would not find the default branch's records.
 # This copies them to where it looks. Nothing comes back, so a branch cannot make a test count as passed on a protected one.

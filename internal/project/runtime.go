@@ -17,6 +17,12 @@ func (p Project) Key() string { return place.Place(p).Key() }
 // CacheFile names a file of state that serves any checkout, and that CI may carry from job to job.
 func (p Project) CacheFile(name string) string { return filepath.Join(p.Home, "cache", name) }
 
+// WarmFile names a file in the part of the cache that only saves the next call's start some work.
+func (p Project) WarmFile(name string) string { return p.CacheFile("warm/" + name) }
+
+// PreparedDir holds the database images, for all runners and daemons.
+func (p Project) PreparedDir() string { return filepath.Join(p.Home, "prepared") }
+
 // ViewFile names a file of state that holds only for this view of the project. A container and its
 // host share Home, each under a root and with a PHP of its own.
 func (p Project) ViewFile(name string) string { return filepath.Join(p.Home, "roots", p.Key(), name) }

@@ -8,6 +8,7 @@ import (
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/record"
+	"probe/internal/suite/images"
 	"probe/internal/suite/journal"
 	"probe/internal/suite/recording"
 	"probe/internal/suite/schedule"
@@ -30,6 +31,9 @@ type Performed struct {
 // Perform plans the choice, runs it, and drafts its records. log may be nil.
 func Perform(ctx context.Context, call *tool.Call, request Request, found Found, dispatcher dispatch.Dispatcher, choice selection.Choice, log *journal.Writer) Performed {
 	ws, settings := found.Workspace, request.Settings
+	if settings.Carry && len(choice.Files) > 0 && slices.Contains(settings.Prepared, "database") {
+		defer images.Restore(ws).Save()
+	}
 	records := found.Records != nil && len(choice.Files) > 0
 	var recordJobs *task.Record
 	var remark string

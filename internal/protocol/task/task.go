@@ -43,6 +43,8 @@ type Setup struct {
 	Outsiders []string `json:"outsiders,omitempty"`
 	Mode      string   `json:"mode"`
 	Opcache   bool     `json:"opcache"`
+	// Carry has a runner take the packages' compiled scripts from its checkout's cache, and add to them.
+	Carry bool `json:"carry,omitempty"`
 	// Timeout bounds each test file, and each step outside one. Zero means no limit.
 	Timeout time.Duration `json:"timeout"`
 	// Prepared lists the pieces of prepared state that are switched on.

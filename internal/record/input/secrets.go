@@ -74,11 +74,15 @@ func (v *Values) MachineKeyNotice() string {
 }
 
 func (s Sources) findSecrets() secrets {
+	return s.secretsWith(append(s.rootFiles(".env", ".env.testing"), s.otherDotenvFiles()...))
+}
+
+func (s Sources) secretsWith(dotenvFiles []string) secrets {
 	if given := s.Env.Get(KeyVariable); len(given) >= minCacheKey {
 		return secrets{key: given, isShared: true}
 	}
 	found := secrets{inEnvironment: s.unpublished(Guessable(s.Env))}
-	for _, file := range append(s.rootFiles(".env", ".env.testing"), s.otherDotenvFiles()...) {
+	for _, file := range dotenvFiles {
 		pairs := DotenvPairs(s.readSmall(file))
 		found.inDotenv = append(found.inDotenv, s.unpublished(Guessable(pairs))...)
 		for _, pair := range pairs {

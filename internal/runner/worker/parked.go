@@ -2,7 +2,6 @@ package worker
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,8 +62,7 @@ func (p *process) unpark() {
 		var exited exitedEvent
 		if eventName(line) == "exited" && json.Unmarshal(line, &exited) == nil {
 			// Those that its forks compiled have been noted, each with its own time.
-			unknown := slices.DeleteFunc(exited.Scripts, func(script string) bool { _, known := p.scripts[script]; return known })
-			p.scripts.note(unknown, p.parked.began)
+			p.scripts.note(exited.Scripts, p.parked.began)
 			break
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"probe/internal/base/bounded"
 	"probe/internal/base/fault"
 	"probe/internal/project/tree"
+	"probe/internal/runner/worker/filecache"
 )
 
 const (
@@ -36,6 +37,9 @@ type Runtime struct {
 	Drivers         Drivers  `json:"drivers"`
 	// PlainJIT means that PHP's own settings turn opcache on for the command line, and set up its JIT.
 	PlainJIT bool `json:"plain_jit"`
+	// Binary is the program itself, and Compiler a hash of what else may shape a compiled script. That is empty without a file cache.
+	Binary   string `json:"binary"`
+	Compiler string `json:"compiler"`
 	// Files are the binary and its ini files and folders.
 	Files []string `json:"files"`
 }
@@ -48,6 +52,15 @@ type process struct {
 	// madeOf has the files whose change outdates the process.
 	madeOf  map[string]tree.Signature
 	scripts scripts
+	// main is the script that it started with.
+	main string
+
+	// files is nil unless compiled scripts are carried between calls. They are those in the folder vendor.
+	files  *filecache.Cache
+	vendor string
+	// mayHoldRewritten means that a library may have rewritten a script as it was compiled.
+	mayHoldRewritten bool
+	hasParked        bool
 
 	cmd      *exec.Cmd
 	requests *os.File
@@ -71,6 +84,10 @@ func (w *Worker) launch(ctx context.Context, spec Spec) (*process, error) {
 	if err != nil {
 		return nil, stateError(err)
 	}
+	if err := emptyDir(w.fileCacheDir()); err != nil {
+		out.close()
+		return nil, stateError(err)
+	}
 	mode := "once"
 	if spec.Fork {
 		mode = "fork"
@@ -81,7 +98,7 @@ func (w *Worker) launch(ctx context.Context, spec Spec) (*process, error) {
 	cmd.SysProcAttr = ownGroup(!spec.Fork)
 	spec.Console.attach(cmd)
 
-	p := &process{forks: spec.Fork, cmd: cmd, output: out, scripts: scripts{}}
+	p := &process{forks: spec.Fork, cmd: cmd, output: out, scripts: scripts{}, main: main}
 	if err := p.start(); err != nil {
 		out.close()
 		return nil, fault.New(fault.NoPHP, "%s cannot be started: %v. Name a working PHP in PROBE_PHP.", spec.PHP, err)
@@ -106,6 +123,9 @@ func (w *Worker) iniFlags(spec Spec) []string {
 			// A warning or deprecation from compiling must reach every test that a plain run shows it to.
 			"opcache.record_warnings=1", "opcache.save_comments=1", "opcache.enable_file_override=0",
 			"opcache.preload=", "opcache.file_cache=", "opcache.file_cache_only=0", "opcache.restrict_api=",
+		}
+		if spec.Carry != (Carry{}) {
+			settings = append(settings, filecache.Settings(w.fileCacheDir())...)
 		}
 		if !spec.jit {
 			settings = append(settings, "opcache.jit=disable", "opcache.jit_buffer_size=0")

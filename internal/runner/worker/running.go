@@ -29,8 +29,9 @@ type running struct {
 	graceOver <-chan time.Time
 	exit      Exit
 	// included is the job's own word on its scripts.
-	included  includedEvent
-	cacheFull bool
+	included     includedEvent
+	saidIncluded bool
+	cacheFull    bool
 	// orphaned means that the parked process which forked the job has died.
 	orphaned bool
 }
@@ -44,11 +45,9 @@ func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 	r.parent.output.reset()
 	requests, forget := r.parent.parkedRequests, []string(nil)
 	if r.parent.parked == nil {
-		requests, forget = r.parent.requests, r.parent.scripts.takeChanged()
+		requests, forget = r.parent.requests, r.parent.takeChanged()
 	}
-	// File times lag the clock a little.
-	settled := r.began.Add(-watchEvery).Unix()
-	line, err := json.Marshal(envelope{Job: r.request.Job, Slot: slot, Forget: forget, Uncached: r.uncached, Settled: settled})
+	line, err := json.Marshal(envelope{Job: r.request.Job, Slot: slot, Forget: forget, Uncached: r.uncached, Settled: settledAt(r.began)})
 	if err != nil {
 		return Exit{}, err
 	}
@@ -65,6 +64,9 @@ func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 	}
 	return r.exit, err
 }
+
+// settledAt is the Unix time before which a file must have been written to be cached. File times lag the clock a little.
+func settledAt(now time.Time) int64 { return now.Add(-watchEvery).Unix() }
 
 func (r *running) follow(ctx context.Context) error {
 	watch := time.NewTicker(watchEvery)
@@ -116,7 +118,7 @@ func (r *running) receive(line []byte) (ended bool) {
 	case "forked":
 		decodeInto(line, r.forked)
 	case "included":
-		decodeInto(line, func(e includedEvent) { r.included = e })
+		decodeInto(line, func(e includedEvent) { r.included, r.saidIncluded = e, true })
 	case "primed":
 		return decodeInto(line, r.parked)
 	case "exited":
@@ -148,6 +150,7 @@ func (r *running) forked(e forkedEvent) {
 
 func (r *running) parked(e parkedEvent) {
 	r.exit.Parked, r.exit.MissedWarning = true, e.MissedWarning
+	r.parent.hasParked = true
 	r.parent.scripts.note(e.Scripts, r.began)
 }
 

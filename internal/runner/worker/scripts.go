@@ -14,6 +14,10 @@ type scripts map[string]tree.Signature
 // may have been compiled from other bytes, so it gets a signature that nothing matches. So does one that has gone.
 func (s scripts) note(paths []string, began time.Time) {
 	for _, path := range paths {
+		// A script of an earlier call is as old as its signature here, whenever a job first loads it.
+		if _, known := s[path]; known {
+			continue
+		}
 		signature := tree.Stat(path)
 		if signature == (tree.Signature{}) || !signature.Predates(began) {
 			signature = tree.Signature{Size: -1}

@@ -32,6 +32,8 @@ type Spec struct {
 	// Env is the job's whole environment.
 	Env           environ.Env
 	Fork, Opcache bool
+	// Carry counts only with Opcache.
+	Carry Carry
 	// Console, if set, is the process's input and output. It goes with neither Fork nor a timeout.
 	Console *Console
 	// Coverage asks for a driver, which settings may switch on.
@@ -116,6 +118,8 @@ type Worker struct {
 	traits      sourceTraits
 	// uncached keeps the next job from the shared cache.
 	uncached bool
+	// carriesNothing means that PHP is to start with an empty cache from now on.
+	carriesNothing bool
 }
 
 // New returns a worker for the project in root. dir is its own, and is emptied.
@@ -133,6 +137,9 @@ func (w *Worker) Temporary() string { return filepath.Join(w.dir, "tmp") }
 // Start makes sure that a PHP that fits the spec is waiting for a job, and describes it.
 func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 	spec.Opcache = spec.Opcache && spec.Fork && !w.traits.rewrites()
+	if !spec.Opcache || w.carriesNothing {
+		spec.Carry = Carry{}
+	}
 	spec.Env = spec.guardedEnv()
 	key := w.key(spec)
 	if w.parent != nil && w.parent.key == key && w.parent.healthy() {
@@ -146,13 +153,16 @@ func (w *Worker) Start(ctx context.Context, spec Spec) (Runtime, error) {
 		}
 		switch {
 		case spec.Fork && !parent.runtime.CanFork:
-			spec.Fork, spec.Opcache = false, false
+			spec.Fork, spec.Opcache, spec.Carry = false, false, Carry{}
 		case spec.Opcache && parent.runtime.OpcacheLoadable && !w.loadOpcache[spec.PHP]:
 			w.loadOpcache[spec.PHP] = true
 		case spec.Opcache && parent.runtime.PlainJIT && !w.loadOpcache[spec.PHP] && !spec.jit:
-			spec.jit = true
+			// The JIT leaves a script from the file cache alone.
+			spec.jit, spec.Carry = true, Carry{}
 		case spec.Coverage:
 			spec, err = w.withDriver(spec, parent.runtime.Drivers)
+		case spec.Carry != (Carry{}) && parent.runtime.Opcache && !w.restoreCompiled(parent, spec):
+			spec.Carry = Carry{}
 		default:
 			parent.key, w.parent = key, parent
 			return parent.runtime, nil
@@ -192,6 +202,10 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	if err == nil {
 		err = w.reasonToRepeat(job)
 	}
+	// A job that was cut short has not said all that it loaded.
+	if (err != nil && !errors.As(err, new(Restart))) || (exit.Signal != 0 && !job.saidIncluded) || job.cacheFull {
+		w.parent.mayHoldRewritten = true
+	}
 	if errors.Is(err, ErrAgain) || bounded.IsRefusal(err) || job.cacheFull || !w.parent.forks {
 		w.Stop()
 	}
@@ -204,12 +218,13 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 // reasonToRepeat is ErrAgain or a Restart if the events of a job that has ended cannot be trusted.
 // It also sees to it that the next try can be.
 func (w *Worker) reasonToRepeat(job *running) error {
-	if w.parent.runtime.Opcache && w.traits.learn(job.included.Scripts, w.dir, job.request.Vendor) {
+	if w.parent.runtime.Opcache && w.traits.learn(w.parent.notRestored(job.included.Scripts), w.dir, job.request.Vendor) {
 		return ErrAgain
 	}
 	// A test that passes by removing one of the project's own scripts could not do so a second time.
 	goneCounts := func(path string) bool { return job.exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
-	if w.parent.scripts.anyReplaced(job.included.Replaced, job.began, goneCounts) {
+	replaced := slices.Concat(job.included.Replaced, w.parent.restoredAndChanged(job.included.Scripts))
+	if w.parent.scripts.anyReplaced(replaced, job.began, goneCounts) {
 		w.uncached = true
 		return Restart{Reason: "a test replaces a script and keeps its mtime"}
 	}
@@ -250,9 +265,16 @@ func (w *Worker) HandlesErrors() bool { return w.traits.handlesErrors }
 // Stop ends the parent and waits for it. It is safe to call twice.
 func (w *Worker) Stop() {
 	if w.parent != nil {
+		w.saveCompiled(w.parent)
 		w.parent.stop()
 		w.parent = nil
 	}
+}
+
+// EmptyCache has the next job compile every script, also those that an earlier call has.
+func (w *Worker) EmptyCache() {
+	w.Stop()
+	w.carriesNothing = true
 }
 
 // key has all that PHP reads when it starts, apart from the files that it reports itself.
@@ -264,6 +286,7 @@ func (w *Worker) key(spec Spec) tree.Hash {
 	}
 	digest := tree.NewDigest()
 	digest.Add(spec.PHP, word(spec.Fork), word(spec.Opcache), word(spec.Coverage), word(spec.Console != nil))
+	digest.Add(spec.Carry.Store, spec.Carry.Vendor)
 	digest.Add(slices.Sorted(slices.Values(env))...)
 	for _, name := range strings.Fields(versionFiles) {
 		digest.Add(string(tree.HashFile(filepath.Join(w.root, name))))

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"os"
 	"sync"
 
 	"probe/internal/project"
@@ -21,7 +22,10 @@ func document(p project.Project) store.Document[Catalog] {
 }
 
 // Forget removes the stored catalog, so that the test framework is asked for all of its tests again.
-func Forget(p project.Project) error { return document(p).Remove() }
+func Forget(p project.Project) error {
+	_ = os.Remove(p.WarmFile(carriedName))
+	return document(p).Remove()
+}
 
 // Drop empties the memory.
 func (c *Cache) Drop() {

@@ -30,7 +30,23 @@ func Discover(ws *workspace.Workspace, cache *Cache, dispatcher dispatch.Dispatc
 	if err != nil {
 		return nil, err
 	}
-	known := map[string]Entry{}
+	if !ws.Settings.Carry {
+		return refresh(ws, cache, dispatcher, alongside, old)
+	}
+	carried := carriedIn(ws)
+	if old.Key != key {
+		old = carried.read(key)
+	}
+	fresh, err := refresh(ws, cache, dispatcher, alongside, old)
+	if err == nil {
+		carried.write(fresh)
+	}
+	return fresh, err
+}
+
+// refresh returns the old catalog if all of it still holds. Otherwise it makes and stores a new one.
+func refresh(ws *workspace.Workspace, cache *Cache, dispatcher dispatch.Dispatcher, alongside []dispatch.Work, old *Catalog) (_ *Catalog, err error) {
+	key, known := keyOf(ws), map[string]Entry{}
 	if old.BootHash != "" && old.BootHash == ws.HashOf(old.Boot...) && !ws.Settings.Configuration.Includes {
 		for _, file := range old.Files {
 			if file.Hash != "" && file.Hash == file.hashIn(ws) {
@@ -87,9 +103,16 @@ func Matching(ws *workspace.Workspace, c *Catalog, dispatcher dispatch.Dispatche
 }
 
 func keyOf(ws *workspace.Workspace) tree.Hash {
+	php := ws.Settings.Caller.PHP
+	return keyWith(ws, php, fmt.Sprint(tree.Stat(php)))
+}
+
+// keyWith is the key of a catalog, given what identifies PHP.
+func keyWith(ws *workspace.Workspace, php ...string) tree.Hash {
 	s := ws.Settings
-	return tree.Sum(string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Framework, string(ws.Packages),
-		strings.Join(s.Filters.Testsuites, ","), s.Caller.PHP, fmt.Sprint(tree.Stat(s.Caller.PHP)))
+	return tree.Sum(append([]string{
+		string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Framework, string(ws.Packages), strings.Join(s.Filters.Testsuites, ","),
+	}, php...)...)
 }
 
 // load has the test framework list its files, and load those that are not known.

@@ -38,7 +38,8 @@ func (s Settings) Setup(job Job) task.Setup {
 		Vendor: s.Toolchain.Vendor, Framework: s.Toolchain.Framework, Pest: s.Toolchain.Pest, Configuration: s.Configuration.Path,
 		Outsiders: s.outsiders, Mode: s.Mode, Timeout: s.Timeout, Prepared: s.Prepared, Call: s.CallID, Profile: s.Profile, Debug: s.Debug,
 		// Filling opcache costs more than compiling once, so it is on only where it will be used again.
-		Opcache: s.Opcache && (s.Resident || s.Remote || job.ManyForks),
+		Opcache: s.Opcache && (s.Resident || s.Remote || s.Carry || job.ManyForks),
+		Carry:   s.Carry,
 		Record:  job.Record,
 	}
 	switch job.Filtering {

@@ -12,6 +12,7 @@ func TestOpcacheIsOnOnlyWhereItPays(t *testing.T) {
 		"a short run":            {Settings{Opcache: true}, Job{}, false},
 		"a long run":             {Settings{Opcache: true}, Job{ManyForks: true}, true},
 		"a daemon":               {Settings{Opcache: true, Resident: true}, Job{}, true},
+		"a CI job":               {Settings{Opcache: true, Carry: true}, Job{}, true},
 		"a fleet":                {Settings{Opcache: true, Remote: true}, Job{}, true},
 		"switched off":           {Settings{Resident: true}, Job{ManyForks: true}, false},
 		"measuring":              {Settings{Opcache: true, Resident: true, Measure: true}, Job{Verdicts: true}, false},

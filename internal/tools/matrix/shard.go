@@ -36,7 +36,7 @@ type ShardInput struct {
 }
 
 // RunShard runs one shard with the caller's own PHP and environment, on the slots that open gives,
-// and writes its file. It never opens the store: all that it learns is in that file.
+// and writes its file. It never opens the records: all that it learns of the tests is in that file.
 func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(task.Caller, int) dispatch.Dispatcher) (results.Result, error) {
 	began := time.Now()
 	plan, out, err := in.resolve(call)
@@ -128,6 +128,7 @@ func requestOf(call *tool.Call, reader *workspace.Reader, plan matrixfile.Plan, 
 		return suite.Request{}, unfit("its test runner is " + own + " and not " + plan.Runner)
 	}
 	request.Settings.Measure = plan.Options.Coverage
+	request.Settings.Carry = request.WorthCarrying(call)
 	return request, nil
 }
 

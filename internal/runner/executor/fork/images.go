@@ -17,7 +17,7 @@ const (
 	maxSlotImages = 4
 )
 
-func (h *Host) preparedDir() string { return filepath.Join(h.Project.Home, "prepared") }
+func (h *Host) preparedDir() string { return h.Project.PreparedDir() }
 
 // KeepImages moves a fork's database images to where every slot finds them. One whose inputs were
 // written after the fork began may not match them, and is dropped. An image only saves time, so a

@@ -61,5 +61,9 @@ func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 // Spec says which PHP the test framework needs.
 func (l Launcher) Spec(setup task.Setup) worker.Spec {
 	env := l.Caller.Env.With(append(l.AppVariables(), l.TestVariables()...)...)
-	return worker.Spec{PHP: l.Caller.PHP, Fork: setup.Mode == task.Fork, Opcache: setup.Opcache, Coverage: setup.Coverage, Env: env}
+	spec := worker.Spec{PHP: l.Caller.PHP, Fork: setup.Mode == task.Fork, Opcache: setup.Opcache, Coverage: setup.Coverage, Env: env}
+	if setup.Carry {
+		spec.Carry = worker.Carry{Store: l.Project.WarmFile("compiled"), Vendor: l.Project.Path(setup.Vendor)}
+	}
+	return spec
 }

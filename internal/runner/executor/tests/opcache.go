@@ -79,8 +79,8 @@ func (r Runner) settleColdReds(ctx context.Context, setup task.Setup, units []ta
 		var coldReds map[int]results.Report
 		var err error
 		if side == confirm.Suspect {
-			// This empties the cache. Warming it again ends with a control.
-			r.launcher.Worker.Stop()
+			// Warming it again ends with a control.
+			r.launcher.Worker.EmptyCache()
 			warm, coldReds, err = r.untilWarm(ctx, setup, units)
 		} else {
 			warm, err = r.forkOnce(ctx, setup, units)

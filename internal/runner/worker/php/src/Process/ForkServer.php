@@ -32,7 +32,7 @@ final class ForkServer
         $raised = $this->load($classes);
         $this->recorder?->report();
         $scripts = $this->cache->takeNewScripts();
-        $levels = [$raised, $this->cache->missedCompileWarning($scripts)];
+        $levels = [$raised, $this->cache->missedCompileWarning(FileCache::withoutRestored($scripts))];
         $this->declared = self::declared();
         $this->channel->parked($scripts, max($levels));
 

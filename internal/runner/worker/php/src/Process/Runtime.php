@@ -42,6 +42,8 @@ final class Runtime
             'opcache' => ScriptCache::isOn(),
             'opcache_loadable' => ! extension_loaded('Zend OPcache') && is_file(ini_get('extension_dir').'/opcache.so'),
             'plain_jit' => self::plainRunHasJit([(string) php_ini_loaded_file(), ...$scanned]),
+            'binary' => PHP_BINARY,
+            'compiler' => FileCache::isOn() ? FileCache::compiler() : '',
             'drivers' => Driver::describe(),
             'files' => array_values(array_filter([
                 PHP_BINARY, php_ini_loaded_file(), getenv('PHPRC'), ...$iniCandidates, ...$scanned, ...$scanDirs,

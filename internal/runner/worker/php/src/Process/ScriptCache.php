@@ -179,10 +179,12 @@ final class ScriptCache
         return $raised;
     }
 
-    /** A full opcache waits for a restart that never comes in a process that never ends. */
+    /** A full opcache, or one that a test has reset, waits for a restart that never comes in a process that never ends. */
     public function isFull(): bool
     {
-        return self::isOn() && self::status(withScripts: false)['cache_full'];
+        $status = self::isOn() ? self::status(withScripts: false) : [];
+
+        return ! empty($status['cache_full']) || ! empty($status['restart_pending']);
     }
 
     /** @return array<string, mixed> */

@@ -109,8 +109,9 @@ final class Server
         $status = $this->reap($pid, $parks);
         posix_kill(-$pid, SIGKILL);
         $scripts = $this->cache->takeNewScripts();
-        $missedWarning = $parks ? '' : $this->cache->missedCompileWarning($scripts);
-        $this->statCache?->rewriteCached($scripts);
+        $compiled = FileCache::withoutRestored($scripts);
+        $missedWarning = $parks ? '' : $this->cache->missedCompileWarning($compiled);
+        $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled));
         pcntl_signal_dispatch();
         $this->channel->exited(
             code: pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,

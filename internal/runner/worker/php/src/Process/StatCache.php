@@ -33,6 +33,9 @@ final class StatCache
     /** @var array<string, true> the file names that some script requires */
     private array $requiredNames = [];
 
+    /** @var array<string, string> the file names of the scripts that an earlier call compiled and rewrote. Each is looked at only if that may not do */
+    private array $restored = [];
+
     public function __construct(private readonly string $root, private readonly string $vendor) {}
 
     /** Whether reading a file empties the stat cache in this PHP, and opcache may spare it the reading. */
@@ -57,17 +60,20 @@ final class StatCache
     /** @param list<string> $scripts those that a fork is about to drop from opcache */
     public function expectAgain(array $scripts): void
     {
+        $this->considerAll(array_keys(array_intersect_key($this->restored, array_flip($scripts))));
         $this->rewritten = array_fill_keys(array_intersect($scripts, array_keys($this->rewritten)), false) + $this->rewritten;
     }
 
-    /** @param list<string> $new the scripts that the last fork put in opcache */
-    public function rewriteCached(array $new): void
+    /**
+     * @param  list<string>  $compiled  the scripts that the last fork compiled into opcache
+     * @param  array<string>  $restored  those that it took from the file cache
+     */
+    public function rewriteCached(array $compiled, array $restored): void
     {
-        if ($new !== [] && self::differsFromPlain()) {
-            $composerFiles = (string) @file_get_contents("$this->vendor/composer/autoload_files.php");
-            foreach ($new as $script) {
-                $this->consider($script, $composerFiles);
-            }
+        if (($compiled !== [] || $restored !== []) && self::differsFromPlain()) {
+            $this->restored += array_combine($restored, array_map(basename(...), $restored));
+            $this->considerAll($compiled);
+            $this->considerAll(array_keys(array_intersect($this->restored, array_keys($this->requiredNames))));
             $required = array_intersect_key($this->packageClasses, $this->requiredNames);
             $this->rewritten += array_fill_keys(array_merge(...array_map(array_keys(...), array_values($required))), false);
         }
@@ -77,6 +83,16 @@ final class StatCache
             array_map(static fn (string $script): bool => self::recompile([$script]), count($due) > 1 ? $due : []);
         }
         $this->rewritten = array_fill_keys($due, true) + $this->rewritten;
+    }
+
+    /** @param list<string> $scripts */
+    private function considerAll(array $scripts): void
+    {
+        $composerFiles = $scripts === [] ? '' : (string) @file_get_contents("$this->vendor/composer/autoload_files.php");
+        foreach ($scripts as $script) {
+            unset($this->restored[$script]);
+            $this->consider($script, $composerFiles);
+        }
     }
 
     /** @param string $composerFiles the source of Composer's list of the scripts that it loads at the start */

@@ -40,7 +40,7 @@ final class Store
     {
         $this->images[$image->name] = $image;
         $isOfUse = $image->limit === null || $image->call !== '';
-        if ($isOfUse && @file_put_contents("{$this->state->slot->scratch}/$image->name", self::seal(serialize($image))) !== false) {
+        if ($isOfUse && @file_put_contents("{$this->state->slot->scratch}/$image->name", self::seal(Label::of($image)."\n".serialize($image))) !== false) {
             $paths = $image->inputs['files'] + $image->inputs['packages'] + $image->inputs['folders'] + $image->inputs['trees'];
             $this->state->channel->image($image->name, array_keys($paths));
         }
@@ -78,9 +78,10 @@ final class Store
         if (! str_starts_with($stored, hash('xxh128', $text))) {
             return null;
         }
-        $image = @unserialize($text, ['allowed_classes' => [Image::class]]);
+        [$label, $serialized] = explode("\n", $text, 2) + [1 => ''];
+        $image = @unserialize($serialized, ['allowed_classes' => [Image::class]]);
 
-        return $image instanceof Image ? $image : null;
+        return $image instanceof Image ? Label::apply($label, $image) : null;
     }
 
     /** Puts a checksum in front, since a changed byte in a row would still unserialize. */
