@@ -35,4 +35,12 @@ func wantTheCallersLimits(t *testing.T, binary string) {
 	p.wantDaemon(first)
 
 	under("300", "1000", "5000", "run_affected", "--all", "--runners=1")
+	p.probe("passed", "stop")
+
+	// This one does not make way for a caller with other limits.
+	serve := p.launchService(p.command("/bin/sh", "-c", `ulimit -Sn 300 && ulimit -Hn 900 && ulimit -St 7000 && exec "$0" serve`, p.coord))
+	p.eventually("it serves", func() bool { return p.probe("passed", "status").text("value.running") == "true" })
+	under("400", "900", "5000", "run_affected", "--all", "--runners=1")
+	under("450", "900", "unlimited", "run_affected", "--runners=1").want("value.ran", "=", "1")
+	serve.terminate()
 }

@@ -33,6 +33,8 @@ type Call struct {
 	Umask   int
 	// OpenFiles is the caller's soft limit on open files, or 0 if a child of this process gets it anyway.
 	OpenFiles int
+	// OtherLimits is the caller's environ.Limits.Others, if this process may have others.
+	OtherLimits string
 	// Session names an MCP connection, and is empty for any other caller.
 	Session string
 	// Watcher is nil when nobody wants progress.

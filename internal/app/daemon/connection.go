@@ -184,6 +184,10 @@ func (c *connection) read(ctx context.Context) error {
 func (c *connection) attend(ctx context.Context, call *tool.Call) (context.Context, func()) {
 	call.Cwd, call.Env, call.Umask, call.Session = c.caller.Cwd, c.caller.Env, c.caller.Umask, c.caller.Session
 	call.OpenFiles = c.caller.Limits.OpenFiles
+	// Any other daemon has the caller's limits itself.
+	if c.stays {
+		call.OtherLimits = c.caller.Limits.Others
+	}
 	if c.caller.Progress {
 		// Progress may come from several goroutines, and from copies of the call.
 		var deaf atomic.Bool

@@ -162,6 +162,9 @@ func (r *Relayed) Run(ctx context.Context, call *tool.Call, t tool.Tool, input a
 		return results.Result{}, err
 	}
 	call.OpenFiles, r.idle = r.Limits.OpenFiles, &call.Config.Idle
+	if r.server.stays {
+		call.OtherLimits = r.Limits.Others
+	}
 	if call.Watcher != nil {
 		var mute func()
 		call.Watcher, mute = mutable(call.Watcher)

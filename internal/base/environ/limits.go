@@ -15,7 +15,7 @@ type Limits struct {
 	// OpenFiles is the soft limit on open files, or 0 if it is not known. It stands apart because
 	// editors and agents raise theirs, so it often differs between the callers of one daemon.
 	OpenFiles int `json:"open_files,omitempty"`
-	// Others identifies all the other limits.
+	// Others has all the other limits, as soft/hard in hexadecimal. The worker's Environment.php knows their order.
 	Others string `json:"others,omitempty"`
 }
 

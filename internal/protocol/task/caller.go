@@ -10,6 +10,8 @@ type Caller struct {
 	Umask int         `json:"umask"`
 	// OpenFiles is the soft limit on open files, or 0 for the runner's own.
 	OpenFiles int `json:"open_files,omitempty"`
+	// OtherLimits is environ.Limits.Others, or empty if the runner has the caller's already.
+	OtherLimits string `json:"other_limits,omitempty"`
 	// MachineSlots is how many slots of the machine may be busy before a job of tests waits. With 0 it never waits.
 	MachineSlots int `json:"seats,omitempty"`
 	// Remote means that these are the runner's own, and unknown to the coordinator.

@@ -23,6 +23,8 @@ const (
 	// for a test that did not list them: a change counts only if the test could have found that method.
 	Signatures
 	Methods
+	// Attribute is a path's mtime, ctime, mode or owner, or whether it is writable. Its name is that word, a space and the path.
+	Attribute
 	// Link is a symbolic link's target.
 	Link
 	// Translation is what a language file has under one key. Its name is the path, a tab and the key. See TranslationFact.
@@ -41,6 +43,8 @@ const (
 	Framework
 	// Packages is the list of what Composer has installed.
 	Packages
+	// RootPackage is the project's own version, as Composer last noted it.
+	RootPackage
 	// Namespaces is the PSR-4 rules in composer.json, from which Laravel takes the app's namespace.
 	Namespaces
 	// ClassMap is all the classes that an authoritative autoloader knows.
@@ -171,6 +175,7 @@ func init() {
 		},
 		Signatures: {prefix: "signatures:", rank: rankPath, value: (*Values).signatures, describe: named("the list of methods in ")},
 		Methods:    {prefix: "methods:", rank: rankPath, value: (*Values).methods, describe: named("the list of methods in ")},
+		Attribute:  {prefix: "attribute:", rank: rankPath, value: (*Values).attribute, describe: describeAttribute, followsEdit: anyEdit},
 		Link: {
 			prefix: "link:", rank: rankMachine, value: func(v *Values, key Key) string { return v.Links()[key] },
 			describe: named("the link "), followsEdit: anyEdit,
@@ -210,6 +215,10 @@ func init() {
 		Packages: {
 			prefix: "packages:", single: true, rank: rankToolchain, value: (*Values).packageList,
 			describe: called("the set of installed packages"),
+		},
+		RootPackage: {
+			prefix: "packages:root", single: true, rank: rankToolchain, value: (*Values).rootPackage,
+			describe: called("the root package's version"),
 		},
 		Namespaces: {
 			prefix: "packages:namespaces", single: true, rank: rankToolchain, value: (*Values).namespaces,

@@ -29,9 +29,10 @@ type slotDetails struct {
 	Scratch  string      `json:"scratch"`
 	Prepared string      `json:"prepared"`
 	// Build identifies the PHP side, whose judgements are stored with prepared state.
-	Build     tree.Hash `json:"build"`
-	Umask     int       `json:"umask"`
-	OpenFiles int       `json:"open_files"`
+	Build       tree.Hash `json:"build"`
+	Umask       int       `json:"umask"`
+	OpenFiles   int       `json:"open_files"`
+	OtherLimits string    `json:"other_limits"`
 }
 
 // readyEvent is the first line of a new PHP.

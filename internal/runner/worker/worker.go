@@ -58,6 +58,8 @@ type Request struct {
 	Umask int
 	// OpenFiles is the soft limit on open files, or 0 for the worker's own.
 	OpenFiles int
+	// OtherLimits is environ.Limits.Others, or empty to keep the worker's.
+	OtherLimits string
 	// Prepared is the folder of stored prepared state.
 	Prepared string
 	// Vendor is the folder of the installed packages.
@@ -192,7 +194,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	job := &running{parent: w.parent, request: request, scratch: w.Scratch(), uncached: w.uncached}
 	w.uncached = false
 	exit, err := job.run(ctx, slotDetails{
-		Env: request.Spec.guardedEnv(), Umask: request.Umask, OpenFiles: request.OpenFiles,
+		Env: request.Spec.guardedEnv(), Umask: request.Umask, OpenFiles: request.OpenFiles, OtherLimits: request.OtherLimits,
 		Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
 	})
 	exit.FromPoint, exit.Forked, exit.Compiled = fromPoint, w.parent.forks, job.included.Compiled

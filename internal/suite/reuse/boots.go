@@ -238,7 +238,7 @@ func (b *Boots) keyOf(boot *task.Boot) tree.Hash {
 		unseen = boot.Observed.Keys()
 	}
 	for _, key := range unseen {
-		if key.IsWide() || key.Kind == input.Command {
+		if key.IsWide() || key.Kind == input.Command || key.Kind == input.Attribute || key.Kind == input.RootPackage {
 			digest.Add(key.String(), b.values.Value(key))
 		}
 	}

@@ -42,6 +42,7 @@ type Settings struct {
 // WithToolchain finds the caller's PHP, the test framework and its configuration. That is the project's default unless one is given.
 func (s Settings) WithToolchain(call *tool.Call, configuration string) (_ Settings, err error) {
 	s.Caller.Env, s.Caller.Umask, s.Caller.OpenFiles = fleet.WithoutSecrets(call.Env), call.Umask, call.OpenFiles
+	s.Caller.OtherLimits = call.OtherLimits
 	s.Caller.PHP, err = call.Project.PHP(call.Config, call.Env, call.Cwd)
 	if err != nil && s.Runners > 0 {
 		return Settings{}, err

@@ -17,7 +17,7 @@ import (
 // Consult has an interactive runner do a job that needs no PHP, once at most.
 func Consult[T any](ctx context.Context, coordinator *coord.Coordinator, call *tool.Call, kind string, payload any) (answer T, err error) {
 	unanswered := fmt.Errorf("a %s job ended without an answer", kind)
-	caller := task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask, OpenFiles: call.OpenFiles}
+	caller := task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask, OpenFiles: call.OpenFiles, OtherLimits: call.OtherLimits}
 	err = coordinator.Interact(ctx, caller, call.Config.Snippets.Workers, dispatch.Work{
 		Kind: kind, Payload: payload,
 		Result: func(result json.RawMessage) error {

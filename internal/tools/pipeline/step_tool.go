@@ -16,6 +16,7 @@ import (
 // invoke runs one of Probe's tools as a call of its own, which get_failures can open.
 func (a attempt) invoke(ctx context.Context, e *Entry) {
 	call := &tool.Call{Project: a.call.Project, Cwd: a.call.Project.Root, Env: a.env, Umask: a.call.Umask, OpenFiles: a.call.OpenFiles, Session: a.call.Session, Watcher: a.watcher}
+	call.OtherLimits = a.call.OtherLimits
 	result, err := a.callTool(ctx, call)
 	if err != nil {
 		result = fault.Result(err)

@@ -117,7 +117,7 @@ func resolve(call *tool.Call, in Input) (request task.Snippet, caller task.Calle
 		}
 	}
 
-	caller = task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask, OpenFiles: call.OpenFiles}
+	caller = task.Caller{Env: fleet.WithoutSecrets(call.Env), Umask: call.Umask, OpenFiles: call.OpenFiles, OtherLimits: call.OtherLimits}
 	caller.PHP, err = call.Project.PHP(call.Config, call.Env, call.Cwd)
 	if err != nil {
 		return request, caller, err

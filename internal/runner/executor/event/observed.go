@@ -105,7 +105,8 @@ type Command struct {
 
 // UnseenCall is a use of an extension that opens files itself, or a search that could not be tapped.
 type UnseenCall struct {
-	// Reach is what it may have read: "names", "assets", "variables", or else any file.
+	// Reach is what it may have read: "names", "assets", "variables", "root_package", or else any file.
+	// For "attribute", Name is the attribute, a space and a path.
 	Reach  string `json:"reach"`
 	Name   string `json:"name"`
 	Caller Caller `json:"caller"`

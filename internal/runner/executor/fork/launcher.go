@@ -41,7 +41,7 @@ type Process struct {
 // Launch runs one process, once, until it ends or parks. Jobs that start the test framework use Run.
 func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 	request := worker.Request{
-		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, OpenFiles: l.Caller.OpenFiles, Prepared: l.preparedDir(),
+		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, OpenFiles: l.Caller.OpenFiles, OtherLimits: l.Caller.OtherLimits, Prepared: l.preparedDir(),
 		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Stopping: p.Stopping, Unchanging: p.Unchanging,
 		Handle: func(line []byte) bool {
 			e, ok := event.Decode(line)

@@ -11,9 +11,9 @@ import (
 
 // narrowToBodies adds the shape of each file that ran with markers, and the bodies that were entered. Those
 // replace the file, unless more of it was used, or the project's own code may have seen line numbers, which it reports.
-func (b builder) narrowToBodies(sources map[string]source, serverSeesLines bool) bool {
+func (b builder) narrowToBodies(sources map[string]source, knownToSeeLines bool) bool {
 	var replaced []input.Key
-	anySeesLines, hasParts := serverSeesLines, false
+	anySeesLines, hasParts := knownToSeeLines, false
 	for path, source := range sources {
 		name := b.places.Name(path)
 		facts, seesLines := b.partsOf(path)

@@ -22,13 +22,28 @@ func (b builder) addCalls() {
 		})
 	}
 	for _, call := range b.raw.Unseen {
-		key := cmp.Or(reaches[call.Reach], input.Tree).Key()
-		b.observation.AddExtraKeys(b.stepOf(call.Caller), key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name))
+		b.observation.AddExtraKeys(b.stepOf(call.Caller), b.keysOf(call)...)
 	}
 	b.observation.SkipsSeen = b.raw.Skips.Seen
 	if skip := b.raw.Skips.Conditional; skip != nil {
 		b.observation.ConditionalSkip = b.placeOf(*skip)
 	}
+}
+
+// keysOf lists the inputs that stand for what a call has read.
+func (b builder) keysOf(call event.UnseenCall) []input.Key {
+	switch call.Reach {
+	case "root_package":
+		return []input.Key{input.RootPackage.Key()}
+	case "attribute":
+		attribute, path, _ := strings.Cut(call.Name, " ")
+		if b.places.isTemporary(path) {
+			return nil
+		}
+		return []input.Key{input.Attribute.Of(attribute + " " + b.places.Name(path))}
+	}
+	key := cmp.Or(reaches[call.Reach], input.Tree).Key()
+	return []input.Key{key, input.Because(key, b.placeOf(call.Caller)+" uses "+call.Name)}
 }
 
 // placeOf gives a caller's file and line.

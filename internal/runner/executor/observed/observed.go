@@ -22,11 +22,13 @@ type Reader struct {
 	project project.Project
 	disk    *input.Disk
 	sources map[string]source
+	// expectations caches the searches of expectsLines.
+	expectations map[string]expectation
 }
 
 // NewReader returns one that knows no file yet.
 func NewReader(p project.Project) *Reader {
-	return &Reader{project: p, disk: input.NewDisk(p), sources: map[string]source{}}
+	return &Reader{project: p, disk: input.NewDisk(p), sources: map[string]source{}, expectations: map[string]expectation{}}
 }
 
 // Disk gives the present values of files.
@@ -73,7 +75,7 @@ func (r *Reader) ReadFork(t *fork.Transcript, places Places, vendor string, serv
 	if !followed {
 		return Observation{}
 	}
-	seesLines := b.narrowToBodies(own, serverSeesLines)
+	seesLines := b.narrowToBodies(own, serverSeesLines || (b.ranTests && b.expectsLines()))
 	b.observation.ExtraKeys = slices.SortedFunc(maps.Keys(b.also), input.Compare)
 	b.addCalls()
 	b.addBlindSpots()

@@ -12,6 +12,15 @@ final class Environment
     /** Has as keys the entries of $_SERVER that differ in each process, and so count as no input. */
     public const PER_PROCESS = ['argv' => 0, 'argc' => 0, 'REQUEST_TIME' => 0, 'REQUEST_TIME_FLOAT' => 0];
 
+    /** The resources in the order in which a caller lists them, each with its name in posix_getrlimit(). */
+    private const LIMITS = [
+        'AS' => 'totalmem', 'CORE' => 'core', 'CPU' => 'cpu', 'DATA' => 'data', 'FSIZE' => 'filesize',
+        'MEMLOCK' => 'memlock', 'NOFILE' => 'openfiles', 'NPROC' => 'maxproc', 'STACK' => 'stack',
+    ];
+
+    /** Systems write "unlimited" as different numbers, all above this one. */
+    private const NO_LIMIT = 1 << 62;
+
     /** @param string $packed base64 of NAME=VALUE pairs joined by NUL, since values need not be UTF-8 */
     public static function replace(string $packed): void
     {
@@ -29,14 +38,22 @@ final class Environment
         $_SERVER = ['DOCUMENT_ROOT' => '', 'REQUEST_TIME' => time(), 'REQUEST_TIME_FLOAT' => microtime(true)] + $variables;
     }
 
-    /** Takes the caller's umask, and its limit on open files. The daemon has the caller's other limits already. */
+    /** Takes the caller's umask and soft limits. Only under `serve` can any but that on open files differ from this process's. */
     public static function takeLimits(Slot $slot): void
     {
         umask($slot->umask);
-        if ($slot->openFiles > 0 && function_exists('posix_getrlimit') && function_exists('posix_setrlimit')) {
-            $hard = (posix_getrlimit() ?: [])['hard openfiles'] ?? 'unlimited';
-            $hard = $hard === 'unlimited' ? POSIX_RLIMIT_INFINITY : (int) $hard;
-            posix_setrlimit(POSIX_RLIMIT_NOFILE, $slot->openFiles, $hard);
+        if (! function_exists('posix_getrlimit') || ! function_exists('posix_setrlimit')) {
+            return;
+        }
+        $limits = explode(' ', $slot->otherLimits);
+        foreach (array_keys(self::LIMITS) as $at => $resource) {
+            $soft = strstr($limits[$at] ?? '', '/', true);
+            if ($soft !== false && $resource !== 'NOFILE') {
+                self::setSoftLimit($resource, (int) min(hexdec($soft), self::NO_LIMIT));
+            }
+        }
+        if ($slot->openFiles > 0) {
+            self::setSoftLimit('NOFILE', $slot->openFiles);
         }
     }
 
@@ -83,6 +100,15 @@ final class Environment
         }
         $GLOBALS['argv'] = $_SERVER['argv'] = [$script, ...$arguments];
         $GLOBALS['argc'] = $_SERVER['argc'] = count($arguments) + 1;
+    }
+
+    /** No process can pass its hard limit. */
+    private static function setSoftLimit(string $resource, int $soft): void
+    {
+        $hard = (posix_getrlimit() ?: [])['hard '.self::LIMITS[$resource]] ?? 'unlimited';
+        $hard = $hard === 'unlimited' ? self::NO_LIMIT : (int) $hard;
+        [$soft, $hard] = array_map(static fn (int $limit): int => $limit >= self::NO_LIMIT ? POSIX_RLIMIT_INFINITY : $limit, [min($soft, $hard), $hard]);
+        posix_setrlimit(constant("POSIX_RLIMIT_$resource"), $soft, $hard);
     }
 
     /** @return array<int|string, string> */

@@ -13,6 +13,7 @@ final readonly class Slot
     /**
      * @param  string  $env  the caller's variables, in the form that Environment unpacks
      * @param  int  $openFiles  the caller's soft limit on open files, or 0 if this process has it already
+     * @param  string  $otherLimits  the caller's other limits, in the form that Environment reads, or '' if this process has them already
      * @param  string  $hooks  the folder of rewritten sources, which outlives the job
      * @param  string  $scratch  the job's own folder
      * @param  string  $prepared  the folder of the project's stored prepared state
@@ -22,6 +23,7 @@ final readonly class Slot
         public string $env,
         public int $umask,
         public int $openFiles,
+        public string $otherLimits,
         public string $hooks,
         public string $scratch,
         public string $prepared,
@@ -33,6 +35,6 @@ final readonly class Slot
     /** A copy that may be written to a file. The variables can hold secrets. */
     public function withoutVariables(): self
     {
-        return new self('', $this->umask, $this->openFiles, $this->hooks, $this->scratch, $this->prepared, $this->build);
+        return new self('', $this->umask, $this->openFiles, $this->otherLimits, $this->hooks, $this->scratch, $this->prepared, $this->build);
     }
 }

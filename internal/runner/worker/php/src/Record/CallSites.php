@@ -35,6 +35,23 @@ final class CallSites extends Sites
         'socket_connect' => [1 => 'socket'], 'socket_sendto' => [4 => 'socket'], 'ftp_connect' => [0 => 'socket'], 'ftp_ssl_connect' => [0 => 'socket'],
     ];
 
+    /** Functions and methods that tell more of a path than its content, each with the tap for their first argument. */
+    private const ASKS = [
+        'filemtime' => 'time', 'filectime' => 'changeTime', 'lastmodified' => 'time', 'fileperms' => 'mode', 'fileowner' => 'owner', 'filegroup' => 'owner',
+        'stat' => 'status', 'lstat' => 'status', 'is_writable' => 'writable', 'is_writeable' => 'writable', 'iswritable' => 'writable',
+        'assertiswritable' => 'writable', 'assertisnotwritable' => 'writable', 'assertfileiswritable' => 'writable', 'assertfileisnotwritable' => 'writable',
+        'assertdirectoryiswritable' => 'writable', 'assertdirectoryisnotwritable' => 'writable',
+    ];
+
+    /** The same for the methods of SplFileInfo, whose tap takes the object. */
+    private const ASKS_OBJECT = ['getmtime' => 'time', 'getctime' => 'changeTime', 'getperms' => 'mode', 'getowner' => 'owner', 'iswritable' => 'writable'];
+
+    /** Packages that read variables only to load .env, to draw the terminal, or to start a process, which counts in its own way. */
+    private const IGNORED_READERS = '/^namespace (Dotenv|Illuminate|Psy|Termwind|NunoMaduro\\\\Collision|(Laravel\\\\)?(Prompts|Pao|AgentDetector)|Symfony\\\\Component\\\\(Console|ErrorHandler|Process|VarDumper))\b/m';
+
+    /** The keys of $_SERVER that describe a request or the script, and are no variables. */
+    private const NO_VARIABLE = '/^.(?:[a-z]|(?:HTTPS?|REQUEST|SERVER|SCRIPT|REMOTE|PHP|DOCUMENT|QUERY|CONTENT|ORIG|REDIRECT)(?![A-Z])|PATH_)/';
+
     /** Classes that open just the file which their first argument names, each with the tap for that. */
     private const OPENS_ONE = ['pdo' => 'connect', 'sqlite' => 'connect', 'sqlite3' => 'openToChange', 'phar' => 'openToChange', 'phardata' => 'openToChange', 'globiterator' => 'search'];
 
@@ -48,6 +65,7 @@ final class CallSites extends Sites
     /** A quick test that most scripts fail. */
     private const SIGNS = '/(?<![\w$])(?<!->)(?<!::)(?:glob|realpath|readlink|stream_resolve_include_path|(?:shell_)?exec|system|passthru|p(?:roc_)?(?:open|close)|dba_p?open|image(?:ttf|ft)\w+|bindtextdomain|curl_(?:init|setopt(?:_array)?))\b(?:\s*\(|\s+as\s|[\'"])'
         .'|(?<![\w$])(?<!->)(?<!::)(?:curl_(?:exec|multi_add_handle)|mail|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect)\s*\('
+        .'|\b(?:file(?:[mc]time|perms|owner|group)|l?stat|is_write?able|lastModified|(?:assert\w*)?is(?:Not)?Writable|get(?:[MC]Time|Perms|Owner))\s*\('
         .'|\b(?:new|extends)\s+[\w\\\\]*(?:PDO|Sqlite3?|Phar|PharData|GlobIterator|SplFileInfo)\b|\buse\s+SplFileInfo\s+as\s|\b(?:PDO|Sqlite)::connect|\b(?:ZipArchive|Imagick|XSLTProcessor|FFI)\b|(?:glob|file):\/\/|[=(,]\s*`|\battach\s+database\b|stream_wrapper_(?:unregister|restore)|getenv\s*\(|getDocComment|\$_(?:SERVER|ENV)\b/i';
 
     /** Any scheme that is not spelt out may be `file`. */
@@ -69,6 +87,9 @@ final class CallSites extends Sites
 
     private readonly bool $extendsFileInfo;
 
+    /** Whether it is a package whose reads of variables count, as far as it spells out or computes one name. */
+    private readonly bool $isVariableReader;
+
     /** Symfony's Finder makes an SplFileInfo only for an entry of a folder that it has listed. */
     private readonly bool $isFinder;
 
@@ -81,6 +102,7 @@ final class CallSites extends Sites
         $this->replacesWrapper = preg_match(self::REPLACES_WRAPPER, $source) === 1;
         $this->namesFileAddress = str_contains($source, 'file://');
         $this->extendsFileInfo = preg_match('/\bextends\s+\\\\?SplFileInfo\b/i', $source) === 1;
+        $this->isVariableReader = ! $own && $searches && preg_match(self::IGNORED_READERS, $source) === 0;
         $this->isFinder = str_contains($source, 'namespace Symfony\Component\Finder');
         foreach (self::OPENS_ANY as $class => $methods) {
             $this->methods += stripos($source, $class) === false ? [] : array_fill_keys($methods, true);
@@ -120,8 +142,14 @@ final class CallSites extends Sites
             $this->tapBackticks($at);
         } elseif ($this->own && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
             $this->visitSuperglobal($at);
+        } elseif ($this->isVariableReader && $token->is(T_VARIABLE) && $token->is(['$_SERVER', '$_ENV'])) {
+            $this->visitPackagesSuperglobal($at);
         } elseif ($token->is(self::NAME)) {
-            $this->visitName($at, Symbol::lastSegment($token->text));
+            $name = Symbol::lastSegment($token->text);
+            $this->visitName($at, $name);
+            if ($this->own && $this->is($at + 1, '(')) {
+                $this->tapAttribute($at, $name);
+            }
         }
     }
 
@@ -205,6 +233,28 @@ final class CallSites extends Sites
         }
     }
 
+    private function visitPackagesSuperglobal(int $at): void
+    {
+        $end = $this->is($at + 1, '[') ? $this->closing($at + 1) : $at;
+        $isPlainRead = $end > $at + 2 && ! $this->is($end + 1, '=') && $this->is($at - 1, self::BEFORE_OPERAND);
+        if ($isPlainRead && ! ($this->is($at + 2, T_CONSTANT_ENCAPSED_STRING) && preg_match(self::NO_VARIABLE, $this->tokens[$at + 2]->text))) {
+            $this->wrap($at + 2, $end - 1, 'packageVariable(');
+        }
+    }
+
+    /** Packages ask for times to refresh their caches, so only the project's own calls count. */
+    private function tapAttribute(int $at, string $name): void
+    {
+        if ($at <= $this->constantUntil || $this->is($at - 1, [T_FUNCTION, T_NEW, T_ATTRIBUTE]) || $this->is($at - 2, T_FUNCTION)) {
+            return;
+        }
+        if (isset(self::ASKS_OBJECT[$name]) && $this->is($at - 1, self::MEMBER) && $this->is($at + 2, ')')) {
+            $this->tapKnownObject($at, self::ASKS_OBJECT[$name]);
+        } elseif (isset(self::ASKS[$name]) && (! str_ends_with($name, 'stat') || ! $this->is($at - 1, [...self::MEMBER, T_DOUBLE_COLON]))) {
+            $this->tapArguments($at, [0 => self::ASKS[$name]]);
+        }
+    }
+
     /** A glob:// address, a function's name as a callback, or SQL that opens another database. */
     private function visitString(int $at): void
     {
@@ -235,6 +285,8 @@ final class CallSites extends Sites
             $literal = $this->is($at + 2, T_CONSTANT_ENCAPSED_STRING) && $this->is($at + 3, [')', ',']);
             if ($this->own && ! $literal && ($this->is($at + 2, ')') || ! $this->tapArguments($at, [0 => 'variable']))) {
                 $this->tapWhole($at, $at, $this->uses(Calls::VARIABLES, $at));
+            } elseif ($this->isVariableReader) {
+                $this->tapArguments($at, [0 => 'packageVariable']);
             }
         } elseif (isset(self::FETCHES[$name])) {
             if (! $this->tapArguments($at, [self::FETCHES[$name] => 'fetch']) && $this->namesFileAddress) {

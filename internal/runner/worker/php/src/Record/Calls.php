@@ -5,12 +5,14 @@ declare(strict_types=1);
 namespace Probe\Worker\Record;
 
 use CurlHandle;
+use PHPUnit\Framework\MockObject\Stub;
 use Probe\Worker\Confine\Attempt;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Outbound;
 use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Laravel\Connections;
 use ReflectionClass;
+use SplFileInfo;
 use Stringable;
 use Traversable;
 
@@ -29,6 +31,11 @@ final class Calls
 
     /** It may read any variable. */
     public const VARIABLES = 'variables';
+
+    /** It read one attribute of one path, or the root package's version. */
+    public const ATTRIBUTE = 'attribute';
+
+    public const ROOT_PACKAGE = 'root_package';
 
     /** Whether a value can be a path at all, and not a key's or an image's own bytes. */
     private const PATH = '/^[^\0\n]{1,1024}$/D';
@@ -240,6 +247,43 @@ final class Calls
         return $name;
     }
 
+    /** A package that lists all variables does so in its own affairs. */
+    public static function packageVariable(mixed $name): mixed
+    {
+        return is_string($name) ? self::variable($name) : $name;
+    }
+
+    /** This and the next five take a path or an SplFileInfo, of which that attribute is about to be asked. */
+    public static function time(mixed $file): mixed
+    {
+        return self::attributes($file, 'mtime');
+    }
+
+    public static function changeTime(mixed $file): mixed
+    {
+        return self::attributes($file, 'ctime');
+    }
+
+    public static function mode(mixed $file): mixed
+    {
+        return self::attributes($file, 'mode');
+    }
+
+    public static function owner(mixed $file): mixed
+    {
+        return self::attributes($file, 'owner');
+    }
+
+    public static function writable(mixed $file): mixed
+    {
+        return self::attributes($file, 'writable');
+    }
+
+    public static function status(mixed $file): mixed
+    {
+        return self::attributes($file, 'mtime', 'mode', 'owner');
+    }
+
     public static function command(mixed $command): mixed
     {
         $attempt = Attempt::program(is_array($command) ? array_map(self::text(...), $command) : self::text($command));
@@ -286,6 +330,17 @@ final class Calls
         self::$recorder?->processes->ended();
 
         return $status;
+    }
+
+    private static function attributes(mixed $file, string ...$attributes): mixed
+    {
+        // Any other object may have a method of the same name, and a __toString() with effects.
+        $path = $file instanceof SplFileInfo && ! is_a($file, 'Mockery\LegacyMockInterface') && ! $file instanceof Stub ? $file->getPathname() : $file;
+        foreach (is_string($path) ? self::paths($path) : [] as $given) {
+            self::$recorder?->askAttributes($given, array_values($attributes));
+        }
+
+        return $file;
     }
 
     private static function text(mixed $value): string

@@ -13,6 +13,9 @@ final class LookupSites extends Sites
     /** A quick test that most scripts fail. */
     private const SIGNS = '/method_exists|is_callable|get_class_methods|(?:has|get)Method\s*\(\s*[^\s)]|getMethods|ReflectionMethod|fromCallable|function\s+&?__call/i';
 
+    /** The same for a call of a method whose name is computed. */
+    private const COMPUTED_CALL = '/(?:->|::)\s*(?:\$\w+\s*\(|\{)|call_user_func/';
+
     /** The functions that do so, each with the number of its argument and the tap for that. */
     private const FUNCTIONS = ['method_exists' => [1 => 'method'], 'is_callable' => [0 => 'callback'], 'get_class_methods' => [0 => 'listed']];
 
@@ -22,23 +25,31 @@ final class LookupSites extends Sites
     /** False if it has such a place that cannot be tapped. */
     public bool $isComplete = true;
 
-    /** Null if the script has no such place. */
-    public static function in(string $source): ?self
+    /** @param bool $own whether it is the project's code, in which a call by a computed name counts too */
+    private function __construct(string $source, private readonly bool $own)
     {
-        $sites = self::mayBeIn($source) ? new self($source) : null;
+        parent::__construct($source);
+    }
+
+    /** Null if the script has no such place. */
+    public static function in(string $source, bool $own): ?self
+    {
+        $sites = self::mayBeIn($source, $own) ? new self($source, $own) : null;
 
         return $sites?->source === $source && $sites->isComplete ? null : $sites;
     }
 
-    private static function mayBeIn(string $source): bool
+    private static function mayBeIn(string $source, bool $own): bool
     {
-        return preg_match(self::SIGNS, $source) !== 0;
+        return preg_match(self::SIGNS, $source) !== 0 || ($own && preg_match(self::COMPUTED_CALL, $source) !== 0);
     }
 
     protected function visit(int $at): void
     {
         if ($this->is($at, self::NAME)) {
             $this->visitName($at, Symbol::lastSegment($this->tokens[$at]->text));
+        } elseif ($this->own && $this->is($at - 1, [...self::MEMBER, T_DOUBLE_COLON])) {
+            $this->visitComputedCall($at);
         } elseif ($this->is($at, T_CONSTANT_ENCAPSED_STRING) && isset(self::FUNCTIONS[trim($this->tokens[$at]->text, '\'"\\')])) {
             // It may be a callback. A key, or an item of a list of names, is none.
             $this->isComplete = $this->isComplete && ! $this->is($at - 1, ['(', '=']);
@@ -58,6 +69,23 @@ final class LookupSites extends Sites
             $this->tapComputed($at, count($this->arguments($at + 1)) === 1 ? [0 => 'callback'] : [1 => 'method']);
         } elseif (isset(self::FUNCTIONS[$name])) {
             $this->tapComputed($at, self::FUNCTIONS[$name]);
+        } elseif ($this->own && str_starts_with($name, 'call_user_func')) {
+            $this->tapComputed($at, [0 => 'callback']);
+        }
+    }
+
+    /** Such a call enters no body if the method is missing, or rejects its arguments. */
+    private function visitComputedCall(int $at): void
+    {
+        $last = $this->is($at, '{') ? $this->closing($at) : $at;
+        // In `new Shop::$class()`, the parentheses are the constructor's.
+        if (! $this->is($last + 1, '(') || $this->is($at - 3, T_NEW)) {
+            return;
+        }
+        if ($last > $at + 1) {
+            $this->wrap($at + 1, $last - 1, 'method(');
+        } elseif ($this->is($at, T_VARIABLE)) {
+            $this->tokens[$at]->text = '{\\'.Calls::class."::method({$this->tokens[$at]->text})}";
         }
     }
 

@@ -52,7 +52,7 @@ final class Lookups
     /** Whether the script must not be served as it is. It must be called on PHP's own file:// wrapper. */
     public function needsTaps(string $file): bool
     {
-        $needs = $this->sitesIn($file, (string) @file_get_contents($file)) !== null;
+        $needs = $this->sitesIn($file, (string) @file_get_contents($file), own: false) !== null;
         if (! $needs) {
             $this->followed[$file] = true;
         }
@@ -63,7 +63,7 @@ final class Lookups
     /** The script with its taps, or null if it needs none. */
     public function rewrite(string $file, string $source): ?string
     {
-        $sites = $this->sitesIn($file, $source);
+        $sites = $this->sitesIn($file, $source, own: ! str_starts_with($file, $this->vendor));
         $this->followed[$file] = true;
         $this->complete = $this->complete && ($sites->isComplete ?? true);
 
@@ -131,8 +131,8 @@ final class Lookups
         }
     }
 
-    private function sitesIn(string $file, string $source): ?LookupSites
+    private function sitesIn(string $file, string $source, bool $own): ?LookupSites
     {
-        return str_starts_with($file, dirname(__DIR__, 2)) ? null : $this->cache->get($source, static fn (): ?LookupSites => LookupSites::in($source));
+        return str_starts_with($file, dirname(__DIR__, 2)) ? null : $this->cache->get((int) $own.$source, static fn (): ?LookupSites => LookupSites::in($source, $own));
     }
 }

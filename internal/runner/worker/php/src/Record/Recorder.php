@@ -7,6 +7,7 @@ namespace Probe\Worker\Record;
 use Closure;
 use Composer\Autoload\ClassLoader;
 use Illuminate\Foundation\Application;
+use League\Flysystem\Local\LocalFilesystemAdapter;
 use Probe\Worker\Boot\Deferral;
 use Probe\Worker\Boot\Fingerprint;
 use Probe\Worker\Boot\Outputs;
@@ -144,6 +145,14 @@ final class Recorder
 
         $this->skips->hook($hooks, $this->readVariable(...));
         new Views($hooks, $this->vendor);
+        new RootPackage($hooks, $this, $this->vendor);
+        foreach (['lastModified' => 'mtime', 'visibility' => 'mode'] as $method => $attribute) {
+            $hooks->around(LocalFilesystemAdapter::class, $method, function (Closure $original, array $arguments, LocalFilesystemAdapter $disk) use ($attribute): mixed {
+                $this->askAttributes(Closure::bind(static fn (): string => $disk->prefixer->prefixPath($arguments[0]), null, LocalFilesystemAdapter::class)(), [$attribute]);
+
+                return $original(...$arguments);
+            }, required: false);
+        }
         if ($this->recording?->laravel) {
             // This takes only the autoload rules from composer.json, and the coordinator watches those.
             $hooks->around(Application::class, 'getNamespace', function (Closure $original, array $arguments, Application $app): mixed {
@@ -186,7 +195,16 @@ final class Recorder
         });
     }
 
-    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES $reach */
+    /** @param list<string> $attributes those that the process asks of the path. They do not count if it has changed the path itself */
+    public function askAttributes(string $given, array $attributes): void
+    {
+        $path = str_contains($given, '://') ? null : FileStream::unseen(fn (): ?string => file_exists($given) ? $this->observed->unchanged($given) : null);
+        foreach ($path === null ? [] : $attributes as $attribute) {
+            $this->useUnseen(Calls::ATTRIBUTE, "$attribute $path", $this->caller());
+        }
+    }
+
+    /** @param Calls::NAMES|Calls::ASSETS|Calls::TREE|Calls::VARIABLES|Calls::ATTRIBUTE|Calls::ROOT_PACKAGE $reach */
     public function useUnseen(string $reach, string $name, Caller $caller): void
     {
         $this->unseen["$name $caller->file $caller->step"] ??= ['reach' => $reach, 'name' => $name, 'caller' => (array) $caller];

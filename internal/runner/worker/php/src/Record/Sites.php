@@ -57,13 +57,21 @@ abstract class Sites
      */
     protected function tapObject(int $at, string $tap, string $otherwise): void
     {
-        $first = $this->is($at - 1, self::MEMBER) ? $this->chainStart($at - 2) : null;
-        if ($first !== null) {
-            $this->wrap($first, $at - 2, "$tap(");
-        } else {
+        if (! $this->tapKnownObject($at, $tap)) {
             $this->wrap($at, $at, "$otherwise('");
             [$this->before[$at], $this->after[$at]] = ['{'.$this->before[$at], "')}"];
         }
+    }
+
+    /** As tapObject(), but only reports false where the object's start is not clear. */
+    protected function tapKnownObject(int $at, string $tap): bool
+    {
+        $first = $this->is($at - 1, self::MEMBER) ? $this->chainStart($at - 2) : null;
+        if ($first !== null) {
+            $this->wrap($first, $at - 2, "$tap(");
+        }
+
+        return $first !== null;
     }
 
     /**
