@@ -330,6 +330,11 @@ func TestServerMigrationsNeverWriteToAnotherConfiguredDatabase(t *testing.T) {
 			t.Errorf("prune --all left %q", left)
 		}
 
+		// No statement shows here.
+		p.write(tagsMigration, strings.Replace(before, `->delete();`, `->delete();
+			DB::connection('audit')->getPdo()->exec("drop table if exists notes; create table notes (body text); insert into notes values ('raw')");`, 1))
+		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", `DB::table('tags')->count();`+reads("raw")))
+
 		// Once no migration writes there, tests read the configured one again.
 		p.write(tagsMigration, before)
 		p.probe("passed", "run_affected", p.databaseTest("Traitless", "", reads("precious")))

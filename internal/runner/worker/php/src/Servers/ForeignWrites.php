@@ -24,22 +24,32 @@ final class ForeignWrites
     {
         $hooks->around('Illuminate\Database\Connectors\ConnectionFactory', 'make', function (Closure $original, array $arguments): mixed {
             $connection = $original(...$arguments);
-            $database = $connection->getDatabaseName();
-            $isForeign = $this->redirect->isShared($database) || $this->databases->originalOf($database) !== null;
-            if ($isForeign && $connection instanceof Connection && $connection->getDriverName() !== 'sqlite' && method_exists($connection, 'beforeExecuting')) {
-                $connection->beforeExecuting(fn (string $sql): null => $this->check($connection, $sql));
+            if ($connection instanceof Connection && $this->isForeign($connection) && method_exists($connection, 'beforeExecuting')) {
+                $connection->beforeExecuting(fn (string $sql): null => preg_match(self::READ, $sql) || $connection->pretending() ? null : $this->beforeWrite($connection));
             }
 
             return $connection;
         });
     }
 
-    private function check(Connection $connection, string $sql): null
+    /** Code is about to use the connection in a way that shows no statement. */
+    public function mayWrite(Connection $connection): void
+    {
+        if ($this->isForeign($connection)) {
+            $this->beforeWrite($connection);
+        }
+    }
+
+    private function isForeign(Connection $connection): bool
+    {
+        $database = $connection->getDatabaseName();
+
+        return $connection->getDriverName() !== 'sqlite' && ($this->redirect->isShared($database) || $this->databases->originalOf($database) !== null);
+    }
+
+    private function beforeWrite(Connection $connection): null
     {
         $database = (string) $connection->getDatabaseName();
-        if (preg_match(self::READ, $sql) || $connection->pretending()) {
-            return null;
-        }
         $callers = array_column(debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS), 'object');
         $migrates = array_filter($callers, static fn (object $caller): bool => $caller instanceof Command && str_starts_with((string) $caller->getName(), 'migrate')) !== [];
         $unasked = array_filter($callers, static fn (object $caller): bool => $caller instanceof ParallelTesting || $caller instanceof Traitless) !== [];

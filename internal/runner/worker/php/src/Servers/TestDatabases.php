@@ -31,7 +31,7 @@ final class TestDatabases
         $leaks->install($hooks);
         new Origin($hooks, $databases, $recorder);
         BootQueries::install($hooks, $databases);
-        new ForeignWrites($hooks, $databases, $redirect);
+        $migrations->onPdoTaken = (new ForeignWrites($hooks, $databases, $redirect))->mayWrite(...);
         // A test case may have chosen another default connection as it made the app.
         $hooks->around('Illuminate\Testing\ParallelTesting', 'callSetUpTestCaseCallbacks', static function (Closure $original, array $arguments) use ($redirect): void {
             $redirect->apply(Container::getInstance());

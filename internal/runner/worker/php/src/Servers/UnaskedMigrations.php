@@ -7,6 +7,7 @@ namespace Probe\Worker\Servers;
 use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
+use Illuminate\Database\Connection;
 use Probe\Worker\Confine\GuardedStream;
 use Probe\Worker\Confine\Policy;
 use Probe\Worker\Confine\ProgramBlock;
@@ -15,6 +16,7 @@ use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Taps;
+use Probe\Worker\Tables\Queries;
 use Throwable;
 
 /**
@@ -26,6 +28,9 @@ final class UnaskedMigrations
     private const MIGRATOR = 'Illuminate\Database\Migrations\Migrator';
 
     private const CACHE_SERVICES = ['redis', 'memcached', 'dynamodb', 'apc'];
+
+    /** @var (Closure(Connection): mixed)|null hears when such a migration takes a connection's PDO, whose statements nothing sees */
+    public ?Closure $onPdoTaken = null;
 
     private ?Policy $policy = null;
 
@@ -50,6 +55,13 @@ final class UnaskedMigrations
                 return $this->unasked && $arguments[0] !== [] && ! $policy->isInForce() ? $this->confine($policy, $arguments[0], $work) : $work();
             }, required: false);
         }
+        $this->hooks->around(Connection::class, 'getPdo', function (Closure $original, array $arguments, Connection $connection) use ($policy): mixed {
+            if ($this->unasked && $policy->isInForce() && ! Queries::isLaravelsCall('getPdo')) {
+                $this->onPdoTaken?->__invoke($connection);
+            }
+
+            return $original();
+        }, required: false);
     }
 
     public function run(): void

@@ -104,14 +104,20 @@ final class Queries
 
     private function notePdo(string $method): void
     {
-        if ($this->muted || ! $this->statements->areKnown) {
-            return;
+        if (! $this->muted && $this->statements->areKnown) {
+            $this->statements->areKnown = self::isLaravelsCall($method);
         }
-        $frames = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 10);
+    }
+
+    /** From a hook on a method that gives a connection's PDO: whether Laravel or Probe asks, and no code that may send its own SQL. */
+    public static function isLaravelsCall(string $method): bool
+    {
+        $frames = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 16);
         $at = (int) array_search($method, array_column($frames, 'function'), true);
         // The DB facade passes a call on for its caller.
         $isPassedOn = ($frames[$at + 1]['function'] ?? '') === '__call';
-        $this->statements->areKnown = ! $isPassedOn && self::isTrusted($frames[$at]['file'] ?? '');
+
+        return ! $isPassedOn && self::isTrusted($frames[$at]['file'] ?? '');
     }
 
     private static function isTrusted(string $file): bool
