@@ -80,9 +80,6 @@ final class CallSites extends Sites
     /** @var array<string, true> the methods of those classes of OPENS_ANY that the script names */
     private array $methods = [];
 
-    /** Tokens up to this position are in a constant expression, where PHP allows no call. */
-    private int $constantUntil = -1;
-
     private readonly bool $namesFileAddress;
 
     private readonly bool $extendsFileInfo;
@@ -178,7 +175,7 @@ final class CallSites extends Sites
             } elseif ($this->searches && (isset(self::SEARCHES[$name]) || $name === 'globiterator')) {
                 $this->giveUp(Calls::NAMES, $at);
             }
-        } elseif ($called && $at > $this->constantUntil && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
+        } elseif ($called && ! $this->isInConstantExpression($at) && ! $this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, T_ATTRIBUTE, T_CONST]) && ! $this->is($at - 2, T_FUNCTION) && ! $this->is($at, T_NAME_QUALIFIED)) {
             $this->tapFunction($at, $name);
         }
     }
@@ -200,7 +197,7 @@ final class CallSites extends Sites
         if (! $this->searches || $this->isFinder) {
             return;
         }
-        if ($at <= $this->constantUntil || ! $this->tapArguments($at, [0 => 'find'])) {
+        if ($this->isInConstantExpression($at) || ! $this->tapArguments($at, [0 => 'find'])) {
             $this->giveUp(Calls::NAMES, $at);
         }
     }
@@ -306,7 +303,7 @@ final class CallSites extends Sites
 
     private function tapNew(int $at, string $class): void
     {
-        $tapped = $at > $this->constantUntil && $this->tapArguments($at, [0 => self::OPENS_ONE[$class] ?? 'open']);
+        $tapped = ! $this->isInConstantExpression($at) && $this->tapArguments($at, [0 => self::OPENS_ONE[$class] ?? 'open']);
         if (! $tapped) {
             $this->giveUp($class === 'globiterator' ? Calls::NAMES : Calls::ASSETS, $at);
         } elseif (isset(self::OPENS_ANY[$class])) {
@@ -343,17 +340,5 @@ final class CallSites extends Sites
     private function giveUp(string $reach, int $at): void
     {
         $this->untapped[] = [$reach, (string) strtok(trim($this->tokens[$at]->text, '\\\'"'), ':'), $this->tokens[$at]->line];
-    }
-
-    /** Parameters' defaults, attributes, constants and static variables may hold `new`, but no call. */
-    private function noteConstantExpression(int $at): void
-    {
-        $end = -1;
-        if ($this->is($at, T_ATTRIBUTE) || ($this->is($at, '(') && ($this->is($at - 1, [T_FUNCTION, T_FN]) || $this->is($at - 2, [T_FUNCTION, T_FN])))) {
-            $end = $this->closing($at);
-        } elseif ($this->is($at, T_CONST) || ($this->is($at, T_STATIC) && $this->is($at + 1, T_VARIABLE))) {
-            for ($end = $at; isset($this->tokens[$end]) && ! $this->is($end, ';'); $end++);
-        }
-        $this->constantUntil = max($this->constantUntil, $end);
     }
 }

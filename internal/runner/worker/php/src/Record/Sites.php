@@ -33,6 +33,9 @@ abstract class Sites
     /** @var array<int, string> */
     protected array $after = [];
 
+    /** Tokens up to this position are in a constant expression, where PHP allows no call. */
+    private int $constantUntil = -1;
+
     protected function __construct(string $source)
     {
         $all = @PhpToken::tokenize($source);
@@ -48,6 +51,23 @@ abstract class Sites
     }
 
     abstract protected function visit(int $at): void;
+
+    /** Parameters' defaults, attributes, constants and static variables may hold `new`, but no call. It must be called for each token in turn. */
+    protected function noteConstantExpression(int $at): void
+    {
+        $end = -1;
+        if ($this->is($at, T_ATTRIBUTE) || ($this->is($at, '(') && ($this->is($at - 1, [T_FUNCTION, T_FN]) || $this->is($at - 2, [T_FUNCTION, T_FN])))) {
+            $end = $this->closing($at);
+        } elseif ($this->is($at, T_CONST) || ($this->is($at, T_STATIC) && $this->is($at + 1, T_VARIABLE))) {
+            for ($end = $at; isset($this->tokens[$end]) && ! $this->is($end, ';'); $end++);
+        }
+        $this->constantUntil = max($this->constantUntil, $end);
+    }
+
+    protected function isInConstantExpression(int $at): bool
+    {
+        return $at <= $this->constantUntil;
+    }
 
     /**
      * `$a->b()->method()` becomes `Calls::tap($a->b())->method()`. Where it is not clear where the object's

@@ -39,6 +39,7 @@ final class ComputedSites extends Sites
 
     protected function visit(int $at): void
     {
+        $this->noteConstantExpression($at);
         if ($this->is($at, T_NEW)) {
             $this->visitNew($at);
         } elseif ($this->is($at + 1, '(') && $this->is($at, self::NAME)) {
@@ -52,22 +53,36 @@ final class ComputedSites extends Sites
     {
         $isStaticProperty = $this->is($at + 2, T_DOUBLE_COLON) && $this->is($at + 3, T_VARIABLE);
         // A method or a constant may be called `new` too.
-        if ($this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, '&']) || ! ($isStaticProperty || $this->is($at + 1, [T_VARIABLE, '(']))) {
+        if ($this->is($at - 1, [T_DOUBLE_COLON, T_FUNCTION, '&']) || ! ($isStaticProperty || $this->is($at + 1, [T_VARIABLE, '$', '(']))) {
             return;
         }
-        $end = $this->is($at + 1, '(') ? $this->closing($at + 1) : $at + 1;
+        // A parameter's default may be `new (Name::class)`.
+        if ($this->is($at + 1, '(') && $this->isInConstantExpression($at)) {
+            return;
+        }
+        $end = $this->endOfPart($at + 1);
         while ($this->is($end + 1, ['[', T_DOUBLE_COLON, ...self::MEMBER])) {
-            $next = $this->is($end + 1, '[') ? $end + 1 : $end + 2;
-            $end = $this->is($next, ['[', '{']) ? $this->closing($next) : $next;
+            $end = $this->endOfPart($this->is($end + 1, '[') ? $end + 1 : $end + 2);
         }
         $this->tokens[$at]->text .= ' (';
         $this->wrap($at + 1, $end, 'instantiated(');
         $this->after[$end] .= ')';
     }
 
+    /** The last position of one part of a chain: a name, a variable such as `$a` or `$$a`, or what is in brackets. */
+    private function endOfPart(int $first): int
+    {
+        $at = $first;
+        while ($this->is($at, '$')) {
+            $at++;
+        }
+
+        return $this->is($at, ['(', '[', '{']) ? $this->closing($at) : $at;
+    }
+
     private function visitCall(int $at, string $name): void
     {
-        if (($name === 'newinstance' || $name === 'newinstanceargs') && $this->is($at - 1, T_OBJECT_OPERATOR)) {
+        if (($name === 'newinstance' || $name === 'newinstanceargs') && $this->is($at - 1, T_OBJECT_OPERATOR) && ! $this->closesNullsafeChain($at - 2)) {
             $this->tapOperand($at - 2, 'reflector(');
         }
         $number = self::CALLERS[$name] ?? null;
@@ -79,6 +94,20 @@ final class ComputedSites extends Sites
         if ($first !== null && $this->mayBeWatched($first, $last)) {
             $this->tapArguments($at, [$number => 'callee']);
         }
+    }
+
+    /** In `($a?->b)->c()`, a null skips the call too. It would not once a tap stood between them. */
+    private function closesNullsafeChain(int $close): bool
+    {
+        $open = $this->is($close, ')') ? $this->opening($close) : $close;
+        for ($at = $close - 1; $at > $open; $at--) {
+            if ($this->is($at, T_NULLSAFE_OBJECT_OPERATOR)) {
+                return true;
+            }
+            $at = $this->is($at, [')', ']', '}']) ? $this->opening($at) : $at;
+        }
+
+        return false;
     }
 
     /** Whether the tokens could give the name of a function that Computed acts on. */
