@@ -200,7 +200,7 @@ func TestProbeDoesNotRepeatACallWhoseDaemonDied(t *testing.T) {
 	coordinator, _ := p.daemon()
 	g := p.closeGate()
 
-	snippet := p.startRelayed("--timeout-ms=0", `Tests\Gate::pass();`)
+	snippet := p.startRelayed("--timeout-ms=0", "--database=host", `Tests\Gate::pass();`)
 	g.next(snippet)
 	g.open()
 	snippet.wantRelayed()

@@ -68,6 +68,8 @@ func TestSnippetsWaitForNoSuiteAndForAWorker(t *testing.T) {
 	p := newProject(t, "phpunit", "gate")
 	p.write("tests/GateTest.php", gateTest)
 	p.env["PROBE_WORKERS"], p.env["PROBE_TIMEOUT_MS"] = "2", "0"
+	// The gate is a socket.
+	p.env["PROBE_HARMLESS"] = "false"
 	g := p.closeGate()
 	suite := p.start("run_affected", "--all", "--runners=1")
 	test := g.next(suite)

@@ -8,6 +8,7 @@ use LogicException;
 use PHPUnit\Runner\Version;
 use PHPUnit\Util\ExcludeList;
 use Probe\Worker\Boot\Reference;
+use Probe\Worker\Confine\Native\Rewriter as NativeRewriter;
 use Probe\Worker\Coverage\Measurement;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Events\FailureContext;
@@ -147,6 +148,10 @@ final class FrameworkRun
             FileStream::watchIncludes($this->cache->needingTaps());
             FileStream::install(new ObservedInputs('/', ignored: '/^/'));
             FileStream::$rewrite = $this->taps()->rewrite(...);
+        }
+        // Composer loads the project's helper functions at once, and confined code may call them.
+        if ($this->job->isConfined()) {
+            NativeRewriter::install($this->taps());
         }
         if ($this->job->replacement !== null) {
             $this->substitute = new Substitute($this->setup->root, $this->slot, $this->channel, $this->taps());

@@ -17,14 +17,26 @@ final class ProgramBlock
 
     public static function during(Closure $work): mixed
     {
-        self::$isOn = true;
-        self::resume();
+        self::start();
         try {
             return $work();
         } finally {
             self::lift();
             self::$isOn = false;
         }
+    }
+
+    /** Stops them for the rest of the process, and in its forks. */
+    public static function start(): void
+    {
+        self::$isOn = true;
+        self::resume();
+    }
+
+    /** Whether a warning of PHP's says that a program could not start, and this is why. */
+    public static function caused(string $warning): bool
+    {
+        return preg_match('/^(exec|shell_exec|system|passthru|popen|proc_open)\(/', $warning) === 1 && getenv(self::VARIABLE) !== false;
     }
 
     /** Lets a program start that has passed the check. */

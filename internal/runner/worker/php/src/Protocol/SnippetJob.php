@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Protocol;
 
+use Probe\Worker\Snippet\Database;
+
 /** Runs PHP statements in the booted project, or boots it and parks for the snippets that follow. */
 final readonly class SnippetJob
 {
@@ -64,6 +66,12 @@ final readonly class SnippetJob
         $this->variables = $fields['variables'] ?? null;
         $this->maxValueBytes = $fields['max_value_bytes'];
         $this->parks = $fields['prime'] ?? false;
+    }
+
+    /** Whether its changes to files are discarded, and its programs and requests refused. */
+    public function isConfined(): bool
+    {
+        return $this->harmless && $this->database !== Database::HOST;
     }
 
     /** Whether its process must compile again, with their calls tapped, the scripts that opcache holds. */

@@ -51,8 +51,7 @@ final class App
             Harmless::holdDelayedJobs($hooks);
         }
         // Code that finds no rows may take every real file or remote record for an orphan.
-        $confined = $job->harmless && ! $this->isOnHost;
-        if ($confined) {
+        if ($job->isConfined()) {
             $this->policy->confineFiles();
             $this->policy->refuseOutbound(self::STAND_IN);
         }
@@ -88,7 +87,7 @@ final class App
             $boot();
         }
         // A snippet's fork may do without the wrapper that taps.
-        $hooks->rewritesAll = $confined || $job->isolate;
+        $hooks->rewritesAll = $job->isConfined() || $job->isolate;
         $this->migrateError = $database->prepare($this->app, $job->migrate);
         $databases->markIntact();
     }

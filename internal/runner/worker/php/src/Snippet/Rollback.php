@@ -19,9 +19,9 @@ use Throwable;
 /** Keeps each of Laravel's connections inside a transaction that the snippet cannot commit. */
 final class Rollback
 {
-    private const TRANSACTIONS = 'Illuminate\Database\Concerns\ManagesTransactions';
+    public const ADVICE = 'Set `isolate: false` to keep a snippet\'s changes.';
 
-    private const ADVICE = 'Set `isolate: false` to keep a snippet\'s changes.';
+    private const TRANSACTIONS = 'Illuminate\Database\Concerns\ManagesTransactions';
 
     /** It is null while no connection is to be held. */
     private ?DatabaseTransactionsManager $manager = null;

@@ -7,6 +7,11 @@ namespace Probe\Worker\Snippet;
 use Closure;
 use Composer\Autoload\ClassLoader;
 use ErrorException;
+use LogicException;
+use Probe\Worker\Confine\Native\Hold;
+use Probe\Worker\Confine\Native\Rewriter;
+use Probe\Worker\Confine\Policy;
+use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Process\Environment;
@@ -19,6 +24,7 @@ use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Record\Taps;
 use Throwable;
 
 /** Boots the project, and then either runs one snippet or parks and forks for each. */
@@ -27,11 +33,15 @@ final class Session
     /** Stands in for no limit, so that endless recursion ends before the machine's memory does. */
     private const MEMORY_LIMIT = '512M';
 
+    private const HOW_TO_ALLOW = 'Use --database=host or `harmless: false`.';
+
     private readonly Channel $channel;
 
     private ClassLoader $composer;
 
     private ?App $app = null;
+
+    private Policy $policy;
 
     public function __construct(private SnippetJob $job, private readonly Slot $slot, private readonly ScriptCache $cache)
     {
@@ -52,12 +62,14 @@ final class Session
         // Even a boot that serves one snippet needs the taps, which keep its migrations from starting a program.
         $recorder = new Recorder($this->job, $this->slot, $this->channel);
         $recorder->tapCalls($this->job->needsTaps() ? $this->cache->needingTaps() : []);
+        // Composer loads the project's helper functions at once, and a snippet may call them.
+        Rewriter::install(new Taps($this->job->setup->vendor, $this->slot->hooks));
         $this->attempt(fn (): null => $this->boot($recorder));
         if ($this->job->parks()) {
             $this->forkForEach($recorder);
         } else {
-            FileStream::uninstall();
-            $this->app?->policy->enterFork();
+            $this->endBoot();
+            $this->policy->enterFork();
         }
         $this->attempt($this->answer(...));
         $this->end();
@@ -71,6 +83,7 @@ final class Session
         if ($this->job->laravel) {
             $this->app = new App($hooks, $this->channel, $this->job, $this->slot, $recorder);
         }
+        $this->policy = $this->app->policy ?? $this->confineWithoutLaravel($hooks);
         set_error_handler(self::raise(...));
         $this->channel->booted($this->app?->migrateError);
         if ($this->job->prepare !== '') {
@@ -86,18 +99,39 @@ final class Session
         return null;
     }
 
+    private function confineWithoutLaravel(Hooks $hooks): Policy
+    {
+        $policy = new Policy($hooks, $this->job->setup->root, $this->slot);
+        if ($this->job->isConfined()) {
+            $policy->confineFiles();
+            $policy->refuseOutbound('a snippet is to change nothing. '.self::HOW_TO_ALLOW);
+        }
+        $hooks->rewritesAll = $this->job->isConfined() || $this->job->isolate;
+
+        return $policy;
+    }
+
+    private function endBoot(): void
+    {
+        FileStream::uninstall();
+        // No tap sees a program that a package starts by a name which it is handed, as in `collect($lines)->each('exec')`.
+        if ($this->job->isConfined()) {
+            ProgramBlock::start();
+        }
+    }
+
     /** Returns only in a child, which has the job that it was forked for. */
     private function forkForEach(Recorder $recorder): void
     {
         $recorder->report();
-        FileStream::uninstall();
+        $this->endBoot();
         WarmUp::compile($this->job->preload);
         $this->channel->parked($this->cache->takeNewScripts());
 
         $spare = Spare::forkForEach(new Server($this->cache, parked: true), function (array $scripts): void {
             WarmUp::load($this->composer, $scripts);
         });
-        $this->app?->policy->enterFork();
+        $this->policy->enterFork();
         $request = $spare->awaitRequest();
         $this->cache->admitFilesOlderThan($request->settled);
         $this->channel->adopt();
@@ -111,24 +145,31 @@ final class Session
         $known = count(get_included_files());
         $this->channel->snippetStarted();
         if ($this->job->isolate) {
+            Hold::$advice = Rollback::ADVICE;
             $this->app?->rollback->begin();
         }
         $outdated = $this->job->checksBootReads ? $this->app?->bootReads->outdated() : null;
         if ($outdated !== null) {
-            $this->app?->rollback->end();
+            $this->rollBack();
             (new Restart($this->slot->scratch))->because($outdated);
         }
         try {
             $variables = $this->job->variables !== null ? Code::run("return {$this->job->variables}") : [];
             $json = Value::encode(Code::run($this->job->code, $variables), $this->job->maxValueBytes);
         } finally {
-            $this->app?->rollback->end();
+            $this->rollBack();
             $included = get_included_files();
             if (count($included) !== $known) {
                 $this->channel->snippetLoaded(array_slice($included, $known));
             }
         }
         $this->channel->answer($json);
+    }
+
+    private function rollBack(): void
+    {
+        Hold::releaseAll();
+        $this->app?->rollback->end();
     }
 
     private function attempt(Closure $step): void
@@ -144,6 +185,9 @@ final class Session
     /** A warning is a failure, as under Laravel. PHP's remark on `use DB;` is not. */
     private static function raise(int $level, string $message, string $file, int $line): bool
     {
+        if (ProgramBlock::caused($message)) {
+            throw new LogicException('Probe refused to start a program through '.strstr($message, '(', true).'(), because it could not check the command. '.self::HOW_TO_ALLOW);
+        }
         if (error_reporting() & $level & ~(E_DEPRECATED | E_USER_DEPRECATED) && ! str_starts_with($message, 'The use statement with non-compound name')) {
             throw new ErrorException($message, 0, $level, $file, $line);
         }
