@@ -242,7 +242,7 @@ final class CallSites extends Sites
     /** Packages ask for times to refresh their caches, so only the project's own calls count. */
     private function tapAttribute(int $at, string $name): void
     {
-        if ($at <= $this->constantUntil || $this->is($at - 1, [T_FUNCTION, T_NEW, T_ATTRIBUTE]) || $this->is($at - 2, T_FUNCTION)) {
+        if ($this->isInConstantExpression($at) || $this->is($at - 1, [T_FUNCTION, T_NEW, T_ATTRIBUTE]) || $this->is($at - 2, T_FUNCTION)) {
             return;
         }
         if (isset(self::ASKS_OBJECT[$name]) && $this->is($at - 1, self::MEMBER) && $this->is($at + 2, ')')) {
