@@ -23,6 +23,7 @@ use Probe\Worker\Hook\SourceStream;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\Replacement;
 use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Record\ContentCache;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Symbol;
@@ -146,7 +147,8 @@ final class Substitute
     /** Runs in the process of an isolated test, which has no channel. */
     public static function enter(string $file, string $scratch): void
     {
-        [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => [Guard::class, Places::class, Taps::class]]);
+        $classes = [Guard::class, Places::class, Taps::class, ContentCache::class];
+        [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => $classes]);
         self::tapWith($taps);
         self::followRewrites($scratch);
         self::wrap($file, $scratch, $guard, static function () use ($scratch, $guard, $isMutant): void {

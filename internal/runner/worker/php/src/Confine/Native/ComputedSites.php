@@ -90,8 +90,8 @@ final class ComputedSites extends Sites
         if ($number === null || ! $isCalled || $this->is($at - 1, T_FUNCTION) || $this->is($at - 2, T_FUNCTION)) {
             return;
         }
-        [$first, $last] = $this->arguments($at + 1)[$number] ?? [null, null];
-        if ($first !== null && $this->mayBeWatched($first, $last)) {
+        $argument = $this->arguments($at + 1)[$number] ?? null;
+        if ($argument !== null && $this->mayBeWatched(...$argument)) {
             $this->tapArguments($at, [$number => 'callee']);
         }
     }
