@@ -9,9 +9,6 @@ use Probe\Worker\Protocol\Slot;
 /** Picks out the files that a package may have compiled, and keeps for as long as their sources' mtimes allow. The runner checks those that are no source. */
 final class CompiledScripts
 {
-    /** Of a path within the project. A file that is no script counts only here, since elsewhere it may be data that is deleted once it looks old. */
-    private const CACHE_FOLDER = '#^(?!storage/app/|node_modules/|vendor/)(.*/)?[^/]*(cache|compiled)[^/]*/#i';
-
     /** Laravel's manifests and facades, which do not go by mtimes. */
     private const LARAVELS_OWN = '#^(bootstrap/cache/(packages|services)\.php|storage/framework/cache/facade-\w+\.php)$#';
 
@@ -20,13 +17,13 @@ final class CompiledScripts
 
     /**
      * @param  array<string>  $scripts  without those of packages
-     * @param  list<string>  $data  the files that were read, as far as that is known
+     * @param  list<string>  $data  the files that were read, as far as that is known. Only the slot's own count, since an app may delete data that looks old
      * @return list<string>
      */
     public static function among(array $scripts, array $data, string $root, Slot $slot): array
     {
         $scripts = array_diff($scripts, self::renamedManifests($root));
-        $inProject = self::within("$root/", $scripts) + (preg_grep(self::CACHE_FOLDER, self::within("$root/", $data)) ?: []);
+        $inProject = self::within("$root/", $scripts);
         $inSlot = self::within((realpath($slot->folder) ?: $slot->folder).'/', [...$scripts, ...$data]);
 
         return array_keys((preg_grep(self::LARAVELS_OWN, $inProject, PREG_GREP_INVERT) ?: []) + (preg_grep(self::SLOTS_CACHE, $inSlot) ?: []));
