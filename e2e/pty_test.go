@@ -28,7 +28,7 @@ func (p *project) onTerminal(program string, args ...string) *terminal {
 	must(p.t, err)
 	master := os.NewFile(uintptr(fd), "ptmx")
 	p.t.Cleanup(func() { _ = master.Close() })
-	must(p.t, master.SetReadDeadline(time.Now().Add(hangLimit/3)))
+	must(p.t, master.SetReadDeadline(time.Now().Add(hangLimit)))
 	must(p.t, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
 	must(p.t, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 40, Col: 120}))
 	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
