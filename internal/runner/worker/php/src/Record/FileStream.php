@@ -184,7 +184,7 @@ final class FileStream
         $caller = debug_backtrace(0, 2)[1] ?? [];
         // PHP's own fread() goes on until it has all that was asked for. For a wrapper it reads once.
         $short = ($caller['function'] ?? '') === 'fread' && (int) array_slice($caller['args'] ?? [], -1)[0] > strlen((string) $bytes);
-        if ($bytes === false || ($short && strlen($bytes) === $count)) {
+        if ($bytes === false ? ! $this->isQuietReadOfFolder() : $short && strlen($bytes) === $count) {
             self::$observed?->doubt();
         }
         $this->ended = (string) $bytes === '' || ($short && feof($this->handle));
@@ -373,6 +373,12 @@ final class FileStream
         }
 
         return $stat;
+    }
+
+    /** Reading a folder gives nothing, with either wrapper. Only the text of the notice differs, which `@` hides. */
+    private function isQuietReadOfFolder(): bool
+    {
+        return ! (error_reporting() & E_NOTICE) && ((fstat($this->handle)['mode'] ?? 0) & 0170000) === 0040000;
     }
 
     /** Rewritten text must not reach other forks through opcache. */
