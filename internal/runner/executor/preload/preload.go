@@ -17,8 +17,8 @@ import (
 const (
 	// minUses is how many forks must have needed a class for it to be preloaded.
 	minUses = 2
-	// maxMissing is how many more such classes pay for a new fork server.
-	maxMissing = 60
+	// maxMisses is how often forks may load such a class themselves. That takes about as long as starting a fork server which has them.
+	maxMisses = 1000
 )
 
 // request has the PHP side load the classes and park.
@@ -32,8 +32,8 @@ type Server struct {
 	// uses counts the forks that loaded each class, under the preload key that decides where a class comes from.
 	uses map[string]int
 	key  string
-	// missing counts the classes that are worth preloading, and that the running server lacks.
-	missing int
+	// misses counts the loads, by the running server's forks, of classes that are worth preloading.
+	misses int
 	// refusedRun is the run for which there can be no server.
 	refusedRun string
 }
@@ -60,11 +60,11 @@ func (s *Server) Launcher(ctx context.Context, base fork.Launcher, setup task.Se
 			if inputs == nil {
 				s.refusedRun = with.Run
 			} else {
-				s.missing = 0
+				s.misses = 0
 			}
 			return inputs, nil
 		},
-		StillValid: func() bool { return s.missing < maxMissing },
+		StillValid: func() bool { return s.misses < maxMisses },
 		AfterFork:  s.countUses,
 	})
 }
@@ -89,8 +89,8 @@ func (s *Server) countUses(t *fork.Transcript) {
 	declared, _ := fork.Last[event.Declared](t)
 	for _, class := range declared.Classes {
 		s.uses[class]++
-		if s.uses[class] == minUses {
-			s.missing++
+		if s.uses[class] >= minUses {
+			s.misses++
 		}
 	}
 }
