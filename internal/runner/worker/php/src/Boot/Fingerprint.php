@@ -9,6 +9,7 @@ use Illuminate\Container\Container;
 use Illuminate\Routing\Router;
 use Probe\Worker\Protocol\Setup;
 use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Record\ContentCache;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Suite\Paths;
 use ReflectionFunction;
@@ -22,8 +23,10 @@ final class Fingerprint
     /** @var array<string, string> */
     private readonly array $local;
 
-    /** @var array<string, Source> */
+    /** @var array<string, CachedSource> */
     private array $sources = [];
+
+    private readonly ContentCache $cache;
 
     public readonly string $root;
 
@@ -36,6 +39,7 @@ final class Fingerprint
     {
         $this->root = $setup->root;
         $this->paths = $setup->paths;
+        $this->cache = new ContentCache("$slot->hooks/sources");
         $this->vendor = $setup->vendorPrefix();
         $this->local = array_diff_key([$slot->folder => '<slot>', $this->vendor => '<vendor>/', $this->root => '<root>', (string) getenv('UNIQUE_TEST_TOKEN') => '<token>'], ['' => 0]);
     }
@@ -45,9 +49,9 @@ final class Fingerprint
         return hash('xxh3', serialize($this->plain($value, 0)));
     }
 
-    public function source(string $file): Source
+    public function source(string $file): CachedSource
     {
-        return $this->sources[$file] ??= new Source(FileStream::unseen(static fn (): string => is_file($file) ? (string) file_get_contents($file) : ''));
+        return $this->sources[$file] ??= new CachedSource(FileStream::unseen(static fn (): string => is_file($file) ? (string) file_get_contents($file) : ''), $this->cache);
     }
 
     public function isOwn(string $file): bool

@@ -7,8 +7,8 @@ namespace Probe\Worker\Effects;
 use Closure;
 use Illuminate\Config\Repository;
 use Illuminate\Routing\RouteCollection;
+use Probe\Worker\Boot\CachedSource;
 use Probe\Worker\Boot\Fingerprint;
-use Probe\Worker\Boot\Source;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Symbol;
@@ -87,7 +87,7 @@ final class Observer
     private function noteState(Conduct $conduct, ProcessState $state): void
     {
         $sources = array_map($this->fingerprint->source(...), $conduct->scripts);
-        $names = array_merge(...array_map(static fn (Source $source): array => $source->used(), $sources));
+        $names = array_merge(...array_map(static fn (CachedSource $source): array => $source->used(), $sources));
         $isUsed = static fn (string $name): bool => isset($names[Symbol::lastSegment($name)]);
         $isOwn = fn (ReflectionClass|ReflectionFunction $code): bool => $this->fingerprint->isOwn((string) $code->getFileName());
         $callsOwnCode = array_filter([
@@ -95,7 +95,7 @@ final class Observer
             ...array_map(static fn (string $function): object => new ReflectionFunction($function), array_filter(get_defined_functions()['user'], $isUsed)),
         ], $isOwn) !== [];
         foreach (Statics::all() as $name => $property) {
-            $named = $isUsed($property->class) && array_filter($sources, static fn (Source $source): bool => $source->names($property->class)) !== [];
+            $named = $isUsed($property->class) && array_filter($sources, static fn (CachedSource $source): bool => $source->names($property->class)) !== [];
             if ($named ? ! $state->isMemo($property->class, $property->name) : $callsOwnCode && $isOwn($property->getDeclaringClass())) {
                 $conduct->statics[] = $name;
             }

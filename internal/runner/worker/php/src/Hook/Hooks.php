@@ -6,6 +6,7 @@ namespace Probe\Worker\Hook;
 
 use Closure;
 use Composer\Autoload\ClassLoader;
+use Probe\Worker\Record\ContentCache;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Taps;
 use ReflectionClass;
@@ -118,12 +119,8 @@ final class Hooks
     private function wrapped(string $class, string $file): string
     {
         $source = (string) file_get_contents($file);
-        $cached = $this->cacheDir.'/'.hash('xxh128', json_encode($this->methods[$class]).$source);
-        if (! is_file($cached)) {
-            file_put_contents("$cached.new", MethodWrapper::wrap($source, $class, $this->methods[$class]));
-            rename("$cached.new", $cached);
-        }
+        $wrap = fn (): string => MethodWrapper::wrap($source, $class, $this->methods[$class]);
 
-        return (string) file_get_contents($cached);
+        return (string) (new ContentCache("$this->cacheDir/wrapped"))->get(json_encode($this->methods[$class]).$source, $wrap);
     }
 }

@@ -36,12 +36,15 @@ final class ContentCache
     public function get(string $content, Closure $workOut): mixed
     {
         $hash = hash('xxh128', $content);
-        if ($this->isNull($hash)) {
+        if (isset($this->nulls[$hash])) {
             return null;
         }
         $file = "$this->prefix-$hash";
         if (is_file($file)) {
             return unserialize((string) file_get_contents($file), ['allowed_classes' => $this->classes]);
+        }
+        if ($this->isNewNull($hash)) {
+            return null;
         }
         $answer = $workOut();
         if ($answer === null) {
@@ -55,9 +58,9 @@ final class ContentCache
     }
 
     /** Other forks add to the file, so a hash that is not known yet may be at its end. */
-    private function isNull(string $hash): bool
+    private function isNewNull(string $hash): bool
     {
-        if (! isset($this->nulls[$hash]) && is_file("$this->prefix-null")) {
+        if (is_file("$this->prefix-null")) {
             $added = (string) file_get_contents("$this->prefix-null", offset: $this->readUntil);
             $this->readUntil += strlen($added);
             $this->nulls += array_fill_keys(str_split($added, self::HASH_LENGTH), true);
