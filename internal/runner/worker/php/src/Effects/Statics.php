@@ -25,7 +25,11 @@ final class Statics
     /** @return array<string, ReflectionProperty> by "Class::$name" */
     public static function all(): array
     {
-        $classes = array_flip(get_declared_classes());
+        $declared = get_declared_classes();
+        if (count($declared) === count(self::$known)) {
+            return self::$properties;
+        }
+        $classes = array_flip($declared);
         foreach (preg_grep(self::FOREIGN, array_keys(array_diff_key($classes, self::$known)), PREG_GREP_INVERT) ?: [] as $class) {
             foreach ((new ReflectionClass($class))->getProperties(ReflectionProperty::IS_STATIC) as $property) {
                 self::$properties["$property->class::\$$property->name"] ??= $property;

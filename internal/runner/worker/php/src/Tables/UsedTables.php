@@ -185,15 +185,20 @@ final class UsedTables
     private function filesOfClassesIn(string $code): array
     {
         $files = [];
+        $folders = array_flip($this->migration['folders'] ?? []);
         foreach (get_declared_classes() as $name) {
             $class = new ReflectionClass($name);
             $file = (string) $class->getFileName();
-            if (! $class->isAnonymous() && $this->isInFolders($file)) {
+            if (isset($folders[dirname($file)]) && ! $class->isAnonymous()) {
                 $files[strtolower($class->getShortName())][] = $file;
             }
         }
-        $words = $files === [] ? [] : array_flip(preg_split('/[^\w\x80-\xff]++/', strtolower($code)) ?: []);
+        if ($files === []) {
+            return [];
+        }
+        // Migrations have long names, so this passes over nearly all words.
+        preg_match_all('/[\w\x80-\xff]{'.min(array_map(strlen(...), array_keys($files))).',}+/', strtolower($code), $words);
 
-        return array_merge(...array_values(array_intersect_key($files, $words)));
+        return array_merge(...array_values(array_intersect_key($files, array_flip($words[0]))));
     }
 }

@@ -70,6 +70,12 @@ final class Migration
     /** The file of the step that is running. */
     private ?string $step = null;
 
+    /** @var array<string, ReflectionProperty> */
+    private array $ownStatics = [];
+
+    /** How many of all static properties have been looked at. Their list only grows, at its end. */
+    private int $staticsSeen = 0;
+
     private readonly Connection $connection;
 
     public function __construct(private readonly State $state, private readonly Container $app, private readonly Sources $sources)
@@ -136,15 +142,23 @@ final class Migration
     /** @return list<mixed> what a step could leave in the process for a test to find, apart from the config and from what models do as they boot */
     private function leftInProcess(): array
     {
-        $own = array_filter(Statics::all(), fn (ReflectionProperty $property): bool => $this->sources->isOwn((string) $property->getDeclaringClass()->getFileName()));
         $listeners = (fn (): array => get_object_vars($this)['listeners'])->call(Fakes::dispatcher($this->app));
 
         return [
-            Statics::changed($own),
+            Statics::changed($this->ownStatics()),
             array_map(static fn (mixed $value): mixed => $value, $GLOBALS),
             (fn (): array => [array_keys($this->bindings), array_keys(array_diff_key($this->instances, $this->bindings))])->call($this->app),
             array_filter($listeners, static fn (int|string $event): bool => ! str_starts_with("$event", 'eloquent.'), ARRAY_FILTER_USE_KEY),
         ];
+    }
+
+    /** @return array<string, ReflectionProperty> those of the project's loaded classes */
+    private function ownStatics(): array
+    {
+        $new = array_slice(Statics::all(), $this->staticsSeen);
+        $this->staticsSeen += count($new);
+
+        return $this->ownStatics += array_filter($new, fn (ReflectionProperty $property): bool => $this->sources->isOwn((string) $property->getDeclaringClass()->getFileName()));
     }
 
     /** @param list<mixed> $payload */
