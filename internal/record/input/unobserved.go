@@ -3,6 +3,7 @@ package input
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Links has a fact for each symbolic link that is neither inert nor ignored. The caller must not change it.
@@ -16,6 +17,18 @@ func (v *Values) Unobserved(environment Environment) map[Key]string {
 		facts[Variable.Of(name)] = environment.values[name]
 	}
 	return facts
+}
+
+// StretchAhead starts on the slow hashes that Stored gives the variables, so that other work can go on meanwhile.
+func (v *Values) StretchAhead() (wait func()) {
+	var group sync.WaitGroup
+	environment, salt, stretcher := v.environment, v.Value(Packages.Key()), v.sources.Stretcher
+	group.Go(func() {
+		for _, name := range environment.Counted {
+			stretcher.Value(Variable.Of(name), environment.values[name], salt)
+		}
+	})
+	return group.Wait
 }
 
 // Readable returns those of the variables and .env keys that a test with this input may have read unseen.

@@ -46,7 +46,9 @@ func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error
 		jobs = boots.missing(src.Dispatcher)
 		jobs = append(jobs, r.compileJobs(src, len(jobs) == 0)...)
 	}
+	waitForHashes := r.Values.StretchAhead()
 	cat, err := discover(jobs)
+	waitForHashes()
 	if err != nil {
 		return nil, err
 	}
