@@ -59,15 +59,15 @@ func (s *Service) Resolve(call *tool.Call, in Input) (Request, error) {
 		return Request{}, err
 	}
 	request.Settings.Resident, request.Settings.Remote = s.IsResident(), s.coordinator.IsOpen()
-	request.Settings.Carry = !s.IsResident() && request.WorthCarrying(call)
+	request.Settings.Carry = !s.IsResident() && WorthCarrying(call)
 	return request, nil
 }
 
 // WorthCarrying reports whether a call whose runners end with it should use the cache's warm part. Filling that takes time,
 // which a user's very first call is spared.
-func (r Request) WorthCarrying(call *tool.Call) bool {
+func WorthCarrying(call *tool.Call) bool {
 	_, err := os.Stat(call.Project.CacheFile(""))
-	return err == nil || r.Input.All || call.Env.Truthy("CI")
+	return err == nil || call.Env.Truthy("CI")
 }
 
 // Resolve checks the input, and finds PHP and the test framework.

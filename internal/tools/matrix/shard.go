@@ -128,7 +128,7 @@ func requestOf(call *tool.Call, reader *workspace.Reader, plan matrixfile.Plan, 
 		return suite.Request{}, unfit("its test runner is " + own + " and not " + plan.Runner)
 	}
 	request.Settings.Measure = plan.Options.Coverage
-	request.Settings.Carry = request.WorthCarrying(call)
+	request.Settings.Carry = suite.WorthCarrying(call)
 	return request, nil
 }
 
