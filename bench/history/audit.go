@@ -22,6 +22,9 @@ type audit struct {
 const wholeRun = "(the run as a whole)"
 
 func auditOf(ctx context.Context, project plain.Project, parallel plain.Runner, probe call) (audit, error) {
+	if err := dropLaravelCaches(project.Root); err != nil {
+		return audit{}, err
+	}
 	began := time.Now()
 	report, exit := parallel.Run(ctx)
 	var a audit
@@ -35,6 +38,9 @@ func auditOf(ctx context.Context, project plain.Project, parallel plain.Runner, 
 	for _, file := range slices.Sorted(maps.Keys(red)) {
 		if probe.red[file] || probe.broken != "" {
 			continue
+		}
+		if err := dropLaravelCaches(project.Root); err != nil {
+			return audit{}, err
 		}
 		// A file that passes alone was flaky, or met another's side effects.
 		if _, exit := project.Single(file).Run(ctx); exit != nil {
