@@ -38,7 +38,7 @@ func (c Change) String() string {
 	case kind == Shape && keepsShape(c.Was, c.Is):
 		return name + " changed, and does not compile without a complaint"
 	case kind == Methods:
-		return fmt.Sprintf("%s changed (%s)", c.Key.Describe(), listWords(differingMethods(c.Was, c.Is)))
+		return fmt.Sprintf("%s changed (%s)", c.Key.Describe(), listWords(c.methodEdits()))
 	case c.Key.IsBody() && !BodyExists(c.Is):
 		return c.Key.Describe() + " was removed"
 	case kind == Exists && c.Was == Absent:
@@ -63,6 +63,21 @@ func (c Change) String() string {
 		return fmt.Sprintf("PHP changed from %s to %s", c.Was, c.Is)
 	}
 	return c.Key.Describe() + " changed"
+}
+
+// methodEdits says what became of each method that differs in two values of a Methods.
+func (c Change) methodEdits() (edits []string) {
+	for _, name := range differingMethods(c.Was, c.Is) {
+		switch entry := " " + name + "="; {
+		case !strings.Contains(" "+c.Was, entry):
+			edits = append(edits, name+" was added")
+		case !strings.Contains(" "+c.Is, entry):
+			edits = append(edits, name+" was removed")
+		default:
+			edits = append(edits, name+" has another signature")
+		}
+	}
+	return edits
 }
 
 // differingWords lists the first few words that only one of the values has.
