@@ -10,13 +10,11 @@ use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
 use Illuminate\Database\Events\QueryExecuted;
 use Illuminate\Database\Seeder;
-use Probe\Worker\Effects\Statics;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Watch;
 use ReflectionClass;
-use ReflectionProperty;
 
 /** Runs one real migration, and notes what it is seen to read and do. Each note of an effect reads "path:line does X". */
 final class Migration
@@ -70,17 +68,14 @@ final class Migration
     /** The file of the step that is running. */
     private ?string $step = null;
 
-    /** @var array<string, ReflectionProperty> */
-    private array $ownStatics = [];
-
-    /** How many of all static properties have been looked at. Their list only grows, at its end. */
-    private int $staticsSeen = 0;
+    private readonly Residue $residue;
 
     private readonly Connection $connection;
 
     public function __construct(private readonly State $state, private readonly Container $app, private readonly Sources $sources)
     {
         $this->connection = $app['db']->connection();
+        $this->residue = new Residue($app, $this->connection, $sources);
     }
 
     public static function table(Connection $connection): string
@@ -107,7 +102,7 @@ final class Migration
     {
         [$outer, $file] = [$this->step, (string) (new ReflectionClass($step))->getFileName()];
         [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
-        $before = $this->leftInProcess();
+        $before = $this->residue->now();
         try {
             $watch = Watch::over(fn (): mixed => Syncing::without($this->connection, $work), $this->state->setup->root, $this->state->slot);
         } finally {
@@ -117,8 +112,8 @@ final class Migration
         foreach (self::changed($watch) as $path) {
             $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->paths->shorten($path);
         }
-        if ($this->leftInProcess() !== $before) {
-            $this->inProcess ??= $this->sources->paths->shorten($file).' leaves a binding, a listener, a global or a static property';
+        if ($this->residue->now() !== $before) {
+            $this->inProcess ??= $this->sources->paths->shorten($file).' leaves a binding, a listener, a setting, a global or a static property';
             $this->stepsWithEffects[$file] = true;
         }
         if ($watch->startedProcess) {
@@ -139,32 +134,11 @@ final class Migration
         return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === ObservedInputs::CHANGED), 0);
     }
 
-    /** @return list<mixed> what a step could leave in the process for a test to find, apart from the config and from what models do as they boot */
-    private function leftInProcess(): array
-    {
-        $listeners = (fn (): array => get_object_vars($this)['listeners'])->call(Fakes::dispatcher($this->app));
-
-        return [
-            Statics::changed($this->ownStatics()),
-            array_map(static fn (mixed $value): mixed => $value, $GLOBALS),
-            (fn (): array => [array_keys($this->bindings), array_keys(array_diff_key($this->instances, $this->bindings))])->call($this->app),
-            array_filter($listeners, static fn (int|string $event): bool => ! str_starts_with("$event", 'eloquent.'), ARRAY_FILTER_USE_KEY),
-        ];
-    }
-
-    /** @return array<string, ReflectionProperty> those of the project's loaded classes */
-    private function ownStatics(): array
-    {
-        $new = array_slice(Statics::all(), $this->staticsSeen);
-        $this->staticsSeen += count($new);
-
-        return $this->ownStatics += array_filter($new, fn (ReflectionProperty $property): bool => $this->sources->isOwn((string) $property->getDeclaringClass()->getFileName()));
-    }
-
     /** @param list<mixed> $payload */
     private function hear(string $event, array $payload): void
     {
         $this->events[$event] = true;
+        $this->residue->hear($event);
         if ($event === QueryExecuted::class) {
             $this->query($payload[0]->connection, $payload[0]->sql);
         } elseif (! preg_match(self::HARMLESS_EVENTS, $event)) {
