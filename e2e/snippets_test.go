@@ -173,6 +173,48 @@ func TestSnippetsOnAServerKeepNothing(t *testing.T) {
 	})
 }
 
+func TestSnippetsRepeatNoBootQueryThatWrites(t *testing.T) {
+	t.Parallel()
+	onEachServer(t, func(t *testing.T, kind string) {
+		d := newDatabase(t, kind, "")
+		d.sql("create table words (word text)")
+		d.sql("insert into words values ('first')")
+		// No rollback takes a number back, and the query does not show that it draws one.
+		if kind == dbserver.Postgres {
+			d.sql("create sequence tickets")
+			d.sql("create function ticket() returns bigint language sql as $$ select nextval('tickets') $$")
+			d.sql("grant all on words, tickets to app")
+		} else {
+			d.sql("create table tickets (id serial)")
+			d.sql("delimiter //\ncreate function ticket() returns bigint begin insert into tickets values (); return last_insert_id(); end//")
+		}
+		p := d.project(defaultStack(t).aboutPHP())
+		p.write("bootstrap/providers.php", `<?php return [App\Settings::class];`)
+		p.write("app/Settings.php", `<?php namespace App; class Settings extends \Illuminate\Support\ServiceProvider { function boot() {
+			config(['read' => \DB::selectOne(getenv('QUERY'))->answer]);
+			rescue(fn () => \DB::select('select * from absent'), null, false); } }`)
+		p.env["PROBE_DATABASE"], p.env["PROBE_TIMEOUT_MS"], p.env["PROBE_WORKERS"] = "host", "60000", "1"
+
+		// A query that only reads costs no boot, and the snippet can still write, and is rolled back.
+		p.env["QUERY"] = "select word as answer from words"
+		const write = `DB::table("words")->insert(["word" => "x"]); return [config("read"), DB::table("words")->count()];`
+		p.probe("passed", write)
+		for range 2 {
+			again := p.probe("passed", write)
+			again.want("value", "=", `["first",2]`)
+			again.wantAbsent("recycled")
+		}
+
+		// Each snippet then has a boot, and nothing else draws a number.
+		p.env["QUERY"] = "select ticket() as answer"
+		for _, isolate := range []string{"true", "false"} {
+			p.env["PROBE_ISOLATE"] = isolate
+			first := p.probe("passed", `return config("read");`).number("value")
+			p.probe("passed", `return config("read");`).want("value", "=", fmt.Sprint(first+1))
+		}
+	})
+}
+
 func TestAutoProbeAsksTheEndpointAndFallsBack(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit")

@@ -16,7 +16,7 @@ use Throwable;
 
 /**
  * What the app read from real databases and services as it booted. The booted app is good only while each still gives the same answer.
- * A query or a read of Redis is asked again. Anything else cannot be, so it outdates the app at once.
+ * A query or a read of Redis is asked again, in a way that cannot write. Anything else cannot be, so it outdates the app at once.
  */
 final class BootReads
 {
@@ -26,12 +26,7 @@ final class BootReads
 
     private const READ = '/^[\s(]*+(select|show|describe|with)\b/i';
 
-    /** A statement that starts with `with` may write too. */
-    private const REPEATABLE = '/^[\s(]*+(select|show|describe)\b/i';
-
-    private const FAILED = 'failed';
-
-    /** @var array<string, array{self::DATABASE|self::SERVICE, Closure(): mixed, string}> each read's source, how to repeat it, and a hash of its answer */
+    /** @var array<string, array{self::DATABASE|self::SERVICE, Closure(ReadOnlyQueries): mixed, string}> each read's source, how to repeat it, and a hash of its answer */
     private array $reads = [];
 
     /** @var self::DATABASE|self::SERVICE|null the source of a read that cannot be repeated */
@@ -68,31 +63,42 @@ final class BootReads
     /** The source of a read whose answer may be another by now, if there is one. */
     public function outdated(): ?string
     {
-        foreach ($this->unrepeatable === null ? $this->reads : [] as [$source, $repeat, $answer]) {
-            try {
-                $present = self::digest($repeat());
-            } catch (Throwable) {
-                $present = self::FAILED;
+        if ($this->unrepeatable !== null || $this->reads === []) {
+            return $this->unrepeatable;
+        }
+        $queries = new ReadOnlyQueries;
+        try {
+            foreach ($this->reads as [$source, $repeat, $answer]) {
+                try {
+                    $present = self::digest($repeat($queries));
+                } catch (Throwable $error) {
+                    $present = self::failure($error);
+                }
+                if ($present !== $answer) {
+                    return $source;
+                }
             }
-            if ($present !== $answer) {
-                return $source;
-            }
+        } finally {
+            $queries->end();
         }
 
-        return $this->unrepeatable;
+        return null;
     }
 
     /** @param list<mixed> $arguments the SQL and its bindings */
     private function query(Closure $original, array $arguments, Connection $connection): mixed
     {
-        if (! $this->isBooting || ($this->isStandIn)($connection) || ! preg_match(self::REPEATABLE, $arguments[0])) {
+        if (! $this->isBooting || ($this->isStandIn)($connection) || ! preg_match(self::READ, $arguments[0])) {
             return $original(...$arguments);
         }
-        $repeat = static fn (): array => $connection->select($arguments[0], $arguments[1]);
-        // On PostgreSQL, a query that fails again would spoil the snippet's transaction.
-        $ifFailed = static fn (): mixed => $connection->transaction($repeat);
+        if (! ReadOnlyQueries::canRun($arguments[0], $connection->getDriverName())) {
+            $this->cannotRepeat(self::DATABASE);
 
-        return $this->note(self::DATABASE, [$connection->getName(), $arguments[0], $arguments[1]], static fn (): mixed => $original(...$arguments), $repeat, $ifFailed);
+            return $original(...$arguments);
+        }
+        $repeat = static fn (ReadOnlyQueries $queries): array => $queries->select($connection, $arguments[0], $arguments[1]);
+
+        return $this->note(self::DATABASE, [$connection->getName(), $arguments[0], $arguments[1]], static fn (): mixed => $original(...$arguments), $repeat);
     }
 
     /** @param list<mixed> $arguments the command and its parameters */
@@ -105,7 +111,7 @@ final class BootReads
         $name = method_exists($connection, 'getName') ? $connection->getName() : null;
         $repeat = static fn (): mixed => Container::getInstance()['redis']->connection($name)->command(...$arguments);
 
-        return $this->note(self::SERVICE, [$name, $arguments], static fn (): mixed => $original(...$arguments), $repeat, $repeat);
+        return $this->note(self::SERVICE, [$name, $arguments], static fn (): mixed => $original(...$arguments), $repeat);
     }
 
     /**
@@ -114,14 +120,14 @@ final class BootReads
      * @param  self::DATABASE|self::SERVICE  $source
      * @param  list<mixed>  $identity
      */
-    private function note(string $source, array $identity, Closure $read, Closure $repeat, Closure $repeatIfFailed): mixed
+    private function note(string $source, array $identity, Closure $read, Closure $repeat): mixed
     {
         $key = $source.json_encode($identity, JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR);
         $this->underWay++;
         try {
             $answer = $read();
         } catch (Throwable $error) {
-            $this->reads[$key] ??= [$source, $repeatIfFailed, self::FAILED];
+            $this->reads[$key] ??= [$source, $repeat, self::failure($error)];
 
             throw $error;
         } finally {
@@ -145,6 +151,12 @@ final class BootReads
         }
 
         return null;
+    }
+
+    /** The code tells a query that fails as it did before from one that now fails because it would write. */
+    private static function failure(Throwable $error): string
+    {
+        return 'failed with '.$error->getCode();
     }
 
     private static function digest(mixed $answer): string
