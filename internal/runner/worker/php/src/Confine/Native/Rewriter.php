@@ -82,7 +82,10 @@ final class Rewriter
      */
     public static function rewrite(string $source, bool $own): ?string
     {
-        $rewritten = self::namesOne($source) ? (new self($source))->run() : $source;
+        $rewritten = $own ? HandedSites::rewrite($source) : $source;
+        if (self::namesOne($source)) {
+            $rewritten = (new self($rewritten))->run();
+        }
         if (self::mayComputeOne($source, $own)) {
             $rewritten = ComputedSites::rewrite($rewritten);
         }
@@ -92,7 +95,7 @@ final class Rewriter
 
     public static function mayApplyTo(string $source, bool $own): bool
     {
-        return self::namesOne($source) || self::mayComputeOne($source, $own);
+        return self::namesOne($source) || self::mayComputeOne($source, $own) || ($own && HandedSites::mayBeIn($source));
     }
 
     /** @return class-string|null */
