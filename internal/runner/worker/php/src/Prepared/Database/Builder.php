@@ -173,6 +173,9 @@ final class Builder
      */
     private function copies(string $name): array
     {
+        if ($this->migration->changedMode !== null) {
+            throw new RuntimeException("a migration changes {$this->migration->changedMode} for good");
+        }
         $default = $this->app['db']->connection();
         $extension = Copiers::isInMemory($default) ? $this->sources->find($this->ran(), self::EXTENDS_SQLITE) : null;
         if ($extension !== null) {

@@ -62,6 +62,9 @@ final class Migration
     /** @var array<string, true> the files of the steps that had any such effect; '' stands for the command itself */
     public array $stepsWithEffects = [];
 
+    /** One of Residue::modes() that it left otherwise than it found it. */
+    public ?string $changedMode = null;
+
     /** Its first write to the cache. */
     public ?string $cached = null;
 
@@ -87,9 +90,11 @@ final class Migration
 
     public function run(Request $request): int
     {
+        $modes = $this->residue->modes();
         $watched = fn (): Watch => $this->watch = Watch::over($request->run(...), $this->state->setup->root, $this->state->slot);
         $overheard = fn (): mixed => Listeners::overhear(Fakes::laravelDispatcher($this->app), $this->hear(...), $watched);
         $this->keys = ConfigSpy::over($this->app, fn (): array => $this->variables = VariableSpy::over($overheard));
+        $this->changedMode = array_key_first(array_filter($this->residue->modes(), static fn (mixed $mode, string $name): bool => $mode !== $modes[$name], ARRAY_FILTER_USE_BOTH));
         foreach (self::changed($this->watch) as $path) {
             $this->outside ??= 'the migrate command writes '.$this->sources->paths->shorten($path);
         }

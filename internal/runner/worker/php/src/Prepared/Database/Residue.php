@@ -40,17 +40,28 @@ final class Residue
     public function now(): array
     {
         $this->countHookChange();
-        $pdo = $this->connection->getRawPdo();
 
         return [
             Statics::changed($this->statics()),
             array_map(static fn (mixed $value): mixed => $value, $GLOBALS),
             (fn (): array => [array_keys($this->bindings), array_keys(array_diff_key($this->instances, $this->bindings))])->call($this->app),
             $this->hookChanges,
-            Fakes::clock(),
-            date_default_timezone_get(),
-            $this->connection->transactionLevel(),
-            $pdo instanceof PDO && $pdo->inTransaction(),
+            $this->modes(),
+        ];
+    }
+
+    /** @return array<string, mixed> the part that changes how any later code behaves, by what to call each */
+    public function modes(): array
+    {
+        $pdo = $this->connection->getRawPdo();
+
+        return [
+            'the guarding of models' => Model::isUnguarded(),
+            "the models' event dispatcher" => Model::getEventDispatcher(),
+            "the models' strictness" => [Model::preventsLazyLoading(), Model::preventsSilentlyDiscardingAttributes(), Model::preventsAccessingMissingAttributes()],
+            'the clock' => Fakes::clock(),
+            'the time zone' => date_default_timezone_get(),
+            'the open transactions' => [$this->connection->transactionLevel(), $pdo instanceof PDO && $pdo->inTransaction()],
         ];
     }
 
