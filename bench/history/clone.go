@@ -65,6 +65,9 @@ func (c clone) checkOut(ctx context.Context, to commit) (oldPackages bool, err e
 	if _, err := git(ctx, c.root, "checkout", "--quiet", "--force", "--detach", to.id); err != nil {
 		return false, err
 	}
+	if err := c.restoreIgnored(ctx); err != nil {
+		return false, err
+	}
 	if err := harness.Detach(c.original, c.root); err != nil || changed == "" {
 		return false, err
 	}

@@ -102,6 +102,21 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestWhatTestsLeaveOrDeleteReachesNoLaterCommit(t *testing.T) {
+	root := makeHistory(t)
+	c := clone{original: root, root: filepath.Join(t.TempDir(), "copy")}
+	check(t, harness.CopyApp(t.Context(), root, c.root))
+	cached := filepath.Join(c.root, "bootstrap/cache/config.php")
+	check(t, errors.Join(os.RemoveAll(filepath.Join(c.root, "vendor")), os.MkdirAll(filepath.Dir(cached), 0o700), os.WriteFile(cached, nil, 0o600)))
+
+	check(t, errors.Join(c.restoreIgnored(t.Context()), dropLaravelCaches(c.root)))
+	_, err := os.Stat(filepath.Join(c.root, "vendor/autoload.php"))
+	check(t, err)
+	if _, err := os.Stat(cached); err == nil {
+		t.Error("the cached config is still there")
+	}
+}
+
 func TestOnlyACloneWithEnoughCommitsIsTaken(t *testing.T) {
 	root := makeHistory(t)
 	if _, err := readHistory(t.Context(), root, 8); err == nil {
