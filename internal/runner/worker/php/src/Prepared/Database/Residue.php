@@ -19,6 +19,9 @@ final class Residue
     private const ELOQUENT_SETTINGS = '/^Illuminate\\\\Database\\\\Eloquent\\\\[\w\\\\]+::\$(unguarded|dispatcher|modelsShould\w+|\w+ViolationCallback'
         .'|isBroadcasting|snakeAttributes|encrypter|morphMap|requireMorphMap|relationResolvers|macros)$/';
 
+    /** Older versions of Laravel lack some of these. */
+    private const STRICTNESS = ['modelsShouldPreventLazyLoading', 'modelsShouldPreventSilentlyDiscardingAttributes', 'modelsShouldPreventAccessingMissingAttributes'];
+
     /** @var array<string, ReflectionProperty> */
     private array $statics = [];
 
@@ -54,11 +57,12 @@ final class Residue
     public function modes(): array
     {
         $pdo = $this->connection->getRawPdo();
+        $model = new ReflectionClass(Model::class);
 
         return [
             'the guarding of models' => Model::isUnguarded(),
             "the models' event dispatcher" => Model::getEventDispatcher(),
-            "the models' strictness" => [Model::preventsLazyLoading(), Model::preventsSilentlyDiscardingAttributes(), Model::preventsAccessingMissingAttributes()],
+            "the models' strictness" => array_map(static fn (string $name): mixed => $model->getStaticPropertyValue($name, false), self::STRICTNESS),
             'the clock' => Fakes::clock(),
             'the time zone' => date_default_timezone_get(),
             'the open transactions' => [$this->connection->transactionLevel(), $pdo instanceof PDO && $pdo->inTransaction()],
