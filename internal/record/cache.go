@@ -25,6 +25,8 @@ type Cache struct {
 	table *table
 	// files has each test file's records, newest first. Either all are green or there is one.
 	files map[string][]Record
+	// revoked has the time of each file's last revocation. It outlasts a later pass, since other checkouts may have earlier ones.
+	revoked map[string]int64
 
 	// Outputs are files that Probe itself wrote into the project. A folder ends in a slash.
 	Outputs []string
@@ -84,6 +86,27 @@ func (c *Cache) Knows(file string) bool { return c.Has(file) && !c.files[file][0
 // Revoked reports whether the file was last seen red or flaky.
 func (c *Cache) Revoked(file string) bool { return c.Has(file) && !c.files[file][0].Green }
 
+// RevokedAt is when the file was last revoked, in Unix milliseconds, even if it has passed since. It is 0 if it never was.
+func (c *Cache) RevokedAt(file string) int64 {
+	if c.Revoked(file) {
+		return max(c.revoked[file], c.files[file][0].At)
+	}
+	return c.revoked[file]
+}
+
+func (c *Cache) noteRevoked(file string, at int64) {
+	if at <= c.revoked[file] {
+		return
+	}
+	if c.revoked == nil {
+		c.revoked = map[string]int64{}
+	}
+	c.revoked[file] = at
+}
+
+// Records lists the file's records, newest first. The list must not be changed.
+func (c *Cache) Records(file string) []Record { return c.files[file] }
+
 // AllFacts yields the facts of all records, each once.
 func (c *Cache) AllFacts() iter.Seq[Fact] { return slices.Values(c.facts()) }
 
@@ -103,7 +126,8 @@ func (c *Cache) Keys(wanted func(input.Key) bool) []input.Key {
 // whose run began before that is dropped.
 func (c *Cache) Add(file string, r Record) {
 	old := c.files[file]
-	if r.Green && c.Revoked(file) && r.At <= old[0].At {
+	c.noteRevoked(file, c.RevokedAt(file))
+	if r.Green && (c.Revoked(file) || c.revoked[file] > 0) && r.At <= c.revoked[file] {
 		c.NoteWasted(file, "another call saw it fail while it ran")
 		return
 	}

@@ -19,6 +19,7 @@ type storedCache struct {
 	// Facts has each key's text form, and its value.
 	Facts     [][2]string               `json:"facts"`
 	Files     map[string][]storedRecord `json:"files"`
+	Revoked   map[string]int64          `json:"revoked,omitempty"`
 	Outputs   []string                  `json:"outputs,omitempty"`
 	Leftovers map[string]string         `json:"leftovers,omitempty"`
 	Wasted    map[string]string         `json:"wasted,omitempty"`
@@ -36,7 +37,7 @@ type storedRecord struct {
 
 // MarshalJSON implements json.Marshaler.
 func (c Cache) MarshalJSON() ([]byte, error) {
-	stored := storedCache{Outputs: c.Outputs, Leftovers: c.Leftovers, Wasted: c.Wasted}
+	stored := storedCache{Revoked: c.revoked, Outputs: c.Outputs, Leftovers: c.Leftovers, Wasted: c.Wasted}
 	stored.Facts = slices.Grow(stored.Facts, len(c.facts()))
 	for _, fact := range c.facts() {
 		stored.Facts = append(stored.Facts, [2]string{fact.Key.String(), fact.Value})
@@ -77,7 +78,7 @@ func (c *Cache) UnmarshalJSON(text []byte) error {
 	for number, fact := range stored.Facts {
 		own.facts[number] = Fact{input.Parse(fact[0]), fact[1]}
 	}
-	*c = Cache{table: own, Outputs: stored.Outputs, Leftovers: stored.Leftovers, Wasted: stored.Wasted}
+	*c = Cache{table: own, revoked: stored.Revoked, Outputs: stored.Outputs, Leftovers: stored.Leftovers, Wasted: stored.Wasted}
 	if stored.Files != nil {
 		c.files = make(map[string][]Record, len(stored.Files))
 	}

@@ -59,6 +59,7 @@ func (c *Cache) trim(keep Retention) {
 	slices.SortStableFunc(retired, func(x, y string) int { return cmp.Compare(c.files[y][0].At, c.files[x][0].At) })
 	for _, file := range retired[min(len(retired), maxRetired):] {
 		delete(c.files, file)
+		delete(c.revoked, file)
 	}
 
 	used := c.usedBy(c.Files())

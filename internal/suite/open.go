@@ -57,7 +57,7 @@ type Opened struct {
 	Request    Request
 	Dispatcher dispatch.Dispatcher
 	// Store is where the records are.
-	Store record.Store
+	Store *record.Joined
 	// Notices are those of the call so far.
 	Notices *notice.List
 
@@ -125,7 +125,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	began, notices := time.Now(), &notice.List{}
 	opened := &Opened{
 		Call: call, Request: request, Notices: notices, baseline: &f.baseline, parser: &f.parser,
-		Store: record.NewFileStore(call.Project, &f.records, notices.Add), history: history.NewStore(call.Project, notices.Add),
+		history: history.NewStore(call.Project, notices.Add),
 	}
 	opened.edits = sync.OnceValue(func() *untested.Edits { return f.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
 
@@ -148,6 +148,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	if err != nil {
 		return results.Result{}, err
 	}
+	opened.Store = record.Join(record.NewFileStore(call.Project, &f.records, notices.Add), RecordSources(ctx, call, ws, notices)...)
 	opened.Found, err = f.find(ctx, opened, ws, on.shared)
 	var broken *catalog.BrokenSetUp
 	switch {
@@ -221,7 +222,7 @@ func (f *finder) discover(ws *workspace.Workspace, request Request, dispatcher d
 }
 
 func (f *finder) loadRecords(ctx context.Context, opened *Opened, ws *workspace.Workspace, discover reuse.Discovery) (*reuse.Records, error) {
-	cache, err := opened.Store.Get()
+	cache, err := opened.Store.Fetch()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"probe/internal/suite/notice"
 	"probe/internal/suite/untested"
 	"probe/internal/suite/workspace"
+	"probe/internal/tool"
 )
 
 // state is Probe's state in the folder where a plan's shards are merged.
@@ -27,10 +29,12 @@ type state struct {
 	notices *notice.List
 }
 
-func newState(p project.Project, plan matrixfile.Plan, notices *notice.List) *state {
+func newState(ctx context.Context, call *tool.Call, plan matrixfile.Plan, notices *notice.List) *state {
+	p := call.Project
+	own := record.NewFileStore(p, &tree.Cache[*record.Cache]{}, notices.Add)
 	return &state{
 		project: p, plan: plan, catalog: catalogOf(plan, ""), reader: workspace.NewReader(p),
-		records: record.NewFileStore(p, &tree.Cache[*record.Cache]{}, notices.Add), notices: notices,
+		records: record.Join(own, suite.RecordSources(ctx, call, nil, notices)...), notices: notices,
 	}
 }
 
