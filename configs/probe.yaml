@@ -203,6 +203,9 @@ selective:
   # 0 means for ever. PROBE_SELECTIVE_MAX_AGE
   max_age: 24h
 
+  # Share records and durations with the repository's other git worktrees. PROBE_SELECTIVE_WORKTREES
+  worktrees: true
+
   # How long one test file may take, as --timeout. 0 means no limit. PROBE_SELECTIVE_TIMEOUT_MS
   timeout_ms: 300000
 

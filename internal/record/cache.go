@@ -25,8 +25,13 @@ type Cache struct {
 	table *table
 	// files has each test file's records, newest first. Either all are green or there is one.
 	files map[string][]Record
-	// revoked has the time of each file's last revocation. It outlasts a later pass, since other checkouts may have earlier ones.
+	// revoked has, for each file, a time before which no pass counts. It outlasts a later pass, since other checkouts may have
+	// earlier ones. While the file is red, it is when it turned red.
 	revoked map[string]int64
+	// failures has the later red runs of other checkouts, newest first. See failures.go.
+	failures map[string][]Record
+	// revokedElsewhere has, in a join, the files that are revoked though they have not failed here.
+	revokedElsewhere map[string]bool
 
 	// Outputs are files that Probe itself wrote into the project. A folder ends in a slash.
 	Outputs []string
@@ -124,12 +129,18 @@ func (c *Cache) Keys(wanted func(input.Key) bool) []input.Key {
 
 // Add makes a record the file's newest. One that is not green revokes the others, and a green one
 // whose run began before that is dropped.
-func (c *Cache) Add(file string, r Record) {
-	old := c.files[file]
-	c.noteRevoked(file, c.RevokedAt(file))
-	if r.Green && (c.Revoked(file) || c.revoked[file] > 0) && r.At <= c.revoked[file] {
+func (c *Cache) Add(file string, r Record) { c.add(file, r, maxNewest) }
+
+func (c *Cache) add(file string, r Record, keepNewest int) {
+	old, revokedAt := c.files[file], c.RevokedAt(file)
+	switch {
+	case r.Green && (c.Revoked(file) || revokedAt > 0) && r.At <= revokedAt:
 		c.NoteWasted(file, "another call saw it fail while it ran")
 		return
+	case r.Green:
+		c.noteRevoked(file, revokedAt)
+	case !c.Revoked(file):
+		c.noteRevoked(file, r.At)
 	}
 	if !r.Green && r.Inputs.IsEmpty() && len(old) > 0 {
 		r.Inputs = old[0].Inputs
@@ -138,12 +149,12 @@ func (c *Cache) Add(file string, r Record) {
 	if c.files == nil {
 		c.files = map[string][]Record{}
 	}
-	c.files[file] = withEarlier(r, old)
+	c.files[file] = withEarlier(r, old, keepNewest)
 	delete(c.Wasted, file)
 }
 
 // withEarlier lists a new record and those of the earlier ones that are worth keeping beside it.
-func withEarlier(newest Record, old []Record) []Record {
+func withEarlier(newest Record, old []Record, keepNewest int) []Record {
 	kept, branches := []Record{newest}, []string{newest.Branch}
 	for _, earlier := range old {
 		isSame := slices.Equal(earlier.Inputs.numbers, newest.Inputs.numbers) && slices.Equal(earlier.Unobserved.numbers, newest.Unobserved.numbers)
@@ -151,7 +162,7 @@ func withEarlier(newest Record, old []Record) []Record {
 		case !newest.Green || !earlier.Green || isSame:
 		case !slices.Contains(branches, earlier.Branch) && len(branches) < maxBranches:
 			kept, branches = append(kept, earlier), append(branches, earlier.Branch)
-		case len(kept) < maxNewest:
+		case len(kept) < keepNewest:
 			kept = append(kept, earlier)
 		}
 	}

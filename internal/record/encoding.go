@@ -20,6 +20,7 @@ type storedCache struct {
 	Facts     [][2]string               `json:"facts"`
 	Files     map[string][]storedRecord `json:"files"`
 	Revoked   map[string]int64          `json:"revoked,omitempty"`
+	Failures  map[string][]storedRecord `json:"failures,omitempty"`
 	Outputs   []string                  `json:"outputs,omitempty"`
 	Leftovers map[string]string         `json:"leftovers,omitempty"`
 	Wasted    map[string]string         `json:"wasted,omitempty"`
@@ -42,17 +43,7 @@ func (c Cache) MarshalJSON() ([]byte, error) {
 	for _, fact := range c.facts() {
 		stored.Facts = append(stored.Facts, [2]string{fact.Key.String(), fact.Value})
 	}
-	if c.files != nil {
-		stored.Files = make(map[string][]storedRecord, len(c.files))
-	}
-	for file, records := range c.files {
-		for _, r := range records {
-			stored.Files[file] = append(stored.Files[file], storedRecord{
-				Green: r.Green, At: r.At, Branch: r.Branch, Inputs: r.Inputs.numbers, Unobserved: r.Unobserved.numbers,
-				Skipped: r.Skipped, ConditionalSkip: r.ConditionalSkip,
-			})
-		}
-	}
+	stored.Files, stored.Failures = storedForm(c.files), storedForm(c.failures)
 	text, err := json.Marshal(stored)
 	if err != nil {
 		return nil, err
@@ -79,16 +70,38 @@ func (c *Cache) UnmarshalJSON(text []byte) error {
 		own.facts[number] = Fact{input.Parse(fact[0]), fact[1]}
 	}
 	*c = Cache{table: own, revoked: stored.Revoked, Outputs: stored.Outputs, Leftovers: stored.Leftovers, Wasted: stored.Wasted}
-	if stored.Files != nil {
-		c.files = make(map[string][]Record, len(stored.Files))
+	c.files, c.failures = recordsIn(own, stored.Files), recordsIn(own, stored.Failures)
+	return nil
+}
+
+func storedForm(files map[string][]Record) map[string][]storedRecord {
+	if files == nil {
+		return nil
 	}
-	for file, records := range stored.Files {
+	stored := make(map[string][]storedRecord, len(files))
+	for file, records := range files {
 		for _, r := range records {
-			c.files[file] = append(c.files[file], Record{
+			stored[file] = append(stored[file], storedRecord{
+				Green: r.Green, At: r.At, Branch: r.Branch, Inputs: r.Inputs.numbers, Unobserved: r.Unobserved.numbers,
+				Skipped: r.Skipped, ConditionalSkip: r.ConditionalSkip,
+			})
+		}
+	}
+	return stored
+}
+
+func recordsIn(own *table, stored map[string][]storedRecord) map[string][]Record {
+	if stored == nil {
+		return nil
+	}
+	files := make(map[string][]Record, len(stored))
+	for file, records := range stored {
+		for _, r := range records {
+			files[file] = append(files[file], Record{
 				Green: r.Green, At: r.At, Branch: r.Branch, Inputs: Facts{own, r.Inputs}, Unobserved: Facts{own, r.Unobserved},
 				Skipped: r.Skipped, ConditionalSkip: r.ConditionalSkip,
 			})
 		}
 	}
-	return nil
+	return files
 }

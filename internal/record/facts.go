@@ -98,10 +98,37 @@ func newNumberSet(sorted []int) numberSet {
 		for next < len(sorted) && sorted[next] == sorted[next-1]+1 {
 			next++
 		}
-		set = binary.AppendUvarint(binary.AppendUvarint(set, uint64(sorted[start]-end)), uint64(next-start))
+		set = set.with(sorted[start]-end, next-start)
 		start, end = next, sorted[next-1]+1
 	}
 	return set
+}
+
+// mapped replaces each number by the one at that place. Neighbours mostly stay so, which leaves few runs to sort.
+func (s numberSet) mapped(to []int) numberSet {
+	type run struct{ start, end int }
+	var runs []run
+	for number := range s.all() {
+		if last := len(runs) - 1; last >= 0 && runs[last].end == to[number] {
+			runs[last].end++
+		} else {
+			runs = append(runs, run{to[number], to[number] + 1})
+		}
+	}
+	slices.SortFunc(runs, func(a, b run) int { return a.start - b.start })
+	var set numberSet
+	for at, end := 0, 0; at < len(runs); {
+		whole := runs[at]
+		for ; at < len(runs) && runs[at].start <= whole.end; at++ {
+			whole.end = max(whole.end, runs[at].end)
+		}
+		set, end = set.with(whole.start-end, whole.end-whole.start), whole.end
+	}
+	return set
+}
+
+func (s numberSet) with(gap, length int) numberSet {
+	return binary.AppendUvarint(binary.AppendUvarint(s, uint64(gap)), uint64(length))
 }
 
 func (s numberSet) all() iter.Seq[int] {

@@ -8,7 +8,10 @@ import (
 	"probe/internal/project/tree"
 )
 
-const fileVersion = 1
+const (
+	fileName    = "records.json"
+	fileVersion = 1
+)
 
 // FileStore is the Store in Probe's cache folder: one file, which CI may carry from job to job.
 type FileStore struct {
@@ -20,7 +23,7 @@ type FileStore struct {
 // NewFileStore returns the project's store. decoded may outlive it, and serve the next. damaged is
 // called with a notice if the file has to be set aside.
 func NewFileStore(p project.Project, decoded *tree.Cache[*Cache], damaged func(notice string)) FileStore {
-	document := store.Document[Cache]{Path: p.CacheFile("records.json"), Version: fileVersion, Damaged: damaged}
+	document := store.Document[Cache]{Path: p.CacheFile(fileName), Version: fileVersion, Damaged: damaged}
 	return FileStore{document: document, decoded: decoded}
 }
 

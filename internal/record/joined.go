@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -97,13 +98,12 @@ func (c *Cache) with(others []*Cache) *Cache {
 	if len(others) == 0 {
 		return c
 	}
-	joined := &Cache{table: &table{facts: slices.Clone(c.facts())}, files: map[string][]Record{}, Outputs: c.Outputs, Leftovers: c.Leftovers, Wasted: c.Wasted}
-	for _, cache := range append([]*Cache{c}, others...) {
-		for file := range cache.files {
-			joined.noteRevoked(file, cache.RevokedAt(file))
-		}
+	joined := &Cache{
+		table: &table{facts: slices.Clone(c.facts())}, files: map[string][]Record{}, failures: map[string][]Record{}, revokedElsewhere: map[string]bool{},
+		Outputs: c.Outputs, Leftovers: c.Leftovers, Wasted: c.Wasted,
 	}
 	for file, records := range c.files {
+		joined.noteRevoked(file, c.RevokedAt(file))
 		for _, r := range records {
 			r.Inputs.table, r.Unobserved.table = joined.table, joined.table
 			joined.files[file] = append(joined.files[file], r)
@@ -123,22 +123,25 @@ func (c *Cache) with(others []*Cache) *Cache {
 	return joined
 }
 
-// takeNews appends the records of another cache, but for the passes that are here already.
+// takeNews takes another cache's revocations and failures, and appends its records, but for those that are here already.
 func (c *Cache) takeNews(other *Cache) {
-	news := &Cache{table: other.table, files: map[string][]Record{}}
+	for file, at := range other.revoked {
+		c.noteRevoked(file, at)
+	}
+	news := &Cache{table: other.table, files: map[string][]Record{}, failures: other.failures}
 	for file, records := range other.files {
+		c.noteRevoked(file, other.RevokedAt(file))
+		news.files[file] = slices.DeleteFunc(slices.Clone(records), func(r Record) bool { return slices.ContainsFunc(c.files[file], r.isSameRun) })
+	}
+	translate := news.translator(c.table, news.usedBy(slices.AppendSeq(news.Files(), maps.Keys(news.failures))))
+	for file, records := range news.files {
 		for _, r := range records {
-			if !slices.ContainsFunc(c.files[file], r.isSameRun) {
-				news.files[file] = append(news.files[file], r)
-			}
+			c.files[file] = append(c.files[file], translate(r))
 		}
 	}
-	files := news.Files()
-	translate := news.translator(c.table, news.usedBy(files))
-	for _, file := range files {
-		for _, r := range news.files[file] {
-			r.Inputs, r.Unobserved = translate(r.Inputs), translate(r.Unobserved)
-			c.files[file] = append(c.files[file], r)
+	for file, failures := range news.failures {
+		for _, r := range failures {
+			c.failures[file] = append(c.failures[file], translate(r))
 		}
 	}
 }
@@ -152,7 +155,7 @@ func (c *Cache) dropRevoked(file string) {
 	}
 	records = slices.DeleteFunc(records, func(r Record) bool { return !r.Green || (at > 0 && r.At <= at) })
 	if len(records) == 0 {
-		records = []Record{revocation}
+		records, c.revokedElsewhere[file] = []Record{revocation}, true
 	}
 	c.files[file] = records
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -10,7 +11,7 @@ import (
 // put applies an update. Every pass goes in before any failure, so that a failure in one draft has the last word.
 func (c *Cache) put(update Update, now time.Time) {
 	for _, draft := range update.Drafts {
-		c.merge(draft, now, func(r Record) bool { return r.Green })
+		c.merge(draft, now, true)
 	}
 	c.revoke(update, now)
 }
@@ -18,7 +19,7 @@ func (c *Cache) put(update Update, now time.Time) {
 // revoke applies all of an update but its passes.
 func (c *Cache) revoke(update Update, now time.Time) {
 	for _, draft := range update.Drafts {
-		c.merge(draft, now, func(r Record) bool { return !r.Green })
+		c.merge(draft, now, false)
 	}
 	for _, file := range update.Outputs {
 		c.noteOutput(file)
@@ -28,13 +29,22 @@ func (c *Cache) revoke(update Update, now time.Time) {
 	}
 }
 
-// merge adds the newest record of each of a draft's files, if it is wanted, and the draft's notes. A revocation counts from now.
-func (c *Cache) merge(draft *Cache, now time.Time, wanted func(Record) bool) {
-	files := slices.DeleteFunc(draft.Files(), func(file string) bool { return !wanted(draft.files[file][0]) })
-	translate := draft.translator(c.ownTable(), draft.usedBy(files))
-	for _, file := range files {
-		r := draft.files[file][0]
-		r.Inputs, r.Unobserved = translate(r.Inputs), translate(r.Unobserved)
+// newestFor yields the newest record of each file that is green, or of each that is not, with its facts in another cache's table.
+func (c *Cache) newestFor(into *Cache, green bool) iter.Seq2[string, Record] {
+	return func(yield func(string, Record) bool) {
+		files := slices.DeleteFunc(c.Files(), func(file string) bool { return c.files[file][0].Green != green })
+		translate := c.translator(into.ownTable(), c.usedBy(files))
+		for _, file := range files {
+			if !yield(file, translate(c.files[file][0])) {
+				return
+			}
+		}
+	}
+}
+
+// merge adds a draft's passes or its revocations, and its notes. A revocation counts from now.
+func (c *Cache) merge(draft *Cache, now time.Time, green bool) {
+	for file, r := range draft.newestFor(c, green) {
 		if !r.Green {
 			r.At = now.UnixMilli()
 		}
@@ -60,6 +70,7 @@ func (c *Cache) trim(keep Retention) {
 	for _, file := range retired[min(len(retired), maxRetired):] {
 		delete(c.files, file)
 		delete(c.revoked, file)
+		delete(c.failures, file)
 	}
 
 	used := c.usedBy(c.Files())
@@ -68,9 +79,11 @@ func (c *Cache) trim(keep Retention) {
 	}
 	compact := &table{}
 	translate := c.translator(compact, used)
-	for _, records := range c.files {
-		for i, r := range records {
-			records[i].Inputs, records[i].Unobserved = translate(r.Inputs), translate(r.Unobserved)
+	for _, lists := range []map[string][]Record{c.files, c.failures} {
+		for _, records := range lists {
+			for i, r := range records {
+				records[i] = translate(r)
+			}
 		}
 	}
 	c.table = compact
@@ -80,7 +93,7 @@ func (c *Cache) trim(keep Retention) {
 func (c *Cache) usedBy(files []string) []bool {
 	used := make([]bool, len(c.facts()))
 	for _, file := range files {
-		for _, r := range c.files[file] {
+		for _, r := range slices.Concat(c.files[file], c.failures[file]) {
 			for _, set := range []Facts{r.Inputs, r.Unobserved} {
 				for number := range set.numbers.all() {
 					used[number] = true
@@ -91,20 +104,17 @@ func (c *Cache) usedBy(files []string) []bool {
 	return used
 }
 
-// translator adds the used facts to another table, and returns what turns this cache's sets into that
+// translator adds the used facts to another table, and returns what turns this cache's records into that
 // table's. It looks each fact up once, and keeps their order, on which the length of a set's runs depends.
-func (c *Cache) translator(into *table, used []bool) func(Facts) Facts {
+func (c *Cache) translator(into *table, used []bool) func(Record) Record {
 	numbers := make([]int, len(used))
 	for number, fact := range c.facts() {
 		if used[number] {
 			numbers[number] = into.add(fact)
 		}
 	}
-	return func(set Facts) Facts {
-		var translated []int
-		for number := range set.numbers.all() {
-			translated = append(translated, numbers[number])
-		}
-		return into.setOf(translated)
+	return func(r Record) Record {
+		r.Inputs, r.Unobserved = Facts{into, r.Inputs.numbers.mapped(numbers)}, Facts{into, r.Unobserved.numbers.mapped(numbers)}
+		return r
 	}
 }

@@ -100,7 +100,7 @@ func (v *Validator) Changes(file string) (changes []input.Change) {
 func (v *Validator) find(file string) int {
 	at, known := v.valid[file]
 	if !known {
-		at = slices.IndexFunc(v.cache.files[file], v.recordHolds)
+		at = slices.IndexFunc(v.cache.files[file], func(r Record) bool { return v.recordHolds(r) && !v.isContradicted(file, r) })
 		if at > 0 && len(v.enteredSince(file, at)) > 0 {
 			at = -1
 		}
@@ -113,18 +113,23 @@ func (v *Validator) recordHolds(r Record) bool {
 	if !r.Green || v.isExpired(r) {
 		return false
 	}
-	var broken []int
+	methods, hold := v.inputsHold(r)
+	// This searches the test's files, so it comes last.
+	return hold && len(v.unobservedChanges(r)) == 0 && !slices.ContainsFunc(methods, func(number int) bool { return !v.isOutOfReach(r, number) })
+}
+
+// inputsHold passes over the lists of methods, and gives those that have changed.
+func (v *Validator) inputsHold(r Record) (methods []int, hold bool) {
 	for number := range r.Inputs.numbers.all() {
 		if v.factHolds(number) || v.hasStandIn(r, number) {
 			continue
 		}
 		if v.cache.table.facts[number].Key.Kind != input.Methods {
-			return false
+			return nil, false
 		}
-		broken = append(broken, number)
+		methods = append(methods, number)
 	}
-	// This searches the test's files, so it comes last.
-	return len(v.unobservedChanges(r)) == 0 && !slices.ContainsFunc(broken, func(number int) bool { return !v.isOutOfReach(r, number) })
+	return methods, true
 }
 
 // isExpired also holds for a record from far in the future, which a wrong clock would otherwise keep.

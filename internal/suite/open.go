@@ -125,7 +125,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	began, notices := time.Now(), &notice.List{}
 	opened := &Opened{
 		Call: call, Request: request, Notices: notices, baseline: &f.baseline, parser: &f.parser,
-		history: history.NewStore(call.Project, notices.Add),
+		history: history.NewStore(call.Project, call.Config, notices.Add),
 	}
 	opened.edits = sync.OnceValue(func() *untested.Edits { return f.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
 
@@ -148,7 +148,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	if err != nil {
 		return results.Result{}, err
 	}
-	opened.Store = record.Join(record.NewFileStore(call.Project, &f.records, notices.Add), RecordSources(ctx, call, ws, notices)...)
+	opened.Store = OpenRecords(call, ws, &f.records, notices)
 	opened.Found, err = f.find(ctx, opened, ws, on.shared)
 	var broken *catalog.BrokenSetUp
 	switch {

@@ -36,6 +36,8 @@ type Config struct {
 	FullSuiteUnder time.Duration
 	// MaxAge is 0 when a record lasts for ever.
 	MaxAge time.Duration
+	// Worktrees means that the git worktrees of a repository share records and durations.
+	Worktrees bool
 	// Timeout is 0 when a test file may take any time.
 	Timeout time.Duration
 	// Idle is 0 when the daemon never idles out.
@@ -168,6 +170,7 @@ func (c *Config) settings() []Setting {
 		{"selective.depth", "PROBE_SELECTIVE_DEPTH", -1, limit(&c.Depth, 1000)},
 		{"selective.full_suite_under_ms", "PROBE_FULL_SUITE_UNDER_MS", 15000, millis(&c.FullSuiteUnder)},
 		{"selective.max_age", "PROBE_SELECTIVE_MAX_AGE", "24h", duration(&c.MaxAge)},
+		{"selective.worktrees", "PROBE_SELECTIVE_WORKTREES", true, toggle(&c.Worktrees)},
 		{"selective.timeout_ms", "PROBE_SELECTIVE_TIMEOUT_MS", 300000, millis(&c.Timeout)},
 		{"selective.split", "PROBE_SELECTIVE_SPLIT", true, toggle(&c.Split)},
 		{"selective.inert", "PROBE_SELECTIVE_INERT", []any{}, patterns(&c.Inert)},

@@ -27,6 +27,8 @@ type Document[T any] struct {
 	Version int
 	// Damaged, if set, is told when the document is set aside.
 	Damaged func(notice string)
+	// ReadOnly leaves a damaged document where it is, for its owner to find.
+	ReadOnly bool
 }
 
 type envelope[T any] struct {
@@ -66,7 +68,7 @@ func (d Document[T]) Read() (T, error) {
 }
 
 func (d Document[T]) setAside(notice string) {
-	if os.Rename(d.Path, d.Path+".damaged") == nil && d.Damaged != nil {
+	if !d.ReadOnly && os.Rename(d.Path, d.Path+".damaged") == nil && d.Damaged != nil {
 		d.Damaged(filepath.Base(d.Path) + " " + notice)
 	}
 }

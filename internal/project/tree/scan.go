@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"probe/internal/project/git"
 )
 
 // Scanner takes snapshots of one project, remembering hashes between them. It is safe for concurrent use.
@@ -27,7 +29,7 @@ type Scanner struct {
 // NewScanner returns a scanner for the project in root.
 func NewScanner(root string) *Scanner { return &Scanner{root: root, last: &Snapshot{}} }
 
-// Scan walks the project now, leaving out the given folders, version control and node_modules.
+// Scan walks the project now, leaving out the given folders, version control, node_modules and its other worktrees.
 func (s *Scanner) Scan(skip []string) (*Snapshot, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -35,6 +37,7 @@ func (s *Scanner) Scan(skip []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the project in %s: %w", s.root, err)
 	}
+	skip = slices.Concat(skip, git.NestedWorktrees(s.root))
 	w := &walk{root: s.root, skip: skip, last: s.last, began: time.Now(), spare: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	top := &folder{}
 	w.read(root, "", top)

@@ -61,6 +61,8 @@ const (
 	// Assets is what an extension may open by itself: the content of the files that are not PHP, not
 	// inert, not ignored and not left by tests, and the targets of the links.
 	Assets
+	// Code is the path and content of every PHP and .env file of the project.
+	Code
 
 	// Command is the output of a read-only command. Its name is a folder, a tab and the command line.
 	Command
@@ -253,6 +255,11 @@ func init() {
 		Assets: {
 			prefix: "tree:assets", single: true, class: classWide, value: (*Values).wide,
 			describe: called("the set of the project's files that are not PHP"), touchedBy: assetEdited,
+		},
+		Code: {
+			prefix: "tree:code", single: true,
+			value:    func(v *Values, _ Key) string { return Short(v.sources.Snapshot.Code) },
+			describe: called("the project's code"),
 		},
 
 		Command: {

@@ -9,13 +9,17 @@ import (
 
 	"probe/internal/base/sets"
 	"probe/internal/project"
+	"probe/internal/project/config"
 	"probe/internal/project/store"
 	"probe/internal/project/tree"
 	"probe/internal/suite/catalog"
 	"probe/results"
 )
 
-const version = 1
+const (
+	fileName = "history.json"
+	version  = 1
+)
 
 // The bounds of a history.
 const (
@@ -33,15 +37,24 @@ const (
 type Store struct {
 	project  project.Project
 	document store.Document[History]
+	// shared is nil unless the project has other worktrees.
+	shared *project.Shared
 }
 
 // NewStore returns the project's. damaged is called with a notice if the file has to be set aside.
-func NewStore(p project.Project, damaged func(notice string)) Store {
-	return Store{project: p, document: store.Document[History]{Path: p.CacheFile("history.json"), Version: version, Damaged: damaged}}
+func NewStore(p project.Project, settings config.Config, damaged func(notice string)) Store {
+	s := Store{project: p, document: store.Document[History]{Path: p.CacheFile(fileName), Version: version, Damaged: damaged}}
+	if shared, isShared := p.Shared(settings); isShared {
+		s.shared = &shared
+	}
+	return s
 }
 
 // Read returns an empty history if there is none.
-func (s Store) Read() (History, error) { return s.document.Read() }
+func (s Store) Read() (History, error) {
+	own, err := s.document.Read()
+	return s.withOthers(own), err
+}
 
 // Run is what one run has to teach.
 type Run struct {
@@ -70,6 +83,10 @@ func (s Store) Learn(run Run, cat *catalog.Catalog) (*History, error) {
 		maps.DeleteFunc(h.Files, func(file string, _ File) bool { return !cat.Has(file) && s.isGone(file) })
 		after = h
 	})
+	if after != nil {
+		s.share(after, run)
+		*after = s.withOthers(*after)
+	}
 	return after, err
 }
 

@@ -86,6 +86,9 @@ func (r *Records) validate(cat *catalog.Catalog) {
 		if held, holds := r.Validator.Holding(file.Path); holds && hasTests && file.Loads() {
 			standing.Green, standing.At, standing.Skipped, standing.ConditionalSkip = true, held.At, held.Skipped, held.ConditionalSkip
 		}
+		if r.Validator.FailedElsewhere(file.Path) {
+			standing.Revoked, standing.Elsewhere = true, true
+		}
 		r.Standings[file.Path] = standing
 	}
 }

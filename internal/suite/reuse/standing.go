@@ -13,8 +13,8 @@ type Standing struct {
 
 	// Known means that a record, green or not, tells what the file reaches.
 	Known bool
-	// Revoked means that it was last seen red or flaky.
-	Revoked bool
+	// Revoked means that it was last seen red or flaky, and Elsewhere that this was in another checkout.
+	Revoked, Elsewhere bool
 	// Wasted says why its last pass cannot be reused, if it cannot.
 	Wasted string
 }

@@ -114,6 +114,8 @@ func whyDue(file *catalog.Entry, standing reuse.Standing, stale []string) Reason
 		return Reason{Kind: DoesNotLoad}
 	case standing.Wasted != "":
 		return Reason{Wasted, standing.Wasted}
+	case standing.Elsewhere:
+		return Reason{Kind: RevokedElsewhere}
 	case standing.Revoked:
 		return Reason{Kind: Revoked}
 	case len(stale) == 0:

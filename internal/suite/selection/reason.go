@@ -27,6 +27,7 @@ const (
 	// Wasted has in its Detail why the last pass cannot be reused.
 	Wasted
 	Revoked
+	RevokedElsewhere
 	Unrecorded
 	// Stale has in its Detail the likeliest root cause among the changed inputs.
 	Stale
@@ -63,6 +64,8 @@ func (r Reason) String() string {
 		return "Its last pass cannot be reused, because " + r.Detail + "."
 	case Revoked:
 		return "It failed or was flaky, and has not been recorded green since."
+	case RevokedElsewhere:
+		return "It failed or was flaky in another checkout, and has not been recorded green since."
 	case Unrecorded:
 		return "It has no green record."
 	case Stale:

@@ -58,7 +58,7 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 	var notices notice.List
 	notices.AddAll(m.notices)
 
-	state := newState(ctx, call, plan, &notices)
+	state := newState(call, plan, &notices)
 	notices.AddError(state.learn(m, request, append(files, request.JUnitPath()), run.Interruption == nil))
 	if run.Interruption == nil && request.Input.ReportsCoverage() {
 		run.Coverage, run.Interruption = joinCoverage(ctx, call, request, state, m.summary)

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -26,15 +25,16 @@ type state struct {
 	catalog *catalog.Catalog
 	reader  *workspace.Reader
 	records record.Store
+	history history.Store
 	notices *notice.List
 }
 
-func newState(ctx context.Context, call *tool.Call, plan matrixfile.Plan, notices *notice.List) *state {
+func newState(call *tool.Call, plan matrixfile.Plan, notices *notice.List) *state {
 	p := call.Project
-	own := record.NewFileStore(p, &tree.Cache[*record.Cache]{}, notices.Add)
 	return &state{
 		project: p, plan: plan, catalog: catalogOf(plan, ""), reader: workspace.NewReader(p),
-		records: record.Join(own, suite.RecordSources(ctx, call, nil, notices)...), notices: notices,
+		records: suite.OpenRecords(call, nil, &tree.Cache[*record.Cache]{}, notices),
+		history: history.NewStore(p, call.Config, notices.Add), notices: notices,
 	}
 }
 
@@ -60,7 +60,7 @@ func (s *state) learn(m joined, request suite.Request, outputs []string, whole b
 	}
 	filtered := request.Settings.Filters.Narrows()
 	run := history.Run{Summary: m.summary, Snapshot: snapshot, Code: string(snapshot.Code), Filtered: filtered, Untimed: filtered}
-	_, historyErr := history.NewStore(s.project, s.notices.Add).Learn(run, s.catalog)
+	_, historyErr := s.history.Learn(run, s.catalog)
 	return errors.Join(err, historyErr)
 }
 
