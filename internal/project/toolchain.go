@@ -12,6 +12,7 @@ import (
 	"probe/internal/base/environ"
 	"probe/internal/base/fault"
 	"probe/internal/project/config"
+	"probe/internal/project/place"
 )
 
 // Packages is what Composer has installed. Paths are relative to the root where they lie in it.
@@ -47,6 +48,16 @@ func (p Project) Generated(env environ.Env) []string {
 		packages = Packages{Vendor: "vendor", Laravel: isFile(p.Path("bootstrap/app.php"))}
 	}
 	return append(packages.Generated(), p.HomeInside())
+}
+
+// VendorElsewhere is the real path of a vendor folder that is a link out of the project, or empty. Composer's
+// autoloader then takes the project's own classes from beside that folder too.
+func (p Project) VendorElsewhere(vendor string) string {
+	target := place.WithoutLinks(p.Path(vendor))
+	if target == p.Path(vendor) || Under(target, p.Root) {
+		return ""
+	}
+	return target
 }
 
 // PHP finds the PHP binary for a caller in cwd.

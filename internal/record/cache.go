@@ -115,6 +115,17 @@ func (c *Cache) Records(file string) []Record { return c.files[file] }
 // AllFacts yields the facts of all records, each once.
 func (c *Cache) AllFacts() iter.Seq[Fact] { return slices.Values(c.facts()) }
 
+// AllValues is AllFacts as keys and values.
+func (c *Cache) AllValues() iter.Seq2[input.Key, string] {
+	return func(yield func(input.Key, string) bool) {
+		for _, fact := range c.facts() {
+			if !yield(fact.Key, fact.Value) {
+				return
+			}
+		}
+	}
+}
+
 // Keys lists the keys of the cache's facts that pass the test, each once.
 func (c *Cache) Keys(wanted func(input.Key) bool) []input.Key {
 	var keys []input.Key

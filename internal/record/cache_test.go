@@ -49,6 +49,21 @@ func TestSetKeepsItsNumbers(t *testing.T) {
 	})
 }
 
+func TestAMappedSetHasTheMappedNumbers(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		to := rapid.SliceOfN(rapid.IntRange(0, 30), 20, 20).Draw(t, "to")
+		numbers := slices.Sorted(slices.Values(rapid.SliceOfDistinct(rapid.IntRange(0, 19), rapid.ID).Draw(t, "numbers")))
+		var want []int
+		for _, number := range numbers {
+			want = append(want, to[number])
+		}
+		if got := newNumberSet(numbers).mapped(to); !slices.Equal(got, (&table{}).setOf(want).numbers) {
+			t.Fatalf("got %v", slices.Collect(got.all()))
+		}
+	})
+}
+
 // Whatever is merged, trimmed and stored, a file is green only on inputs that passed since it was last red,
 // and always on those of its last run.
 func TestGreenOnlyOnEvidence(t *testing.T) {

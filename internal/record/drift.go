@@ -7,9 +7,6 @@ import (
 	"probe/internal/record/input"
 )
 
-// Unread stands, among a record's unobserved facts, for the value of a variable that the test cannot have read.
-const Unread = "unread"
-
 // drift is how a record's unobserved facts differ from the present ones. Most records share one.
 type drift struct {
 	changes []input.Change
@@ -30,11 +27,11 @@ func (v *Validator) driftOf(recorded Facts) *drift {
 		if fact.Key.Kind == input.Dotenv {
 			dotenv[fact.Key] = true
 		}
-		if fact.Value == Unread && fact.Key.IsVariable() && !v.countsForAll(fact.Key) {
+		if fact.Value == input.Unread && fact.Key.IsVariable() && !v.countsForAll(fact.Key) {
 			continue
 		}
 		is := v.present.Unobserved[fact.Key]
-		if fact.Key.Kind == input.Dotenv {
+		if fact.Key.Kind == input.Dotenv || (fact.Key.Kind == input.Variable && is != "") {
 			is = v.present.Value(fact.Key, fact.Value)
 		}
 		if is != fact.Value || fact.Key.Kind == input.Unknown {

@@ -12,7 +12,7 @@ import (
 type Present struct {
 	// Value gives a key's value, given the recorded one.
 	Value func(key input.Key, was string) string
-	// Unobserved has each symbolic link, and each variable that is set and not incidental.
+	// Unobserved has each symbolic link, and each variable that is set and not incidental. Value gives what a record has for such a variable.
 	Unobserved map[input.Key]string
 	// DotenvKeys lists the keys of the .env file that the app boots with.
 	DotenvKeys []input.Key

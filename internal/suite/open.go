@@ -163,6 +163,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 // find discovers the tests of the workspace, and holds the records against it.
 func (f *finder) find(ctx context.Context, opened *Opened, ws *workspace.Workspace, shared *coord.Run) (Found, error) {
 	request, dispatcher := opened.Request, opened.Dispatcher
+	opened.Notices.Add(ws.BorrowedVendorNotice())
 	past, err := opened.history.Read()
 	if err != nil {
 		return Found{}, err

@@ -2,11 +2,13 @@ package input
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -49,6 +51,8 @@ type Disk struct {
 	words sync.Map
 	// languages caches the answers of Language.
 	languages sync.Map
+	// hasReadAhead means that a call has started to fill the caches above. See Values.ReadAhead.
+	hasReadAhead atomic.Bool
 }
 
 // NewDisk returns a reader for the project.
@@ -139,8 +143,8 @@ func HashEntries(entries []string) string {
 }
 
 // Packages is the value of Vendor: every file of every package, also of one that is linked, and of the
-// project's node_modules. It comes with the signature of the file that was written last.
-func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
+// project's node_modules. It comes with the signature of the file that was written last. It is empty if ctx ends first.
+func (d *Disk) Packages(ctx context.Context, vendor string) (value string, newest tree.Signature) {
 	const maxLinkDepth = 3
 	digest := tree.NewDigest()
 	var walk func(folder string, depth int)
@@ -148,7 +152,7 @@ func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 		entries, _ := os.ReadDir(d.project.Path(folder))
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
-			if isScratch(folder, entry.Name()) {
+			if ctx.Err() != nil || isScratch(folder, entry.Name()) {
 				continue
 			}
 			if value, signature := d.File(name, vendor); value != Folder {
@@ -163,6 +167,9 @@ func (d *Disk) Packages(vendor string) (value string, newest tree.Signature) {
 	}
 	walk(vendor, 1)
 	walk(nodeModules, 1)
+	if ctx.Err() != nil {
+		return "", tree.Signature{}
+	}
 	return Short(digest.Sum()), newest
 }
 

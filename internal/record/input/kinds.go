@@ -100,6 +100,8 @@ const (
 	Asked
 	// Why is the reason for a broad input. See Because.
 	Why
+	// Stretched is one slow hash of the values of many keys, which its name lists. See witness.go.
+	Stretched
 
 	kindCount
 )
@@ -307,6 +309,8 @@ func init() {
 		Unmarked: {prefix: "unmarked:", class: classNote},
 		Asked:    {prefix: "asked:", class: classNote},
 		Why:      {prefix: "why:", class: classNote},
+
+		Stretched: {prefix: "stretched:", class: classNote},
 	}
 }
 

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"os"
 	"path"
 	"strings"
@@ -14,8 +15,13 @@ import (
 
 func (v *Values) onDisk(key Key) string { return v.sources.Disk.Value(key, v.sources.Toolchain.Vendor) }
 
+// framework also tells a checkout whose tests load another's classes from one whose tests load its own.
 func (v *Values) framework(Key) string {
-	return v.sources.Toolchain.Framework + " " + v.sources.Configuration
+	value := v.sources.Toolchain.Framework + " " + v.sources.Configuration
+	if elsewhere := v.sources.Project.VendorElsewhere(v.sources.Toolchain.Vendor); elsewhere != "" {
+		value += " in " + elsewhere
+	}
+	return value
 }
 
 func (v *Values) packageList(Key) string {
@@ -23,7 +29,7 @@ func (v *Values) packageList(Key) string {
 }
 
 func (v *Values) packageContents(Key) (value string) {
-	value, v.newestPackageFile = v.sources.Disk.Packages(v.sources.Toolchain.Vendor)
+	value, v.newestPackageFile = v.sources.Disk.Packages(context.WithoutCancel(v.ctx), v.sources.Toolchain.Vendor)
 	return value
 }
 

@@ -27,7 +27,18 @@ func isSecretFile(name string) bool {
 
 // Stretcher turns a fast hash into a slow, salted one, for the records that leave the machine. It remembers its answers.
 // The zero value is ready, and safe for concurrent use.
-type Stretcher struct{ known sync.Map }
+type Stretcher struct {
+	// slow has each answer by its question, and fast is the other way round.
+	slow, fast sync.Map
+	// tried has the values of the witnesses that have been checked.
+	tried sync.Map
+}
+
+// question is a key, a hash of its value and a salt.
+type question struct {
+	key        Key
+	hash, salt string
+}
 
 // Value returns what is stored for a key's value. That is the value itself unless it may hold a secret.
 func (s *Stretcher) Value(key Key, value, salt string) string {
@@ -35,13 +46,33 @@ func (s *Stretcher) Value(key Key, value, salt string) string {
 	if hash == "" || !key.MayHoldSecret() {
 		return value
 	}
-	asked := [3]string{key.String(), hash, salt}
-	slow, found := s.known.Load(asked)
-	if !found {
-		slow = hex.EncodeToString(argon2.IDKey([]byte(hash), []byte(salt+key.String()), 1, stretchKiB, 1, hashLength/2))
-		s.known.Store(asked, slow)
+	return s.stretch(key, hash, salt) + value[len(hash):]
+}
+
+func (s *Stretcher) stretch(key Key, hash, salt string) string {
+	if slow, found := s.slow.Load(question{key, hash, salt}); found {
+		return slow.(string)
 	}
-	return slow.(string) + value[len(hash):]
+	slow := hex.EncodeToString(argon2.IDKey([]byte(hash), []byte(salt+key.String()), 1, stretchKiB, 1, hashLength/2))
+	s.learn(key, hash, salt, slow)
+	return slow
+}
+
+func (s *Stretcher) learn(key Key, hash, salt, slow string) {
+	s.slow.Store(question{key, hash, salt}, slow)
+	s.fast.Store(question{key, slow, salt}, hash)
+}
+
+func (s *Stretcher) knows(key Key, hash, salt string) bool {
+	_, found := s.slow.Load(question{key, hash, salt})
+	return found
+}
+
+// behind returns the hash that this process has stretched to a stored value, if it has.
+func (s *Stretcher) behind(key Key, stored, salt string) (hash string, found bool) {
+	fast, found := s.fast.Load(question{key, stored, salt})
+	hash, _ = fast.(string)
+	return hash, found
 }
 
 // Keyed returns a form of the key's value against which nobody can test a guess without the secret.

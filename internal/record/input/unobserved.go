@@ -3,8 +3,10 @@ package input
 import (
 	"maps"
 	"slices"
-	"sync"
 )
+
+// Unread stands, among a record's unobserved facts, for the value of a variable that the test cannot have read.
+const Unread = "unread"
 
 // Links has a fact for each symbolic link that is neither inert nor ignored. The caller must not change it.
 func (v *Values) Links() map[Key]string { return v.links() }
@@ -17,22 +19,6 @@ func (v *Values) Unobserved(environment Environment) map[Key]string {
 		facts[Variable.Of(name)] = environment.values[name]
 	}
 	return facts
-}
-
-// StretchAhead starts on the slow hashes that Stored gives the variables, so that other work can go on meanwhile.
-func (v *Values) StretchAhead() (wait func()) {
-	var group sync.WaitGroup
-	environment, salt, stretcher := v.environment, v.Value(Packages.Key()), v.sources.Stretcher
-	if v.sources.sharedKey() != "" {
-		// Stored then uses the key for all.
-		return group.Wait
-	}
-	group.Go(func() {
-		for _, name := range environment.Counted {
-			stretcher.Value(Variable.Of(name), environment.values[name], salt)
-		}
-	})
-	return group.Wait
 }
 
 // Readable returns those of the variables and .env keys that a test with this input may have read unseen.

@@ -65,6 +65,7 @@ func (r *Recorder) RecordsOf(ctx context.Context, outcome schedule.Outcome) (_ *
 	}
 	r.draft.Leftovers = after.leftovers
 	after.noteSpoiled(r.draft)
+	r.draft.AddWitness(r.records.Values)
 	remark = r.records.Values.MachineKeyNotice()
 	if remark == "" || len(r.draft.Keys(r.records.Values.NeedsCacheKey)) == 0 {
 		return r.draft, ""

@@ -27,7 +27,7 @@ func (r redactor) redact(unobserved map[input.Key]string, inputs record.Facts) m
 	var variables []input.Key
 	for key := range unobserved {
 		if key.IsVariable() {
-			variables, stored[key] = append(variables, key), record.Unread
+			variables, stored[key] = append(variables, key), input.Unread
 		}
 	}
 	slices.SortFunc(variables, input.Compare)

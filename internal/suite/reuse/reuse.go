@@ -46,13 +46,14 @@ func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error
 		jobs = boots.missing(src.Dispatcher)
 		jobs = append(jobs, r.compileJobs(src, len(jobs) == 0)...)
 	}
-	waitForHashes := r.Values.StretchAhead()
+	stopReading := r.Values.ReadAhead(cache.AllValues())
 	cat, err := discover(jobs)
-	waitForHashes()
+	stopReading()
 	if err != nil {
 		return nil, err
 	}
 	r.catalog = cat
+	r.Values.UseWitnesses(cache.AllValues())
 	r.Values.Prefetch(slices.Values(cache.Keys(input.Key.OnDisk)))
 	err = r.migrate(src.Dispatcher, cat)
 	if err != nil {
@@ -123,7 +124,7 @@ func LetFilesSettle(then time.Time) { time.Sleep(time.Until(then.Add(tree.Lag)))
 
 func (r *Records) present() record.Present {
 	return record.Present{
-		Value: r.Values.StoredSince, Unobserved: r.Values.StoredAll(r.Values.Unobserved(r.Values.Environment())), Readable: r.Values.Readable,
+		Value: r.Values.StoredSince, Unobserved: r.Values.Unobserved(r.Values.Environment()), Readable: r.Values.Readable,
 		DotenvKeys: slices.Collect(maps.Keys(r.Values.DotenvKeys())), ChangedMethods: r.Values.ChangedMethods, Finds: r.Values.Finds, Now: r.ws.Began, MaxAge: r.ws.Config.MaxAge,
 	}
 }

@@ -6,7 +6,9 @@ package workspace
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -92,6 +94,16 @@ func (w Workspace) WithOutsiders(files []string) *Workspace {
 
 // PackageList is the file in which Composer lists what it has installed.
 func (w *Workspace) PackageList() string { return project.PackageList(w.Settings.Toolchain.Vendor) }
+
+// BorrowedVendorNotice warns of a vendor folder that is a link to another checkout's. It is empty for any other.
+func (w *Workspace) BorrowedVendorNotice() string {
+	vendor := w.Settings.Toolchain.Vendor
+	owner, isVendor := strings.CutSuffix(w.Project.VendorElsewhere(vendor), "/"+vendor)
+	if !isVendor || !Exists(w.Project, owner+"/composer.json") {
+		return ""
+	}
+	return fmt.Sprintf("%s is a link into %s, so Composer loads that checkout's classes and not these. Copy the folder instead.", vendor, owner)
+}
 
 // Manifest describes the snapshot for another machine, without these files that Probe writes.
 func (w *Workspace) Manifest(outputs []string) checkout.Manifest {

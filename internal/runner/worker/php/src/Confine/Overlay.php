@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Confine;
 
+use Probe\Worker\Laravel\Manifests;
+
 /**
  * A copy-on-write view of the disk: code reads the real files and its own changes, and no change reaches a real file.
  * The list of changes is in memory, so a fork starts with its parent's, and its own end with it.
@@ -12,9 +14,6 @@ final class Overlay implements Gate
 {
     /** A path at which nothing exists or can be made. */
     private const NOWHERE = '/dev/null/absent';
-
-    /** Laravel's lists of packages and providers, with their drafts. Any boot writes them when they are out of date. */
-    private const MANIFESTS = '#/bootstrap/cache/(packages|services)\.php\w*$#';
 
     /** Whether it covers every path that may hold the user's data, and not only the folders given to cover(). */
     public bool $coversAll = false;
@@ -153,7 +152,7 @@ final class Overlay implements Gate
         if (Places::isUnder($path, $this->folders)) {
             return true;
         }
-        if (! $this->coversAll || $this->places->isDisposable($path) || preg_match(self::MANIFESTS, $path)) {
+        if (! $this->coversAll || $this->places->isDisposable($path) || Manifests::includes($path, $this->places->root)) {
             return false;
         }
         // Not sys_get_temp_dir(), which keeps its first answer, while the app may yet set TMPDIR.

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Probe\Worker\Laravel\Manifests;
 use Probe\Worker\Protocol\Slot;
 
 /** Picks out the files that a package may have compiled, and keeps for as long as their sources' mtimes allow. The runner checks those that are no source. */
@@ -22,19 +23,11 @@ final class CompiledScripts
      */
     public static function among(array $scripts, array $data, string $root, Slot $slot): array
     {
-        $scripts = array_diff($scripts, self::renamedManifests($root));
+        $scripts = array_diff($scripts, Manifests::renamed($root));
         $inProject = self::within("$root/", $scripts);
         $inSlot = self::within((realpath($slot->folder) ?: $slot->folder).'/', [...$scripts, ...$data]);
 
         return array_keys((preg_grep(self::LARAVELS_OWN, $inProject, PREG_GREP_INVERT) ?: []) + (preg_grep(self::SLOTS_CACHE, $inSlot) ?: []));
-    }
-
-    /** @return list<string> where Laravel's variables put its manifests */
-    private static function renamedManifests(string $root): array
-    {
-        $paths = array_map(static fn (string $name): mixed => $_SERVER[$name] ?? $_ENV[$name] ?? getenv($name), ['APP_PACKAGES_CACHE', 'APP_SERVICES_CACHE']);
-
-        return array_map(static fn (string $path): string => str_starts_with($path, '/') ? $path : "$root/$path", array_values(array_filter($paths, is_string(...))));
     }
 
     /**
