@@ -108,3 +108,24 @@ func TestStandbyHidesNoClassOfTheProjectsOwn(t *testing.T) {
 		}
 	})
 }
+
+func TestStandbyLearnsWhichClassesTheMigrationsRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel")
+	p.unpack("standby-image")
+	args := []string{"run_affected", "--runners=1", "--tests=tests/NotesTest.php", "--profile"}
+	p.probe("passed", args...)
+	log := p.probe("passed", "status").text("value.log")
+	p.awaitWarmUp(log, 0)
+	editAndCall := func(file, old, edited, status string) *result {
+		warmUps := strings.Count(p.read(log), warmedUp)
+		p.edit(file, old, edited)
+		answer := p.probe(status, args...)
+		p.awaitWarmUp(log, warmUps)
+		return answer
+	}
+
+	editAndCall("app/Idle.php", "one", "two", "passed").want("value.profile.prepared.database.built", "=", "1")
+	editAndCall("app/Idle.php", "two", "three", "passed").want("value.profile.prepared.database.used", "=", "1")
+	editAndCall("app/EnglishWords.php", "Hello", "Hi", "failed")
+}

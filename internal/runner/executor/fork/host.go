@@ -37,6 +37,7 @@ func NewHost(p project.Project, dir, token string, number int) *Host {
 // Close ends the slot's PHP and removes its files.
 func (h *Host) Close() {
 	h.Worker.Stop()
+	h.trimAnalyses()
 	_ = os.RemoveAll(h.Dir)
 }
 

@@ -46,6 +46,7 @@ func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 }
 
 func (l Launcher) request(p Process) worker.Request {
+	l.readyAnalyses()
 	request := worker.Request{
 		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, OpenFiles: l.Caller.OpenFiles, OtherLimits: l.Caller.OtherLimits, Prepared: l.preparedDir(),
 		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Stopping: p.Stopping, Unchanging: p.Unchanging,

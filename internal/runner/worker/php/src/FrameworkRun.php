@@ -27,6 +27,7 @@ use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
 use Probe\Worker\Prepared\Boot;
+use Probe\Worker\Prepared\Database\Store;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
@@ -50,6 +51,7 @@ use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Protocol\WarmJob;
 use Probe\Worker\Record\Entered;
 use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\Markers;
 use Probe\Worker\Record\ObservedInputs;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Record\Taps;
@@ -58,6 +60,7 @@ use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\TestDatabases;
 use Probe\Worker\Standby\Census;
+use Probe\Worker\Standby\Preloaded;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
 use Probe\Worker\Suite\Compilation;
@@ -82,6 +85,8 @@ final class FrameworkRun
     private ?State $prepared = null;
 
     private ?Recorder $recorder = null;
+
+    private ?Markers $markers = null;
 
     private ?ForkServer $forkServer = null;
 
@@ -120,7 +125,7 @@ final class FrameworkRun
         $this->tapCalls();
 
         $composer = $this->job instanceof WarmJob ? WarmUp::autoloader($this->setup->vendor) : require "{$this->setup->vendor}/autoload.php";
-        $hooks = new Hooks($composer, $this->slot->hooks);
+        $hooks = new Hooks($composer, $this->slot);
         $this->substitute?->hook($composer, $hooks);
         if ($this->job instanceof WarmJob) {
             if (in_array('boot', $this->setup->prepared, true)) {
@@ -133,7 +138,8 @@ final class FrameworkRun
             $this->census = new Census($composer, $hooks, $this->setup->vendorPrefix());
         }
         StatCache::clearOnAutoload();
-        $this->recorder?->markers?->install();
+        $this->markers = $this->recorder === null ? $this->markersForImage() : $this->recorder->markers;
+        $this->markers?->install();
         try {
             $this->install($hooks, $script);
         } catch (Throwable $error) {
@@ -168,6 +174,16 @@ final class FrameworkRun
         }
     }
 
+    /** An image that is made under markers serves more calls. Only the standby takes them for that, since its failures are confirmed. */
+    private function markersForImage(): ?Markers
+    {
+        if (! Preloaded::isStandby() || ! in_array('database', $this->setup->prepared, true) || ! Store::expectsMigration($this->slot)) {
+            return null;
+        }
+
+        return new Markers($this->setup->root, $this->setup->vendorPrefix(), $this->slot->hooks, ObservedInputs::of($this->setup->root, $this->slot), [], null);
+    }
+
     /** A later hook on a method wraps an earlier one, so the order here matters. */
     private function install(Hooks $hooks, string $script): void
     {
@@ -187,6 +203,7 @@ final class FrameworkRun
         $this->stop->install($hooks, $major);
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
+        $prepared->markers = $this->markers;
         $prepared->countTests = $this->census === null ? null : $reporter->planned(...);
         Views::install($hooks, $prepared->inputs);
         if ($this->recorder === null) {
@@ -235,7 +252,7 @@ final class FrameworkRun
 
     private function taps(): Taps
     {
-        return new Taps($this->setup->vendor, $this->slot->hooks);
+        return new Taps($this->setup->vendor, $this->slot);
     }
 
     private function beforeBootstrap(Loader $loader): null

@@ -6,6 +6,7 @@ namespace Probe\Worker\Hook;
 
 use Closure;
 use Composer\Autoload\ClassLoader;
+use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Record\ContentCache;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\Taps;
@@ -34,7 +35,7 @@ final class Hooks
     /** Whether to serve every class that FileStream::$rewrite changes, and not only the hooked ones. Opcache would serve it as it is on disk. */
     public bool $rewritesAll = false;
 
-    public function __construct(private readonly ClassLoader $composer, private readonly string $cacheDir)
+    public function __construct(private readonly ClassLoader $composer, private readonly Slot $slot)
     {
         spl_autoload_register($this->load(...), prepend: true);
     }
@@ -74,7 +75,7 @@ final class Hooks
     /** The taps for the project whose classes this serves. */
     public function taps(): Taps
     {
-        return new Taps(dirname((string) (new ReflectionClass($this->composer))->getFileName(), 2), $this->cacheDir);
+        return new Taps(dirname((string) (new ReflectionClass($this->composer))->getFileName(), 2), $this->slot);
     }
 
     /** @return array<string, bool> the methods that were wrapped as the class loaded, and whether each had to exist */
@@ -88,12 +89,12 @@ final class Hooks
      *
      * @param  array<string, bool>  $methods  each with whether it must exist
      */
-    public static function wrapped(string $class, string $file, array $methods, string $cacheDir): string
+    public static function wrapped(string $class, string $file, array $methods, Slot $slot): string
     {
         $source = (string) file_get_contents($file);
         $wrap = static fn (): string => MethodWrapper::wrap($source, $class, $methods);
 
-        return (string) (new ContentCache("$cacheDir/wrapped"))->get(json_encode($methods).$source, $wrap);
+        return (string) (new ContentCache("$slot->analyses-wrapped"))->get(json_encode($methods).$source, $wrap);
     }
 
     /**
@@ -139,7 +140,7 @@ final class Hooks
         }
         $this->served[$class] = $this->methods[$class];
         SourceStream::requireAs($file, FileStream::unseen(function () use ($class, $file): string {
-            $source = self::wrapped($class, $file, $this->methods[$class], $this->cacheDir);
+            $source = self::wrapped($class, $file, $this->methods[$class], $this->slot);
 
             return FileStream::$rewrite?->__invoke($file, $source) ?? $source;
         }));

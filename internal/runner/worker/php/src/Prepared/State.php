@@ -15,6 +15,7 @@ use Probe\Worker\Protocol\Setup;
 use Probe\Worker\Protocol\Slot;
 use Probe\Worker\Protocol\SnippetJob;
 use Probe\Worker\Protocol\TestsJob;
+use Probe\Worker\Record\Markers;
 use Probe\Worker\Record\Recorder;
 use Probe\Worker\Servers\Databases;
 
@@ -33,6 +34,9 @@ final class State
     public readonly Conducts $conducts;
 
     public readonly Database $database;
+
+    /** If set, they show which of the project's methods have run. */
+    public ?Markers $markers = null;
 
     /** @var (Closure(): int)|null counts the fork's tests, if few other forks will gain from what it learns */
     public ?Closure $countTests = null;

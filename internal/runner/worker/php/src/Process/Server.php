@@ -60,7 +60,7 @@ final class Server
             $job = $request->job;
             $this->cache->forget($request->forget);
             if ($job->needsTaps()) {
-                $this->cache->findTapped(new Taps($job->setup->vendor, $request->slot->hooks));
+                $this->cache->findTapped(new Taps($job->setup->vendor, $request->slot));
             }
             if ($fork && ! $this->parked) {
                 $this->statCache ??= new StatCache($job->setup->root, rtrim($job->setup->vendorPrefix(), '/'));

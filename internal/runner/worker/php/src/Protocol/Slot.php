@@ -10,6 +10,9 @@ final readonly class Slot
     /** The folder that holds the scratch folder, and what the slot keeps from job to job. */
     public string $folder;
 
+    /** How the path of each file begins that keeps what was worked out from a package's script. All slots and calls share those. */
+    public string $analyses;
+
     /**
      * @param  string  $env  the caller's variables, in the form that Environment unpacks
      * @param  int  $openFiles  the caller's soft limit on open files, or 0 if this process has it already
@@ -30,6 +33,7 @@ final readonly class Slot
         public string $build,
     ) {
         $this->folder = dirname($scratch);
+        $this->analyses = "$prepared/analyses/".substr($build, 0, 12).'-'.PHP_VERSION_ID;
     }
 
     /** A copy that may be written to a file. The variables can hold secrets. */

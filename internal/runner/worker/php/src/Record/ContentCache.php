@@ -7,12 +7,12 @@ namespace Probe\Worker\Record;
 use Closure;
 
 /**
- * Keeps what was worked out from a script's text, for all the forks of a slot. For most scripts the answer is null,
- * and those share one file of hashes. It must be used on PHP's own file:// wrapper.
+ * Keeps what was worked out from a script's text, for other forks. For most scripts the answer is null, and those share one
+ * file of hashes. What is damaged, gone or cannot be written is worked out again. It must be used on PHP's own file:// wrapper.
  */
 final class ContentCache
 {
-    /** The length of a hash in that file. */
+    /** The length of a hash in that file, and of the checksum before any other answer. */
     private const HASH_LENGTH = 32;
 
     /** @var array<string, true> the hashes that have been read from it */
@@ -40,18 +40,20 @@ final class ContentCache
             return null;
         }
         $file = "$this->prefix-$hash";
-        if (is_file($file)) {
-            return unserialize((string) file_get_contents($file), ['allowed_classes' => $this->classes]);
+        $stored = is_file($file) ? (string) self::quietly(static fn (): string|false => file_get_contents($file)) : '';
+        $serialized = substr($stored, self::HASH_LENGTH);
+        if ($serialized !== '' && str_starts_with($stored, hash('xxh128', $serialized))) {
+            return unserialize($serialized, ['allowed_classes' => $this->classes]);
         }
         if ($this->isNewNull($hash)) {
             return null;
         }
         $answer = $workOut();
         if ($answer === null) {
-            file_put_contents("$this->prefix-null", $hash, FILE_APPEND);
+            self::quietly(fn (): int|false => file_put_contents("$this->prefix-null", $hash, FILE_APPEND));
         } else {
-            file_put_contents("$file.new", serialize($answer));
-            rename("$file.new", $file);
+            $serialized = serialize($answer);
+            self::quietly(static fn (): int|false => file_put_contents($file, hash('xxh128', $serialized).$serialized));
         }
 
         return $answer;
@@ -61,11 +63,30 @@ final class ContentCache
     private function isNewNull(string $hash): bool
     {
         if (is_file("$this->prefix-null")) {
-            $added = (string) file_get_contents("$this->prefix-null", offset: $this->readUntil);
-            $this->readUntil += strlen($added);
+            $added = (string) self::quietly(fn (): string|false => file_get_contents("$this->prefix-null", offset: $this->readUntil));
+            // Another slot may be halfway through adding one.
+            $this->readUntil += strlen($added) - strlen($added) % self::HASH_LENGTH;
             $this->nulls += array_fill_keys(str_split($added, self::HASH_LENGTH), true);
         }
 
         return isset($this->nulls[$hash]);
+    }
+
+    /**
+     * The project's error handler would hear even a warning that `@` hides.
+     *
+     * @template T
+     *
+     * @param  Closure(): T  $work
+     * @return T
+     */
+    private static function quietly(Closure $work): mixed
+    {
+        set_error_handler(static fn (): bool => true);
+        try {
+            return $work();
+        } finally {
+            restore_error_handler();
+        }
     }
 }

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Record;
 
+use Probe\Worker\Protocol\Slot;
 use ReflectionClass;
 
 /**
@@ -29,11 +30,11 @@ final class Lookups
 
     private bool $complete = true;
 
-    private readonly ContentCache $cache;
+    private readonly Analyses $cache;
 
-    public function __construct(private readonly string $vendor, string $cacheDir)
+    public function __construct(private readonly string $vendor, Slot $slot)
     {
-        $this->cache = new ContentCache("$cacheDir/lookups", [LookupSites::class]);
+        $this->cache = new Analyses($slot, 'lookups', [LookupSites::class]);
     }
 
     /**
@@ -133,6 +134,6 @@ final class Lookups
 
     private function sitesIn(string $file, string $source, bool $own): ?LookupSites
     {
-        return str_starts_with($file, dirname(__DIR__, 2)) ? null : $this->cache->get((int) $own.$source, static fn (): ?LookupSites => LookupSites::in($source, $own));
+        return str_starts_with($file, dirname(__DIR__, 2)) ? null : $this->cache->of($own)->get($source, static fn (): ?LookupSites => LookupSites::in($source, $own));
     }
 }

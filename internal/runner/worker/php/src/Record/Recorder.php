@@ -81,7 +81,7 @@ final class Recorder
         $this->skips = new Skips($this->vendor);
         $watched = array_map(fn (string $file): string => "$this->root/$file", $this->recording->scripts ?? []);
         $marks = $job instanceof TestsJob && $job->replacement === null && ! $job->framework->coverage && ! $job->framework->debug;
-        $this->lookups = $marks && $job->parks() ? new Lookups(realpath($this->vendor).'/', $slot->hooks) : null;
+        $this->lookups = $marks && $job->parks() ? new Lookups(realpath($this->vendor).'/', $slot) : null;
         $this->markers = $marks ? new Markers($this->root, $this->vendor, $slot->hooks, $this->observed, $watched, $this->lookups) : null;
         FileStream::watchIncludes([...$watched, ...$this->lookups?->helperScripts() ?? []]);
         FileStream::install($this->observed);
@@ -96,7 +96,7 @@ final class Recorder
     {
         Calls::$recorder = $this;
         ZipStream::install();
-        $taps = new Taps($this->vendor, $this->slot->hooks);
+        $taps = new Taps($this->vendor, $this->slot);
         FileStream::watchIncludes($cached);
         FileStream::$rewrite = function (string $script, string $source) use ($taps): ?string {
             $sites = $taps->in($script, $source);

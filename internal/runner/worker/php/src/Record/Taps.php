@@ -6,6 +6,7 @@ namespace Probe\Worker\Record;
 
 use Probe\Worker\Confine\Native\Extensions;
 use Probe\Worker\Confine\Native\Rewriter;
+use Probe\Worker\Protocol\Slot;
 
 /** Gives a fork that records, or is confined, each script with its calls tapped, and works that out once for each content. */
 final class Taps
@@ -15,15 +16,15 @@ final class Taps
 
     private readonly string $vendor;
 
-    private readonly ContentCache $sites;
+    private readonly Analyses $sites;
 
-    private readonly ContentCache $confined;
+    private readonly Analyses $confined;
 
     /** @param string $vendor the absolute path of Composer's folder */
-    public function __construct(string $vendor, string $cacheDir)
+    public function __construct(string $vendor, Slot $slot)
     {
-        $this->confined = new ContentCache("$cacheDir/confined");
-        $this->sites = new ContentCache("$cacheDir/taps", [CallSites::class]);
+        $this->confined = new Analyses($slot, 'confined');
+        $this->sites = new Analyses($slot, 'taps', [CallSites::class]);
         $this->vendor = realpath($vendor).'/';
     }
 
@@ -41,9 +42,9 @@ final class Taps
         }
         $own = ! str_starts_with($file, $this->vendor);
         $searches = $own || ! preg_match(self::FRAMEWORK, substr($file, strlen($this->vendor)));
-        $content = (int) $searches.(int) $own.Extensions::loaded()->uses.$source;
+        $content = (int) $searches.Extensions::loaded()->uses.$source;
 
-        return $this->sites->get($content, static fn (): ?CallSites => CallSites::in($source, $searches, $own));
+        return $this->sites->of($own)->get($content, static fn (): ?CallSites => CallSites::in($source, $searches, $own));
     }
 
     /** The script as Rewriter has it for confined code, or null if that is the same. It too must be called on PHP's own wrapper. */
@@ -54,6 +55,6 @@ final class Taps
         }
         $own = ! str_starts_with($file, $this->vendor);
 
-        return $this->confined->get((int) $own.Extensions::loaded()->uses.$source, static fn (): ?string => Rewriter::rewrite($source, $own));
+        return $this->confined->of($own)->get(Extensions::loaded()->uses.$source, static fn (): ?string => Rewriter::rewrite($source, $own));
     }
 }

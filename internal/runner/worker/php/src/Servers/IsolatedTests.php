@@ -31,7 +31,7 @@ final class IsolatedTests
     {
         [$root, $vendor, $slot, $call] = unserialize(base64_decode($settings), ['allowed_classes' => [Slot::class]]);
         $databases = Databases::of($root, $slot, $call, underAFork: true);
-        $hooks = new Hooks(require "$vendor/autoload.php", $slot->hooks);
+        $hooks = new Hooks(require "$vendor/autoload.php", $slot);
         TestDatabases::install($hooks, $databases, $slot, $vendor);
     }
 }

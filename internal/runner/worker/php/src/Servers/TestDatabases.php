@@ -21,7 +21,7 @@ final class TestDatabases
 
     public static function install(Hooks $hooks, Databases $databases, Slot $slot, string $vendor, ?Recorder $recorder = null): void
     {
-        $migrations = new UnaskedMigrations($hooks, $databases, $slot, new Taps($vendor, $slot->hooks));
+        $migrations = new UnaskedMigrations($hooks, $databases, $slot, new Taps($vendor, $slot));
         $redirect = new Redirect($hooks, $databases, $migrations->prepare(...));
         $baseline = new Baseline($databases, $slot->scratch);
         $classes = new TestClasses($databases->owner->root, $vendor);

@@ -67,7 +67,7 @@ final class Session
         $recorder = new Recorder($this->job, $this->slot, $this->channel);
         $recorder->tapCalls($this->job->needsTaps() ? $this->cache->needingTaps() : []);
         // Composer loads the project's helper functions at once, and a snippet may call them.
-        Rewriter::install(new Taps($this->job->setup->vendor, $this->slot->hooks));
+        Rewriter::install(new Taps($this->job->setup->vendor, $this->slot));
         $this->attempt(fn (): null => $this->boot($recorder));
         if ($this->job->parks()) {
             $this->forkForEach($recorder);
@@ -82,7 +82,7 @@ final class Session
     private function boot(Recorder $recorder): null
     {
         $this->composer = require $this->job->setup->vendor.'/autoload.php';
-        $hooks = new Hooks($this->composer, $this->slot->hooks);
+        $hooks = new Hooks($this->composer, $this->slot);
         $recorder->hook($hooks);
         if ($this->job->laravel) {
             $this->app = new App($hooks, $this->channel, $this->job, $this->slot, $recorder);

@@ -20,6 +20,11 @@ final class Preloaded
         [self::$classes, self::$restart] = [$classes, $restart];
     }
 
+    public static function isStandby(): bool
+    {
+        return self::$restart !== null;
+    }
+
     public static function has(string $class): bool
     {
         return isset(self::$classes[$class]);

@@ -33,7 +33,7 @@ final class Preloader
 
     public function __construct(private readonly StandbyJob $job, private readonly Slot $slot, private readonly Channel $channel)
     {
-        $this->taps = new Taps($job->setup->vendor, $slot->hooks);
+        $this->taps = new Taps($job->setup->vendor, $slot);
     }
 
     /**
@@ -90,7 +90,7 @@ final class Preloader
         $this->loading[] = $name;
         try {
             if ($class->hooks !== []) {
-                SourceStream::requireAs($class->file, Hooks::wrapped($name, $class->file, $class->hooks, $this->slot->hooks));
+                SourceStream::requireAs($class->file, Hooks::wrapped($name, $class->file, $class->hooks, $this->slot));
             } elseif (opcache_is_script_cached($class->file)) {
                 require $class->file;
             } else {

@@ -13,8 +13,8 @@ use RuntimeException;
 /**
  * Makes an image from one real migration, and decides how widely it serves:
  *
- * - every call, if the database is all that the migration changed and another would leave the same rows;
- * - one call, if the rows may hold the time or chance, since a plain run's are as old as its process;
+ * - every call, if the database is all that the migration changed and another would leave the same rows, but for timestamps and salts;
+ * - one call, if the rows may hold the time or chance in any other way, since a plain run's are as old as its process;
  * - one slot in one call, if it had effects outside the process, which a ParaTest worker also has once.
  */
 final class Builder
@@ -42,6 +42,11 @@ final class Builder
     /** @var array<string, mixed>|null */
     private ?array $trace = null;
 
+    /** The Unix times between which the migration ran. */
+    private int $began = 0;
+
+    private int $ended = 0;
+
     public function __construct(private readonly State $state, private readonly Application $app, private readonly Request $request, private readonly Surroundings $before)
     {
         $this->sources = new Sources($state->setup->paths, $state->setup->vendorPrefix());
@@ -55,11 +60,13 @@ final class Builder
     {
         $run = fn (): int => $this->migration->run($this->request);
         $probes->migration = $this->migration;
+        $this->began = time();
         try {
             // A test that is given the image depends on all that the migration read.
             [$code, $this->trace] = $this->state->recorder?->trace($run) ?? [$run(), null];
         } finally {
             $probes->migration = null;
+            $this->ended = time();
         }
 
         return $code;
@@ -68,22 +75,26 @@ final class Builder
     public function image(): Image
     {
         $reads = new Reads($this->state, $this->app, $this->request, $this->before, $this->migration, $this->sources);
-        $rows = new Repeatability($this->migration, $this->sources, $this->textOf($reads));
+        // Only an image that is SQL can have its timestamps renewed.
+        $timestamps = $this->copier instanceof SqliteCopier ? new Timestamps($this->began, $this->ended) : null;
+        $rows = new Repeatability($this->migration, $this->sources, $this->textOf($reads), $timestamps, $this->state->markers);
         $doubt = $rows->doubt($this->copier->values(Migration::table($this->app['db']->connection())));
         $outside = $this->outside();
         $inProcess = $this->migration->inProcess ?? $this->changedSetting();
         $isFaked = $rows->hasRows && ($this->before->fakes !== [] || $this->before->clock !== '');
         $limit = $this->limit($outside, $doubt, $isFaked);
+        $holdsTime = $doubt !== null || $isFaked || ($timestamps->found ?? []) !== [];
         $name = $this->before->name(ofSlot: $outside !== null, ofFakes: $isFaked || ($doubt !== null && $this->before->clock !== ''));
         try {
-            $copies = $this->copies($name);
+            $copies = $this->copies($name, $limit === null ? $timestamps->found ?? [] : []);
         } catch (RuntimeException $error) {
             [$copies, $limit] = [[], $error->getMessage().self::SO.'each fork migrates: leave that out when testing'];
         }
 
         return new Image(
-            $name, $copies, $this->before->values($reads->inputs), $limit, $this->before->call, $doubt !== null || $isFaked ? $this->before->clock : null,
+            $name, $copies, $this->before->values($reads->inputs), $limit, $this->before->call, $holdsTime ? $this->before->clock : null,
             $inProcess, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace, $this->effects(),
+            $this->state->markers !== null,
         );
     }
 
@@ -124,7 +135,7 @@ final class Builder
             $glob !== null => ["$glob calls glob(), whose reads cannot be seen", 'use scandir() or File::files()'],
             ! $this->migration->watch->sawFiles => ['the project has a file:// wrapper of its own, which hides what is read', 'remove it'],
             // These are left for a test to find, and a call's first test does find them, as a plain run's does.
-            $this->migration->cached !== null => [$this->migration->cached, 'skip that when testing'],
+            $this->migration->cached !== [] => [current($this->migration->cached), 'skip that when testing'],
             $listener !== null => [$listener, 'do not listen when testing'],
             default => [null, null],
         };
@@ -169,9 +180,10 @@ final class Builder
     /**
      * Another SQLite database may not outlive the fork, so it is copied too. One on a server stays as the migration left it.
      *
+     * @param  array<string, int>  $timestamps  those to renew whenever the default connection's copy is loaded
      * @return array<string, array<string, mixed>>
      */
-    private function copies(string $name): array
+    private function copies(string $name, array $timestamps): array
     {
         if ($this->migration->changedMode !== null) {
             throw new RuntimeException("a migration changes {$this->migration->changedMode} for good");
@@ -181,7 +193,7 @@ final class Builder
         if ($extension !== null) {
             throw new RuntimeException("$extension adds a function to SQLite");
         }
-        $copies = [$default->getName() => $this->copier->take($name, $this->session)];
+        $copies = [$default->getName() => $this->copier->take($name, $this->session) + ['timestamps' => $timestamps]];
         foreach (array_diff_key($this->app['db']->getConnections(), $copies) as $key => $other) {
             $wasUsed = isset($this->migration->connections[$key]) || ($this->eventsAreFaked() && $other->getRawPdo() instanceof PDO);
             if ($wasUsed && $other instanceof SQLiteConnection && $this->before->setting("database.connections.$key") !== null) {

@@ -129,7 +129,7 @@ final class Fillings
             $sources = new Sources($this->state->setup->paths, $this->state->setup->vendorPrefix());
             $isOwnFile = static fn (string $path): bool => $sources->isOwn($path) && is_file($path);
             $ran = array_filter([...$files, ...$watch->included], $isOwnFile);
-            $code = array_values(array_unique([...$sources->withWhatTheyName($ran), ...$sources->classesThatMayHaveRun($watch, $ran, $this->state->recorder?->markers)]));
+            $code = array_values(array_unique([...$sources->withWhatTheyName($ran), ...$sources->classesThatMayHaveRun($watch, $ran, $this->state->markers)]));
             $read = array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] >= ObservedInputs::LOADED), 0);
             $data = array_filter(array_diff($read, Migration::changed($watch)), $isOwnFile);
             $hashes = $this->state->inputs->files(array_values(array_unique([...$code, ...$data])));

@@ -19,6 +19,7 @@ final class Image
      * @param  list<string>  $code  the source that a recorded test depends on, besides the trace
      * @param  array<string, mixed>|null  $trace  the recorder's, if there was one
      * @param  array<string, string>|null  $effects  as Builder::effects() gives them
+     * @param  bool  $hadMarkers  whether markers showed which methods ran
      */
     public function __construct(
         public readonly string $name,
@@ -32,6 +33,7 @@ final class Image
         public readonly array $code,
         public readonly ?array $trace,
         public readonly ?array $effects,
+        public readonly bool $hadMarkers,
     ) {}
 
     /** Why the request must really migrate, though the image is up to date. */

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use Closure;
+use Illuminate\Cache\Events\KeyForgotten;
 use Illuminate\Cache\Events\KeyWritten;
 use Illuminate\Container\Container;
 use Illuminate\Database\Connection;
@@ -65,8 +66,8 @@ final class Migration
     /** Something that later code goes by, and that it left otherwise than it found it. */
     public ?string $changedMode = null;
 
-    /** Its first write to the cache. */
-    public ?string $cached = null;
+    /** @var array<string, string> its writes to the cache, by store and key, but for those that it has removed again */
+    public array $cached = [];
 
     /** The file of the step that is running. */
     private ?string $step = null;
@@ -160,8 +161,16 @@ final class Migration
             $this->stepsWithEffects[$this->step ?? ''] = true;
         }
         if ($event === KeyWritten::class) {
-            $this->cached ??= $this->place($this->stack())." stores {$payload[0]->key} through the Cache";
+            $this->cached[self::cacheKey($payload[0])] ??= $this->place($this->stack())." stores {$payload[0]->key} through the Cache";
+        } elseif ($event === KeyForgotten::class) {
+            unset($this->cached[self::cacheKey($payload[0])]);
         }
+    }
+
+    /** Before Laravel 11, an event does not name its store. */
+    private static function cacheKey(object $event): string
+    {
+        return serialize(array_intersect_key(get_object_vars($event), ['storeName' => 0, 'tags' => 0, 'key' => 0]));
     }
 
     private function query(Connection $connection, string $sql): void

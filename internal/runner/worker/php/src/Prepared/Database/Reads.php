@@ -36,7 +36,7 @@ final class Reads
         $names = [array_map($before->setting(...), array_keys($migration->keys)), array_keys($migration->events), array_map($before->namedListeners(...), array_keys($events))];
         $providers = $this->ownFiles(array_keys($app->getLoadedProviders()));
         $source = $sources->withWhatTheyName([...$ran, ...$sources->scriptsNamedBy(array_keys($migration->steps + $migration->querying)), $app->bootstrapPath('app.php'), ...$providers], (string) json_encode($names, JSON_PARTIAL_OUTPUT_ON_ERROR));
-        $unnamed = $sources->classesThatMayHaveRun($migration->watch, $ran, $state->recorder?->markers);
+        $unnamed = $sources->classesThatMayHaveRun($migration->watch, $ran, $state->markers);
         $this->code = array_values(array_unique([...array_filter($source, is_file(...)), ...$unnamed, ...$this->listed]));
 
         // A service may have copied a setting as the app booted, so all that the config is made from counts.

@@ -4,22 +4,32 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
+use Probe\Worker\Record\Markers;
+
 /**
  * Whether another migration from the same inputs would leave the same database. PHP gives no sign when the clock or chance
  * is used, so there are three tests: the code that wrote rows must not call on either, no step may branch on either, and the
- * inputs must spell out each value.
+ * inputs must spell out each value. Timestamps that can be renewed are excepted, and so are salts, which no test can foresee.
  */
 final class Repeatability
 {
-    private const CLOCK_OR_CHANCE = '/(?<![\w$])(now|today|tomorrow|yesterday|\w*rand|random\w*|inRandomOrder|\w*shuffle|uniqid|fake|factory|bcrypt|password_hash|encrypt\w*)\s*\('
+    /** The time that goes straight into a column, and a hash or cipher, also of a random text. The rows show what became of them. */
+    private const EXCEPTED = '_at(?:[\'"]\s*=>|\s*=)\s*(?:[\w\\\\]*(?:Carbon\w*|Date)::)?now\(\)(?:->toDateTimeString\(\))?\s*[,;\]]'
+        .'|\b(?:Hash::make|bcrypt|password_hash|encrypt\w*)\s*\((?:\s*[\w\\\\]*Str::random\(\d*\)\s*[,)])?';
+
+    private const CLOCK_OR_CHANCE = '/(?:'.self::EXCEPTED.')(*SKIP)(*FAIL)'
+        .'|(?<![\w$])(now|today|tomorrow|yesterday|\w*rand|random\w*|inRandomOrder|\w*shuffle|uniqid|fake|factory)\s*\('
         .'|(?<![\w$>:])(time|date|gmdate|idate|getdate|microtime|hrtime|mktime|strtotime|date_create\w*|getmypid|gethostname|tempnam)\s*\('
-        .'|::(\w*uuid\d?|ulid|password)\s*\(|\bHash::make|\b(Carbon\w*|Date)::(parse|create\w*)|\bnew\s+[\w\\\\]*(Carbon|DateTime|Randomizer)|faker\b|REQUEST_TIME/i';
+        .'|::(\w*uuid\d?|ulid|password)\s*\(|\b(Carbon\w*|Date)::(parse|create\w*)|\bnew\s+[\w\\\\]*(Carbon|DateTime|Randomizer)|faker\b|REQUEST_TIME/i';
 
     private const CLOCK_OR_CHANCE_IN_SQL = '/\b(now|rand|random\w*|uuid\w*|gen_random_uuid|unix_timestamp|unixepoch|clock_timestamp|sysdate|curdate|curtime|current_database|database)\s*\('
         ."|\bcurrent_(date|time|timestamp)\b|'now'/i";
 
     /** A date, a time of day other than midnight, or a Unix time in this half century. */
     private const MOMENT = '/\d{4}-\d\d-\d\d|(?!00:00:00)\d\d:\d\d:\d\d|^[12]\d{9}(\d{3})?(\.\d+)?$/';
+
+    /** A password's hash, or a value that Laravel has encrypted. */
+    private const SALTED = '#^(\$2y\$\d\d\$[\w./]{53}|\$argon2id?\$[\w$=,+/]+|eyJpdiI6[\w+/]+=*)$#D';
 
     /** Whether the database has any row, apart from its list of migrations. */
     public bool $hasRows = false;
@@ -29,9 +39,17 @@ final class Repeatability
     /** @var array<string, int> the words of that text */
     private readonly array $words;
 
-    /** @param string $text all that the migration read */
-    public function __construct(private readonly Migration $migration, private readonly Sources $sources, string $text)
-    {
+    /**
+     * @param  string  $text  all that the migration read
+     * @param  Timestamps|null  $timestamps  takes those in the rows, if they can be renewed
+     */
+    public function __construct(
+        private readonly Migration $migration,
+        private readonly Sources $sources,
+        string $text,
+        private readonly ?Timestamps $timestamps,
+        private readonly ?Markers $markers,
+    ) {
         $this->text = strtolower($text);
         $this->words = array_flip([...self::words($this->text), 'true', 'false', 'null']);
     }
@@ -51,7 +69,8 @@ final class Repeatability
         [$filled, $unspelled] = [[], null];
         foreach ($values as $table => $value) {
             $filled[$table = Statement::bare($table)] = true;
-            $what = $unspelled === null ? $this->unspelled($value) : null;
+            $isSettled = $unspelled !== null || $this->timestamps?->take($value) || preg_match(self::SALTED, $value);
+            $what = $isSettled ? null : $this->unspelled($value);
             if ($what !== null) {
                 $unspelled = ($writers[$table][0]->place ?? 'a migration')." puts $what in the table $table";
             }
@@ -72,7 +91,8 @@ final class Repeatability
         foreach (array_merge(...array_values(array_intersect_key($writers, $filled))) as $statement) {
             array_push($files, ...$statement->files);
         }
-        $place = $this->sources->find($this->sources->withWhatTheyName(array_unique($files)), self::CLOCK_OR_CHANCE);
+        $files = $this->sources->withWhatTheyName(array_unique($files));
+        $place = $this->sources->find($files, self::CLOCK_OR_CHANCE, new IdleCode($this->sources, $files, $this->markers));
 
         return $place === null ? null : "$place uses the clock or chance, as now() and factories do";
     }

@@ -45,13 +45,18 @@ final class Sources
 
     /**
      * @param  array<string>  $files
+     * @param  IdleCode|null  $except  where a match does not count
      * @return string|null the "path:line" of the first match
      */
-    public function find(array $files, string $pattern): ?string
+    public function find(array $files, string $pattern, ?IdleCode $except = null): ?string
     {
         foreach ($files as $file) {
-            if (preg_match($pattern, $this->code($file), $found, PREG_OFFSET_CAPTURE)) {
-                return $this->paths->shorten($file).':'.(substr_count($this->code($file), "\n", 0, $found[0][1]) + 1);
+            preg_match_all($pattern, $this->code($file), $found, PREG_OFFSET_CAPTURE);
+            foreach ($found[0] as [, $offset]) {
+                $line = substr_count($this->code($file), "\n", 0, $offset) + 1;
+                if (! $except?->has($file, $line)) {
+                    return $this->paths->shorten($file).":$line";
+                }
             }
         }
 
@@ -147,7 +152,7 @@ final class Sources
     }
 
     /** @return list<ReflectionClass<object>> */
-    private static function declared(): array
+    public static function declared(): array
     {
         return array_map(static fn (string $name): ReflectionClass => new ReflectionClass($name), [...get_declared_classes(), ...get_declared_interfaces(), ...get_declared_traits()]);
     }

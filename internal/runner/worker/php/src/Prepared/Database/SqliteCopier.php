@@ -57,7 +57,7 @@ final class SqliteCopier implements Copier
 
     public function load(array $copy): bool
     {
-        SqliteImage::load($pdo = $this->connection->getPdo(), $copy['sql']);
+        SqliteImage::load($pdo = $this->connection->getPdo(), Timestamps::renew($copy['sql'], $copy['timestamps'] ?? []));
         foreach ($copy['pragmas'] as $pragma => $value) {
             $pdo->exec("pragma $pragma = $value");
         }

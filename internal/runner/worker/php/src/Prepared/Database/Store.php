@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Prepared\Database;
 
 use Probe\Worker\Prepared\State;
+use Probe\Worker\Protocol\Slot;
 
 /** Finds and saves images. A new one is left in the scratch folder, and the runner moves it to the project's state as the fork ends. */
 final class Store
@@ -15,6 +16,18 @@ final class Store
     private array $images = [];
 
     public function __construct(private readonly State $state) {}
+
+    /** Whether the newest image will be made again, and markers could make a better one. It is only a guess, made before the app boots. */
+    public static function expectsMigration(Slot $slot): bool
+    {
+        $names = preg_grep('/^database-v/', is_dir($slot->prepared) ? scandir($slot->prepared) ?: [] : []) ?: [];
+        $files = array_map(static fn (string $name): string => "$slot->prepared/$name", $names);
+        $times = array_combine($files, array_map(static fn (string $file): int => (int) @filemtime($file), $files));
+        arsort($times);
+        $newest = $times === [] ? false : @fopen(key($times), 'r');
+
+        return $newest !== false && Label::expectsMigration(substr((string) fgets($newest), self::SUM_LENGTH), (int) current($times));
+    }
 
     /** The image that is up to date for this call, this slot and this test. */
     public function find(Surroundings $now): ?Image
