@@ -158,6 +158,18 @@ func TestSelectionExcusesOnlyWhatIsRedOrReadsTheFile(t *testing.T) {
 	}
 }
 
+func TestAnEditIsPairedWithASmallFileThatItSelects(t *testing.T) {
+	app := map[string]string{"app/AController.php": "class A {}", "app/BController.php": "class B {}", "tests/Arch.php": "arch('controllers');"}
+	root := writeApp(t, app)
+	e := editor{root: root, probe: scriptedProbe{root: root, app: app, always: []string{"Always"}, selects: map[string][]string{
+		"app/AController.php": {"tests/Arch.php", "Large", "Small"}, "app/BController.php": {"Large"},
+	}}}
+	report := plain.Report{{File: "Always"}, {File: "tests/Arch.php"}, {File: "Small"}}
+	got, err := e.findPairs(t.Context(), append(report, slices.Repeat(plain.Report{{File: "Large"}}, maxSmall+1)...), 1)
+	check(t, err)
+	equal(t, "pairs", got, []editPair{{"app/AController.php", "Small"}})
+}
+
 func TestEachMethodIsEditedInItsBody(t *testing.T) {
 	const cart = "class Cart {\n    abstract public function rate(): int;\n    public static function total(\n        int $a = 1,\n    ): int {\n}\n}"
 	app := map[string]string{"app/Cart.php": cart, "app/Unused.php": "class Unused {\n    private function a() {}\n}"}
@@ -223,7 +235,7 @@ func TestSidesTakeTurnsAndMayBeRed(t *testing.T) {
 func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 	faster := func(ratio float64) row {
 		times := match{runner: []time.Duration{time.Duration(ratio * 1000)}, probe: []time.Duration{1000}}
-		return row{first: times, warm: times, ci: times, selection: selection{controllers: sample{edits: 1, shares: []float64{0.1}}}}
+		return row{first: times, warm: times, ci: times, edit: match{runner: []time.Duration{3000}, probe: times.probe}, selection: selection{controllers: sample{edits: 1, shares: []float64{0.1}}}}
 	}
 	for name, spoil := range map[string]func(rows []row){
 		"nothing":        nil,
@@ -234,9 +246,11 @@ func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 		"none reached":   func(rows []row) { rows[0].selection.pages = sample{edits: 1, unreached: 1} },
 		"the CI jobs":    func(rows []row) { rows[1].ci = faster(1.29).ci },
 		"one slow app":   func(rows []row) { rows[0] = faster(0.99) },
-		"the median app": func(rows []row) { rows[1] = faster(1.49) },
+		"the median app": func(rows []row) { rows[1] = faster(1.59) },
+		"first calls":    func(rows []row) { rows[0].first, rows[1].first = faster(0.9).first, faster(0.9).first },
+		"edits":          func(rows []row) { rows[0].edit, rows[1].edit = faster(2.9).first, faster(2.9).first },
 	} {
-		rows, want := []row{faster(1), faster(1.5), faster(3)}, error(nil)
+		rows, want := []row{faster(1), faster(1.6), faster(3)}, error(nil)
 		if spoil != nil {
 			spoil(rows)
 			want = harness.ErrMissed

@@ -6,9 +6,6 @@ import (
 	"probe/bench/internal/harness"
 )
 
-// minMedianCIRatio is the target for a CI job, over the apps.
-const minMedianCIRatio = 1.3
-
 // timeCIJobs runs --all with no daemon, a restored cache and new mtimes. An untimed run fills the cache.
 // The parallel runner keeps nothing between runs, so its times from before still serve.
 func timeCIJobs(ctx context.Context, rounds int, probe subject, say func(string)) (*side, error) {
@@ -29,11 +26,4 @@ func timeCIJobs(ctx context.Context, rounds int, probe subject, say func(string)
 	}
 	job.times = job.times[1:]
 	return job, nil
-}
-
-func (r row) ciCell() string {
-	if len(r.ci.probe) == 0 {
-		return "not timed"
-	}
-	return r.ci.cell()
 }

@@ -24,10 +24,14 @@ type row struct {
 	verdicts        verdicts
 	selection       selection
 	first, warm, ci match
+	// edit is against the plain runner. limit has the tests' own time in the place of Probe's.
+	edit, limit match
 }
 
 // A match is the times of the same work with and without Probe.
 type match struct{ runner, probe []time.Duration }
+
+func (m match) wasTimed() bool { return len(m.probe) > 0 }
 
 // ratio is how many times faster Probe is.
 func (m match) ratio() float64 {
@@ -103,18 +107,27 @@ func (r *row) measure(ctx context.Context, o options, probe subject, project pla
 		return err
 	}
 
+	pairs, err := editor.findPairs(ctx, first.reports[0], o.seed)
+	if err != nil {
+		return err
+	}
+	r.edit, err = timeEdits(ctx, o.rounds, pairs, probe, project, say)
+	if err != nil {
+		return err
+	}
+
 	runner := &side{Runner: project.Parallel(processes, first.reports[0].Seconds)}
 	if err := runner.run(ctx, say); err != nil {
 		return err
 	}
 	// Shares that were balanced by a recording run's durations are dealt again by the runner's own.
 	runner.Runner = project.Parallel(processes, runner.reports[0].Seconds)
-	warm := &side{Runner: probe.runner("--all")}
+	warm := &side{Runner: probe.profiled(&r.limit.probe, "--all")}
 	if o.rounds > 0 {
 		if err := warm.run(ctx, say); err != nil {
 			return err
 		}
-		warm.times = nil
+		warm.times, r.limit.probe = nil, nil
 	}
 	if err := interleave(ctx, o.rounds, [2]*side{warm, runner}, say); err != nil {
 		return err
@@ -128,6 +141,7 @@ func (r *row) measure(ctx context.Context, o options, probe subject, project pla
 	r.runner, r.tests = runner.Name, len(runner.reports[0])
 	r.first = match{runner: runner.times[:1], probe: first.times}
 	r.warm = match{runner: runner.times[1:], probe: warm.times}
+	r.limit.runner = runner.times[1:]
 	r.ci = match{runner: runner.times[1:], probe: jobs.times}
 	r.verdicts, err = compare(runner.reports, slices.Concat(first.reports, warm.reports, jobs.reports))
 	return err

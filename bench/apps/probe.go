@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"probe/bench/internal/harness"
 	"probe/bench/internal/plain"
@@ -22,7 +24,26 @@ type subject struct {
 func (s subject) home() string { return filepath.Join(s.scratch, "home") }
 
 // runner is run_affected with these flags. As with a plain runner, a red run is an error that comes with its report.
-func (s subject) runner(flags ...string) plain.Runner {
+func (s subject) runner(flags ...string) plain.Runner { return s.heardBy(func([]byte) {}, flags...) }
+
+// profiled is runner with --profile. For each run it adds the tests' own time, as if the processes had shared it evenly.
+func (s subject) profiled(own *[]time.Duration, flags ...string) plain.Runner {
+	return s.heardBy(func(output []byte) {
+		var result struct {
+			Value struct {
+				Profile struct {
+					TestsMS int64 `json:"tests_ms"`
+				}
+			}
+		}
+		if json.Unmarshal(output, &result) == nil {
+			*own = append(*own, time.Duration(result.Value.Profile.TestsMS)*time.Millisecond/processes)
+		}
+	}, append(flags, "--profile")...)
+}
+
+// heardBy is a runner that also hands on each result.
+func (s subject) heardBy(hear func(output []byte), flags ...string) plain.Runner {
 	name := strings.Join(append([]string{"run_affected"}, flags...), " ")
 	return plain.Runner{Name: name, Run: func(ctx context.Context) (plain.Report, error) {
 		dir, err := os.MkdirTemp(s.scratch, "junit-")
@@ -30,7 +51,9 @@ func (s subject) runner(flags ...string) plain.Runner {
 			return nil, err
 		}
 		junit := filepath.Join(dir, "junit.xml")
-		verdict := s.Ask(ctx, nil, append([]string{"run_affected", fmt.Sprintf("--runners=%d", processes), "--junit=" + junit}, flags...)...)
+		args := append([]string{"run_affected", fmt.Sprintf("--runners=%d", processes), "--junit=" + junit}, flags...)
+		output, verdict := harness.Run(ctx, s.Dir, s.Env, s.Binary, args...)
+		hear(output)
 		data, err := os.ReadFile(junit)
 		if err != nil {
 			return nil, cmp.Or(verdict, err)

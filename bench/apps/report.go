@@ -15,42 +15,78 @@ const (
 	maxShare       = 0.10 // of the test files, for the median edit to a controller or a page view
 	maxMethodShare = 0.05 // the same, for the median edit to a method
 	minRatio       = 1.0  // warm, for each app
-	minMedianRatio = 1.5  // warm, over the apps
 )
+
+// A timedColumn is a match of each app, with the target for the median of their ratios. The limit has none.
+type timedColumn struct {
+	heading string
+	of      func(row) match
+	target  float64
+}
+
+func timedColumns() []timedColumn {
+	return []timedColumn{
+		{"first call", func(r row) match { return r.first }, 1.0},
+		{"one edit", func(r row) match { return r.edit }, 3},
+		{"CI job", func(r row) match { return r.ci }, 1.3},
+		{"warm --all", func(r row) match { return r.warm }, 1.6},
+		{"limit", func(r row) match { return r.limit }, 0},
+	}
+}
 
 // missed marks each cell that falls short. The exit code is taken from the marks, so the two cannot disagree.
 const missed = " MISSED"
 
+const notTimed = "not timed"
+
 func headings() []string {
-	return []string{"app", "commit", "tests", "files", "verdicts", "first call", "second call", "README", "front end", "controller", "page view", "method", "CI job", "warm --all"}
+	cells := []string{"app", "commit", "tests", "files", "verdicts", "second call", "README", "front end", "controller", "page view", "method"}
+	for _, column := range timedColumns() {
+		cells = append(cells, column.heading)
+	}
+	return cells
 }
 
 func targets() []string {
 	share := fmt.Sprintf("<= %.0f%%", 100*maxShare)
-	warm := fmt.Sprintf(">= %.1fx, median %.1fx", minRatio, minMedianRatio)
-	return []string{"target", "", "", "", "equal", "none", "0 files", "0 files", "0 files", share, share, fmt.Sprintf("<= %.0f%%", 100*maxMethodShare), fmt.Sprintf("median >= %.1fx", minMedianCIRatio), warm}
+	cells := []string{"target", "", "", "", "equal", "0 files", "0 files", "0 files", share, share, fmt.Sprintf("<= %.0f%%", 100*maxMethodShare)}
+	for _, column := range timedColumns() {
+		if column.target > 0 {
+			cells = append(cells, fmt.Sprintf("median >= %.1fx", column.target))
+		}
+	}
+	return cells
+}
+
+// medians has the median ratio of each timed column, over the apps that were timed for it.
+func medians(rows []row) []string {
+	cells := make([]string, len(headings())-len(timedColumns()))
+	cells[0] = "median"
+	for _, column := range timedColumns() {
+		var ratios []float64
+		for _, r := range rows {
+			if m := column.of(r); m.wasTimed() {
+				ratios = append(ratios, m.ratio())
+			}
+		}
+		cell := notTimed
+		if len(ratios) > 0 {
+			median := harness.Median(ratios)
+			cell = judged(fmt.Sprintf("%.2fx", median), median >= column.target)
+		}
+		cells = append(cells, cell)
+	}
+	return cells
 }
 
 // report prints the table and its notes, and returns harness.ErrMissed when any cell fell short.
 func report(out io.Writer, o options, rows []row) error {
 	lines := [][]string{headings()}
-	var ratios, ciRatios []float64
 	var notes string
 	for _, r := range rows {
 		lines, notes = append(lines, r.cells()), notes+r.notes()
-		if len(r.warm.probe) > 0 {
-			ratios, ciRatios = append(ratios, r.warm.ratio()), append(ciRatios, r.ci.ratio())
-		}
 	}
-	if len(ratios) > 0 {
-		last := make([]string, len(headings()))
-		median := harness.Median(ratios)
-		last[0], last[len(last)-1] = "median", judged(fmt.Sprintf("%.2fx", median), median >= minMedianRatio)
-		median = harness.Median(ciRatios)
-		last[len(last)-2] = judged(fmt.Sprintf("%.2fx", median), median >= minMedianCIRatio)
-		lines = append(lines, last)
-	}
-	figures := table(append(lines, targets()))
+	figures := table(append(lines, medians(rows), targets()))
 	_, err := fmt.Fprintf(out, "%d processes, %d CPUs, %d interleaved rounds, seed %d\n\n%s%s", processes, runtime.NumCPU(), o.rounds, o.seed, figures, notes)
 	if err == nil && strings.Contains(figures, missed) {
 		return harness.ErrMissed
@@ -76,19 +112,19 @@ func judged(text string, met bool) string {
 }
 
 func (r row) cells() []string {
-	warm := "not timed"
-	if len(r.warm.probe) > 0 {
-		warm = judged(r.warm.cell(), r.warm.ratio() >= minRatio)
-	}
 	s := r.selection
 	return []string{
-		r.name, r.commit, fmt.Sprint(r.tests), fmt.Sprint(r.files), r.verdicts.cell(), r.first.cell(),
-		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(maxShare), s.pages.cell(maxShare), s.methods.cell(maxMethodShare), r.ciCell(), warm,
+		r.name, r.commit, fmt.Sprint(r.tests), fmt.Sprint(r.files), r.verdicts.cell(),
+		s.secondCell(), s.readme.cell(), s.frontEnd.cell(), s.controllers.cell(maxShare), s.pages.cell(maxShare), s.methods.cell(maxMethodShare),
+		r.first.cell(), r.edit.cell(), r.ci.cell(), judged(r.warm.cell(), !r.warm.wasTimed() || r.warm.ratio() >= minRatio), r.limit.cell(),
 	}
 }
 
 func (m match) cell() string {
-	return fmt.Sprintf("%.2fx (%.1f/%.1f s)", m.ratio(), harness.Median(m.runner).Seconds(), harness.Median(m.probe).Seconds())
+	if !m.wasTimed() {
+		return notTimed
+	}
+	return fmt.Sprintf("%.2fx (%.2f/%.2f s)", m.ratio(), harness.Median(m.runner).Seconds(), harness.Median(m.probe).Seconds())
 }
 
 func (v verdicts) cell() string {
