@@ -10,8 +10,8 @@ const (
 	KindMutant = "mutant"
 )
 
-// HitFunction is what an instrumented source calls with the number of each block that it enters.
-const HitFunction = `\Probe\Worker\Mutation\Hits::at`
+// HitsClass is what an instrumented source tells of the blocks that it enters, and of the mutants that would change a value.
+const HitsClass = `\Probe\Worker\Mutation\Hits`
 
 // What can become of a mutant.
 const (
@@ -60,6 +60,7 @@ type Controlled struct {
 	ByPath    bool `json:"by_path,omitempty"`
 	NoPreload bool `json:"unprimed,omitempty"`
 	// Blocks has the tests that enter each block, by their place in Tests, or -1 for code outside any test.
+	// Under a mutant's mark, it has those in which the mutant would change a value.
 	Blocks map[int][]int `json:"blocks,omitempty"`
 	Tests  []TestName    `json:"tests,omitempty"`
 	// Partial means that it may also enter other blocks.

@@ -90,6 +90,7 @@ func (c *campaign) prepare(targets []*target) error {
 			return err
 		}
 		t.shapesViews, t.forkServer, t.bodies = c.suite.found.Workspace.ShapesViews(t.Path), c.suite.forkServer(), t.bodiesOfMutants()
+		t.instrumented = t.Instrument(task.HitsClass)
 		t.outcomes, t.decided, t.passed = map[string]outcome{}, map[string]bool{}, map[string]map[*candidate]bool{}
 		t.memory, err = c.recall(t)
 		if err != nil {
@@ -108,7 +109,7 @@ func (c *campaign) candidateOf(t *target, unit coveringUnit) *candidate {
 	w := &candidate{coveringUnit: unit, entered: c.suite.enteredBodies(unit, t.Path), kills: map[int]int{}, killers: map[int]string{}}
 	w.standsApart = sync.OnceValue(func() bool { return c.suite.testsStandApart(unit) })
 	w.Millis = float64(c.suite.found.Forecast.Of(unit.Paths()).Milliseconds())
-	if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.keyOf(w) {
+	if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.controlKey(t, w) {
 		w.Controlled, w.controlled = known.Controlled, true
 	}
 	return w
@@ -167,7 +168,7 @@ func (c *campaign) controlAgain(targets []*target) error {
 
 func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.Work {
 	setup := c.suite.setup()
-	setup.Source = t.source(t.Instrument(task.HitFunction))
+	setup.Source = t.source(t.instrumented)
 	job := ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
 		w.Controlled = answer
 		// A unit that does not load the file can kill no mutant, so it need not pass.

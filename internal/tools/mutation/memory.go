@@ -66,6 +66,15 @@ func (c *campaign) keyOf(candidates ...*candidate) tree.Hash {
 	return tree.Sum(parts...)
 }
 
+// controlKey covers the instrumented text too, which gives the control's numbers their meaning.
+func (c *campaign) controlKey(t *target, w *candidate) tree.Hash {
+	key := c.keyOf(w)
+	if key == "" {
+		return ""
+	}
+	return tree.Sum(string(key), string(t.instrumented))
+}
+
 // outcomeKey covers the killer's recorded inputs, or else those of all affected units, and what the mutant loaded, which may be more.
 // The layout stands for what it looked for and did not find.
 func (c *campaign) outcomeKey(t *target, m mutant.Mutant, tried task.Tried) tree.Hash {
@@ -109,7 +118,7 @@ func (c *campaign) memoryOf(t *target) memory {
 	}
 	for _, w := range t.candidates {
 		if w.controlled {
-			kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.keyOf(w)}
+			kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.controlKey(t, w)}
 		}
 	}
 	for _, m := range t.Mutants {

@@ -32,6 +32,9 @@ type target struct {
 	mutants []mutant.Mutant
 	named   bool
 
+	// instrumented is the text that controls run.
+	instrumented []byte
+
 	candidates  []*candidate
 	shapesViews bool
 	forkServer  task.ForkServer
@@ -125,20 +128,36 @@ func (t *target) affected(m mutant.Mutant) (affected []*candidate, executed bool
 	return []*candidate{slices.MinFunc(loading, func(a, b *candidate) int { return cmp.Compare(a.Millis, b.Millis) })}, false
 }
 
-// entering lists the candidate's tests that enter the mutant's block. It is nil where any test may be affected.
-func (w *candidate) entering(m mutant.Mutant) (tests []task.TestName) {
-	if w.Partial || slices.Contains(w.Blocks[m.Block], -1) {
+// keepsValues reports whether the control has shown that the mutant would change no value in any of the candidate's tests.
+func (w *candidate) keepsValues(m mutant.Mutant) bool {
+	return m.Mark != 0 && !w.Partial && w.Blocks[m.Mark] == nil
+}
+
+// changesNothing reports whether tests enter the mutant's block, and it would change no value in any of them.
+func (t *target) changesNothing(m mutant.Mutant) bool {
+	affected, executed := t.affected(m)
+	return executed && !slices.ContainsFunc(affected, func(w *candidate) bool { return !w.keepsValues(m) })
+}
+
+// testsAt lists the candidate's tests that have told of a block or a mark. It is nil where any test may be affected.
+func (w *candidate) testsAt(number int) (tests []task.TestName) {
+	if w.Partial || slices.Contains(w.Blocks[number], -1) {
 		return nil
 	}
-	for _, place := range w.Blocks[m.Block] {
+	for _, place := range w.Blocks[number] {
 		tests = append(tests, w.Tests[place])
 	}
 	return tests
 }
 
-// narrowed is the unit with only the tests that enter the mutant's block, and about how long that takes.
+// exposed lists the tests in which the mutant would change a value or, if that is not known, those that enter its block.
+func (w *candidate) exposed(m mutant.Mutant) []task.TestName {
+	return w.testsAt(cmp.Or(m.Mark, m.Block))
+}
+
+// narrowed is the unit with only the tests that are exposed to the mutant, and about how long that takes.
 func (w *candidate) narrowed(m mutant.Mutant) (task.Unit, float64) {
-	tests := w.entering(m)
+	tests := w.exposed(m)
 	if tests == nil || len(w.Files) > 1 || len(tests) >= len(w.Tests) {
 		return w.Unit, w.Millis
 	}
@@ -171,7 +190,7 @@ func (w *candidate) asLead(m mutant.Mutant) (task.Unit, float64) {
 func (w *candidate) lastKiller(m mutant.Mutant) (unit task.Unit, worthAFork bool) {
 	title := cmp.Or(w.killers[m.Block], w.killers[m.Method])
 	isKiller := func(test task.TestName) bool { return test.Title == title }
-	at := slices.IndexFunc(w.entering(m), isKiller)
+	at := slices.IndexFunc(w.exposed(m), isKiller)
 	if at < 0 || len(w.Files) > 1 {
 		return task.Unit{}, false
 	}
@@ -179,7 +198,7 @@ func (w *candidate) lastKiller(m mutant.Mutant) (unit task.Unit, worthAFork bool
 	if lead, _ := w.asLead(m); lead.Files[0].Only == nil {
 		before = slices.IndexFunc(w.Tests, isKiller)
 	}
-	unit, millis := w.only(w.entering(m)[at : at+1])
+	unit, millis := w.only(w.exposed(m)[at : at+1])
 	return unit, float64(before)*millis > 2*(millis+forkMillis)
 }
 
@@ -272,7 +291,7 @@ func (t *target) survivor(m mutant.Mutant) survey.Survivor {
 	affected, s.Executed = t.affected(m)
 	for _, w := range affected {
 		s.Tests = append(s.Tests, w.Paths()...)
-		for _, test := range w.entering(m) {
+		for _, test := range w.testsAt(m.Block) {
 			s.Entering = append(s.Entering, test.Title)
 		}
 	}

@@ -46,7 +46,7 @@ func (c *campaign) controlUntilLoaded(targets []*target) error {
 	return c.vetReach(targets)
 }
 
-// settleWithoutRunning decides the mutants that no test runs, and those whose earlier outcome still holds.
+// settleWithoutRunning decides the mutants that no test runs or that change no value, and those whose earlier outcome still holds.
 func (c *campaign) settleWithoutRunning(targets []*target) {
 	for _, t := range targets {
 		for _, m := range t.alive() {
@@ -61,6 +61,8 @@ func (c *campaign) settleWithoutRunning(targets []*target) {
 			case holds && (allControlled || isDeath(known.Outcome)):
 				t.outcomes[m.ID], t.decided[m.ID] = known, true
 				c.reused++
+			case allControlled && t.changesNothing(m):
+				t.outcomes[m.ID], t.decided[m.ID] = outcome{Tried: task.Tried{Outcome: task.Survived, Inputs: []string{}}}, true
 			}
 		}
 	}
@@ -99,7 +101,7 @@ func (t *target) untried(m mutant.Mutant) []*candidate {
 	if !t.isCovered(m) || (!executed && len(t.uncontrolled(m)) > 0) {
 		return nil
 	}
-	return slices.DeleteFunc(affected, func(w *candidate) bool { return t.passed[m.ID][w] })
+	return slices.DeleteFunc(affected, func(w *candidate) bool { return t.passed[m.ID][w] || (executed && w.keepsValues(m)) })
 }
 
 // learn takes what came of running a mutant with those candidates.

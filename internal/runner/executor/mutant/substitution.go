@@ -65,10 +65,6 @@ func newSubstituter(launcher fork.Launcher, server *preload.Server, setup task.S
 func (r substituter) run(ctx context.Context, source *task.Source, units []task.Unit) (substitution, error) {
 	setup := r.setup
 	setup.Source, setup.Args = source, nil
-	// A control goes on, since a later test may be the one that loads the file.
-	if source.Mutated {
-		setup.Args = []string{"--stop-on-failure", "--stop-on-error"}
-	}
 	if source.ShapesViews {
 		setup.Views = string(tree.Sum(setup.Views, string(source.Text), units[0].ID))
 	}

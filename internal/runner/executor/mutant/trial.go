@@ -43,12 +43,13 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 	var history []confirm.Run
 	// last is the latest fork with the mutant, and objected the latest that failed.
 	var last, objected substitution
+	triedAlone := false
 	for {
 		unit := round.Units[objected.blamedUnit()].ID
 		step := confirm.Mutant(t.baseline.flaky[unit]).Next(history)
 		switch step.Verdict {
 		case confirm.Passed, confirm.NotRepeated:
-			if step.Verdict == confirm.NotRepeated && objected.refused == "" {
+			if objected.objects() && objected.refused == "" {
 				t.baseline.flaky[unit] = true
 			}
 			t.notePass(last)
@@ -61,7 +62,8 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 		}
 
 		if step.Run == confirm.Control {
-			passes, err := t.passesWithout(ctx, round, last)
+			// A stall may have begun since the tests last passed, and the files that they change may be others by now.
+			passes, err := t.passesWithout(ctx, round, leadingUp(round.Units, last), last.Exit.TimedOut || last.refused != "")
 			if err != nil {
 				return false, err
 			}
@@ -69,9 +71,7 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 			continue
 		}
 
-		t.source.Guarded, t.source.MayChange = true, slices.Sorted(maps.Keys(t.baseline.changes))
-		t.source.MayAttempt = t.baseline.attempts.patterns
-		last, err = t.substitute(ctx, t.source, round.Units)
+		last, err = t.runMutant(ctx, round.Units)
 		switch {
 		case err != nil:
 			return false, err
@@ -85,7 +85,23 @@ func (t *trial) runRound(ctx context.Context, round task.Round) (decided bool, e
 			objected = last
 		}
 		history = append(history, last.asRun(len(t.source.MayAttempt)))
+
+		if k, isQuicker := t.killerOf(round, last); isQuicker && len(history) == 1 && !triedAlone {
+			decided, err = t.confirmAlone(ctx, k)
+			if decided || err != nil {
+				return decided, err
+			}
+			// The round starts afresh, or a test that fails by chance would have had two tries to do so again.
+			history, triedAlone = nil, true
+		}
 	}
+}
+
+// runMutant runs one fork with the mutant, which may do what the tests have been seen to do without it.
+func (t *trial) runMutant(ctx context.Context, units []task.Unit) (substitution, error) {
+	t.source.Guarded, t.source.MayChange = true, slices.Sorted(maps.Keys(t.baseline.changes))
+	t.source.MayAttempt = t.baseline.attempts.patterns
+	return t.substitute(ctx, t.source, units)
 }
 
 // objects reports whether the fork had anything against the mutant: a red unit, or something that it was kept from doing.
@@ -137,16 +153,13 @@ func (t *trial) noteKill(s substitution, unit string) {
 	}
 }
 
-// passesWithout reports whether the tests that led up to a fork's objection pass on the original text.
-// It runs them only if the call has not shown that already.
-func (t *trial) passesWithout(ctx context.Context, round task.Round, objected substitution) (bool, error) {
-	// A stall may have begun since the tests last passed, and the files that they change may be others by now.
-	afresh := objected.Exit.TimedOut || objected.refused != ""
+// passesWithout reports whether those units of a round pass on the original text.
+// Unless it is to do so afresh, it runs them only if the call has not shown that already.
+func (t *trial) passesWithout(ctx context.Context, round task.Round, units []task.Unit, afresh bool) (bool, error) {
 	if round.Vouched && !afresh {
 		return true, nil
 	}
-	units := leadingUp(round.Units, objected)
-	key := tree.Sum(t.source.Path, fmt.Sprint(units))
+	key := t.keyOf(units)
 	if passes, known := t.baseline.passes[key]; known && !afresh {
 		return passes, nil
 	}
@@ -171,6 +184,9 @@ func (t *trial) passesWithout(ctx context.Context, round task.Round, objected su
 		return t.baseline.passes[key], nil
 	}
 }
+
+// keyOf names a choice of tests in the baseline.
+func (t *trial) keyOf(units []task.Unit) tree.Hash { return tree.Sum(t.source.Path, fmt.Sprint(units)) }
 
 // leadingUp keeps the unit that objected, and those whose tests ran before it.
 func leadingUp(units []task.Unit, objected substitution) (kept []task.Unit) {

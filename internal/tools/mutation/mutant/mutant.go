@@ -28,6 +28,9 @@ type Mutant struct {
 	Block int
 	// Method is the block of the outermost function around it, or 0 where Block is.
 	Method int
+	// Mark is the number by which an instrumented file tells that the mutant would change a value. It is 0 if it cannot tell.
+	// No block has that number.
+	Mark int
 
 	// at is its token.
 	at int
@@ -51,6 +54,9 @@ func Parse(path string, text []byte) (*File, error) {
 	for _, m := range s.mutants() {
 		m.Line, m.LastLine = s.line(m.Start), s.line(m.End-1)
 		m.Scope, m.Block, m.Method = s.scope(m.at), s.block(m.at), s.method(m.at)
+		if _, found := s.formulaOf(m); found {
+			m.Mark = len(s.blocks) + len(f.Mutants) + 1
+		}
 		place := strings.Join([]string{path, m.Scope, m.Operator, m.Change, s.surroundings(m.at)}, "\x00")
 		twins[place]++
 		sum := sha256.Sum256(fmt.Append(nil, place, twins[place]))
@@ -70,19 +76,6 @@ func (f *File) Classes() []string { return f.source.declared }
 // Apply returns the file's text with the mutant in it.
 func (f *File) Apply(m Mutant) []byte {
 	return slices.Concat(f.source.text[:m.Start], []byte(m.With), f.source.text[m.End:])
-}
-
-// Instrument returns the file's text with a call of the function at the start of each block, with the block's number.
-func (f *File) Instrument(function string) []byte {
-	var out []byte
-	from := 0
-	for i, t := range f.source.tokens {
-		if number := f.source.blocks[i]; number > 0 {
-			out = fmt.Appendf(append(out, f.source.text[from:t.End]...), "%s(%d);", function, number)
-			from = int(t.End)
-		}
-	}
-	return append(out, f.source.text[from:]...)
 }
 
 // Sample picks up to limit mutants: flipped operators before the rest, and one for each token before a second.

@@ -129,7 +129,7 @@ func TestDiffAndBlocks(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if text := string(f.Instrument("hit")); !strings.Contains(text, "true) {hit(1);") || !strings.Contains(text, "($a) {hit(2);") {
+	if text := string(f.Instrument("H")); !strings.Contains(text, "true) {H::at(1);") || !strings.Contains(text, "($a) {H::at(2);") {
 		t.Errorf("instrumented as %s", text)
 	}
 }
@@ -164,7 +164,7 @@ func TestMutantsOfLaravelParse(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
-		fmt.Fprintf(&input, "%s instrumented\x00%s\x00", path, f.Instrument("hit"))
+		fmt.Fprintf(&input, "%s instrumented\x00%s\x00", path, f.Instrument("H"))
 		for _, m := range f.Mutants {
 			fmt.Fprintf(&input, "%s\n%s\x00%s\x00", path, f.Diff(m), f.Apply(m))
 		}

@@ -201,6 +201,7 @@ final class FrameworkRun
         // PHPUnit 9 has no step for the bootstrap if the project has none.
         $loader->beforeLoading[] = $this->joinPause(...);
         $this->stop->install($hooks, $major);
+        $this->substitute?->endAtFailure($this->stop, $reporter);
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         $prepared->markers = $this->markers;

@@ -18,8 +18,12 @@ use Probe\Worker\Confine\Places;
 use Probe\Worker\Confine\Rewrites;
 use Probe\Worker\Confine\TextStream;
 use Probe\Worker\Confine\WrapperCalls;
+use Probe\Worker\Events\Detail;
+use Probe\Worker\Events\Reporter;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Hook\SourceStream;
+use Probe\Worker\Process\QuickExit;
+use Probe\Worker\Process\Stop;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\Replacement;
 use Probe\Worker\Protocol\Slot;
@@ -148,6 +152,21 @@ final class Substitute
             return $original(...$arguments);
         });
         $hooks->around('SebastianBergmann\Template\Template', 'render', $this->reachIsolatedTest(...), required: false);
+    }
+
+    /**
+     * Ends a mutant's fork at its first failure. A control goes on, since a later test may be the one that loads the file.
+     * The test framework's own options cannot do this, as it reads them in the fork server, which serves both.
+     */
+    public function endAtFailure(Stop $stop, Reporter $reporter): void
+    {
+        $isOver = fn (): bool => $this->isMutant() && $reporter->sawFailure();
+        $stop->alsoIf = $isOver;
+        register_shutdown_function(static function () use ($isOver): void {
+            if ($isOver() && Detail::ofLastFatal() === null) {
+                QuickExit::withCode(1);
+            }
+        });
     }
 
     /** Runs in the process of an isolated test, which has no channel. */

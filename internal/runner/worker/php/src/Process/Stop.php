@@ -13,6 +13,9 @@ use Probe\Worker\Hook\Hooks;
  */
 final class Stop
 {
+    /** @var (Closure(): bool)|null another reason to run no further test */
+    public ?Closure $alsoIf = null;
+
     public function __construct(private readonly string $scratch) {}
 
     public function isAsked(): bool
@@ -23,6 +26,6 @@ final class Stop
     public function install(Hooks $hooks, int $major): void
     {
         $class = $major < 10 ? 'PHPUnit\Framework\TestResult' : 'PHPUnit\TestRunner\TestResult\Facade';
-        $hooks->around($class, 'shouldStop', fn (Closure $original): bool => $original() || $this->isAsked());
+        $hooks->around($class, 'shouldStop', fn (Closure $original): bool => $original() || $this->alsoIf?->__invoke() || $this->isAsked());
     }
 }
