@@ -66,6 +66,7 @@ bench: build $(if $(BENCH_APP),,setup shop) ## Time Probe against plain runners 
 	$(if $(BENCH_APP),,go run ./bench/mutation -php="$(SHOP_PHP)" || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/checks || status=$$?;) \
 	$(if $(BENCH_APP),,go run ./bench/fleet || status=$$?;) \
+	go run ./bench/transfer $(if $(BENCH_APP),-app="$(BENCH_APP)",-php="$(SHOP_PHP)") $(if $(BENCH_FILE),-file="$(BENCH_FILE)") $(if $(BENCH_CLASS),-class="$(BENCH_CLASS)") || status=$$?; \
 	exit $$status
 endif
 

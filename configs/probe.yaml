@@ -248,6 +248,10 @@ fleet:
   # composer.json. PROBE_FLEET_NAME
   name: ""
 
+  # Ignored files and folders that remote runners get all the same, as paths from the root with *
+  # and **. For example: [public/build, .env.testing, "storage/*.key"]. PROBE_FLEET_SEND
+  send: []
+
   # A run ends with an error after this long without a fit runner, as --wait. PROBE_FLEET_WAIT_MS
   wait_ms: 60000
 

@@ -58,53 +58,6 @@ func TestRemoteRunnerHasItsOwnEnvironment(t *testing.T) {
 	}
 }
 
-func TestUnfitRunnerSaysWhatDiffers(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "phpunit", "cart")
-	p.write("tests/fixtures/a.json", "1")
-	address, dir := p.freeAddress(), p.checkout()
-	cart := p.read("app/Cart.php")
-	p.write(dir+"/app/Cart.php", cart+"\n")
-	p.write(dir+"/app/Extra.php", "<?php")
-	must(t, os.Remove(dir+"/tests/fixtures/a.json"))
-	p.write("vendor/composer/installed.json", strings.Replace(p.read("vendor/composer/installed.json"), `"phpunit/phpunit"`, `"phpunit/other"`, 1))
-	// None of these is the project's code.
-	p.write(dir+"/.env", "OWN=1")
-	p.write(dir+"/tests/fixtures/left-behind.txt", "")
-	p.write("result.json", "")
-	runner := p.launchService(p.remoteRunner("nats://"+address, dir, "--name=odd", "--slots=1"))
-
-	const differs = "because the package phpunit/other is not installed, the package phpunit/phpunit is extra, " +
-		"app/Cart.php differs, app/Extra.php is extra, tests/fixtures/a.json is missing"
-	var answer *result
-	p.eventually("the runner has weighed a run", func() bool {
-		answer = p.probe("error", "run_affected", "--all", "--listen="+address, "--runners=0", "--wait=2s")
-		return strings.Contains(answer.raw, "odd-")
-	})
-	answer.want("failures.0.id", "=", "no_fit_runner")
-	answer.want("failures.0.message", "~", `for 2s .* odd-\w+ takes no work, `+differs+`\.`)
-	runner.terminate()
-	if !strings.Contains(runner.ended(0), differs) {
-		t.Errorf("the runner's log does not say what differs\n%s", runner)
-	}
-}
-
-func TestRunnerWhoseCodeChangesGivesUpTheRun(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "phpunit", "gate", "meeting")
-	address, dir, g := p.freeAddress(), p.checkout(), p.closeGate()
-	p.launchService(p.remoteRunner("nats://"+address, dir, "--slots=1"))
-	run := p.start("run_affected", "--all", "--listen="+address, "--runners=0", "--wait=10s")
-	first := g.next(run)
-	p.write(dir+"/tests/Gate.php", p.read("tests/Gate.php")+"\n")
-	g.open()
-	first.release()
-
-	answer := run.result("error")
-	answer.want("failures.0.message", "~", "tests/Gate.php differs")
-	answer.want("value.not_run.length", "=", "1")
-}
-
 func TestServeShowsItsRunnersAndQueue(t *testing.T) {
 	t.Parallel()
 	p := newMixedProject(t)
@@ -143,7 +96,7 @@ func TestServeShowsItsRunnersAndQueue(t *testing.T) {
 	}
 }
 
-func TestProjectsAndRunsShareABroker(t *testing.T) {
+func TestDevelopersAndRunsShareARunner(t *testing.T) {
 	t.Parallel()
 	red, green := newProject(t, "phpunit", "cart"), newProject(t, "phpunit", "cart")
 	// The two have one name, as two branches do, and differ in their code.
@@ -152,9 +105,9 @@ func TestProjectsAndRunsShareABroker(t *testing.T) {
 	var runs []*call
 	for _, p := range []*project{red, green} {
 		p.env["PROBE_TOKEN"] = fleetToken
-		p.launchService(p.remoteRunner(url, p.checkout(), "--slots=1"))
 		runs = append(runs, p.start("run_affected", "--all", "--nats="+url, "--runners=0"), p.start("run_affected", "--all", "--nats="+url, "--runners=1"))
 	}
+	red.launchService(red.remoteRunner(url, red.checkout(), "--slots=2"))
 	for i, status := range []string{"failed", "failed", "passed", "passed"} {
 		runs[i].result(status).want("value.ran", "=", "3")
 	}
@@ -231,17 +184,4 @@ func TestCoordinatorWithoutPHPReusesALaravelSuite(t *testing.T) {
 	for _, reused := range []string{"0", "2"} {
 		p.probe("passed", "run_affected", "--listen="+address, "--runners=0").want("value.reused", "=", reused)
 	}
-}
-
-func TestEditUnderRunnersOnTheSameFolderEndsTheRun(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "phpunit", "gate", "meeting")
-	address, g := p.freeAddress(), p.closeGate()
-	p.launchService(p.remoteRunner("nats://"+address, p.root, "--slots=1"))
-	run := p.start("run_affected", "--all", "--listen="+address, "--runners=0")
-	first := g.next(run)
-	p.write("tests/Gate.php", p.read("tests/Gate.php")+"\n")
-	g.open()
-	first.release()
-	run.result("error").want("failures.0.id", "=", "changed")
 }

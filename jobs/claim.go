@@ -126,7 +126,7 @@ func (c *claim) send(kind EventType, value any) error {
 	}
 }
 
-// read fetches the job's payload, or the run's details if the claim is on no job.
+// read fetches the job's payload.
 func (c *claim) read() ([]byte, error) {
 	for whole := []byte{}; ; {
 		msg := c.message(typeRead, nil)

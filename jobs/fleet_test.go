@@ -31,11 +31,11 @@ func TestRunnerThatRefusesTheTermsTakesNoWork(t *testing.T) {
 	run, err := coordinator.Open("r")
 	r.check(err)
 	details := strings.Repeat("d", 3<<20)
-	run.SetTerms(json.RawMessage(`"terms"`), []byte(details))
+	run.SetTerms(json.RawMessage(`"terms"`), func([]byte) ([]byte, error) { return []byte(details), nil })
 	r.check(run.Publish(Batch, Job{ID: "1"}))
 
-	r.serve(r.ctx, Runner{ID: "unfit", Slots: []Handler{succeed}, Admit: func(offer Offer, read func() ([]byte, error)) error {
-		got, err := read()
+	r.serve(r.ctx, Runner{ID: "unfit", Slots: []Handler{succeed}, Admit: func(_ context.Context, offer Offer, fetch Source) error {
+		got, err := fetch(nil)
 		return errors.Join(err, fmt.Errorf("%s, whole: %v", offer.Terms, string(got) == details))
 	}})
 	for runners := coordinator.Runners(); len(runners) == 0 || runners[0].Runs["r"] == ""; runners = coordinator.Runners() {
@@ -116,11 +116,9 @@ func TestRunThatEndsWhileItIsWeighedIsReportedEnded(t *testing.T) {
 	r := newRig(t)
 	weighing, ended := make(chan struct{}), make(chan bool, 1)
 	run := r.open("p", "r", "1")
-	r.serve(r.ctx, Runner{ID: "w", Slots: []Handler{succeed}, Ended: func(_ string, last bool) { ended <- last }, Admit: func(_ Offer, read func() ([]byte, error)) error {
+	r.serve(r.ctx, Runner{ID: "w", Slots: []Handler{succeed}, Ended: func(_ string, last bool) { ended <- last }, Admit: func(ctx context.Context, _ Offer, _ Source) error {
 		close(weighing)
-		for _, err := read(); err == nil; _, err = read() {
-			pause(r.ctx, retryPause)
-		}
+		<-ctx.Done()
 		return nil
 	}})
 	r.check(wait(r.ctx, weighing))

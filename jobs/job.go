@@ -3,7 +3,7 @@
 // It knows no kind of job. A coordinator offers each run to all runners, and its jobs wait in a
 // JetStream work queue. A runner that accepts the run's terms pulls one job at a time for each slot, and
 // claims it from the coordinator, which grants each job once. Results are requests that the
-// coordinator acknowledges.
+// coordinator acknowledges. Before it accepts, a runner may fetch the run's files, through an object store.
 //
 // The coordinator's account is the truth, and the broker need keep nothing. A job that the broker has
 // forgotten is queued again. One whose runner falls silent is reported lost, and the coordinator

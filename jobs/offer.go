@@ -24,7 +24,7 @@ const (
 const (
 	// goneBeats is how many beats without an offer mean that the coordinator is gone.
 	goneBeats = 40
-	// weighAgain is how long a refusal stands, since a checkout may be catching up.
+	// weighAgain is how long a refusal stands, since its cause may pass.
 	weighAgain = 2 * time.Second
 )
 
@@ -96,8 +96,8 @@ func (w *worker) weigh(run *offered, offer Offer) {
 	if offer.Version != Version {
 		refusal = fmt.Errorf("its protocol has version %d, and the coordinator's has %d", Version, offer.Version)
 	} else if w.Admit != nil {
-		details := &claim{ctx: run.ended, queue: w.queue, job: Job{Run: offer.Run}, runner: w.ID}
-		refusal = w.Admit(offer, details.read)
+		source := &fetcher{ctx: run.ended, queue: w.queue, run: offer.Run}
+		refusal = w.Admit(run.ended, offer, source.fetch)
 	}
 	w.decide(run, refusal)
 }
@@ -155,7 +155,7 @@ func (w *worker) beat() {
 
 func (w *worker) present(gone bool) {
 	host, _ := os.Hostname()
-	p := Presence{ID: w.ID, Host: host, PID: os.Getpid(), Slots: len(w.Slots), Runs: map[string]string{}, Gone: gone}
+	p := Presence{ID: w.ID, Host: host, PID: os.Getpid(), Slots: len(w.Slots), Runs: map[string]string{}, Lacks: map[string][]string{}, Gone: gone}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	p.Refusal = w.refusal
@@ -164,6 +164,11 @@ func (w *worker) present(gone bool) {
 			p.Runs[id] = ""
 		} else if run.weighed && !errors.Is(run.refusal, ErrNotMine) {
 			p.Runs[id] = run.refusal.Error()
+		} else if run.weighing {
+			p.Preparing = append(p.Preparing, id)
+		}
+		if run.admitted() && w.Lacks != nil && len(w.Lacks(id)) > 0 {
+			p.Lacks[id] = w.Lacks(id)
 		}
 	}
 	if body, err := json.Marshal(p); err == nil {

@@ -52,9 +52,10 @@ type Queue struct {
 	js      jetstream.JetStream
 	project string
 	// closed ends when the connection has, for good.
-	closed context.Context
-	group  sync.WaitGroup
-	roster roster
+	closed  context.Context
+	group   sync.WaitGroup
+	roster  roster
+	objects objects
 }
 
 // Connect joins the project's queue. The connection heals by itself, unless the broker refuses it.
@@ -148,6 +149,8 @@ const (
 	subjectHello = "hello"
 	// subjectReport, with a run's id after it, takes what a runner says of that run.
 	subjectReport = "report"
+	// subjectFetch, likewise, takes a runner's requests for that run's files.
+	subjectFetch = "fetch"
 )
 
 // What a runner says of a run. The payload is the body; the rest are headers.
@@ -167,7 +170,7 @@ const (
 	typeReturn = "return"
 	// typePart is the start of a payload that the next message continues.
 	typePart = "part"
-	// typeRead asks for a piece of a large job's payload, or of the run's details if it names no job.
+	// typeRead asks for a piece of a large job's payload.
 	typeRead = "read"
 
 	replyYes = "yes"

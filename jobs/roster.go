@@ -18,6 +18,10 @@ type Presence struct {
 	Slots int    `json:"slots"`
 	// Runs has, for each offer that it has weighed, why it takes no work, or nothing if it does.
 	Runs map[string]string `json:"runs,omitempty"`
+	// Preparing lists the runs that it is weighing for the first time, which takes a while if it has to fetch their files.
+	Preparing []string `json:"preparing,omitempty"`
+	// Lacks has, for a run that it works for, what Runner.Lacks gives.
+	Lacks map[string][]string `json:"lacks,omitempty"`
 	// Refusal is why it took no work from the run that it weighed last.
 	Refusal string `json:"refusal,omitempty"`
 	// Gone is set in a runner's last word.

@@ -24,14 +24,17 @@ type Run struct {
 	lanes    map[Lane]jetstream.Consumer
 	unqueued chan struct{}
 
-	mu             sync.Mutex
-	offered        bool
-	terms, details []byte
-	state          string
-	open           map[string]*holding
-	published      int
-	events         []Event
-	wake           chan struct{}
+	mu      sync.Mutex
+	offered bool
+	terms   []byte
+	source  Source
+	// answers are the latest of the source, oldest first.
+	answers   []*answer
+	state     string
+	open      map[string]*holding
+	published int
+	events    []Event
+	wake      chan struct{}
 	// trouble is why jobs cannot be queued, and soundAt is when they last could.
 	trouble error
 	soundAt time.Time
@@ -67,13 +70,20 @@ func (q *Queue) Open(id string) (*Run, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("listen for runners: %w", err), reports.Unsubscribe())
 	}
+	fetches := make(chan *nats.Msg, waitingFetches)
+	fetching, err := q.conn.ChanSubscribe(q.subject(subjectFetch, id), fetches)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("listen for runners: %w", err), reports.Unsubscribe(), arrivals.Unsubscribe())
+	}
 	ctx, cancel := context.WithCancel(q.closed)
 	var own sync.WaitGroup
+	own.Go(func() { run.serveFetches(ctx, fetches) })
 	own.Go(func() { run.announce(ctx) })
 	own.Go(func() { run.keepQueued(ctx) })
 	q.group.Go(own.Wait)
 	run.sub, run.stop = reports, func() {
 		_ = arrivals.Unsubscribe()
+		_ = fetching.Unsubscribe()
 		cancel()
 		own.Wait()
 	}
@@ -81,11 +91,11 @@ func (q *Queue) Open(id string) (*Run, error) {
 }
 
 // SetTerms says which runners may take the run's jobs, and must come before the first. The terms are JSON
-// that goes with each offer. The details may be of any size, and a runner reads them if it needs to.
-func (r *Run) SetTerms(terms json.RawMessage, details []byte) {
+// that goes with each offer. The source, which may be nil, gives a runner what it needs to meet them.
+func (r *Run) SetTerms(terms json.RawMessage, source Source) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.terms, r.details = terms, details
+	r.terms, r.source = terms, source
 }
 
 // Announce offers the run before it has a job.
@@ -223,12 +233,11 @@ func (r *Run) receive(msg *nats.Msg) {
 func (r *Run) read(msg *nats.Msg) *nats.Msg {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	whole := r.details
-	if job := msg.Header.Get(headerJob); r.open[job] != nil {
-		whole = r.open[job].payload
-	} else if job != "" {
+	held := r.open[msg.Header.Get(headerJob)]
+	if held == nil {
 		return &nats.Msg{}
 	}
+	whole := held.payload
 	offset, _ := strconv.Atoi(msg.Header.Get(headerPiece))
 	piece := whole[min(max(offset, 0), len(whole)):]
 	return &nats.Msg{Data: piece[:min(len(piece), r.queue.pieceSize())], Header: nats.Header{headerSize: {strconv.Itoa(len(whole))}}}

@@ -38,22 +38,35 @@ func (q *Queue) Declare(ctx context.Context) error {
 	return err
 }
 
-// Retire removes the project's stream unless a run is using it, since CI gives each pipeline a project of its own.
+// Retire removes the project's stream and object store unless a run is using them, since CI gives each pipeline a project of its own.
 func (q *Queue) Retire() {
 	ctx, cancel := context.WithTimeout(context.Background(), replyWait)
 	defer cancel()
-	if stream, err := q.js.Stream(ctx, q.stream()); err == nil && stream.CachedInfo().State.Consumers == 0 {
+	stream, err := q.js.Stream(ctx, q.stream())
+	if err == nil && stream.CachedInfo().State.Consumers > 0 {
+		return
+	}
+	if err == nil {
 		_ = q.js.DeleteStream(ctx, q.stream())
 	}
+	_ = q.js.DeleteObjectStore(ctx, q.bucket())
 }
 
-// removeIdleStreams removes Probe's streams of that age that no run is using. A coordinator that still wants one makes it again.
+// removeIdleStreams removes Probe's streams and object stores of that age that no run is using. A coordinator that
+// still wants one makes it again.
 func (q *Queue) removeIdleStreams(ctx context.Context, age time.Duration) {
 	var idle []string
 	for info := range q.js.ListStreams(ctx, jetstream.WithStreamListSubject("probe.*.job.*.*")).Info() {
 		project, isNamedSo := strings.CutPrefix(info.Config.Name, streamPrefix)
 		isProbes := isNamedSo && len(info.Config.Subjects) == 1 && info.Config.Subjects[0] == "probe."+project+".job.*.*"
 		if isProbes && project != q.project && info.State.Consumers == 0 && info.TimeStamp.Sub(info.Created) >= age {
+			idle = append(idle, info.Config.Name)
+		}
+	}
+	for info := range q.js.ListStreams(ctx, jetstream.WithStreamListSubject("$O.*.M.>")).Info() {
+		// Jobs need their stream, and files do not need an object store. So one that is in use gives way too.
+		isOld := info.TimeStamp.Sub(info.Created) >= age && (info.State.Msgs == 0 || age == 0)
+		if strings.HasPrefix(info.Config.Name, objectStreamPrefix+bucketPrefix) && isOld {
 			idle = append(idle, info.Config.Name)
 		}
 	}

@@ -36,8 +36,10 @@ type Runner struct {
 	// Slots each do one job at a time.
 	Slots []Handler
 	// Admit returns why the runner takes no work from a run, or nil. It is asked again now and then
-	// after a refusal. Without it, every run is taken.
-	Admit func(offer Offer, details func() ([]byte, error)) error
+	// after a refusal. Without it, every run is taken. ctx ends with the run, and fetch asks the run's source.
+	Admit func(ctx context.Context, offer Offer, fetch Source) error
+	// Lacks, if set, names what a run's jobs may miss on this runner. It must not block.
+	Lacks func(run string) []string
 	// Ended, if set, is told of the end of each run that was weighed, and must not block. last means
 	// that the coordinator said so, and that the runner was working for this run and no other.
 	Ended func(run string, last bool)

@@ -18,10 +18,10 @@ import (
 	"probe/internal/base/environ"
 	"probe/internal/coord"
 	"probe/internal/project"
-	"probe/internal/protocol/checkout"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
+	"probe/internal/protocol/transfer"
 	"probe/jobs"
 )
 
@@ -123,10 +123,8 @@ func timeJobs(ctx context.Context, coordinator *coord.Coordinator, count int) (t
 			Lost: func() ([]dispatch.Work, error) { return nil, errors.New("a job was lost") },
 		}
 	}
-	err = run.Admit(checkout.Manifest{}, func() error { return nil })
-	if err == nil {
-		err = run.Dispatch(work)
-	}
+	run.Admit(transfer.Summary{}, &transfer.Snapshot{})
+	err = run.Dispatch(work)
 	if err == nil && answers != count {
 		err = fmt.Errorf("%d jobs gave %d answers", count, answers)
 	}

@@ -4,15 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
 	"probe/internal/base/fault"
-	"probe/internal/project/tree"
-	"probe/internal/protocol/checkout"
 	"probe/internal/protocol/fleet"
+	"probe/internal/protocol/transfer"
+	"probe/jobs"
 )
 
 const (
@@ -26,30 +27,34 @@ const (
 // localMark is in the id of each runner that a coordinator started, before that coordinator's id.
 const localMark = "@"
 
-// Admit lets in the runners on other machines whose checkout matches. It must come before the run's first job.
-// moved says how the coordinator's own folder differs from the manifest by now.
-func (r *Run) Admit(manifest checkout.Manifest, moved func() error) error {
-	r.moved = moved
-	details, err := json.Marshal(manifest)
-	if err == nil {
-		r.terms.Checkout = string(tree.HashBytes(details))
-		r.setTerms(details)
-		r.jobs.Announce()
-	}
-	return err
+// Files are what runners on other machines test.
+type Files interface {
+	// Pack answers a runner's request for some of them.
+	Pack(request []byte) ([]byte, error)
+	// Changed names one that could not be sent since it has changed, or is nil.
+	Changed() error
 }
 
-func (r *Run) setTerms(details []byte) {
+// Admit lets in the runners on other machines, which fetch the files first. It must come before the run's first job.
+func (r *Run) Admit(summary transfer.Summary, files Files) {
+	r.files, r.terms.Files = files, &summary
+	r.setTerms(files.Pack)
+	r.jobs.Announce()
+}
+
+func (r *Run) setTerms(source jobs.Source) {
 	// Terms are plain data.
 	terms, _ := json.Marshal(r.terms)
-	r.jobs.SetTerms(terms, details)
+	r.jobs.SetTerms(terms, source)
 }
 
 // capacity counts the slots of the runners on the broker, by whether they take one run's jobs.
 type capacity struct {
 	// local and remote count the slots that take its jobs, and expected those that have yet to weigh it.
 	local, remote, expected int
-	refusals                []string
+	// fetching counts the runners that are getting its files.
+	fetching int
+	refusals []string
 }
 
 func (r *Run) capacity() (c capacity) {
@@ -64,6 +69,9 @@ func (r *Run) capacity() (c capacity) {
 			c.remote += runner.Slots
 		case !isLocal:
 			c.expected += runner.Slots
+			if slices.Contains(runner.Preparing, r.id) {
+				c.fetching++
+			}
 		}
 	}
 	return c
@@ -71,7 +79,7 @@ func (r *Run) capacity() (c capacity) {
 
 // Runners is how many jobs to plan for at once.
 func (r *Run) Runners() int {
-	if r.terms.Checkout == "" {
+	if r.terms.Files == nil {
 		return r.runners
 	}
 	c := r.capacity()
@@ -87,6 +95,28 @@ func (r *Run) Refusals() string {
 	return strings.Join(refusals, " ")
 }
 
+// Lacking says which files that stayed here are missing on runners that have done jobs of the run, and what to do about it.
+func (r *Run) Lacking() string {
+	if len(r.lacked) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("A remote runner did not have %s, since ignored files do not travel. If the tests need one, name it in fleet.send, or put it in the runner's folder.", strings.Join(r.lacked, ", "))
+}
+
+// noteLacks is called when a runner has done a job.
+func (r *Run) noteLacks(id string) {
+	if r.terms.Files == nil || strings.Contains(id, localMark) {
+		return
+	}
+	for _, runner := range r.coordinator.queue.Runners() {
+		for _, name := range runner.Lacks[r.id] {
+			if runner.ID == id && !slices.Contains(r.lacked, name) {
+				r.lacked = append(r.lacked, name)
+			}
+		}
+	}
+}
+
 // checkRunners is called every tick of a dispatch. It counts ticks and not time, so that a pause of this process ends no run.
 func (r *Run) checkRunners() error {
 	c, slots := r.coordinator, r.capacity()
@@ -98,14 +128,19 @@ func (r *Run) checkRunners() error {
 		r.unserved = 0
 		return nil
 	}
+	if slots.fetching > 0 && r.runners == 0 {
+		r.fetchedFor += tick
+		if r.fetchedFor == time.Second && r.Waiting != nil {
+			r.Waiting("Sending the project to the runners")
+		}
+		return nil
+	}
 	r.unserved += tick
 	if r.unserved == time.Second && r.Waiting != nil {
 		r.Waiting(fmt.Sprintf("Waiting up to %s for a runner", c.options.Wait))
 	}
-	if r.unserved == time.Second && len(slots.refusals) > 0 && r.moved != nil {
-		if moved := r.moved(); moved != nil {
-			return fault.New(fault.Changed, "The project changed during the run, so the runners stopped: %v. Run it again.", moved)
-		}
+	if r.runners == 0 && len(slots.refusals) > 0 && r.files != nil && r.files.Changed() != nil {
+		return fault.New(fault.Changed, "No runner could get the project, because %v. Run it again.", r.files.Changed())
 	}
 	if r.unserved%stuckAfter == 0 && r.runners > 0 && c.queue.Connected() {
 		c.Log.Warn("replacing the local runners, which do not answer", zap.String("run", r.id))
@@ -119,9 +154,9 @@ func (r *Run) checkRunners() error {
 	case !c.IsOpen():
 		return fault.New(fault.RunnerLost, "The runners do not answer. See %s.", c.LogPath())
 	}
-	advice := "None is connected. Start probe-runner with this broker's address in --nats, the same " + fleet.TokenVariable + ", and a checkout with the same name in composer.json or fleet.name."
+	advice := "None is connected. Start probe-runner with this broker's address in --nats, the same " + fleet.TokenVariable + ", and an empty folder or a checkout with the same name in composer.json or fleet.name."
 	if refusals := r.Refusals(); refusals != "" {
-		advice = refusals + " Give it the same code and packages, and put any file that is not the project's in .gitignore."
+		advice = refusals
 	}
 	return fault.New(fault.NoFitRunner, "No fit runner was there for %s (--wait). %s", c.options.Wait, advice)
 }

@@ -87,6 +87,9 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 	if err == nil {
 		err = c.join(ctx, name)
 	}
+	if err == nil && c.IsOpen() {
+		err = c.queue.Advertise()
+	}
 	if err != nil {
 		c.Stop()
 		return nil, err

@@ -62,11 +62,15 @@ type Run struct {
 	published   int
 	queued      time.Duration
 	added       []queuedWork
-	moved       func() error
 	terms       fleet.Terms
+	// files is nil until others may join. lacked has the withheld ones that a runner did not have.
+	files  Files
+	lacked []string
 	// remote counts the slots on other machines that take its jobs, and unserved is how long it has had no slot at all.
 	remote   int
 	unserved time.Duration
+	// fetchedFor is how long it has waited for runners that were getting its files, which is no part of unserved.
+	fetchedFor time.Duration
 
 	// mu guards what Status reads. backlog counts the jobs that have not ended.
 	mu      sync.Mutex
@@ -208,6 +212,7 @@ func (r *Run) report(backlog int, change func()) {
 func (r *Run) handle(event jobs.Event, work queuedWork) ([]queuedWork, error) {
 	if event.Type == jobs.Done || event.Type == jobs.Lost {
 		r.report(r.backlog-1, func() { delete(r.running, event.Job) })
+		r.noteLacks(event.Runner)
 		if work.Ended != nil {
 			work.Ended()
 		}
@@ -232,7 +237,7 @@ func (r *Run) handle(event jobs.Event, work queuedWork) ([]queuedWork, error) {
 		instead, err := work.Lost()
 		return enqueue(instead, 0), err
 	case event.Err != nil && !strings.Contains(event.Runner, localMark):
-		return nil, fault.New(fault.ID(event.Err.ID), "On the runner %s: %s", event.Runner, event.Err.Message)
+		return nil, fault.New(fault.ID(event.Err.ID), "On the runner %s: %s", event.Runner, strings.TrimSpace(event.Err.Message+" "+r.Lacking()))
 	case event.Err != nil:
 		return nil, fault.New(fault.ID(event.Err.ID), "%s", event.Err.Message)
 	}

@@ -43,7 +43,7 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	if err == nil {
 		err = queue.Serve(ctx, jobs.Runner{
 			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], options.GoJobs, coordinator.callerOf, log)},
-			Admit: func(offer jobs.Offer, _ func() ([]byte, error)) error {
+			Admit: func(_ context.Context, offer jobs.Offer, _ jobs.Source) error {
 				var terms fleet.Terms
 				if json.Unmarshal(offer.Terms, &terms) != nil || terms.Coordinator == "" || !strings.HasSuffix(options.Local, terms.Coordinator) {
 					return jobs.ErrNotMine

@@ -2,7 +2,7 @@
 // coordinator, only their protocol, and it never opens the store.
 //
 // A local runner belongs to the coordinator that started it, and runs each job as that job's caller.
-// A remote one uses its own PHP and environment, and takes work only from a run whose code it has.
+// A remote one uses its own PHP and environment, and fetches each run's files into a workspace.
 package runner
 
 import (
@@ -32,6 +32,8 @@ type Options struct {
 
 	Name  string
 	Slots int
+	// Workspaces is the folder for those of a remote runner, or empty for the usual one.
+	Workspaces string
 	// ExitWhenDone ends a remote runner with its run, or after Wait without one.
 	ExitWhenDone bool
 	Wait         time.Duration
@@ -46,22 +48,27 @@ type GoJobs interface {
 	Close()
 }
 
-// handler takes a nil goJobs for a remote runner, which gets no such jobs.
+// handler does the jobs of a local runner.
 func handler(slot *executor.Slot, goJobs GoJobs, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
 	return func(ctx context.Context, job jobs.Job, sink jobs.Sink) error {
 		caller, err := callerOf(job.Run)
-		if err == nil && goJobs != nil && goJobs.Serves(job.Kind) {
+		if err == nil && goJobs.Serves(job.Kind) {
 			err = goJobs.Execute(ctx, job.Kind, job.Payload, caller, sink)
 		} else if err == nil {
 			err = slot.Execute(ctx, job.Hurry, job.Kind, job.Payload, caller, sink)
 		}
-		if err == nil || errors.Is(err, jobs.ErrReturned) {
-			return err
-		}
-		if ctx.Err() == nil {
-			log.Warn("job not done", zap.String("run", job.Run), zap.String("job", job.ID), zap.Error(err))
-		}
-		reason := fault.From(err)
-		return &jobs.Error{ID: string(reason.ID), Message: reason.Message}
+		return reasonFor(ctx, job, err, log)
 	}
+}
+
+// reasonFor turns the error of a job, which may be nil, into what its coordinator is told.
+func reasonFor(ctx context.Context, job jobs.Job, err error, log *zap.Logger) error {
+	if err == nil || errors.Is(err, jobs.ErrReturned) {
+		return err
+	}
+	if ctx.Err() == nil {
+		log.Warn("job not done", zap.String("run", job.Run), zap.String("job", job.ID), zap.Error(err))
+	}
+	reason := fault.From(err)
+	return &jobs.Error{ID: string(reason.ID), Message: reason.Message}
 }

@@ -27,8 +27,11 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 	performed := Perform(ctx, opened.Call, request, opened.Found, opened.Dispatcher, choice, opened.journal)
 	outcome := performed.Outcome
 	notices.AddAll(outcome.Notices)
-	if opened.refusals != nil && outcome.Interruption == nil && !outcome.Bailed {
-		notices.Add(opened.refusals())
+	if opened.shared != nil && outcome.Interruption == nil && !outcome.Bailed {
+		notices.Add(opened.shared.Refusals())
+	}
+	if outcome.Summary.Status != results.Passed {
+		notices.Add(opened.lacking())
 	}
 
 	search := opened.Search(choice)

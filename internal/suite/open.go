@@ -12,6 +12,7 @@ import (
 	"probe/internal/project/tree"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
+	"probe/internal/protocol/transfer"
 	"probe/internal/record"
 	"probe/internal/suite/catalog"
 	"probe/internal/suite/history"
@@ -68,8 +69,8 @@ type Opened struct {
 	// edits compares the workspace with the baseline when it is first called.
 	edits  func() *untested.Edits
 	parser *untested.Parser
-	// refusals says why runners of other machines took no work. It is nil if none can join.
-	refusals func() string
+	// shared is nil unless runners of other machines can join.
+	shared *coord.Run
 }
 
 // Sources is what the selection reads.
@@ -103,9 +104,12 @@ type finder struct {
 	boots    reuse.BootCache
 	baseline untested.Baseline
 	parser   untested.Parser
+	sharer   sharer
 }
 
-func newFinder(p project.Project) *finder { return &finder{reader: workspace.NewReader(p)} }
+func newFinder(p project.Project) *finder {
+	return &finder{reader: workspace.NewReader(p), sharer: sharer{sender: transfer.NewSender(p)}}
+}
 
 // runners is where one call's jobs go.
 type runners struct {
@@ -135,9 +139,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	}
 	defer on.dispatcher.End()
 	opened.Dispatcher = on.dispatcher
-	if on.shared != nil {
-		opened.refusals = on.shared.Refusals
-	}
+	opened.shared = on.shared
 
 	// An earlier run's report must not pass for this one's.
 	if err := request.writeJUnit(nil); err != nil {
@@ -172,7 +174,8 @@ func (f *finder) find(ctx context.Context, opened *Opened, ws *workspace.Workspa
 		return Found{}, err
 	}
 	if shared != nil {
-		if err := f.admit(shared, ws, opened.Store); err != nil {
+		ws, err = f.sharer.share(ctx, shared, ws, opened.Store)
+		if err != nil {
 			return Found{}, err
 		}
 	}
@@ -231,22 +234,11 @@ func (f *finder) loadRecords(ctx context.Context, opened *Opened, ws *workspace.
 	return reuse.Load(ctx, sources, discover)
 }
 
-// admit says what code a runner on another machine must have.
-func (f *finder) admit(shared *coord.Run, ws *workspace.Workspace, records record.Store) error {
-	outputs := []string{ws.Settings.Report}
-	// A store that cannot be read is reported by the call that needs it.
-	if cache, err := records.Get(); err == nil {
-		outputs = append(outputs, cache.Outputs...)
-	}
-	manifest := ws.Manifest(outputs)
-	return shared.Admit(manifest, func() error { return f.reader.Checkout().CompareCode(manifest) })
-}
-
 // failSetUp is the verdict when the project's code fails before any test file loads.
 func failSetUp(opened *Opened, problem results.Problem) (results.Result, error) {
 	request, report := opened.Request, results.Report{Problems: []results.Problem{problem}}
 	failure := report.Failures()[0]
 	failure.ID = "1"
-	result := results.Result{Status: results.Failed, Failures: []results.Failure{failure}, Value: Value{Selection: request.Query.Scope}}
+	result := results.Result{Status: results.Failed, Failures: []results.Failure{failure}, Value: Value{Selection: request.Query.Scope, Notice: opened.lacking()}}
 	return result, request.writeJUnit([]results.Report{report})
 }

@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"regexp"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -17,9 +19,11 @@ import (
 
 	"probe/internal/base/buildinfo"
 	"probe/internal/base/environ"
+	"probe/internal/base/fault"
 	"probe/internal/base/logging"
 	"probe/internal/project"
 	"probe/internal/project/config"
+	"probe/internal/project/place"
 	"probe/internal/runner"
 	"probe/jobs"
 )
@@ -45,7 +49,7 @@ func Main(args []string, goJobs runner.GoJobs) int {
 			if err != nil {
 				return err
 			}
-			options.Project, err = project.Find(dir, cwd, os.Environ())
+			options.Project, err = findFolder(dir, cwd, os.Environ())
 			if err != nil {
 				return err
 			}
@@ -57,10 +61,11 @@ func Main(args []string, goJobs runner.GoJobs) int {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&dir, "project", "", "the project's root `DIR` (default: the nearest folder with composer.json)")
+	flags.StringVar(&dir, "project", "", "the project's root `DIR`, or an empty folder (default: the nearest folder with composer.json)")
 	flags.IntVar(&options.Slots, "slots", min(runtime.GOMAXPROCS(0), config.MaxRunners), "run `N` PHP workers")
 	options.Network.Bind(flags)
 	flags.StringVar(&options.Name, "name", "", "go by this `NAME`, with a random ending (default: the host's)")
+	flags.StringVar(&options.Workspaces, "workspaces", "", "keep the coordinators' files in `DIR` (default: probe/workspaces in the user's cache)")
 	flags.BoolVar(&options.ExitWhenDone, "exit-when-done", false, "exit when the run ends")
 	flags.DurationVar(&options.Wait, "wait", defaultWait, "with --exit-when-done, also exit after this `DURATION` without a run")
 	flags.BoolVar(&health, "health", false, "exit with 0 if a runner of this project on this machine is connected")
@@ -86,6 +91,23 @@ func Main(args []string, goJobs runner.GoJobs) int {
 	return 0
 }
 
+// findFolder also takes a folder that holds no project, if it is named, or is the current one and has only a runner's settings.
+func findFolder(dir, cwd string, env environ.Env) (project.Project, error) {
+	if place.FindRoot(dir, cwd) != "" {
+		return project.Find(dir, cwd, env)
+	}
+	root := project.Absolute(dir, cwd)
+	entries, err := os.ReadDir(root)
+	isOther := func(entry os.DirEntry) bool {
+		return !strings.HasPrefix(entry.Name(), ".env") && entry.Name() != config.File
+	}
+	if err != nil || (dir == "" && slices.ContainsFunc(entries, isOther)) {
+		return project.Project{}, fault.New(fault.NoProject, "%s is neither a PHP project nor an empty folder. Give --project one or the other.", root)
+	}
+	found, err := place.At(root, env)
+	return project.Project(found), err
+}
+
 // serve checks the options, and takes jobs until the runner is told to stop.
 func serve(ctx context.Context, o runner.Options, env environ.Env, cwd string) (err error) {
 	o.Network, err = o.Network.Complete(env, cwd)
@@ -103,6 +125,9 @@ func serve(ctx context.Context, o runner.Options, env environ.Env, cwd string) (
 		return fmt.Errorf("--name is %q. Use up to 60 letters, digits, dots, - and _", o.Name)
 	case o.Wait <= 0:
 		return fmt.Errorf("--wait is %s. Give a duration such as 90s or 5m", o.Wait)
+	}
+	if o.Workspaces != "" {
+		o.Workspaces = project.Absolute(o.Workspaces, cwd)
 	}
 	return runner.RunRemote(ctx, o, env, cwd, logging.New(os.Stderr, "runner"))
 }

@@ -55,9 +55,11 @@ const (
 	Refused     ID = "refused"
 	Broker      ID = "broker"
 	NoFitRunner ID = "no_fit_runner"
-	// Unfit says how a runner's checkout differs from the coordinator's, and Changed that the latter moved on during the run.
+	// Unfit says why a runner or a shard cannot do the work, and Changed that the project moved on during the run.
 	Unfit   ID = "unfit"
 	Changed ID = "changed"
+	// Transfer means that the project cannot be sent to remote runners.
+	Transfer ID = "transfer"
 )
 
 // Errors of a CI matrix.

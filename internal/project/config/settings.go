@@ -55,6 +55,8 @@ type Config struct {
 	// FleetName is empty for the name in composer.json.
 	FleetName string
 	FleetWait time.Duration
+	// FleetSend has patterns for the ignored files that remote runners get all the same.
+	FleetSend []string
 	// Inert and IncidentalVariables add patterns to the built-in lists.
 	Inert, IncidentalVariables []string
 	// Commands has, under the first words of a command that tests start, patterns for the files that it reads.
@@ -184,6 +186,7 @@ func (c *Config) settings() []Setting {
 		{"pipelines", "", map[string]any{}, section(func(_ *Reader, node *yaml.Node) { c.Pipelines = node })},
 		{"verify.config_fingerprint", "PROBE_VERIFY_CONFIG_FINGERPRINT", true, toggle(&c.VerifyDeclaration)},
 		{"fleet.name", "PROBE_FLEET_NAME", "", text(&c.FleetName)},
+		{"fleet.send", "PROBE_FLEET_SEND", []any{}, patterns(&c.FleetSend)},
 		{"fleet.wait_ms", "PROBE_FLEET_WAIT_MS", 60000, millis(&c.FleetWait)},
 		{"daemon.warm", "PROBE_DAEMON_WARM", true, toggle(&c.Warm)},
 		{"daemon.idle_ms", "PROBE_DAEMON_IDLE_MS", 1800000, millis(&c.Idle)},

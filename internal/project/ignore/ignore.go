@@ -46,16 +46,17 @@ func (r *Rules) Add(dir string, lines ...string) {
 
 // Match reports whether a file, or a folder above it, is matched.
 func (r *Rules) Match(file string) bool {
-	return r.matchFolder(path.Dir(file)) || r.decide(file, false)
+	return r.MatchFolder(path.Dir(file)) || r.decide(file, false)
 }
 
-func (r *Rules) matchFolder(folder string) bool {
+// MatchFolder reports whether a folder, or one above it, is matched.
+func (r *Rules) MatchFolder(folder string) bool {
 	if folder == "." || folder == "/" {
 		return false
 	}
 	matched, known := r.folders[folder]
 	if !known {
-		matched = r.matchFolder(path.Dir(folder)) || r.decide(folder, true)
+		matched = r.MatchFolder(path.Dir(folder)) || r.decide(folder, true)
 		if r.folders == nil {
 			r.folders = map[string]bool{}
 		}

@@ -1,4 +1,4 @@
-// Package checkout proves that two folders, on any machines, hold the same project.
+// Package checkout proves that two folders, such as those of a matrix's jobs, hold the same project.
 //
 // A manifest has the files that git tracks, new ones beside the code, and the installed packages. It
 // leaves out what is a machine's own: `.env`, ignored files, and what a job writes elsewhere.
@@ -25,8 +25,8 @@ import (
 	"probe/internal/record/input"
 )
 
-// Manifest is the part of a tree.Manifest that another machine must share, in the form that plans store and
-// runners are sent. It holds only relative paths and short hashes.
+// Manifest is the part of a tree.Manifest that another machine must share, in the form that plans
+// store. It holds only relative paths and short hashes.
 type Manifest struct {
 	// Probe identifies the build, since jobs and the PHP side change with it.
 	Probe  string `json:"probe"`
@@ -52,14 +52,23 @@ func NewReader(p project.Project, scanner *tree.Scanner, phpSource func() tree.H
 	return &Reader{project: p, scanner: scanner, phpSource: phpSource}
 }
 
-func (r *Reader) build() string {
-	return buildinfo.Version() + " (" + input.Short(r.phpSource())[:8] + ")"
+// Build identifies this Probe, given the hash of its PHP side. Two machines work together only if theirs are equal.
+func Build(phpSource tree.Hash) string {
+	return buildinfo.Version() + " (" + input.Short(phpSource)[:8] + ")"
+}
+
+// CheckBuild returns an error unless the coordinator's Build is this one.
+func CheckBuild(coordinators string, phpSource tree.Hash) error {
+	if own := Build(phpSource); coordinators != own {
+		return fault.New(fault.Unfit, "its Probe is %s, and the coordinator's is %s", own, coordinators)
+	}
+	return nil
 }
 
 // Describe makes the manifest of a snapshot. configuration is the test framework's, and outputs are files that Probe writes.
 func (r *Reader) Describe(snapshot *tree.Snapshot, toolchain project.Toolchain, configuration string, outputs ...string) Manifest {
 	m := Manifest{
-		Probe: r.build(), Vendor: toolchain.Vendor, Skipped: toolchain.Generated(), Packages: r.packages(toolchain.Vendor), Files: map[string]string{},
+		Probe: Build(r.phpSource()), Vendor: toolchain.Vendor, Skipped: toolchain.Generated(), Packages: r.packages(toolchain.Vendor), Files: map[string]string{},
 	}
 	tracked, ignored := r.tracked(), ignore.Load(r.project.Root, snapshot)
 	code := codeFolders(maps.Keys(tracked))
@@ -134,13 +143,13 @@ func (r *Reader) packages(vendor string) map[string]string {
 // what differs. Tests leave files behind, so not every extra one counts.
 func (r *Reader) Compare(m Manifest) error { return r.compare(m, false) }
 
-// CompareCode is Compare for a folder in which tests are running, and may be writing. It looks only
+// CompareCode is Compare for a folder in which tests may have written. It looks only
 // at the packages and at the manifest's PHP files.
 func (r *Reader) CompareCode(m Manifest) error { return r.compare(m, true) }
 
 func (r *Reader) compare(m Manifest, codeOnly bool) error {
-	if own := r.build(); m.Probe != own {
-		return fault.New(fault.Unfit, "its Probe is %s, and the coordinator's is %s", own, m.Probe)
+	if err := CheckBuild(m.Probe, r.phpSource()); err != nil {
+		return err
 	}
 	snapshot, err := r.scanner.Scan(append(slices.Clone(m.Skipped), r.project.HomeInside()))
 	if err != nil {

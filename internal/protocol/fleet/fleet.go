@@ -21,6 +21,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/project/config"
 	"probe/internal/project/tree"
+	"probe/internal/protocol/transfer"
 	"probe/internal/record/input"
 )
 
@@ -165,18 +166,23 @@ func WithoutSecrets(env environ.Env) environ.Env {
 	})
 }
 
-// Name is what a project is called on a broker that others can reach. It is the same in every checkout.
-func Name(p project.Project, setting string) string {
+// PlainName is the setting, or else the name in composer.json. It may be empty.
+func PlainName(p project.Project, setting string) string {
 	var manifest struct{ Name string }
 	text, _ := bounded.Written.ReadFile(p.Path("composer.json"))
 	_ = json.Unmarshal(charset.ToUTF8(text), &manifest)
-	return input.Short(tree.Sum(cmp.Or(setting, manifest.Name)))
+	return cmp.Or(setting, manifest.Name)
+}
+
+// Name is what a project is called on a broker that others can reach. It is the same in every checkout.
+func Name(p project.Project, setting string) string {
+	return input.Short(tree.Sum(PlainName(p, setting)))
 }
 
 // Terms says which runners may take a run's jobs.
 type Terms struct {
 	// Coordinator is set if the run uses the runners that this coordinator started.
 	Coordinator string `json:"coordinator,omitempty"`
-	// Checkout is set if others may join. It is the hash of the run's details, which are a checkout.Manifest.
-	Checkout string `json:"checkout,omitempty"`
+	// Files is set if others may join, once they have those files.
+	Files *transfer.Summary `json:"files,omitempty"`
 }

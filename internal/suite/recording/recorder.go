@@ -60,6 +60,8 @@ type Recorder struct {
 	// began is later than any write that the run could have missed, and before is the project then.
 	began  time.Time
 	before baseline
+	// editedEarly names a file that was edited after remote runners were offered it, and before recording began.
+	editedEarly string
 
 	draft *record.Cache
 	// units has what each unit's first observation showed, and shared the facts of each fork server.
@@ -102,6 +104,10 @@ func Begin(ctx context.Context, ws *workspace.Workspace, records *reuse.Records,
 		records.Values.Value(key)
 	}
 	r.before = takeBaseline(ws, records.FreshValues(ctx, ws, records.Cache.Leftovers), records.Cache.Leftovers)
+	if ws.Settings.Remote {
+		// Remote runners have the files as the call found them, and may have fetched for a long time since.
+		r.began, r.editedEarly = ws.Began, ws.EditedSince()
+	}
 	return r
 }
 
@@ -151,7 +157,7 @@ func (r *Recorder) complete(recorded task.Recorded, observation *task.Observed, 
 	}
 
 	unit := observed{
-		unobserved: values.Unobserved(environment), moved: observation.Moved, changedDuringRun: observation.ChangedDuringRun,
+		unobserved: values.Unobserved(environment), moved: observation.Moved, changedDuringRun: cmp.Or(observation.ChangedDuringRun, r.editedEarly),
 		conditionalSkip: conditionalSkip(recorded.Report, files, observation),
 	}
 	if slices.ContainsFunc(keys, func(key input.Key) bool { return key.Kind == input.DotenvFile }) {
