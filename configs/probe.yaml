@@ -255,6 +255,23 @@ fleet:
   # A run ends with an error after this long without a fit runner, as --wait. PROBE_FLEET_WAIT_MS
   wait_ms: 60000
 
+# A team's store, through which CI's passes serve every checkout. See docs/team.md.
+store:
+  # Its NATS server, as in nats://HOST:4223. Empty means that there is none. PROBE_STORE
+  url: ""
+
+  # The public keys whose passes count, each as KEY or NAME=KEY. `probe store_key` makes one. PROBE_STORE_WRITERS
+  writers: []
+
+  # The project's name in the store. Empty means the name in composer.json. PROBE_STORE_NAME
+  name: ""
+
+  # A writer also shares the passes of a run that other machines' runners could join. PROBE_STORE_TRUST_RUNNERS
+  trust_runners: false
+
+  # A call waits for the store this long in all, and then goes on without it. PROBE_STORE_TIMEOUT_MS
+  timeout_ms: 2000
+
 daemon:
   # Between calls, compile recently used classes on every runner, and keep a process ready. PROBE_DAEMON_WARM
   warm: true

@@ -6,10 +6,10 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
-	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"probe/jobs/internal/embedded"
 )
 
 // maxMessageBytes is NATS's default. Jobs and results of any size travel in pieces.
@@ -37,34 +37,15 @@ type Broker struct {
 // StartBroker starts a broker and returns once it takes connections.
 func StartBroker(options BrokerOptions) (*Broker, error) {
 	secret, host := cmp.Or(options.Token, rand.Text()), cmp.Or(options.Host, "127.0.0.1")
-	s, err := server.NewServer(&server.Options{
+	s, err := embedded.Start(&server.Options{
 		Host: host, Port: cmp.Or(options.Port, server.RANDOM_PORT), Authorization: secret, TLSConfig: options.TLS,
-		JetStream: true, StoreDir: options.Dir, MaxPayload: maxMessageBytes,
-		NoSigs: true, NoLog: true,
+		StoreDir: options.Dir, MaxPayload: maxMessageBytes,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("start the broker: %w", err)
+		return nil, fmt.Errorf("the broker did not start: %w", err)
 	}
-	log := &fatalLog{}
-	s.SetLogger(log, false, false)
-	s.Start()
-	broker := &Broker{server: s, token: secret}
-	if reason := log.reason.Load(); reason != nil || !s.ReadyForConnections(5*time.Second) || !s.JetStreamEnabled() {
-		broker.Stop()
-		return nil, fmt.Errorf("the broker did not start: %s", *cmp.Or(reason, new("it could not listen, or store in "+options.Dir)))
-	}
-	return broker, nil
+	return &Broker{server: s, token: secret}, nil
 }
-
-// fatalLog keeps the reason for which the server gave up, and drops the rest.
-type fatalLog struct{ reason atomic.Pointer[string] }
-
-func (l *fatalLog) Fatalf(format string, v ...any) { l.reason.Store(new(fmt.Sprintf(format, v...))) }
-func (*fatalLog) Noticef(string, ...any)           {}
-func (*fatalLog) Warnf(string, ...any)             {}
-func (*fatalLog) Errorf(string, ...any)            {}
-func (*fatalLog) Debugf(string, ...any)            {}
-func (*fatalLog) Tracef(string, ...any)            {}
 
 // Address is where the broker listens.
 func (b *Broker) Address() string { return b.server.Addr().String() }
@@ -82,7 +63,4 @@ func (b *Broker) URL() string {
 func (b *Broker) Token() string { return b.token }
 
 // Stop returns once the broker is down. It is safe to call twice.
-func (b *Broker) Stop() {
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
-}
+func (b *Broker) Stop() { embedded.Stop(b.server) }

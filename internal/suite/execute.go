@@ -35,7 +35,7 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 	}
 
 	search := opened.Search(choice)
-	search.Records = remember(opened, choice, performed)
+	search.Records = remember(ctx, opened, choice, performed)
 	conclusion := Conclusion{
 		Request: request, Catalog: opened.Catalog, Standings: opened.Standings(), Choice: choice, Mode: outcome.Mode,
 		Spared: SparedBy(choice, opened.Catalog, opened.Standings(), ws.Began),
@@ -65,7 +65,7 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 }
 
 // remember stores what the run showed, and returns the records as they are then. A failure to store costs only a notice.
-func remember(opened *Opened, choice selection.Choice, performed Performed) *reuse.Records {
+func remember(ctx context.Context, opened *Opened, choice selection.Choice, performed Performed) *reuse.Records {
 	ws, outcome, filtered := opened.Workspace, performed.Outcome, opened.Request.Settings.Filters.Narrows()
 	learned, historyErr := opened.history.Learn(history.Run{
 		Summary: outcome.Summary, Snapshot: ws.Snapshot, Code: ws.Code, Writes: performed.Writes, NeedsOthers: outcome.NeedsOthers,
@@ -77,7 +77,7 @@ func remember(opened *Opened, choice selection.Choice, performed Performed) *reu
 	}
 	remarks, piecesErr := cost.StorePieces(ws.Project, outcome.Spent.Forks, forecast.Total())
 	opened.Notices.AddAll(remarks)
-	stored, recordsErr := putRecords(opened, performed)
+	stored, recordsErr := putRecords(ctx, opened, performed)
 	if stored != nil {
 		opened.Notices.AddAll(recording.WastedNotices(performed.Draft, stored))
 	}
@@ -99,7 +99,7 @@ func remember(opened *Opened, choice selection.Choice, performed Performed) *reu
 }
 
 // putRecords returns what is stored afterwards, or nil if it stored nothing.
-func putRecords(opened *Opened, performed Performed) (*record.Cache, error) {
+func putRecords(ctx context.Context, opened *Opened, performed Performed) (*record.Cache, error) {
 	ws, draft, known := opened.Workspace, performed.Draft, &record.Cache{}
 	if opened.Records != nil {
 		known = opened.Records.Cache
@@ -117,6 +117,7 @@ func putRecords(opened *Opened, performed Performed) (*record.Cache, error) {
 	if !hasNews {
 		return nil, nil
 	}
+	opened.Team.Expect(teamOutcome(ctx, opened, performed, known))
 	return opened.Store.Put(update)
 }
 

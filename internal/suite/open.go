@@ -22,6 +22,7 @@ import (
 	"probe/internal/suite/schedule"
 	"probe/internal/suite/selection"
 	"probe/internal/suite/staticgraph"
+	"probe/internal/suite/team"
 	"probe/internal/suite/untested"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
@@ -59,6 +60,8 @@ type Opened struct {
 	Dispatcher dispatch.Dispatcher
 	// Store is where the records are.
 	Store *record.Joined
+	// Team is the team's store, which is one of Store's sources.
+	Team *team.Session
 	// Notices are those of the call so far.
 	Notices *notice.List
 
@@ -69,6 +72,7 @@ type Opened struct {
 	// edits compares the workspace with the baseline when it is first called.
 	edits  func() *untested.Edits
 	parser *untested.Parser
+	boots  *reuse.BootCache
 	// shared is nil unless runners of other machines can join.
 	shared *coord.Run
 }
@@ -102,6 +106,7 @@ type finder struct {
 	graphs   staticgraph.Cache
 	records  tree.Cache[*record.Cache]
 	boots    reuse.BootCache
+	team     team.Memory
 	baseline untested.Baseline
 	parser   untested.Parser
 	sharer   sharer
@@ -128,7 +133,7 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	}
 	began, notices := time.Now(), &notice.List{}
 	opened := &Opened{
-		Call: call, Request: request, Notices: notices, baseline: &f.baseline, parser: &f.parser,
+		Call: call, Request: request, Notices: notices, baseline: &f.baseline, parser: &f.parser, boots: &f.boots,
 		history: history.NewStore(call.Project, call.Config, notices.Add),
 	}
 	opened.edits = sync.OnceValue(func() *untested.Edits { return f.baseline.Edits(call.Project, opened.Workspace.Snapshot) })
@@ -150,7 +155,12 @@ func (f *finder) open(ctx context.Context, call *tool.Call, request Request, beg
 	if err != nil {
 		return results.Result{}, err
 	}
-	opened.Store = OpenRecords(call, ws, &f.records, notices)
+	opened.Team, err = f.team.Open(ctx, call, ws.Snapshot, notices)
+	if err != nil {
+		return results.Result{}, err
+	}
+	defer opened.Team.Close()
+	opened.Store = OpenRecords(call, ws, &f.records, notices, opened.Team)
 	opened.Found, err = f.find(ctx, opened, ws, on.shared)
 	var broken *catalog.BrokenSetUp
 	switch {
@@ -202,6 +212,10 @@ func (f *finder) find(ctx context.Context, opened *Opened, ws *workspace.Workspa
 	if err != nil {
 		return Found{}, err
 	}
+	// A call that uses no records asks the store only for want of any times.
+	if found.Records != nil || len(past.Files) == 0 {
+		opened.Team.AddDurations(&past)
+	}
 	found.Forecast, found.Graph = past.Forecast(found.Workspace, found.Catalog), staticgraph.Of(found.Workspace, found.Catalog, &f.graphs)
 	return found, nil
 }
@@ -231,7 +245,7 @@ func (f *finder) loadRecords(ctx context.Context, opened *Opened, ws *workspace.
 		return nil, err
 	}
 	sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &f.boots, Dispatcher: opened.Dispatcher, WillRecord: !opened.Request.Input.DryRun}
-	return reuse.Load(ctx, sources, discover)
+	return loadWithTeam(ctx, opened, sources, discover)
 }
 
 // failSetUp is the verdict when the project's code fails before any test file loads.

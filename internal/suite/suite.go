@@ -107,5 +107,6 @@ func Choose(ctx context.Context, opened *Opened) (selection.Choice, error) {
 func (s *Service) Cool() {
 	s.finder.catalogs.Drop()
 	s.finder.boots.Drop()
+	s.finder.team.Forget()
 	s.coordinator.Cool()
 }

@@ -158,7 +158,7 @@ func (in *invocation) root() *cobra.Command {
 	in.addTools(root)
 	in.addDailyCommands(root)
 	in.addShorthandFlags(root)
-	root.AddCommand(in.serveCommand(), in.mcpCommand(), in.initCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
+	root.AddCommand(in.serveCommand(), in.mcpCommand(), in.initCommand(), in.storeKeyCommand(), &cobra.Command{Use: daemon.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
 		p, err := project.Find(in.project, "/", in.env)
 		if err != nil {
 			return err

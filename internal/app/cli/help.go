@@ -27,7 +27,7 @@ func helpGroups() []helpGroup {
 		{"Whether the tests would notice a bug", "mutate_check survey critic absorb report score_critic"},
 		{"Other checks", "static_check type_check architecture_check contract_check property_check probe_browser formal_check"},
 		{"Coding agents and pipelines", "init mcp pipeline open_run next_step report_step run_pipeline"},
-		{"CI and other machines", "plan merge serve"},
+		{"CI and other machines", "plan merge serve store_key"},
 		{"Set-up and upkeep", "doctor status stop cold prune benchmark completion version help"},
 	}
 }

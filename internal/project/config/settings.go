@@ -57,10 +57,23 @@ type Config struct {
 	FleetWait time.Duration
 	// FleetSend has patterns for the ignored files that remote runners get all the same.
 	FleetSend []string
+	Store     Store
 	// Inert and IncidentalVariables add patterns to the built-in lists.
 	Inert, IncidentalVariables []string
 	// Commands has, under the first words of a command that tests start, patterns for the files that it reads.
 	Commands map[string][]string
+}
+
+// StoreVariable names a team's store. Each other variable about it starts with this name, and tests get none of them.
+const StoreVariable = "PROBE_STORE"
+
+// Store is the settings of a team's store.
+type Store struct {
+	// URL is empty if there is none. Name is empty for the name in composer.json.
+	URL, Name    string
+	Writers      []string
+	TrustRunners bool
+	Timeout      time.Duration
 }
 
 // Snippets is the settings of probe.
@@ -188,6 +201,11 @@ func (c *Config) settings() []Setting {
 		{"fleet.name", "PROBE_FLEET_NAME", "", text(&c.FleetName)},
 		{"fleet.send", "PROBE_FLEET_SEND", []any{}, patterns(&c.FleetSend)},
 		{"fleet.wait_ms", "PROBE_FLEET_WAIT_MS", 60000, millis(&c.FleetWait)},
+		{"store.url", StoreVariable, "", text(&c.Store.URL)},
+		{"store.writers", "PROBE_STORE_WRITERS", []any{}, patterns(&c.Store.Writers)},
+		{"store.name", "PROBE_STORE_NAME", "", text(&c.Store.Name)},
+		{"store.trust_runners", "PROBE_STORE_TRUST_RUNNERS", false, toggle(&c.Store.TrustRunners)},
+		{"store.timeout_ms", "PROBE_STORE_TIMEOUT_MS", 2000, millis(&c.Store.Timeout)},
 		{"daemon.warm", "PROBE_DAEMON_WARM", true, toggle(&c.Warm)},
 		{"daemon.idle_ms", "PROBE_DAEMON_IDLE_MS", 1800000, millis(&c.Idle)},
 	}, c.Checks.settings()...)

@@ -21,13 +21,13 @@ import (
 func (n Network) Host(p project.Project, dir string) (*jobs.Broker, Network, error) {
 	options := jobs.BrokerOptions{Dir: dir}
 	if n.Listen != "" {
-		options.Host, options.Port, _ = splitAddress(n.Listen)
+		options.Host, options.Port, _ = SplitAddress(n.Listen)
 		options.Token = n.token
 	}
 	var err error
 	if n.Listen != "" && n.Cert != "" {
 		options.TLS, err = n.ownCertificate()
-	} else if n.Listen != "" && !isLoopback(options.Host) {
+	} else if n.Listen != "" && !IsLoopback(options.Host) {
 		options.TLS, err = n.tokenCertificate()
 	}
 	if err != nil {
@@ -52,7 +52,7 @@ func (n Network) Host(p project.Project, dir string) (*jobs.Broker, Network, err
 // tokenFile is where a coordinator that listens on loopback without a token leaves its random one, for
 // the same user's runners. It is empty for a broker elsewhere.
 func (n Network) tokenFile(p project.Project) string {
-	if servers := n.servers(); len(servers) == 1 && servers[0].User == nil && isLoopback(servers[0].Hostname()) && p.CheckRuntimeDir() == nil {
+	if servers := n.servers(); len(servers) == 1 && servers[0].User == nil && IsLoopback(servers[0].Hostname()) && p.CheckRuntimeDir() == nil {
 		return filepath.Join(filepath.Dir(p.RuntimeDir()), "token-"+servers[0].Port())
 	}
 	return ""

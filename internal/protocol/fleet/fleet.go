@@ -97,7 +97,7 @@ func (n *Network) files() map[string]*string {
 }
 
 func (n Network) checkListen() error {
-	host, _, err := splitAddress(n.Listen)
+	host, _, err := SplitAddress(n.Listen)
 	switch {
 	case err != nil:
 		return fault.New(fault.Usage, "--listen is %q. Give a host and a port, as in 0.0.0.0:4222.", n.Listen)
@@ -105,9 +105,9 @@ func (n Network) checkListen() error {
 		return fault.New(fault.Usage, "--creds is for a broker that --nats joins. With --listen, set %s.", TokenVariable)
 	case n.Authority != "":
 		return fault.New(fault.Usage, "--tls-ca is for the side that joins a broker. With --listen, give --tls-cert and --tls-key; runners prove themselves by the token.")
-	case n.token == "" && !isLoopback(host):
+	case n.token == "" && !IsLoopback(host):
 		return fault.New(fault.NoToken, "Listening on %s lets other machines run code here and on the runners. Set %s to a long random secret, on both sides.", n.Listen, TokenVariable)
-	case len(n.token) < minTokenLength && n.Cert == "" && !isLoopback(host):
+	case len(n.token) < minTokenLength && n.Cert == "" && !IsLoopback(host):
 		return fault.New(fault.NoToken, "The key that encrypts the traffic on %s comes from %s, which needs at least %d characters. Use the output of `openssl rand -hex 32`.", n.Listen, TokenVariable, minTokenLength)
 	}
 	return nil
@@ -147,7 +147,8 @@ func (n Network) Shown() string {
 	return cmp.Or(strings.Join(shown, ","), n.Listen)
 }
 
-func splitAddress(address string) (host string, port int, err error) {
+// SplitAddress reads HOST:PORT. No host means every interface.
+func SplitAddress(address string) (host string, port int, err error) {
 	host, number, err := net.SplitHostPort(address)
 	if err != nil {
 		return "", 0, err
@@ -156,13 +157,14 @@ func splitAddress(address string) (host string, port int, err error) {
 	return cmp.Or(host, "0.0.0.0"), int(parsed), err
 }
 
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+// IsLoopback reports whether only this machine can reach the host.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 // WithoutSecrets returns the environment that tests get.
 func WithoutSecrets(env environ.Env) environ.Env {
 	return env.Keep(func(name string) bool {
 		isKey := name == TokenVariable || name == config.AdvisorKeyVariable || name == input.KeyVariable
-		return !isKey && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_")
+		return !isKey && !strings.HasPrefix(name, NATSVariable) && !strings.HasPrefix(name, "PROBE_TLS_") && !strings.HasPrefix(name, config.StoreVariable)
 	})
 }
 

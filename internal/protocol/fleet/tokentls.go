@@ -66,7 +66,7 @@ func (n Network) verifyBySystem(state tls.ConnectionState) error {
 // sendsTokenAway reports whether the token would leave this machine. A URL's own user or token is sent in its place.
 func (n Network) sendsTokenAway() bool {
 	for _, server := range n.servers() {
-		if server.User == nil && !isLoopback(server.Hostname()) {
+		if server.User == nil && !IsLoopback(server.Hostname()) {
 			return true
 		}
 	}

@@ -17,7 +17,7 @@ func (v *Values) ReadAhead(facts iter.Seq2[Key, string]) (stop func()) {
 	isFirst, hasPackages := !disk.hasReadAhead.Swap(true), false
 	for key, value := range facts {
 		switch {
-		case key.Kind == Variable && value != Unread && sources.sharedKey() == "":
+		case key.Kind == Variable && value != Unread && sources.SharedKey() == "":
 			variables = append(variables, key)
 		case !isFirst:
 		case key.IsContent():

@@ -77,8 +77,8 @@ func (s Sources) findSecrets() secrets {
 	return s.secretsWith(append(s.rootFiles(".env", ".env.testing"), s.otherDotenvFiles()...))
 }
 
-// sharedKey is the key that the user gave, if it is long enough.
-func (s Sources) sharedKey() string {
+// SharedKey is the key that the user gave, if it is long enough.
+func (s Sources) SharedKey() string {
 	if given := s.Env.Get(KeyVariable); len(given) >= minCacheKey {
 		return given
 	}
@@ -86,7 +86,7 @@ func (s Sources) sharedKey() string {
 }
 
 func (s Sources) secretsWith(dotenvFiles []string) secrets {
-	if given := s.sharedKey(); given != "" {
+	if given := s.SharedKey(); given != "" {
 		return secrets{key: given, isShared: true}
 	}
 	found := secrets{inEnvironment: s.unpublished(Guessable(s.Env))}

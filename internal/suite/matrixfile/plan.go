@@ -35,6 +35,8 @@ type Plan struct {
 	Unparsed []results.Problem `json:"unparsed,omitempty"`
 	// Outputs are reports that Probe has written into the project.
 	Outputs []string `json:"outputs,omitempty"`
+	// StoreTime is the time of the team's store when the plan was made, in Unix milliseconds. A later red revokes the shards' passes.
+	StoreTime int64 `json:"store_time,omitempty"`
 
 	// Runner is the script of PHPUnit or Pest, and Boot the files that load before any test file.
 	Runner string   `json:"runner"`

@@ -31,6 +31,8 @@ type Attempt struct {
 	Reports     []results.Report `json:"reports"`
 	// Draft has a record of each file that was recorded green, or was red or flaky.
 	Draft record.Cache `json:"draft"`
+	// Revealing names, for each file whose record spells out a variable's value, that variable. A team's store gets no such record.
+	Revealing map[string]string `json:"revealing,omitempty"`
 }
 
 // ReadShard reads a shard of this plan at path, which the user calls name.

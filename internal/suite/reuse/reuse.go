@@ -32,6 +32,11 @@ type Sources struct {
 // Discovery gives the catalog. It also does the work alongside, at the same time where it can.
 type Discovery func(alongside []dispatch.Work) (*catalog.Catalog, error)
 
+// Discovered is the Discovery of a catalog that is known already.
+func Discovered(cat *catalog.Catalog, dispatcher dispatch.Dispatcher) Discovery {
+	return func(alongside []dispatch.Work) (*catalog.Catalog, error) { return cat, dispatcher.Dispatch(alongside) }
+}
+
 // Load finds where each of the discovered test files stands. ctx ends the commands that reading an input may run.
 func Load(ctx context.Context, src Sources, discover Discovery) (*Records, error) {
 	ws, cache := src.Workspace, src.Cache

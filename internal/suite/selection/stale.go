@@ -13,14 +13,14 @@ func findStale(records *reuse.Records, editedSources func() []string) map[string
 	stale := map[string][]string{}
 	for test, standing := range records.Standings {
 		if !standing.Reusable() {
-			stale[test] = whyStale(records, test, editedSources)
+			stale[test] = WhyStale(records, test, editedSources)
 		}
 	}
 	return stale
 }
 
-// whyStale lists the reasons, each of which completes "because …". The vague ones come last.
-func whyStale(records *reuse.Records, test string, editedSources func() []string) []string {
+// WhyStale lists the reasons, each of which completes "because …". The vague ones come last.
+func WhyStale(records *reuse.Records, test string, editedSources func() []string) []string {
 	changes := records.Validator.Changes(test)
 	// The packages salt these, so they only seem to have changed with them.
 	if slices.ContainsFunc(changes, func(change input.Change) bool { return change.Key.Kind == input.Packages }) {

@@ -48,6 +48,7 @@ func Examine(ctx context.Context, call *tool.Call) results.Result {
 	e.checkSail()
 	e.checkPHP(ctx)
 	e.checkProject()
+	e.checkStore(ctx)
 	e.require("state", call.Project.Home, call.Project.EnsureHome())
 	if call.Env.LookPath("git", call.Cwd) == "" {
 		e.advise("git", false, "git is not on PATH, so --base runs everything.")

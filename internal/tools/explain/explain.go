@@ -79,6 +79,7 @@ func (s Service) Run(ctx context.Context, call *tool.Call, in Input) (results.Re
 		var value Value
 		if opened.Catalog.Has(file) {
 			value, err = explainTest(ctx, opened.Sources(), file)
+			value.Reason = strings.TrimSpace(value.Reason + " " + opened.Team.Origin(file, opened.Records))
 		} else {
 			value, err = explainSource(opened.Sources(), file)
 		}

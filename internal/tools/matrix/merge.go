@@ -20,6 +20,7 @@ import (
 	"probe/internal/suite/matrixfile"
 	"probe/internal/suite/notice"
 	"probe/internal/suite/reuse"
+	"probe/internal/suite/team"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 	"probe/results"
@@ -58,7 +59,15 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 	var notices notice.List
 	notices.AddAll(m.notices)
 
-	state := newState(call, plan, &notices)
+	var memory team.Memory
+	defer memory.Forget()
+	session, err := memory.Open(ctx, call, nil, &notices)
+	if err != nil {
+		return results.Result{}, err
+	}
+	defer session.Close()
+	session.Expect(teamOutcome(plan, attempts, m))
+	state := newState(call, plan, session, &notices)
 	notices.AddError(state.learn(m, request, append(files, request.JUnitPath()), run.Interruption == nil))
 	if run.Interruption == nil && request.Input.ReportsCoverage() {
 		run.Coverage, run.Interruption = joinCoverage(ctx, call, request, state, m.summary)

@@ -158,7 +158,7 @@ func writePlan(ctx context.Context, opened *suite.Opened, in PlanInput) (PlanVal
 	ws, out := opened.Workspace, project.Absolute(in.Out, opened.Call.Cwd)
 	own := workspace.InProject(ws.Project, out)
 	plan := describe(opened, choice, stored.Outputs, own)
-	plan.Options.Coverage = in.Coverage
+	plan.Options.Coverage, plan.StoreTime = in.Coverage, opened.Team.Time()
 	plan.Unparsed, err = opened.Unparsed(opened.Search(choice), workspace.Job{})
 	if err != nil {
 		return PlanValue{}, err

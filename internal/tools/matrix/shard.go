@@ -13,7 +13,6 @@ import (
 	"probe/internal/protocol/task"
 	"probe/internal/record"
 	"probe/internal/suite"
-	"probe/internal/suite/catalog"
 	"probe/internal/suite/gate"
 	"probe/internal/suite/history"
 	"probe/internal/suite/matrixfile"
@@ -22,6 +21,7 @@ import (
 	"probe/internal/suite/reuse"
 	"probe/internal/suite/selection"
 	"probe/internal/suite/staticgraph"
+	"probe/internal/suite/team"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
 	"probe/results"
@@ -69,9 +69,7 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 	if request.UsesRecords() {
 		cache := &record.Cache{Outputs: slices.Concat(plan.Outputs, outputs)}
 		sources := reuse.Sources{Workspace: ws, Cache: cache, KeptBoots: &reuse.BootCache{}, Dispatcher: dispatcher, WillRecord: true}
-		found.Records, err = reuse.Load(ctx, sources, func(alongside []dispatch.Work) (*catalog.Catalog, error) {
-			return found.Catalog, dispatcher.Dispatch(alongside)
-		})
+		found.Records, err = reuse.Load(ctx, sources, reuse.Discovered(found.Catalog, dispatcher))
 		if err != nil {
 			return results.Result{}, err
 		}
@@ -81,6 +79,7 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 	choice := selection.Choice{Scope: selection.Scope(plan.Selection), Files: slices.DeleteFunc(found.Catalog.Paths(), func(file string) bool { return !own[file] })}
 	performed := suite.Perform(ctx, call, request, found, dispatcher, choice, nil)
 	attempt := attemptOf(performed, call.RunID, began, earlier)
+	attempt.Revealing = team.Revealing(ws, performed.Draft)
 	run := gate.Run{Summary: performed.Outcome.Summary, Interruption: performed.Outcome.Interruption}
 	if err := (matrixfile.Shard{Plan: plan.Sum, Number: in.Shard, Attempts: append(earlier, attempt)}).Write(out); err != nil {
 		run.Interruption = err

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"probe/internal/project"
@@ -13,6 +14,7 @@ import (
 	"probe/internal/suite/history"
 	"probe/internal/suite/matrixfile"
 	"probe/internal/suite/notice"
+	"probe/internal/suite/team"
 	"probe/internal/suite/untested"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
@@ -29,12 +31,27 @@ type state struct {
 	notices *notice.List
 }
 
-func newState(call *tool.Call, plan matrixfile.Plan, notices *notice.List) *state {
+func newState(call *tool.Call, plan matrixfile.Plan, session *team.Session, notices *notice.List) *state {
 	p := call.Project
 	return &state{
 		project: p, plan: plan, catalog: catalogOf(plan, ""), reader: workspace.NewReader(p),
-		records: suite.OpenRecords(call, nil, &tree.Cache[*record.Cache]{}, notices),
+		records: suite.OpenRecords(call, nil, &tree.Cache[*record.Cache]{}, notices, session),
 		history: history.NewStore(p, call.Config, notices.Add), notices: notices,
+	}
+}
+
+// teamOutcome is what the team's store needs to know of the shards' runs.
+func teamOutcome(plan matrixfile.Plan, attempts matrixfile.Attempts, m joined) team.Outcome {
+	revealing := map[string]string{}
+	for _, tries := range attempts {
+		for _, attempt := range tries {
+			maps.Copy(revealing, attempt.Revealing)
+		}
+	}
+	return team.Outcome{
+		Reports: m.summary.Reports, Planned: &plan.StoreTime,
+		HashOf:    func(file string) string { return plan.Checkout.Files[file] },
+		Revealing: func() map[string]string { return revealing },
 	}
 }
 

@@ -1,0 +1,38 @@
+package input
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"probe/internal/base/environ"
+	"probe/internal/project"
+)
+
+func TestAValueInANameIsFound(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	for file, text := range map[string]string{
+		".env":         "APP_URL=https://staging.corp.example\nDOOR_PIN=4711\nDB_PASSWORD=root\nPUBLIC_HOST=shop.example.test\n",
+		".env.example": "PUBLIC_HOST=shop.example.test\n",
+	} {
+		if err := os.WriteFile(filepath.Join(root, file), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	env := environ.Env{"GITHUB_TOKEN=ghs_a/long token", "GITHUB_WORKSPACE=/builds/team/shop", "DB_CONNECTION=sqlite"}
+	private := Sources{Project: project.Project{Root: root}, Env: env, IsDisposable: func(file string) bool { return file == ".env" }}.PrivateValues()
+	for key, want := range map[Key]string{
+		Request.Of("GET staging.corp.example /"):          "APP_URL",
+		Request.Of("GET localhost /door/4711"):            "DOOR_PIN",
+		Request.Of("GET localhost /ghs_a%2Flong%20token"): "GITHUB_TOKEN",
+		Request.Of("GET shop.example.test /"):             "",
+		Exists.Of("/builds/team/shop/x"):                  "",
+		Config.Of("database.connections.sqlite"):          "",
+		Config.Of("filesystems.disks.local.root"):         "",
+	} {
+		if got := RevealedBy(key, "", private); got != want {
+			t.Errorf("%s reveals %q, want %q", key, got, want)
+		}
+	}
+}
