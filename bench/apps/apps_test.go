@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -258,6 +259,24 @@ func TestReportFailsOnEachKindOfMiss(t *testing.T) {
 		var out strings.Builder
 		if err := report(&out, options{}, rows); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v\n%s", name, err, want, out.String())
+		}
+	}
+}
+
+func TestANewCheckoutMustBothReuseAndBeSooner(t *testing.T) {
+	calls := func(reused float64, sooner time.Duration) firstCalls {
+		return firstCalls{match: match{runner: []time.Duration{sooner}, probe: []time.Duration{1}}, reused: reused}
+	}
+	for name, test := range map[string]struct {
+		row  checkoutRow
+		want error
+	}{
+		"both":            {checkoutRow{worktree: calls(0.95, 10), clone: calls(1, 11)}, nil},
+		"a slow worktree": {checkoutRow{worktree: calls(1, 9), clone: calls(1, 11)}, harness.ErrMissed},
+		"a clone's share": {checkoutRow{worktree: calls(1, 10), clone: calls(0.94, 11)}, harness.ErrMissed},
+	} {
+		if err := reportCheckouts(io.Discard, []checkoutRow{test.row}); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Command apps measures Probe on real apps, each beside its own parallel runner, and prints one
-// table: verdicts, speed, and how much an edit selects. It fails when an app misses a target.
+// Command apps measures Probe on real apps, each beside its own parallel runner, and prints two tables:
+// verdicts, speed and how much an edit selects, and what a new checkout reuses. It fails when an app misses a target.
 //
 // All work is done in a copy, with no settings. An app may have red tests.
 package main
@@ -26,6 +26,7 @@ type options struct {
 	apps, php, probe string
 	rounds, sample   int
 	seed             uint64
+	onlyCheckouts    bool
 }
 
 func main() {
@@ -36,6 +37,7 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 2, "timed warm runs of each side; 0 measures all but the warm ratio")
 	flag.IntVar(&o.sample, "sample", 15, "how many controllers, and how many page views, to edit")
 	flag.Uint64Var(&o.seed, "seed", 1, "chooses the files to edit")
+	flag.BoolVar(&o.onlyCheckouts, "checkouts", false, "measure only the first call in a new worktree and in a fresh clone")
 	flag.Parse()
 
 	harness.Main("apps", func(ctx context.Context) error { return run(ctx, o, os.Stdout, os.Stderr) })
@@ -47,9 +49,25 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 		return err
 	}
 	var rows []row
+	var checkouts []checkoutRow
+	measure := func(folder string) error {
+		if !o.onlyCheckouts {
+			r, err := measureApp(ctx, o, folder, progress)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, r)
+			_, _ = io.WriteString(progress, table([][]string{headings(), r.cells()})+r.notes())
+		}
+		r, err := measureCheckouts(ctx, o, folder, progress)
+		if err == nil {
+			checkouts = append(checkouts, r)
+		}
+		return err
+	}
 	var broken []error
 	for _, folder := range folders {
-		r, err := measureApp(ctx, o, folder, progress)
+		err := measure(folder)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -57,15 +75,15 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 		if err != nil {
 			broken = append(broken, fmt.Errorf("%s: %w", folder, err))
 			_, _ = fmt.Fprintf(progress, "%s cannot be measured: %v\n", folder, err)
-			continue
 		}
-		rows = append(rows, r)
-		_, _ = io.WriteString(progress, table([][]string{headings(), r.cells()})+r.notes())
 	}
-	if len(rows) == 0 {
-		return errors.Join(broken...)
+	var verdict error
+	if len(rows) > 0 {
+		verdict = report(out, o, rows)
 	}
-	verdict := report(out, o, rows)
+	if len(checkouts) > 0 {
+		verdict = cmp.Or(verdict, reportCheckouts(out, checkouts))
+	}
 	return cmp.Or(errors.Join(broken...), verdict)
 }
 

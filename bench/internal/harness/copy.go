@@ -23,6 +23,8 @@ func CopyApp(ctx context.Context, original, private string) error {
 	if _, err := Run(ctx, original, Environ(), "cp", "-RPp", ".", private); err != nil {
 		return err
 	}
+	// A repository's folder has what its worktrees share. In a linked worktree .git is a file, and this does nothing.
+	_ = os.RemoveAll(filepath.Join(private, ".git", "probe"))
 	return Detach(original, private)
 }
 
