@@ -24,7 +24,7 @@ func (p Project) checkHome() error {
 	switch rel, err := filepath.Rel(p.Home, p.Root); {
 	case err == nil && filepath.IsLocal(rel):
 		held = "the project"
-	case p.Home == place.WithoutLinks(p.Path(place.DefaultHome)):
+	case p.hasDefaultHome():
 	case !p.homeIsMarked():
 		held = firstFile(p.Home, func(name string) bool { return !restorable.MatchString(name) })
 		// Another call may have marked the folder and begun to fill it meanwhile.
@@ -38,6 +38,10 @@ func (p Project) checkHome() error {
 		return fault.New(fault.Config, "PROBE_HOME is %s, which holds %s. Name a folder that is Probe's alone.", p.Home, held)
 	}
 	return nil
+}
+
+func (p Project) hasDefaultHome() bool {
+	return p.Home == place.WithoutLinks(p.Path(place.DefaultHome))
 }
 
 func (p Project) homeIsMarked() bool {

@@ -28,7 +28,7 @@ type Shared struct {
 // Shared reports whether the project shares state. It does from when its repository first has a second worktree, unless the
 // settings say no, PROBE_HOME names the place for all state, or the repository is another user's. It creates nothing.
 func (p Project) Shared(settings config.Config) (Shared, bool) {
-	if !settings.Worktrees || p.Home != place.WithoutLinks(p.Path(place.DefaultHome)) {
+	if !settings.Worktrees || !p.hasDefaultHome() {
 		return Shared{}, false
 	}
 	repository, found := git.RepositoryOf(p.Root)
@@ -49,6 +49,15 @@ func (p Project) Shared(settings config.Config) (Shared, bool) {
 		}
 	}
 	return shared, true
+}
+
+// AnalysesDir holds what PHP has worked out from packages' scripts. That goes by their content alone, so it
+// serves all the user's checkouts, unless PROBE_HOME names the place for all state.
+func (p Project) AnalysesDir() string {
+	if p.hasDefaultHome() {
+		return filepath.Join(place.UserDir(), "analyses")
+	}
+	return filepath.Join(p.PreparedDir(), "analyses")
 }
 
 func isOwn(path string) bool {

@@ -30,6 +30,7 @@ type slotDetails struct {
 	Hooks    string      `json:"hooks"`
 	Scratch  string      `json:"scratch"`
 	Prepared string      `json:"prepared"`
+	Analyses string      `json:"analyses"`
 	// Build identifies the PHP side, whose judgements are stored with prepared state.
 	Build       tree.Hash `json:"build"`
 	Umask       int       `json:"umask"`

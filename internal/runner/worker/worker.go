@@ -60,8 +60,8 @@ type Request struct {
 	OpenFiles int
 	// OtherLimits is environ.Limits.Others, or empty to keep the worker's.
 	OtherLimits string
-	// Prepared is the folder of stored prepared state.
-	Prepared string
+	// Prepared is the folder of stored prepared state, and Analyses that of what was worked out from packages' scripts.
+	Prepared, Analyses string
 	// Vendor is the folder of the installed packages.
 	Vendor string
 	// Point is the key of a fork point. If a process is parked there, it forks the job. Any other parked process is ended.
@@ -201,7 +201,7 @@ func (w *Worker) Run(ctx context.Context, request Request) (Exit, error) {
 	w.uncached = false
 	exit, err := job.run(ctx, slotDetails{
 		Env: request.Spec.guardedEnv(), Umask: request.Umask, OpenFiles: request.OpenFiles, OtherLimits: request.OtherLimits,
-		Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared,
+		Build: w.build, Hooks: filepath.Join(w.dir, "hooks"), Scratch: w.Scratch(), Prepared: request.Prepared, Analyses: request.Analyses,
 	})
 	exit.FromPoint, exit.Forked, exit.Compiled = fromPoint, w.parent.forks, job.included.Compiled
 	if request.becomes != nil && err == nil && exit.Code == 0 {

@@ -48,7 +48,8 @@ func (l Launcher) Launch(ctx context.Context, p Process) (worker.Exit, error) {
 func (l Launcher) request(p Process) worker.Request {
 	l.readyAnalyses()
 	request := worker.Request{
-		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, OpenFiles: l.Caller.OpenFiles, OtherLimits: l.Caller.OtherLimits, Prepared: l.preparedDir(),
+		Spec: p.Spec, Job: p.Request, Umask: l.Caller.Umask, OpenFiles: l.Caller.OpenFiles, OtherLimits: l.Caller.OtherLimits,
+		Prepared: l.preparedDir(), Analyses: l.Project.AnalysesDir(),
 		Vendor: l.Project.Path(p.Vendor), Timeout: p.Timeout, Stopping: p.Stopping, Unchanging: p.Unchanging,
 		Handle: func(line []byte) bool {
 			e, ok := event.Decode(line)

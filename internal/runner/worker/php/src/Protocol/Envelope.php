@@ -44,7 +44,7 @@ final readonly class Envelope
                 'snippet' => new SnippetJob($job),
                 default => throw new UnexpectedValueException("there is no kind of job called {$job['task']}"),
             },
-            new Slot($slot['env'], $slot['umask'], $slot['open_files'], $slot['other_limits'], $slot['hooks'], $slot['scratch'], $slot['prepared'], $slot['build']),
+            new Slot($slot['env'], $slot['umask'], $slot['open_files'], $slot['other_limits'], $slot['hooks'], $slot['scratch'], $slot['prepared'], $slot['build'], $slot['analyses']),
             $fields['forget'] ?? [],
             $fields['uncached'],
             $fields['settled'],

@@ -10,7 +10,7 @@ final readonly class Slot
     /** The folder that holds the scratch folder, and what the slot keeps from job to job. */
     public string $folder;
 
-    /** How the path of each file begins that keeps what was worked out from a package's script. All slots and calls share those. */
+    /** How the path of each file begins that keeps what was worked out from a package's script. All slots, calls and checkouts share those. */
     public string $analyses;
 
     /**
@@ -21,6 +21,7 @@ final readonly class Slot
      * @param  string  $scratch  the job's own folder
      * @param  string  $prepared  the folder of the project's stored prepared state
      * @param  string  $build  identifies this PHP source
+     * @param  string  $analysesFolder  holds the files that begin with $analyses
      */
     public function __construct(
         public string $env,
@@ -31,14 +32,15 @@ final readonly class Slot
         public string $scratch,
         public string $prepared,
         public string $build,
+        private string $analysesFolder,
     ) {
         $this->folder = dirname($scratch);
-        $this->analyses = "$prepared/analyses/".substr($build, 0, 12).'-'.PHP_VERSION_ID;
+        $this->analyses = "$analysesFolder/".substr($build, 0, 12).'-'.PHP_VERSION_ID;
     }
 
     /** A copy that may be written to a file. The variables can hold secrets. */
     public function withoutVariables(): self
     {
-        return new self('', $this->umask, $this->openFiles, $this->otherLimits, $this->hooks, $this->scratch, $this->prepared, $this->build);
+        return new self('', $this->umask, $this->openFiles, $this->otherLimits, $this->hooks, $this->scratch, $this->prepared, $this->build, $this->analysesFolder);
     }
 }
