@@ -29,7 +29,7 @@ final class Census
     {
         $classes = [];
         $ownPrefixes = $this->ownPrefixes();
-        foreach (array_filter(Declarations::soFar(), fn (string $name): bool => ! isset($this->before[$name])) as $name) {
+        foreach (array_filter(Declarations::soFar(), fn (string $name): bool => ! isset($this->before[$name]) && ! Preloaded::wasLeftOut($name)) as $name) {
             $class = new ReflectionClass($name);
             $isShadowed = array_filter($ownPrefixes, static fn (string $prefix): bool => str_starts_with($name, $prefix)) !== [];
             if ($class->name === $name && ! $isShadowed && $this->isFromComposer($class)) {

@@ -12,12 +12,23 @@ final class Preloaded
     /** @var array<string, PackageClass> by name */
     private static array $classes = [];
 
+    /** @var array<string, PackageClass> those that the runner has listed, and that could not be declared */
+    private static array $leftOut = [];
+
     private static ?Restart $restart = null;
 
-    /** @param array<string, PackageClass> $classes */
-    public static function set(array $classes, Restart $restart): void
+    /**
+     * @param  array<string, PackageClass>  $classes
+     * @param  array<string, PackageClass>  $leftOut
+     */
+    public static function set(array $classes, array $leftOut, Restart $restart): void
     {
-        [self::$classes, self::$restart] = [$classes, $restart];
+        [self::$classes, self::$leftOut, self::$restart] = [$classes, $leftOut, $restart];
+    }
+
+    public static function wasLeftOut(string $class): bool
+    {
+        return isset(self::$leftOut[$class]);
     }
 
     public static function isStandby(): bool

@@ -59,7 +59,8 @@ final class Preloader
         restore_error_handler();
         spl_autoload_unregister($autoload);
         $this->answer();
-        Preloaded::set(array_intersect_key($this->job->classes, array_flip($names)), new Restart($this->slot->scratch));
+        $declared = array_intersect_key($this->job->classes, array_flip($names));
+        Preloaded::set($declared, array_diff_key($this->job->classes, $declared), new Restart($this->slot->scratch));
     }
 
     private function isFit(string $name): bool
