@@ -32,6 +32,7 @@ use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
+use Probe\Worker\Process\GreenExit;
 use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
@@ -226,6 +227,9 @@ final class FrameworkRun
         };
         if ($job->framework->coverage) {
             Measurement::install($hooks, $loader, $this->channel, $job, $this->slot, $major);
+        } elseif ($job instanceof TestsJob && ! $job->framework->debug && ($this->recorder !== null || $job->isPrompt)) {
+            // These forks are short, so PHP's own exit would be much of their time.
+            GreenExit::install($hooks, $job->framework->isPest);
         }
     }
 

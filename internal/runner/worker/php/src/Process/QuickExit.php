@@ -7,29 +7,52 @@ namespace Probe\Worker\Process;
 /**
  * Ends a fork without PHP's own clean-up, which frees each class and extension, and so has the kernel copy the pages that
  * the fork shared with its parent. All of the project's code still runs: its shutdown functions, destructors and streams.
+ * If any of that exits or dies, PHP ends in its own way, with its own exit code.
  */
 final class QuickExit
 {
+    /** Libraries put a shutdown function last by having another register it. This goes behind that many such steps. */
+    private const STEPS = 4;
+
+    private static bool $destructorsHaveRun = false;
+
+    /** @var list<self> objects that last until PHP calls the destructors */
+    private static array $witnesses = [];
+
+    private function __construct(private readonly bool $isLast) {}
+
+    /** PHP calls destructors in the order of the objects' ids, and one that is made meanwhile comes after all others. */
+    public function __destruct()
+    {
+        if ($this->isLast) {
+            self::$destructorsHaveRun = true;
+        } else {
+            self::$witnesses[] = new self(isLast: true);
+        }
+    }
+
     /** Call it from a shutdown function. It does nothing where PHP cannot end in this way. */
     public static function withCode(int $code): void
     {
-        if (! function_exists('pcntl_exec')) {
-            return;
+        if (function_exists('pcntl_exec')) {
+            self::defer($code, self::STEPS);
         }
-        // This puts it after the project's own shutdown functions.
-        register_shutdown_function(static function () use ($code): void {
-            // PHP flushes output buffers after the last destructor, the innermost first.
-            if (ob_get_level() === 0) {
-                ob_start(static fn (string $output, int $phase): string => self::flush($output, $phase, $code));
-            }
-        });
     }
 
-    private static function flush(string $output, int $phase, int $code): string
+    private static function defer(int $code, int $steps): void
     {
-        // With any frame beyond this one and its closure's, it is the project's code that ends the buffer.
-        $isLast = $phase & PHP_OUTPUT_HANDLER_FINAL && count(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 3)) === 2;
-        if (! $isLast || $output !== '') {
+        if ($steps > 0) {
+            register_shutdown_function(self::defer(...), $code, $steps - 1);
+        } elseif (ob_get_level() === 0) {
+            self::$witnesses[] = new self(isLast: false);
+            // PHP flushes output buffers after the last destructor, the innermost first.
+            ob_start(static fn (string $output): string => self::flush($output, $code));
+        }
+    }
+
+    private static function flush(string $output, int $code): string
+    {
+        if (! self::$destructorsHaveRun || $output !== '') {
             return $output;
         }
         // This deletes the files of tmpfile(), and flushes what a stream has kept back.
