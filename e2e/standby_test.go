@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,24 @@ func TestStandbyRunsTheEditAndGoesWithAPackagesClass(t *testing.T) {
 	})
 }
 
+func TestStandbyDecidesNoPassOfCodeThatCouldTell(t *testing.T) {
+	t.Parallel()
+	for name, code := range map[string]string{
+		"computed name": `$name = 'word'; new ('Acme\\'.$name);`,
+		"computed flag": `$load = (bool) ''; $this->assertTrue(class_exists(Acme\Word::class, $load));`,
+		"removed script": `file_put_contents($script = sys_get_temp_dir().'/'.uniqid().'.php', base64_decode('` +
+			base64.StdEncoding.EncodeToString([]byte(`<?php new acme\Word;`)) + `'));
+			try { require $script; } finally { unlink($script); }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newStandbyProject(t, "--tests=tests/GreeterTest.php")
+			p.edit("tests/GreeterTest.php", "$deprecations = 0;", code+" $deprecations = 0;")
+			p.call("failed", "standby hello one")
+		})
+	}
+}
+
 func TestStandbyDecidesNoFailure(t *testing.T) {
 	t.Parallel()
 	inBothModes(t, func(p *standbyProject) {
@@ -128,4 +147,20 @@ func TestStandbyLearnsWhichClassesTheMigrationsRun(t *testing.T) {
 	editAndCall("app/Idle.php", "one", "two", "passed").want("value.profile.prepared.database.built", "=", "1")
 	editAndCall("app/Idle.php", "two", "three", "passed").want("value.profile.prepared.database.used", "=", "1")
 	editAndCall("app/EnglishWords.php", "Hello", "Hi", "failed")
+}
+
+func TestForkServerHidesNoMisspeltName(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "trace")
+	p.unpack("standby")
+	p.composer("dump-autoload")
+	// Three files get a fork server, and that of the second call has the class which they used.
+	p.write("tests/GreeterTest.php", `<?php class GreeterTest extends PHPUnit\Framework\TestCase { function test_it() { $this->assertIsString(App\Greeter::greet()); } }`)
+	for _, name := range []string{"SecondTest", "ThirdTest"} {
+		p.write("tests/"+name+".php", strings.Replace(p.read("tests/GreeterTest.php"), "GreeterTest", name, 1))
+	}
+	p.probe("passed", "run_affected", "--runners=1")
+	p.edit("app/Greeter.php", "namespace App;", `namespace App; use Acme\{word};`)
+	p.edit("app/Greeter.php", `\Acme\Word::`, "word::")
+	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
 }

@@ -30,7 +30,7 @@ type FrameworkConfig struct {
 func (p Project) FrameworkConfig(given string) (FrameworkConfig, error) {
 	candidates := []string{given}
 	if info, err := os.Stat(p.Path(given)); err == nil && info.IsDir() {
-		candidates = []string{path.Join(given, "phpunit.xml"), path.Join(given, "phpunit.dist.xml"), path.Join(given, "phpunit.xml.dist")}
+		candidates = frameworkConfigsIn(given)
 	}
 	for _, candidate := range candidates {
 		content, err := bounded.Written.ReadFile(p.Path(candidate))
@@ -50,6 +50,21 @@ func (p Project) FrameworkConfig(given string) (FrameworkConfig, error) {
 	}
 	return FrameworkConfig{}, fault.New(fault.FrameworkConfig,
 		"%s is missing, and it says where the tests are. Create it (`phpunit --generate-configuration` or `pest --init`), or name one with --configuration.", candidates[0])
+}
+
+// IsUsualFrameworkConfig reports whether PHPUnit would choose that file by itself. The path is relative to the root.
+func (p Project) IsUsualFrameworkConfig(file string) bool {
+	for _, candidate := range frameworkConfigsIn(".") {
+		if _, err := os.Stat(p.Path(candidate)); err == nil {
+			return candidate == file
+		}
+	}
+	return false
+}
+
+// frameworkConfigsIn lists the files that PHPUnit looks for in a folder, in its order.
+func frameworkConfigsIn(folder string) []string {
+	return []string{path.Join(folder, "phpunit.xml"), path.Join(folder, "phpunit.dist.xml"), path.Join(folder, "phpunit.xml.dist")}
 }
 
 var laterVersion = regexp.MustCompile(`^(<\?xml\s+version=.1\.)\d+`)

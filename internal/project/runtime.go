@@ -20,6 +20,9 @@ func (p Project) CacheFile(name string) string { return filepath.Join(p.Home, "c
 // WarmFile names a file in the part of the cache that only saves the next call's start some work.
 func (p Project) WarmFile(name string) string { return p.CacheFile("warm/" + name) }
 
+// SharedImages matches the names of the images in PreparedDir that serve every runner.
+const SharedImages = "database-v*"
+
 // PreparedDir holds the database images, for all runners and daemons.
 func (p Project) PreparedDir() string { return filepath.Join(p.Home, "prepared") }
 

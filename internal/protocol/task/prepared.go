@@ -13,6 +13,8 @@ type Piece struct {
 	Built int `json:"built"`
 	// Refused has each distinct reason for which it gave way, one to a line.
 	Refused string `json:"refused,omitempty"`
+	// Skipped says why a fork did not try it, which is nothing to mend.
+	Skipped string `json:"skipped,omitempty"`
 	// GivenWayMS is the time of the config or routes files that ran for those reasons.
 	GivenWayMS float64 `json:"given_way_ms,omitempty"`
 }

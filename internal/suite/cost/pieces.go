@@ -41,12 +41,13 @@ func LastPieces(p project.Project) (map[string]LastPiece, error) { return pieces
 // StorePieces keeps how the pieces fared in a run's forks, and returns a notice for each whose giving way is dear.
 // suite is the time that all tests are expected to take.
 func StorePieces(p project.Project, forks task.Cost, suite time.Duration) (notices []string, err error) {
-	if len(forks.Pieces) == 0 {
-		return nil, nil
-	}
 	pieces := map[string]LastPiece{}
 	for _, name := range slices.Sorted(maps.Keys(forks.Pieces)) {
 		last := LastPiece{Piece: forks.Pieces[name]}
+		// A piece that was only skipped says nothing of how it would fare.
+		if last.Piece == (task.Piece{Skipped: last.Skipped}) {
+			continue
+		}
 		if last.Refused != "" {
 			work, spent := "Running "+name+" files", history.Duration(last.GivenWayMS)
 			if name == config.PreparedDatabase {
@@ -58,6 +59,9 @@ func StorePieces(p project.Project, forks task.Cost, suite time.Duration) (notic
 			}
 		}
 		pieces[name] = last
+	}
+	if len(pieces) == 0 {
+		return nil, nil
 	}
 	return notices, piecesDocument(p).Update(func(stored *map[string]LastPiece) {
 		if *stored == nil {

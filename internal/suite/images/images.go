@@ -19,6 +19,7 @@ import (
 
 	"probe/internal/base/atomicfile"
 	"probe/internal/base/bounded"
+	"probe/internal/project"
 	"probe/internal/project/tree"
 	"probe/internal/runner/worker"
 	"probe/internal/suite/workspace"
@@ -123,7 +124,7 @@ func (c *Carrier) path() string { return c.ws.Project.WarmFile("images") }
 func (c *Carrier) names() (names []string) {
 	files, _ := os.ReadDir(c.ws.Project.PreparedDir())
 	for _, file := range files {
-		if shared, _ := filepath.Match("database-v*", file.Name()); shared {
+		if shared, _ := filepath.Match(project.SharedImages, file.Name()); shared {
 			names = append(names, file.Name())
 		}
 	}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"time"
 
 	"probe/internal/protocol/task"
@@ -25,6 +26,9 @@ func (s *Spent) add(fork task.Cost) {
 	}
 	for name, piece := range fork.Pieces {
 		old := sum.Pieces[name]
-		sum.Pieces[name] = task.Piece{Used: old.Used + piece.Used, Built: old.Built + piece.Built, Refused: old.RefusedWith(piece), GivenWayMS: old.GivenWayMS + piece.GivenWayMS}
+		sum.Pieces[name] = task.Piece{
+			Used: old.Used + piece.Used, Built: old.Built + piece.Built, Refused: old.RefusedWith(piece),
+			Skipped: cmp.Or(old.Skipped, piece.Skipped), GivenWayMS: old.GivenWayMS + piece.GivenWayMS,
+		}
 	}
 }

@@ -27,6 +27,8 @@ func (p page) profile(profile *cost.Profile) {
 			prepared = append(prepared, fmt.Sprintf("%-10s used %d times; gave way: %s", name, piece.Used, strings.Join(piece.Reasons(), "; ")))
 		} else if piece.Used+piece.Built > 0 {
 			prepared = append(prepared, fmt.Sprintf("%-10s used %d times, built %d times", name, piece.Used, piece.Built))
+		} else if piece.Skipped != "" {
+			prepared = append(prepared, fmt.Sprintf("%-10s not used: %s", name, piece.Skipped))
 		}
 	}
 	p.List("Prepared state", prepared, 0)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"probe/internal/base/atomicfile"
+	"probe/internal/project"
 	"probe/internal/project/store"
 	"probe/internal/project/tree"
 	"probe/internal/runner/executor/event"
@@ -33,7 +34,7 @@ func (h *Host) KeepImages(t *Transcript) {
 			continue
 		}
 		_ = atomicfile.Write(filepath.Join(h.preparedDir(), name), content, atomicfile.Options{Draft: "draft-" + h.token, Mode: 0o600})
-		store.KeepNewest(h.preparedDir(), "database-v*", maxImages)
+		store.KeepNewest(h.preparedDir(), project.SharedImages, maxImages)
 		store.KeepNewest(h.preparedDir(), "database-slot-"+h.token+"-*", maxSlotImages)
 	}
 }

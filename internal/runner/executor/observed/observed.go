@@ -15,6 +15,7 @@ import (
 	"probe/internal/record/input"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/spelling"
 )
 
 // Reader makes one slot's observations. It keeps what it has learned of each file while that is unchanged.
@@ -42,8 +43,8 @@ type Observation struct {
 	Doubted bool
 	// Scripts are those that the process loaded, by their paths on this machine.
 	Scripts []string
-	// ClassNames has, for each of the project's own sources that it used, the qualified names in that.
-	ClassNames [][]string
+	// ClassNames has, for each of the project's own sources that it used, the names in that.
+	ClassNames []spelling.Names
 	// SeesLines means that code of the project's in it may learn the line on which other code stands.
 	SeesLines bool
 }

@@ -2,7 +2,6 @@ package observed
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,23 +9,22 @@ import (
 	"probe/internal/record/input"
 	"probe/internal/record/outline"
 	"probe/internal/runner/executor/event"
+	"probe/internal/runner/executor/spelling"
 )
-
-var qualifiedName = regexp.MustCompile(`\w+(\\\w+)+`)
 
 // source is what the text of a script or view shows, while the file has that value.
 type source struct {
 	value string
 	input.Unseen
-	// classNames has the qualified names in it, if it is the project's own.
-	classNames []string
+	// classNames has the names in it, if it is the project's own.
+	classNames spelling.Names
 	// seesLines means that it is the project's own, and may learn the line on which other code stands.
 	seesLines bool
 }
 
 // addSources adds what the text of the process's code shows that it may read unseen, such as $_ENV, and
 // returns the project's own sources with the class names in them. followed is false if the code takes PHP's file handling from the recorder.
-func (b builder) addSources() (own map[string]source, classNames [][]string, followed bool) {
+func (b builder) addSources() (own map[string]source, classNames []spelling.Names, followed bool) {
 	paths, own := slices.Clone(b.raw.Included), map[string]source{}
 	for path, use := range b.raw.Paths {
 		if strings.HasSuffix(path, ".blade.php") && use.Complete() && use.Direct() == event.Read {
@@ -37,16 +35,17 @@ func (b builder) addSources() (own map[string]source, classNames [][]string, fol
 	for _, path := range paths {
 		source, found := b.sourceAt(path, &buffer)
 		if !found {
+			// It may have named any class before it was removed.
+			if !b.places.inPackage(path) && tree.Stat(path) == (tree.Signature{}) {
+				classNames = append(classNames, spelling.Unknown())
+			}
 			continue
 		}
 		if source.ReplacesFiles {
 			return nil, nil, false
 		}
 		if !b.places.inPackage(path) {
-			own[path] = source
-		}
-		if len(source.classNames) > 0 {
-			classNames = append(classNames, source.classNames)
+			own[path], classNames = source, append(classNames, source.classNames)
 		}
 		if use := b.raw.Paths[path]; len(source.Keys) > 0 && use.Complete() && use.Direct() < event.Included {
 			b.observation.AddExtraKeys(input.File.Of(b.places.Name(path)), source.Keys...)
@@ -73,7 +72,7 @@ func (b builder) sourceAt(path string, buffer *bytes.Buffer) (source, bool) {
 	own := !b.places.inPackage(path)
 	examined := source{value: value, Unseen: input.Examine(name, buffer.Bytes(), own)}
 	if own {
-		examined.classNames = qualifiedName.FindAllString(buffer.String(), -1)
+		examined.classNames = spelling.In(buffer.String())
 		examined.seesLines = outline.SeesLines(buffer.Bytes())
 	}
 	b.reader.sources[path] = examined

@@ -2,19 +2,20 @@ package recording
 
 import (
 	"encoding/json"
-	"strings"
+	"slices"
 
 	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/spelling"
 )
 
 // preloaded is what the forks of a fork server inherit from it.
 type preloaded struct {
 	// shared is the server's own inputs, which are those of each of its forks too.
 	shared *task.Shared
-	// spellings has each class that the server has loaded, under its name in lower case.
-	spellings map[string]string
+	// classes are those that the server has loaded ahead.
+	classes spelling.Classes
 	// seesLines means that a script which the server loaded, such as a file of helpers, may learn the line on which other code stands.
 	seesLines bool
 }
@@ -29,22 +30,11 @@ func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.
 	if err != nil {
 		return nil
 	}
-	spellings := make(map[string]string, len(classes))
-	for _, class := range classes {
-		spellings[strings.ToLower(class)] = class
+	declared := spelling.Declared(slices.Values(classes))
+	// The server's own scripts, such as a file of helpers, run in its forks too.
+	if slices.ContainsFunc(seen.ClassNames, declared.MayBeMisspeltBy) {
+		return nil
 	}
-	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Inputs.ExtraKeys}, spellings: spellings, seesLines: seen.SeesLines}
+	r.executor.preloaded = preloaded{shared: &task.Shared{ID: string(tree.HashBytes(facts)), Facts: facts, ExtraKeys: seen.Inputs.ExtraKeys}, classes: declared, seesLines: seen.SeesLines}
 	return &fork.Inputs{Scripts: seen.Scripts}
-}
-
-// hidesMisspelling reports whether PHP finds one of the names only because its class is preloaded. An autoloader minds its case.
-func (p preloaded) hidesMisspelling(namesBySource [][]string) bool {
-	for _, names := range namesBySource {
-		for _, name := range names {
-			if right, loaded := p.spellings[strings.ToLower(name)]; loaded && right != name {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -1,39 +1,47 @@
 package standby
 
 import (
-	"slices"
+	"os"
+	"path/filepath"
 	"testing"
 )
 
-func TestCodeThatCanTellADeclaredClassFromAnAutoloadedOne(t *testing.T) {
-	declared := spellingsOf(slices.Values([]string{`Acme\Words\Word`, "Mockery"}))
+func TestCodeThatMindsWhichClassesAreLoaded(t *testing.T) {
 	for code, want := range map[string]bool{
-		`use Acme\Words\Word;`:               false,
-		`use Acme\words\Word;`:               true,
-		`new \acme\Words\Word`:               true,
-		`app("Acme\\Words\\word")`:           true,
-		`app("Acme\\Words\\Word")`:           false,
-		`use Acme\words\Other;`:              false,
-		`class_exists($name); f(false);`:     false,
-		`class_exists($name, false)`:         true,
-		`trait_exists(f(), autoload: FALSE)`: true,
-		`class_exists($name, false, )`:       true,
-		`class_alias(Mine::class, $name)`:    true,
-		`use Acme\Words\{Other, word};`:      true,
-		`use Acme\Words\{Other, Word};`:      false,
-		`use Acme\Words; new Words\word;`:    true,
-		`use Acme\Words as W; W\word::A;`:    true,
-		`use Acme\Words as W; w\Word::A;`:    false,
-		`\mockery::mock()`:                   true,
-		`use mockery;`:                       true,
-		`Mockery::mock(); // a mockery`:      false,
-		`get_declared_classes()`:             true,
-		`$file = tmpfile();`:                 true,
-		`UploadedFile::fake()->image("a")`:   true,
-		`get_included_files()`:               true,
+		`class_exists($name); f(false);`:             false,
+		`class_exists('A\\'.f($a, false), true)`:     false,
+		`class_exists("a,b)", autoload: TRUE, )`:     false,
+		`class_exists($name, false)`:                 true,
+		`trait_exists(f(), autoload: FALSE)`:         true,
+		`class_exists($name, false, )`:               true,
+		`class_exists($name, $flag)`:                 true,
+		`class_exists($name, true && $flag)`:         true,
+		`enum_exists(autoload: $flag, enum: $name)`:  true,
+		`class_exists(...$arguments)`:                true,
+		`$exists = 'interface_exists';`:              true,
+		`use function class_exists as exists; f(1);`: true,
+		`class_alias(Mine::class, $name)`:            true,
+		`get_declared_classes()`:                     true,
+		`$file = tmpfile();`:                         true,
+		`UploadedFile::fake()->image("a")`:           true,
+		`get_included_files()`:                       true,
 	} {
-		if got := declared.canTell(examine(code)); got != want {
+		if got := examine(code).mindsLoading; got != want {
 			t.Errorf("%s: got %v, want %v", code, got, want)
 		}
+	}
+}
+
+func TestAScriptThatCannotBeReadCouldTell(t *testing.T) {
+	var keeper Keeper
+	script := filepath.Join(t.TempDir(), "script.php")
+	if !keeper.couldTell([]string{script}) {
+		t.Error("a missing script was trusted")
+	}
+	if err := os.WriteFile(script, []byte("<?php"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if keeper.couldTell([]string{script}) {
+		t.Error("an empty script was doubted")
 	}
 }

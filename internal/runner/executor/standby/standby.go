@@ -16,6 +16,7 @@ import (
 	"probe/internal/protocol/task"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
+	"probe/internal/runner/executor/spelling"
 )
 
 const (
@@ -44,10 +45,9 @@ type answer struct {
 // Keeper looks after one slot's standby. The zero value is ready for use.
 type Keeper struct {
 	list list
-	// parked is the version of the list that the last standby was made from, and spellings has that
-	// standby's classes under their names in lower case.
-	parked    tree.Hash
-	spellings spellings
+	// parked is the version of the list that the last standby was made from, and declared has that standby's classes.
+	parked   tree.Hash
+	declared spelling.Classes
 	// inputs has the signatures of that list's files then.
 	inputs map[string]tree.Signature
 	// vetted has the classes whose files, as in inputs, were found fit. faulty has those that PHP complained of.
@@ -133,6 +133,6 @@ func (k *Keeper) try(ctx context.Context, launcher fork.Launcher, setup task.Set
 	for _, name := range said.Faulty {
 		k.faulty[name] = true
 	}
-	k.spellings = spellingsOf(maps.Keys(classes))
+	k.declared = spelling.Declared(maps.Keys(classes))
 	return !stays && len(said.Faulty) > 0, nil
 }

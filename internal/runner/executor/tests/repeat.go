@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,12 +25,7 @@ type repeater struct {
 
 func newRepeater(launcher fork.Launcher, setup task.Setup) repeater {
 	r := repeater{frames: fork.Frames{Root: launcher.Project.Root}, setup: setup}
-	usual := []string{"phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"}
-	found := slices.IndexFunc(usual, func(name string) bool {
-		_, err := os.Stat(launcher.Project.Path(name))
-		return err == nil
-	})
-	if found < 0 || usual[found] != setup.Configuration {
+	if !launcher.Project.IsUsualFrameworkConfig(setup.Configuration) {
 		r.flags = append(r.flags, "--configuration="+setup.Configuration)
 	}
 	for _, group := range setup.Groups {

@@ -96,6 +96,8 @@ final class Replays
     public function load(string $file, string $step, array $given, Closure $run, Closure $objection): array
     {
         if (($this->state->countTests?->__invoke() ?? PHP_INT_MAX) < self::TESTS_WORTH_WATCHING) {
+            $this->state->skip($this->piece, 'in a small call of fewer than '.self::TESTS_WORTH_WATCHING.' tests, watching the files would cost more than replaying them saves');
+
             return [$run(), false];
         }
         $last = $this->runs[$step][$this->variablesHash] ?? null;

@@ -41,7 +41,7 @@ final class State
     /** @var (Closure(): int)|null counts the fork's tests, if few other forks will gain from what it learns */
     public ?Closure $countTests = null;
 
-    /** @var array<string, array{used?: int, built?: int, refused?: string, given_way_ms?: float}> */
+    /** @var array<string, array{used?: int, built?: int, refused?: string, skipped?: string, given_way_ms?: float}> */
     private array $pieces = [];
 
     /** @var array<string, int> nanoseconds */
@@ -94,6 +94,12 @@ final class State
     {
         $reasons = array_filter(explode("\n", $this->pieces[$piece]['refused'] ?? ''));
         $this->pieces[$piece]['refused'] = implode("\n", array_unique([...$reasons, strtr($reason, "\n", ' ')]));
+    }
+
+    /** Says why a piece was not tried, where that is no fault of the app's. */
+    public function skip(string $piece, string $reason): void
+    {
+        $this->pieces[$piece]['skipped'] = $reason;
     }
 
     /** Runs real work that a piece could not stand in for, and counts its time as the piece's cost. */

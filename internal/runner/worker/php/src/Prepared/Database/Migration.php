@@ -31,6 +31,8 @@ final class Migration
 
     private const STARTS_A_PROCESS = '/(?<![\w>])(exec|shell_exec|system|passthru|proc_open|popen)\s*\(|\bProcess(::|\s*\()|\bArtisan::/';
 
+    private const BINDS = '/(->|::)(bind|singleton|scoped)(If)?\s*\(/i';
+
     public Watch $watch;
 
     /** @var array<string, true> the config keys that it read */
@@ -76,9 +78,13 @@ final class Migration
 
     private readonly Connection $connection;
 
+    /** @var list<string> the scripts that were loaded before it */
+    private readonly array $loadedBefore;
+
     public function __construct(private readonly State $state, private readonly Container $app, private readonly Sources $sources)
     {
         $this->connection = $app['db']->connection();
+        $this->loadedBefore = get_included_files();
         $this->residue = new Residue($app, $this->connection, $sources);
     }
 
@@ -114,7 +120,7 @@ final class Migration
         [$outer, $file] = [$this->step, (string) (new ReflectionClass($step))->getFileName()];
         [$this->step, $this->steps[$file]] = [$file, $step instanceof Seeder];
         $before = $this->residue->now();
-        $hooks = $this->residue->hookVersion();
+        [$hooks, $bindings] = [$this->residue->hookVersion(), new Bindings($this->app)];
         try {
             $watch = Watch::over(fn (): mixed => Syncing::without($this->connection, $work), $this->state->setup->root, $this->state->slot);
         } finally {
@@ -124,12 +130,16 @@ final class Migration
         foreach (self::changed($watch) as $path) {
             $this->outside ??= $place(self::WRITES_A_FILE).' writes '.$this->sources->paths->shorten($path);
         }
-        if ($this->residue->now() !== $before) {
+        $rebound = $this->rebound($bindings);
+        if ($this->residue->now() !== $before || $rebound !== null) {
             $this->inProcess ??= $this->sources->paths->shorten($file).' leaves a binding, a listener, a setting, a global or a static property';
             $this->stepsWithEffects[$file] = true;
         }
         if ($this->residue->hookVersion() !== $hooks) {
             $this->changedMode ??= 'the listeners or the global scopes';
+        }
+        if ($rebound !== null) {
+            $this->changedMode ??= "the container's binding of $rebound";
         }
         if ($watch->startedProcess) {
             $this->outside ??= $place(self::STARTS_A_PROCESS).' starts a process';
@@ -143,10 +153,42 @@ final class Migration
         $this->outside ??= $this->place($this->stack())." $how";
     }
 
+    /** Takes an event that may reach no listener. It still shows that a model is booting. */
+    public function hearSilenced(mixed $event): void
+    {
+        if (is_string($event)) {
+            $this->residue->hear($event);
+        }
+    }
+
     /** @return list<string> the paths that were written, moved or removed */
     public static function changed(Watch $watch): array
     {
         return array_column(array_filter($watch->touched, static fn (array $touch): bool => $touch[1] === ObservedInputs::CHANGED), 0);
+    }
+
+    /**
+     * Names a service that a step has bound or replaced. A package may bind one whenever it is used, as Spatie's permissions do,
+     * and so would for a test too. That is taken to be the case if the migration's own code binds nothing.
+     */
+    private function rebound(Bindings $before): ?string
+    {
+        $now = new Bindings($this->app);
+        foreach ($now->changedSince($before) as $name) {
+            $file = $now->reboundIn($name, $before);
+            if ($file === null || $this->sources->isOwn($file) || $this->ownCodeBinds()) {
+                return $name;
+            }
+        }
+
+        return null;
+    }
+
+    private function ownCodeBinds(): bool
+    {
+        $ran = [...array_keys($this->steps + $this->querying), ...array_diff(get_included_files(), $this->loadedBefore)];
+
+        return FileStream::unseen(fn (): ?string => $this->sources->find(array_filter($ran, $this->sources->isOwn(...)), self::BINDS)) !== null;
     }
 
     /** @param list<mixed> $payload */

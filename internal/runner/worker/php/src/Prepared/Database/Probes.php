@@ -24,6 +24,9 @@ final class Probes
         'Symfony\Component\Mailer\Transport\Smtp\SmtpTransport' => [['send'], 'the network'],
     ];
 
+    /** The dispatchers that keep events from the app's own, as in withoutEvents(). */
+    private const SILENCERS = ['Illuminate\Events\NullDispatcher', 'Illuminate\Support\Testing\Fakes\EventFake'];
+
     /** The one that is running. */
     public ?Migration $migration = null;
 
@@ -31,6 +34,13 @@ final class Probes
     {
         $hooks->around('Illuminate\Database\Migrations\Migrator', 'runMigration', fn (Closure $original, array $arguments): mixed => $this->step($arguments[0], $original, $arguments), required: false);
         $hooks->around('Illuminate\Database\Seeder', '__invoke', fn (Closure $original, array $arguments, object $seeder): mixed => $this->step($seeder, $original, $arguments), required: false);
+        foreach (self::SILENCERS as $class) {
+            $hooks->around($class, 'dispatch', function (Closure $original, array $arguments): mixed {
+                $this->migration?->hearSilenced($arguments[0]);
+
+                return $original(...$arguments);
+            }, required: false);
+        }
         foreach (self::OUTSIDE as $class => [$methods, $what]) {
             foreach ($methods as $method) {
                 $hooks->around($class, $method, function (Closure $original, array $arguments) use ($what): mixed {

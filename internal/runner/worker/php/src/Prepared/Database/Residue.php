@@ -10,10 +10,11 @@ use Illuminate\Database\Eloquent\Factories\Factory;
 use Illuminate\Database\Eloquent\Model;
 use PDO;
 use Probe\Worker\Effects\Statics;
+use Probe\Worker\Record\FileStream;
 use ReflectionClass;
 use ReflectionProperty;
 
-/** What a migration could leave in the process for a test to find, apart from the config and from what models do as they boot. */
+/** What a migration could leave in the process for a test to find, apart from the config, the Bindings and what models do as they boot. */
 final class Residue
 {
     /** The static properties in which Eloquent keeps a setting, as for Model::reguard(). Its others only remember answers. */
@@ -26,17 +27,11 @@ final class Residue
     /** How many of all static properties have been looked at. Their list only grows, at its end. */
     private int $staticsSeen = 0;
 
-    /** @var list<mixed> the listeners and the global scopes, as last seen */
+    /** @var list<mixed> the listeners, the global scopes and the booted models, as last seen */
     private array $hooks = [];
 
     /** How often those have changed while no model was booting. */
     private int $hookChanges = 0;
-
-    /** How often a model's boot, unheard while events were off, cannot have been the cause. */
-    private int $certainHookChanges = 0;
-
-    /** @var array<string, true> the models that had booted when the hooks were last seen */
-    private array $booted = [];
 
     /** How many models are booting, one inside another. */
     private int $booting = 0;
@@ -48,40 +43,27 @@ final class Residue
     {
         $this->countHookChange();
 
-        return [
-            Statics::changed($this->statics()),
-            self::globals(),
-            (fn (): array => [array_keys($this->bindings), array_keys(array_diff_key($this->instances, $this->bindings))])->call($this->app),
-            $this->hookChanges,
-            $this->modes(),
-        ];
+        return [Statics::changed($this->statics()), self::globals(), $this->hookChanges, $this->settings()];
     }
 
     /** @return array<string, mixed> the part that changes how any later code behaves, by what to call each */
     public function modes(): array
     {
-        $pdo = $this->connection->getRawPdo();
-        // A factory fills a property such as $password at its first use, as it would for a test.
-        $statics = array_filter($this->statics(), static fn (ReflectionProperty $property): bool => $property->getDefaultValue() !== null
-            || ! $property->getDeclaringClass()->isSubclassOf(Factory::class));
-
         return [
-            ...Statics::changed($statics),
+            ...array_filter(Statics::changed($this->statics()), fn (mixed $value, string $name): bool => ! $this->isCachedPassword($name, $value), ARRAY_FILTER_USE_BOTH),
             // Any console command sets variables of the environment.
             'a global variable' => array_diff_key(self::globals(), ['_ENV' => 0, '_SERVER' => 0]),
-            'the clock' => Fakes::clock(),
-            'the time zone' => date_default_timezone_get(),
-            'the open transactions' => [$this->connection->transactionLevel(), $pdo instanceof PDO && $pdo->inTransaction()],
+            ...$this->settings(),
         ];
     }
 
     /** It grows whenever code other than a model's boot changes the listeners or the global scopes, up to the last call of now(). */
     public function hookVersion(): int
     {
-        return $this->certainHookChanges;
+        return $this->hookChanges;
     }
 
-    /** A model adds listeners and scopes as it boots. It would do so for a test too, so those do not count. */
+    /** A model adds listeners and scopes as it boots. It would do so for a test too, so those do not count. An event may be heard twice. */
     public function hear(string $event): void
     {
         if (str_starts_with($event, 'eloquent.booting: ')) {
@@ -92,7 +74,7 @@ final class Residue
         } elseif (str_starts_with($event, 'eloquent.booted: ')) {
             $this->booting--;
             if ($this->booting === 0) {
-                [$this->hooks, $this->booted] = [$this->presentHooks(), self::bootedModels()];
+                $this->hooks = $this->presentHooks();
             }
         }
     }
@@ -100,10 +82,35 @@ final class Residue
     /** @param string $starting a model whose boot has just begun, which some versions of Laravel count as booted already */
     private function countHookChange(string $starting = ''): void
     {
-        [$hooks, $booted] = [$this->presentHooks(), self::bootedModels()];
+        $hooks = $this->presentHooks($starting);
         $this->hookChanges += (int) ($hooks !== $this->hooks);
-        $this->certainHookChanges += (int) ($hooks !== $this->hooks && array_diff_key($booted, $this->booted, [$starting => true]) === []);
-        [$this->hooks, $this->booted] = [$hooks, $booted];
+        $this->hooks = $hooks;
+    }
+
+    /** Laravel's own factory has `static::$password ??= Hash::make('password')`, which a test would fill in the same way. */
+    private function isCachedPassword(string $name, mixed $value): bool
+    {
+        $property = $this->statics[$name];
+        $class = $property->getDeclaringClass();
+        if (! is_string($value) || password_get_info($value)['algo'] === null || $property->isPublic() || ! $class->isSubclassOf(Factory::class)) {
+            return false;
+        }
+        $code = FileStream::unseen(fn (): string => $this->sources->code((string) $class->getFileName()));
+        preg_match_all('/::\$'.$property->name.'\s*(\?\?=|=(?![=>]))/', $code, $assignments);
+
+        return array_unique($assignments[1]) === ['??='];
+    }
+
+    /** @return array<string, mixed> */
+    private function settings(): array
+    {
+        $pdo = $this->connection->getRawPdo();
+
+        return [
+            'the clock' => Fakes::clock(),
+            'the time zone' => date_default_timezone_get(),
+            'the open transactions' => [$this->connection->transactionLevel(), $pdo instanceof PDO && $pdo->inTransaction()],
+        ];
     }
 
     /** @return array<mixed> their present values, and no references */
@@ -112,18 +119,19 @@ final class Residue
         return array_map(static fn (mixed $value): mixed => $value, $GLOBALS);
     }
 
-    /** @return array<string, true> */
-    private static function bootedModels(): array
+    /**
+     * A model that boots unheard has no dispatcher, and is left without its listeners. So the booted models count too.
+     *
+     * @return list<mixed>
+     */
+    private function presentHooks(string $starting = ''): array
     {
-        return (new ReflectionClass(Model::class))->getStaticPropertyValue('booted');
-    }
+        $model = new ReflectionClass(Model::class);
 
-    /** @return list<mixed> */
-    private function presentHooks(): array
-    {
         return [
-            (fn (): array => get_object_vars($this)['listeners'])->call(Fakes::dispatcher($this->app)),
-            (new ReflectionClass(Model::class))->getStaticPropertyValue('globalScopes'),
+            (fn (): array => array_intersect_key(get_object_vars($this), ['listeners' => 0, 'wildcards' => 0]))->call(Fakes::dispatcher($this->app)),
+            $model->getStaticPropertyValue('globalScopes'),
+            array_diff_key($model->getStaticPropertyValue('booted'), [$starting => true]),
         ];
     }
 

@@ -1,0 +1,67 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared\Database;
+
+use Closure;
+use Illuminate\Container\Container;
+use ReflectionAttribute;
+use ReflectionClass;
+use ReflectionFunction;
+
+/** What the app's container has been told, at one moment. A service that it makes on demand is no part of that, since it would make the same for a test. */
+final readonly class Bindings
+{
+    /** The container's properties that decide what it gives. Most are keyed by the service's name. */
+    private const RULES = ['bindings', 'aliases', 'extenders', 'contextual', 'tags', 'methodBindings', 'resolvingCallbacks', 'afterResolvingCallbacks'];
+
+    /** @var array<string, mixed> */
+    private array $container;
+
+    public function __construct(Container $app)
+    {
+        $this->container = (fn (): array => get_object_vars($this))->call($app);
+    }
+
+    /** @return list<string> the services for which the container has been told something since */
+    public function changedSince(self $earlier): array
+    {
+        $changed = [];
+        foreach ([...self::RULES, 'instances'] as $rule) {
+            [$was, $is] = [$earlier->container[$rule] ?? [], $this->container[$rule] ?? []];
+            foreach ($was === $is ? [] : array_keys($was + $is) as $name) {
+                $isOnDemand = ! isset($was[$name]) && ($rule === 'instances' ? $this->hasMade("$name") : self::bindsItself("$name"));
+                if (($was[$name] ?? null) !== ($is[$name] ?? null) && ! $isOnDemand) {
+                    $changed[] = "$name";
+                }
+            }
+        }
+
+        return $changed;
+    }
+
+    /** The file of the closure with which the service has been bound anew since, or null. For a class's name, that is Laravel's. */
+    public function reboundIn(string $name, self $earlier): ?string
+    {
+        $closure = $this->container['bindings'][$name]['concrete'] ?? null;
+        $isNew = $closure instanceof Closure && $closure !== ($earlier->container['bindings'][$name]['concrete'] ?? null);
+
+        return $isNew ? (string) (new ReflectionFunction($closure))->getFileName() : null;
+    }
+
+    /** Whether the container's instance is of its own making, and was not handed to it. */
+    private function hasMade(string $name): bool
+    {
+        return isset($this->container['resolved'][$name]) && (($this->container['bindings'][$name]['shared'] ?? false) || self::bindsItself($name));
+    }
+
+    /** Laravel binds these at their first use: the generator of fake(), and a class with an attribute such as #[Singleton]. */
+    private static function bindsItself(string $name): bool
+    {
+        $attributes = class_exists($name, false) || interface_exists($name, false) ? (new ReflectionClass($name))->getAttributes() : [];
+        $isOfContainer = static fn (ReflectionAttribute $attribute): bool => str_starts_with($attribute->getName(), 'Illuminate\Container\Attributes\\');
+
+        return str_starts_with($name, 'Faker\Generator:') || array_filter($attributes, $isOfContainer) !== [];
+    }
+}
