@@ -260,3 +260,12 @@ func TestAutoProbeAsksTheEndpointAndFallsBack(t *testing.T) {
 		fallback.wantList("value.selected", "tests/TaxTest.php")
 	}
 }
+
+func TestSnippetGoesToTheReplacementOfARunnerThatDiedBeforeIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.env["PROBE_WORKERS"] = "1"
+	p.probe("passed", "return 1;")
+	must(t, syscall.Kill(p.probe("passed", "status").number("value.runners.0.pid"), syscall.SIGKILL))
+	p.probe("passed", "return 2;").want("value", "=", "2")
+}

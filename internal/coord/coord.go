@@ -95,21 +95,25 @@ func Start(ctx context.Context, p project.Project, install buildinfo.Install, op
 		return nil, err
 	}
 	c.queueName = name
-	c.pool = c.newPool("local", c.id, jobs.Batch)
+	c.pool = pool.New(c.poolOptions("local", jobs.Batch), c.Log)
 	return c, nil
 }
 
-// newPool returns a pool whose runners take the runs that name owner in their terms.
-func (c *Coordinator) newPool(name, owner string, lane jobs.Lane) *pool.Pool {
-	return pool.New(pool.Options{
-		Binary: c.install.Runner, Args: []string{"--project=" + c.project.Root, "--queue=" + c.queueName, "--lane=" + string(lane)}, Name: name, Suffix: localMark + owner,
+// poolOptions describe local runners whose ids begin with name.
+func (c *Coordinator) poolOptions(name string, lane jobs.Lane) pool.Options {
+	return pool.Options{
+		Binary: c.install.Runner, Args: []string{"--project=" + c.project.Root, "--queue=" + c.queueName, "--lane=" + string(lane)}, Name: name, Suffix: localMark + c.id,
 		Env: c.inside.Variables(os.Environ()).With("PROBE_HOME=" + c.project.Home),
 		Log: c.logFile, CallerOf: c.callerOf,
 		Died: func(id string) { c.eachRun(func(r *Run) { r.jobs.Abandon(id) }) },
 		Broken: func(err error) {
-			c.eachRun(func(r *Run) { r.fail(fault.New(fault.NoProbeRunner, "%v. Reinstall Probe.", err)) })
+			c.eachRun(func(r *Run) { r.fail(notInstalled(err)) })
 		},
-	}, c.Log)
+	}
+}
+
+func notInstalled(err error) error {
+	return fault.New(fault.NoProbeRunner, "%v. Reinstall Probe.", err)
 }
 
 func (c *Coordinator) host(runtimeDir string) (err error) {
@@ -186,11 +190,7 @@ func (c *Coordinator) fitPool(spare int) {
 	c.sizing.Lock()
 	defer c.sizing.Unlock()
 	wanted, count := 0, 0
-	c.eachRun(func(run *Run) {
-		if run.lane == jobs.Batch {
-			wanted, count = max(wanted, run.runners), count+1
-		}
-	})
+	c.eachRun(func(run *Run) { wanted, count = max(wanted, run.runners), count+1 })
 	kept := c.size
 	if count <= min(spare, 1) {
 		kept = min(kept, spare)

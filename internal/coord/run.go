@@ -54,7 +54,6 @@ type Run struct {
 	id          string
 	caller      task.Caller
 	runners     int
-	lane        jobs.Lane
 	pool        *pool.Pool
 	jobs        *jobs.Run
 	ctx         context.Context
@@ -90,7 +89,7 @@ func (c *Coordinator) Begin(ctx context.Context, id string, caller task.Caller, 
 	if runners == 0 {
 		owner = ""
 	}
-	run, err := c.open(ctx, &Run{id: id, caller: caller, runners: runners, lane: jobs.Batch, pool: c.pool}, owner)
+	run, err := c.open(ctx, &Run{id: id, caller: caller, runners: runners, pool: c.pool}, owner)
 	if err == nil {
 		c.fitPool(runtime.GOMAXPROCS(0))
 	}
@@ -257,5 +256,5 @@ func (r *Run) publish(work queuedWork) (string, error) {
 	}
 	r.published++
 	job := jobs.Job{ID: strconv.Itoa(r.published), Attempt: work.Attempt, Kind: work.Kind, Payload: payload}
-	return job.ID, r.jobs.Publish(r.lane, job)
+	return job.ID, r.jobs.Publish(jobs.Batch, job)
 }

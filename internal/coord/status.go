@@ -36,7 +36,7 @@ func (c *Coordinator) Status() (runners []RunnerStatus, queued int) {
 			runners = append(runners, RunnerStatus{ID: local.ID, PID: local.PID, Slots: 1})
 		}
 	}
-	var running []JobStatus
+	running := c.interactiveJobs()
 	c.eachRun(func(r *Run) {
 		r.mu.Lock()
 		defer r.mu.Unlock()

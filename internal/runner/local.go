@@ -15,6 +15,9 @@ import (
 
 // RunLocal serves the coordinator that started this process, and stops when that closes its pipe.
 func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
+	if jobs.Lane(options.Lane) == jobs.Interactive {
+		return runInteractive(ctx, options, log)
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	coordinator := supervisedBy(os.Stdin, os.Stdout, stop)
@@ -23,7 +26,6 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 		return err
 	}
 	defer release()
-	defer options.GoJobs.Close()
 	joining, err := options.Network.Options(options.Project, options.Queue)
 	if err != nil {
 		return err
@@ -42,7 +44,7 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	err = coordinator.say(task.Supervision{Ready: true})
 	if err == nil {
 		err = queue.Serve(ctx, jobs.Runner{
-			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], options.GoJobs, coordinator.callerOf, log)},
+			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], coordinator.callerOf, log)},
 			Admit: func(_ context.Context, offer jobs.Offer, _ jobs.Source) error {
 				var terms fleet.Terms
 				if json.Unmarshal(offer.Terms, &terms) != nil || terms.Coordinator == "" || !strings.HasSuffix(options.Local, terms.Coordinator) {

@@ -49,12 +49,10 @@ type GoJobs interface {
 }
 
 // handler does the jobs of a local runner.
-func handler(slot *executor.Slot, goJobs GoJobs, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
+func handler(slot *executor.Slot, callerOf func(run string) (task.Caller, error), log *zap.Logger) jobs.Handler {
 	return func(ctx context.Context, job jobs.Job, sink jobs.Sink) error {
 		caller, err := callerOf(job.Run)
-		if err == nil && goJobs.Serves(job.Kind) {
-			err = goJobs.Execute(ctx, job.Kind, job.Payload, caller, sink)
-		} else if err == nil {
+		if err == nil {
 			err = slot.Execute(ctx, job.Hurry, job.Kind, job.Payload, caller, sink)
 		}
 		return reasonFor(ctx, job, err, log)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -35,6 +36,8 @@ type Options struct {
 	Log *os.File
 	// CallerOf answers a runner's question, with nil for a run that has ended.
 	CallerOf func(run string) *task.Caller
+	// Attend, if set, has a runner's pipes in place of CallerOf. It returns when the runner has closed its own, and reports whether it took jobs.
+	Attend func(id string, from io.Reader, to io.Writer) (ready bool)
 	// Died is called when a runner has ended, for whatever reason.
 	Died func(id string)
 	// Broken is called when runners cannot be started.
@@ -176,12 +179,10 @@ func (p *Pool) run(ctx context.Context, m *member) (ready bool, err error) {
 	}
 	p.setRunner(m, Runner{ID: id, PID: cmd.Process.Pid})
 
-	for questions, answers := json.NewDecoder(stdout), json.NewEncoder(stdin); ; {
-		var message task.Supervision
-		if questions.Decode(&message) != nil || (message.CallerOf != "" && answers.Encode(p.options.CallerOf(message.CallerOf)) != nil) {
-			break
-		}
-		ready = ready || message.Ready
+	if p.options.Attend != nil {
+		ready = p.options.Attend(id, stdout, stdin)
+	} else {
+		ready = p.answer(stdout, stdin)
 	}
 	_ = stdin.Close()
 	_ = cmd.Wait()
@@ -191,6 +192,17 @@ func (p *Pool) run(ctx context.Context, m *member) (ready bool, err error) {
 	}
 	p.options.Died(id + p.options.Suffix)
 	return ready, fmt.Errorf("%s", cmd.ProcessState)
+}
+
+// answer serves a runner that takes its jobs from the broker, until it ends.
+func (p *Pool) answer(from io.Reader, to io.Writer) (ready bool) {
+	for questions, answers := json.NewDecoder(from), json.NewEncoder(to); ; {
+		var message task.Supervision
+		if questions.Decode(&message) != nil || (message.CallerOf != "" && answers.Encode(p.options.CallerOf(message.CallerOf)) != nil) {
+			return ready
+		}
+		ready = ready || message.Ready
+	}
 }
 
 func (p *Pool) setRunner(m *member, runner Runner) {
