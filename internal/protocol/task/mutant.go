@@ -85,6 +85,8 @@ type Mutant struct {
 	Rounds   []Round `json:"rounds"`
 	// PutsBack joins those of the rounds' controls. A mutant can keep a test from restoring such a file, so the runner does it.
 	PutsBack []string `json:"puts_back,omitempty"`
+	// Steady joins those of the file's earlier mutants in this call, so that no other runner need repeat their controls.
+	Steady []string `json:"steady,omitempty"`
 }
 
 // Round is the tests of one fork.
@@ -102,4 +104,6 @@ type Tried struct {
 	Test string `json:"test,omitempty"`
 	// Inputs has the project's scripts and views that the deciding forks loaded. It is nil if one died without saying.
 	Inputs []string `json:"inputs,omitzero"`
+	// Steady has the runner's key for each choice of tests that it saw pass without the mutant.
+	Steady []string `json:"steady,omitempty"`
 }

@@ -39,6 +39,8 @@ type target struct {
 	shapesViews bool
 	forkServer  task.ForkServer
 	memory      memory
+	// steady has the runners' keys of the choices of tests that have passed without a mutant.
+	steady []string
 
 	// These are by mutant. bodies has the outermost in which it lies, if any, and passed the candidates that it
 	// has lived through. Its outcome is final once it is decided, or after the last wave.
@@ -265,7 +267,7 @@ func (t *target) job(m mutant.Mutant, candidates []*candidate, setup task.Setup,
 		setup.Source.NoPreload = setup.Source.NoPreload || w.NoPreload
 	}
 	setup.Source.Mutated = true
-	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, candidates), PutsBack: putsBack(candidates)}
+	return task.Mutant{Setup: setup, Original: t.Text(), Rounds: t.rounds(m, candidates), PutsBack: putsBack(candidates), Steady: t.steady}
 }
 
 // putsBack lists the files that the candidates change and restore.

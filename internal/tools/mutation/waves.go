@@ -106,6 +106,13 @@ func (t *target) untried(m mutant.Mutant) []*candidate {
 
 // learn takes what came of running a mutant with those candidates.
 func (t *target) learn(m mutant.Mutant, met []*candidate, tried task.Tried) {
+	for _, key := range tried.Steady {
+		if !slices.Contains(t.steady, key) {
+			t.steady = append(t.steady, key)
+		}
+	}
+	// They hold only in this call, so no outcome keeps them.
+	tried.Steady = nil
 	if isDeath(tried.Outcome) {
 		t.outcomes[m.ID], t.decided[m.ID] = outcome{Tried: tried}, true
 		if killer := t.candidate(tried.Unit); killer != nil {

@@ -18,10 +18,13 @@ func TestALateKillerConfirmsItsKillAlone(t *testing.T) {
 		forks   string
 		vouched bool
 		seconds float64
-		want    string
+		// steady means that another runner has seen the last test pass alone.
+		steady bool
+		want   string
 	}{
 		"a file that is known to pass":    {forks: "M- o+ m-", vouched: true, seconds: 1, want: task.Killed},
 		"a file that is not":              {forks: "M- m- o+ m-", seconds: 1, want: task.Killed},
+		"a control of another runner's":   {forks: "M- m-", vouched: true, steady: true, seconds: 1, want: task.Killed},
 		"a quick file":                    {forks: "M- M-", vouched: true, want: task.Killed},
 		"a test that needs the others":    {forks: "M- o- M- M-", vouched: true, seconds: 1, want: task.Killed},
 		"a mutant that shows after those": {forks: "M- o+ m+ M- M-", vouched: true, seconds: 1, want: task.Killed},
@@ -52,9 +55,17 @@ func TestALateKillerConfirmsItsKillAlone(t *testing.T) {
 			trial := trial{substitute: substitute, baseline: newBaseline("run"), source: &task.Source{Text: []byte("M")}, original: []byte("O")}
 			round := task.Round{Vouched: example.vouched, Units: []task.Unit{{ID: "cart", Files: []task.File{{Path: "CartTest.php"}}}}}
 
+			alone := string(trial.keyOf([]task.Unit{{ID: "cart", Files: []task.File{{Path: "CartTest.php", Only: []string{"d"}, OrAll: true}}}}))
+			if example.steady {
+				trial.baseline.takeSteady([]string{alone})
+			}
+
 			_, err := trial.runRound(t.Context(), round)
 			if err != nil || trial.result.Outcome != example.want || len(forks) > 0 {
 				t.Errorf("got %s and %v, with the forks %v left over", trial.result.Outcome, err, forks)
+			}
+			if told := slices.Contains(trial.steady, alone); told != strings.Contains(example.forks, "o+") {
+				t.Errorf("told of a pass alone: %v", told)
 			}
 			if flaky := trial.baseline.flaky["cart"]; flaky != (example.want == task.Survived) {
 				t.Errorf("flaky is %v", flaky)

@@ -41,11 +41,21 @@ func newBaseline(run string) *baseline {
 	return &baseline{run: run, passes: map[tree.Hash]bool{}, changes: map[string]bool{}, flaky: map[string]bool{}}
 }
 
+// takeSteady takes other runners' word that those choices of tests pass, unless this one has seen otherwise.
+func (b *baseline) takeSteady(keys []string) {
+	for _, key := range keys {
+		if _, known := b.passes[tree.Hash(key)]; !known {
+			b.passes[tree.Hash(key)] = true
+		}
+	}
+}
+
 // Mutant runs a mutant's rounds of tests until one decides its fate.
 func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.Mutant, sink task.Sink) error {
 	if e.baseline == nil || e.baseline.run != job.Source.Run {
 		e.baseline = newBaseline(job.Source.Run)
 	}
+	e.baseline.takeSteady(job.Steady)
 	rewritten := rewrites{project: launcher.Project, folder: filepath.Join(filepath.Dir(launcher.Worker.Scratch()), "rewrites"), files: job.PutsBack}
 	substituter := newSubstituter(launcher, e.server, job.Setup)
 	substitute := func(ctx context.Context, source *task.Source, units []task.Unit) (s substitution, err error) {
@@ -64,5 +74,6 @@ func (e *Executor) Mutant(ctx context.Context, launcher fork.Launcher, job task.
 	}
 	slices.Sort(t.result.Inputs)
 	t.result.Inputs = slices.Compact(t.result.Inputs)
+	t.result.Steady = t.steady
 	return sink.Result(t.result)
 }

@@ -25,6 +25,8 @@ type trial struct {
 	original []byte
 	// result is what the rounds so far have shown.
 	result task.Tried
+	// steady has the key of each choice of tests that has passed a control of this trial.
+	steady []string
 }
 
 // runRounds reports whether one of the rounds decided the mutant's fate.
@@ -181,6 +183,9 @@ func (t *trial) passesWithout(ctx context.Context, round task.Round, units []tas
 			continue
 		}
 		t.baseline.passes[key] = control.redUnit() < 0
+		if t.baseline.passes[key] {
+			t.steady = append(t.steady, string(key))
+		}
 		return t.baseline.passes[key], nil
 	}
 }
