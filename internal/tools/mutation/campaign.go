@@ -153,19 +153,6 @@ func (c *campaign) control(targets []*target, choose func(*target) []*candidate)
 // mayBeRed reports whether the candidate may be one that failed in the run before the campaign.
 func (c *campaign) mayBeRed(w *candidate) bool { return c.suiteIsRed && w.Fingerprint == "" }
 
-// controlAgain runs the killers once more. If a mutant or anything else has broken them, their kills mean nothing.
-func (c *campaign) controlAgain(targets []*target) error {
-	var work []dispatch.Work
-	for _, t := range targets {
-		for _, w := range t.candidates {
-			if len(w.kills) > 0 {
-				work = append(work, c.controlWork(t, w, "passed before the mutants of "+t.Path+" and fails after them, so no kill can be trusted. Is it flaky, or did a mutant damage what it needs?"))
-			}
-		}
-	}
-	return c.dispatch("Closing control", work)
-}
-
 func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.Work {
 	setup := c.suite.setup()
 	setup.Source = t.source(t.instrumented)

@@ -64,6 +64,8 @@ type candidate struct {
 	kills map[int]int
 	// killers has the title of the test that made the latest of those, by block and by method.
 	killers map[int]string
+	// killing has the title of the test that made each.
+	killing []string
 }
 
 func (t *target) isLoaded() bool {

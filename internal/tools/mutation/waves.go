@@ -117,6 +117,7 @@ func (t *target) learn(m mutant.Mutant, met []*candidate, tried task.Tried) {
 		t.outcomes[m.ID], t.decided[m.ID] = outcome{Tried: tried}, true
 		if killer := t.candidate(tried.Unit); killer != nil {
 			killer.kills[m.Block]++
+			killer.killing = append(killer.killing, tried.Test)
 			killer.killers[m.Block], killer.killers[m.Method] = tried.Test, tried.Test
 		}
 		return
