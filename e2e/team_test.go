@@ -215,3 +215,22 @@ func TestAMatrixFillsTheStore(t *testing.T) {
 	merger.probe("passed", "merge", files[0], files[1])
 	planner.wantDue("Service")
 }
+
+func TestAProjectsDaemonHostsAStoreWithTLS(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "cart")
+	key, address := p.probe("passed", "store_key"), p.freeAddress()
+	host, _ := p.splitAddress(address)
+	cert, certKey := p.selfSigned("store", host)
+	p.write("probe.yaml", "store:\n  url: tls://"+address+"\n  timeout_ms: 60000\n  writers:\n    - "+key.text("value.public")+"\n")
+	p.launchService(p.command(p.coord, "serve", "--data="+p.scratch("data"), "--store-listen="+address, "--tls-cert="+cert, "--tls-key="+certKey))
+	p.eventually("the daemon answers", func() bool { return p.probe("passed", "status").text("value.running") == "true" })
+
+	p.env["PROBE_STORE_KEY"] = key.text("value.secret")
+	p.probe("passed", "run_affected", "--dry-run").want("value.notice", "~", "cannot be used: .*certificate")
+	p.env["PROBE_STORE_CA"] = cert
+	p.probe("passed", "run_affected")
+	if checks := p.probe("passed", "doctor").text("value.checks"); !strings.Contains(checks, "2 test files have a trusted pass") {
+		t.Errorf("doctor says %s", checks)
+	}
+}
