@@ -55,7 +55,7 @@ func TestOlderStacks(t *testing.T) {
 				"prepared/database-on-file", "prepared/database-traits", "prepared/seed", "prepared/foreign-keys",
 				"debugging/command", "debugging/seed", "debugging/output", "snippets/after-commit", "snippets/request-to-a-named-guard", "snippets/extensions",
 				"prepared/config", "prepared/routes", "prepared/domain-routes", "prepared/model-traits", "splitting/slow-file", "splitting/data-sets",
-				"commands/short-forms", "commands/teamcity",
+				"commands/short-forms", "commands/teamcity", "flaky/quarantine-hides-nothing",
 			), "parity/*", "verdicts/fatal-error", "discovery/suite-layout", "prepared/database-in-memory", "reuse/declarations", "snippets/nothing-stays", "mutation/ways-of-loading")...)
 		})
 	}

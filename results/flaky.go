@@ -3,7 +3,6 @@ package results
 import (
 	"cmp"
 	"slices"
-	"strconv"
 )
 
 // flakes are the report's failures that did not repeat, forgiven ones included.
@@ -36,7 +35,7 @@ func (s *Summary) addFlakes() {
 		}
 		s.Flaky = append(s.Flaky, names...)
 		for _, row := range report.forgiven().Failures() {
-			row.ID, row.Forgiven = strconv.Itoa(len(s.Failures)+len(s.Forgiven)+1), true
+			row.ID, row.Forgiven, row.Quarantine = s.nextID(), true, nil
 			s.Forgiven = append(s.Forgiven, row)
 		}
 	}
@@ -48,6 +47,8 @@ func (r *junitRoot) noteFlake(test Test, forgiven Report) {
 	if at < 0 {
 		return
 	}
-	cases, failed := r.byFile[test.File].Cases, forgiven.Tests[at].junit()
+	earlier := forgiven.Tests[at]
+	earlier.Quarantine = nil
+	cases, failed := r.byFile[test.File].Cases, earlier.junit()
 	cases[len(cases)-1].FlakyFailure, cases[len(cases)-1].FlakyError = failed.Failure, failed.Error
 }

@@ -21,12 +21,13 @@ type Member struct {
 // the first maxTests of them in Tests. It changes nothing that it is given, and may be given its own rows again.
 func Grouped(failures []Failure, maxTests int) []Failure {
 	type key struct {
-		cause    string
-		forgiven bool
+		cause      string
+		forgiven   bool
+		quarantine Quarantine
 	}
 	rows, places := []Failure{}, map[key]int{}
 	for _, failure := range failures {
-		own := key{failure.Cause, failure.Forgiven}
+		own := key{failure.Cause, failure.Forgiven, *cmp.Or(failure.Quarantine, &Quarantine{})}
 		at, known := places[own]
 		if !known || failure.Cause == "" {
 			places[own], rows = len(rows), append(rows, failure)

@@ -26,6 +26,12 @@ type junitFault struct {
 	Text string `xml:",chardata"`
 }
 
+// junitSkip is empty but for a failure in quarantine.
+type junitSkip struct {
+	Message string `xml:"message,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
 type junitCase struct {
 	XMLName    xml.Name    `xml:"testcase"`
 	Name       string      `xml:"name,attr"`
@@ -37,7 +43,7 @@ type junitCase struct {
 	Time       string      `xml:"time,attr"`
 	Failure    *junitFault `xml:"failure"`
 	Error      *junitFault `xml:"error"`
-	Skipped    *struct{}   `xml:"skipped"`
+	Skipped    *junitSkip  `xml:"skipped"`
 	// FlakyFailure and FlakyError are only written.
 	FlakyFailure *junitFault `xml:"flakyFailure"`
 	FlakyError   *junitFault `xml:"flakyError"`

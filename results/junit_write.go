@@ -96,7 +96,7 @@ func (t *junitTotals) add(test Test) {
 	t.Assertions += test.Assertions
 	t.seconds += test.Seconds
 	t.Time = seconds(t.seconds)
-	switch test.Outcome {
+	switch test.junitOutcome() {
 	case TestErrored:
 		t.Errors++
 	case TestFailed:
@@ -105,6 +105,14 @@ func (t *junitTotals) add(test Test) {
 		t.Skipped++
 	case TestPassed:
 	}
+}
+
+// junitOutcome has a failure in quarantine as a skip, so that a reader of the report comes to the run's verdict.
+func (t Test) junitOutcome() Outcome {
+	if t.Quarantine != nil {
+		return TestSkipped
+	}
+	return t.Outcome
 }
 
 func (t Test) junit() junitCase {
@@ -117,13 +125,16 @@ func (t Test) junit() junitCase {
 	}
 	fault := t.fault()
 	body := &junitFault{Type: fault.Type, Text: printable(strings.TrimSpace(fault.Message + fault.Diff + "\n\n" + strings.Join(fault.Frames, "\n")))}
-	switch t.Outcome {
+	switch t.junitOutcome() {
 	case TestErrored:
 		c.Error = body
 	case TestFailed:
 		c.Failure = body
 	case TestSkipped:
-		c.Skipped = &struct{}{}
+		c.Skipped = &junitSkip{}
+		if t.Quarantine != nil {
+			c.Skipped = &junitSkip{Message: t.Quarantine.String(), Text: body.Text}
+		}
 	case TestPassed:
 	}
 	return c

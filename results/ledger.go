@@ -41,7 +41,7 @@ type Summary struct {
 	Failures []Failure
 	// Reports are the accepted ones, in the order of their units' ids.
 	Reports []Report
-	// Ran counts the tests with a verdict, failed and skipped ones included.
+	// Ran counts the tests with a verdict, failed, skipped and quarantined ones included.
 	Ran, Failed, Skipped int
 	// Files are the test files in which a test ran or a problem arose.
 	Files []string
@@ -49,8 +49,10 @@ type Summary struct {
 	NotRun []string
 	// Flaky names the tests whose failure did not repeat.
 	Flaky []string
-	// Forgiven are the failures that a retry made good, numbered after the others.
+	// Forgiven are the failures that a retry made good, and those in quarantine. They are numbered after the others.
 	Forgiven []Failure
+	// Quarantined has the tests that failed in quarantine, which Failed does not count.
+	Quarantined []Quarantined
 	// Remarks has each of the reports' once, and the reasons for skips.
 	Remarks []Remark
 }
@@ -60,6 +62,7 @@ func (l *Ledger) Summary() Summary {
 	summary := Summary{Status: Passed}
 	files, notRun, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	namesakes := NamesakesIn(l.planned)
+	var quarantined []Failure
 	for _, unit := range slices.Sorted(maps.Keys(l.planned)) {
 		report, answered := l.reports[unit]
 		for _, file := range l.planned[unit] {
@@ -73,9 +76,10 @@ func (l *Ledger) Summary() Summary {
 		report = namesakes.Qualify(report)
 		summary.Reports = append(summary.Reports, report)
 		summary.count(report, files, notRun)
-		summary.addFailures(report, seen)
+		quarantined = append(quarantined, summary.addFailures(report, seen)...)
 	}
 	summary.addFlakes()
+	summary.addQuarantined(quarantined)
 	summary.Remarks = remarksOf(summary.Reports)
 	summary.Files = slices.Sorted(maps.Keys(files))
 	summary.NotRun = slices.Sorted(maps.Keys(notRun))
@@ -101,7 +105,7 @@ func (s *Summary) count(report Report, files, notRun map[string]bool) {
 		files[test.File] = true
 		if test.Outcome == TestSkipped {
 			s.Skipped++
-		} else if test.Outcome.Red() {
+		} else if test.Blocks() {
 			s.Failed++
 		}
 	}
@@ -112,16 +116,23 @@ func (s *Summary) count(report Report, files, notRun map[string]bool) {
 	}
 }
 
-// addFailures lists a problem that several units share, such as a broken bootstrap, only once.
-func (s *Summary) addFailures(report Report, seen map[string]bool) {
+// addFailures lists a problem that several units share, such as a broken bootstrap, only once. It returns the failures in quarantine.
+func (s *Summary) addFailures(report Report, seen map[string]bool) (quarantined []Failure) {
 	rows := report.Failures()
 	firstProblem := len(rows) - len(report.Problems)
 	for i, row := range rows {
+		if row.Quarantine != nil {
+			quarantined = append(quarantined, row)
+			continue
+		}
 		if i >= firstProblem && seen[row.Message] {
 			continue
 		}
 		seen[row.Message] = true
-		row.ID = strconv.Itoa(len(s.Failures) + 1)
+		row.ID = s.nextID()
 		s.Failures = append(s.Failures, row)
 	}
+	return quarantined
 }
+
+func (s *Summary) nextID() string { return strconv.Itoa(len(s.Failures) + len(s.Forgiven) + 1) }

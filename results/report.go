@@ -44,6 +44,11 @@ type Test struct {
 	Pattern string `json:"-"`
 	// Steady means that the test ran more than once and never passed.
 	Steady bool `json:"steady,omitempty"`
+	// Tries and Failures count those of a test that failed, if it was repeated or retried.
+	Tries    int `json:"tries,omitempty"`
+	Failures int `json:"failures,omitempty"`
+	// Quarantine is set if the test failed, and that does not fail the run.
+	Quarantine *Quarantine `json:"quarantine,omitempty"`
 	// Reason is why the test was skipped. Incomplete means that it marked itself as that.
 	Reason     string `json:"reason,omitempty"`
 	Incomplete bool   `json:"incomplete,omitempty"`
@@ -163,7 +168,7 @@ func (r Report) Failures() []Failure {
 		if test.Outcome.Red() {
 			row := test.fault().failure(test.Title(), test.Title(), test.File)
 			row.Output, row.Command, row.Seed = printable(test.Output), test.Command, test.Seed
-			row.Repeat = test.Repeat
+			row.Repeat, row.Quarantine = test.Repeat, test.Quarantine
 			rows = append(rows, row)
 		}
 	}

@@ -42,7 +42,7 @@ type Result struct {
 	// FailuresTotal is set only when there are more failures than rows.
 	FailuresTotal int `json:"failures_total,omitempty"`
 	Value         any `json:"value,omitempty"`
-	// Forgiven are the failures that a retry made good. They are stored with the run, and not printed.
+	// Forgiven are the failures that a retry made good, or that are in quarantine. They are stored with the run, and not printed.
 	Forgiven []Failure `json:"-"`
 	// Remarks are those of a run of tests. They go to its journal, and are not printed.
 	Remarks []Remark `json:"-"`
@@ -77,8 +77,9 @@ type Failure struct {
 	Seed    *int64 `json:"seed,omitempty"`
 	// Detail is the whole message, when Message had to be cut.
 	Detail string `json:"detail,omitempty"`
-	// Forgiven means that a retry passed, so that this did not fail the run.
-	Forgiven bool `json:"forgiven,omitempty"`
+	// Forgiven means that this did not fail the run: the test is in Quarantine, or else a retry passed.
+	Forgiven   bool        `json:"forgiven,omitempty"`
+	Quarantine *Quarantine `json:"quarantine,omitempty"`
 
 	// The compact form has the fields from here on too.
 

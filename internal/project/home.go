@@ -16,7 +16,7 @@ import (
 const ignoreAll = "*\n"
 
 // restorable matches what a folder may hold before Probe has marked it: state that CI restored, and what a new volume has.
-var restorable = regexp.MustCompile(`^(cache/((records|history|sources)\.json|mutants/|warm/)|pipelines/(runs|logs)/|roots/[0-9a-f]{16}/|lost\+found/)`)
+var restorable = regexp.MustCompile(`^(cache/((records|history|outcomes|sources)\.json|mutants/|warm/)|pipelines/(runs|logs)/|roots/[0-9a-f]{16}/|lost\+found/)`)
 
 // checkHome refuses a folder that holds others' files. Probe would hide them from git, and would not see them change.
 func (p Project) checkHome() error {

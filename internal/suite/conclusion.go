@@ -72,6 +72,7 @@ func (c Conclusion) value() Value {
 		value.Coverage = new(c.Run.Coverage.Percent())
 	}
 	value.Untested, value.UntestedTotal = Listed(c.Untested)
+	value.Quarantined, value.QuarantinedTotal = Listed(summary.Quarantined)
 	value.RetriedSkips, _ = Listed(retriedSkips(c.Standings, c.Choice))
 	value.NotRun, value.NotRunTotal = Listed(summary.NotRun)
 	if c.Choice.Scope != selection.All {
@@ -90,7 +91,7 @@ func (c Conclusion) value() Value {
 }
 
 func (c Conclusion) account() *Account {
-	account := &Account{Ran: []string{}, Reused: []string{}, Filtered: c.Request.Settings.Filters.Narrows()}
+	account := &Account{Ran: []string{}, Reused: []string{}, Filtered: c.Request.Settings.Filters.Narrows(), Quarantined: len(c.Run.Summary.Quarantined)}
 	ran, notRun, chosen := sets.Of(c.Run.Summary.Files), sets.Of(c.Run.Summary.NotRun), sets.Of(c.Choice.Files)
 	for _, file := range slices.Sorted(slices.Values(c.Catalog.Paths())) {
 		switch {

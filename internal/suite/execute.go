@@ -24,6 +24,7 @@ import (
 func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (results.Result, schedule.Outcome, error) {
 	ws, request, notices := opened.Workspace, opened.Request, opened.Notices
 	opened.journal.Selected(selectionOf(opened, choice))
+	inputs := IdentifyInputs(ctx, ws, choice, opened.knownRecords)
 	performed := Perform(ctx, opened.Call, request, opened.Found, opened.Dispatcher, choice, opened.journal)
 	outcome := performed.Outcome
 	notices.AddAll(outcome.Notices)
@@ -34,6 +35,7 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 		notices.Add(opened.lacking())
 	}
 
+	notices.AddError(rememberOutcomes(opened, choice, performed, inputs(performed.Draft)))
 	search := opened.Search(choice)
 	search.Records = remember(ctx, opened, choice, performed)
 	conclusion := Conclusion{
@@ -57,6 +59,7 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 	if request.Settings.Profile {
 		conclusion.Profile = cost.ProfileOf(outcome, opened.Dispatcher.Runners(), ws.Began)
 	}
+	notices.AddAll(conclusion.QuarantineNotices(ws.Project))
 	conclusion.Notice = notices.String()
 
 	opened.journal.Ran(outcome.Summary, conclusion.Untested, conclusion.Notice)

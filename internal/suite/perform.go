@@ -42,7 +42,8 @@ func Perform(ctx context.Context, call *tool.Call, request Request, found Found,
 	}
 	plan := schedule.NewPlan(found.Units(choice), found.Catalog, found.Forecast, schedule.Policy{
 		Slots: dispatcher.Runners(), Retry: request.Retry, ForkEach: recordJobs != nil, Debug: settings.Debug,
-		Split: ws.Config.Split && !records && !settings.Filters.Narrows() && choice.Exact == nil && !request.Retry.Bail && !settings.Measure,
+		Quarantine: request.Quarantine.Among(found.Catalog.Paths()),
+		Split:      ws.Config.Split && !records && !settings.Filters.Narrows() && choice.Exact == nil && !request.Retry.Bail && !settings.Measure,
 	})
 
 	performed := Performed{Job: workspace.Job{ManyForks: plan.ManyForks}}

@@ -16,6 +16,7 @@ import (
 	"probe/internal/protocol/retry"
 	"probe/internal/protocol/task"
 	"probe/internal/suite/coverage"
+	"probe/internal/suite/quarantine"
 	"probe/internal/suite/selection"
 	"probe/internal/suite/workspace"
 	"probe/internal/tool"
@@ -33,6 +34,8 @@ type Request struct {
 	Query    selection.Query
 	Settings workspace.Settings
 	Retry    retry.Policy
+	// Quarantine is as it stood when the call began.
+	Quarantine quarantine.List
 	// ExtraFiles are test files to know even if no suite of the configuration lists them.
 	ExtraFiles []string
 
@@ -90,7 +93,7 @@ func Resolve(call *tool.Call, in Input) (Request, error) {
 // ResolveFlags is the part of Resolve that needs neither PHP nor the installed packages.
 func ResolveFlags(call *tool.Call, in Input) (Request, error) {
 	r := Request{Input: in}
-	for _, step := range []func(*tool.Call) error{r.resolveCoverage, r.resolveQuery, r.resolveJUnit, r.resolveSettings, r.resolveRetry, r.resolveDebug} {
+	for _, step := range []func(*tool.Call) error{r.resolveCoverage, r.resolveQuery, r.resolveJUnit, r.resolveSettings, r.resolveRetry, r.resolveDebug, r.resolveQuarantine} {
 		if err := step(call); err != nil {
 			return Request{}, err
 		}

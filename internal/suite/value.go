@@ -31,6 +31,9 @@ type Value struct {
 	NotRun        []string `json:"not_run,omitempty"`
 	NotRunTotal   int      `json:"not_run_total,omitempty"`
 	Flaky         []string `json:"flaky,omitempty"`
+	// Quarantined has the tests that failed in quarantine. Ran counts them, and Failed does not.
+	Quarantined      []results.Quarantined `json:"quarantined,omitempty"`
+	QuarantinedTotal int                   `json:"quarantined_total,omitempty"`
 	// RetriedSkips has the test files that run only to try a skipped test again. Only a dry run's list is not cut.
 	RetriedSkips  []string `json:"retried_skips,omitempty"`
 	Repeat        int      `json:"repeat,omitempty"`
@@ -68,6 +71,8 @@ type Account struct {
 	LeftOut []string `json:"left_out,omitempty"`
 	// Filtered means that a file may have run only in part.
 	Filtered bool `json:"filtered,omitempty"`
+	// Quarantined counts the tests that failed in quarantine.
+	Quarantined int `json:"quarantined,omitempty"`
 }
 
 // Account is nil if the run did not get as far as its tests.
@@ -79,7 +84,7 @@ func (v Value) Account() *Account {
 }
 
 // Listed cuts a list for a result, and gives its length if it did.
-func Listed(items []string) ([]string, int) {
+func Listed[T any](items []T) ([]T, int) {
 	if len(items) > MaxListed {
 		return items[:MaxListed], len(items)
 	}

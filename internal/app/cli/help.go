@@ -23,7 +23,7 @@ type helpGroup struct{ title, commands string }
 func helpGroups() []helpGroup {
 	return []helpGroup{
 		{"Every day", "test watch rerun_failed get_failures probe ui"},
-		{"Which tests run, and why", "run_affected explain auto_probe audit"},
+		{"Which tests run, and why", "run_affected explain auto_probe audit flaky"},
 		{"Whether the tests would notice a bug", "mutate_check survey critic absorb report score_critic"},
 		{"Other checks", "static_check type_check architecture_check contract_check property_check probe_browser formal_check"},
 		{"Coding agents and pipelines", "init mcp pipeline open_run next_step report_step run_pipeline"},

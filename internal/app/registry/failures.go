@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"probe/internal/app/term/view"
@@ -53,7 +54,7 @@ func getFailures(_ context.Context, call *tool.Call, input failuresInput) (resul
 func withItsCause(failures []results.Failure, at int) results.Failure {
 	failure := failures[at]
 	for _, row := range results.Grouped(failures, maxNamed) {
-		if row.Cause == failure.Cause && row.Forgiven == failure.Forgiven {
+		if row.Cause == failure.Cause && row.Forgiven == failure.Forgiven && reflect.DeepEqual(row.Quarantine, failure.Quarantine) {
 			failure.Count, failure.Tests = row.Count, row.Tests
 		}
 	}

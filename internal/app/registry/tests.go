@@ -7,6 +7,7 @@ import (
 	"probe/internal/tools/audit"
 	"probe/internal/tools/autoprobe"
 	"probe/internal/tools/explain"
+	"probe/internal/tools/flaky"
 	"probe/internal/tools/matrix"
 	"probe/internal/tools/snippet"
 )
@@ -45,6 +46,11 @@ func (h *Host) testTools() tool.Registry {
 			Summary: "Run everything, and list the failing test files that selection would have left out",
 			Guide:   "Use it only when you doubt run_affected's selection. It takes as long as the whole suite.",
 		}, audit.Check, audit.Service{Suite: h.suite}.Run),
+		tool.Declare(tool.Tool{
+			Name: "flaky", Place: tool.Local, Configured: true, Effect: tool.ReadOnly, View: view.Flaky(),
+			Summary: "List the tests that have both passed and failed on the same inputs, and the quarantine",
+			Guide:   "Use it when a failure seems unrelated to your change. It reads earlier runs, and runs nothing. rate is a percentage of the test's recent tries.",
+		}, nil, flaky.Run),
 		tool.Declare(tool.Tool{
 			Name: "plan", Place: tool.Coordinator, Effect: tool.Contained, View: view.Plan(),
 			Summary: "Deal the tests that run_affected would run to the shards of a CI matrix",

@@ -47,8 +47,10 @@ func (s *Screen) markOf(report results.Report, test results.Test) (mark, remark 
 		return remark.Kind == results.Risky && slices.Contains(remark.Tests, test.Title())
 	}
 	switch {
-	case test.Outcome.Red() || slices.ContainsFunc(report.Problems, isOwn):
+	case test.Blocks() || slices.ContainsFunc(report.Problems, isOwn):
 		return s.Paint(tool.Red, "✗"), ""
+	case test.Quarantine != nil:
+		return s.Paint(tool.Yellow, "!"), " (failed in quarantine)"
 	case test.Outcome == results.TestSkipped:
 		return s.Paint(tool.Yellow, "-"), " (skipped)"
 	case test.Outcome == "":

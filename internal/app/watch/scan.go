@@ -136,6 +136,6 @@ func isNoise(file string) bool {
 func isSource(file string) bool {
 	name := path.Base(file)
 	return slices.Contains([]string{".php", ".phpt", ".inc", ".phtml", ".twig"}, path.Ext(name)) ||
-		slices.Contains([]string{"composer.json", "composer.lock", "installed.json", "probe.yaml"}, name) ||
+		slices.Contains([]string{"composer.json", "composer.lock", "installed.json", "probe.yaml", "probe-quarantine.yaml"}, name) ||
 		strings.HasPrefix(name, ".env") || (strings.HasPrefix(name, "phpunit") && strings.Contains(name, ".xml"))
 }

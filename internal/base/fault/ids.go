@@ -31,6 +31,8 @@ const (
 	FrameworkConfig ID = "runner_config"
 	// Config means that probe.yaml or a variable is wrong.
 	Config ID = "config"
+	// Quarantine means that probe-quarantine.yaml is wrong.
+	Quarantine ID = "quarantine"
 	// Init means that `probe init` had to leave a file as it is.
 	Init ID = "init"
 )

@@ -21,7 +21,7 @@ func (s *Series) Report(sameInputs bool) results.Report {
 		steady := into == &standing && !s.flaky(l)
 		if l.key != (key{}) {
 			test := l.test
-			test.Steady = steady
+			test.Steady, test.Tries, test.Failures = steady, s.tries, l.failures
 			into.Tests = append(into.Tests, test)
 		}
 		for _, problem := range l.problems {

@@ -76,6 +76,9 @@ type Controlled struct {
 type TestName struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
+	// File and Class are those of its results.Test.
+	File  string `json:"file,omitempty"`
+	Class string `json:"class,omitempty"`
 }
 
 // Mutant runs rounds of tests on a mutated Source, until one fails.

@@ -40,6 +40,9 @@ type File struct {
 	Only []string `json:"only,omitzero"`
 	// OrAll runs the whole file if a test in Only no longer exists.
 	OrAll bool `json:"or_all,omitempty"`
-	// Never has tests that must not run, even as dependencies.
+	// Never has tests that must not run, even as dependencies. See also AllDataSets.
 	Never []string `json:"never,omitempty"`
 }
+
+// AllDataSets, after a method's id in Never, stands for each of its data sets.
+const AllDataSets = "::*"

@@ -10,12 +10,12 @@ import (
 	"probe/results"
 )
 
-// ToRunAgain addresses the red tests exactly, and whole files where the fault or the gap is not one test's.
+// ToRunAgain addresses the tests that failed the run exactly, and whole files where the fault or the gap is not one test's.
 func ToRunAgain(summary results.Summary) []task.File {
 	whole, red := sets.Of(summary.NotRun), map[string][]string{}
 	for _, report := range summary.Reports {
 		for _, test := range report.Tests {
-			if test.Outcome.Red() {
+			if test.Blocks() {
 				red[test.File] = append(red[test.File], test.ID)
 			}
 		}

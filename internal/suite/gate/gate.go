@@ -1,7 +1,7 @@
 // Package gate turns all that a run showed into its verdict. It is pure, and it is the one rule for a
 // run, a shard of a plan and the merge of shards.
 //
-// A run passes only if every planned file has a verdict, nothing failed, and nothing cut it short.
+// A run passes only if every planned file has a verdict, nothing failed outside quarantine, and nothing cut it short.
 package gate
 
 import (
@@ -38,7 +38,7 @@ type Policy struct {
 type Verdict struct {
 	Status   results.Status
 	Failures []results.Failure
-	// Forgiven are the failures that a retry made good.
+	// Forgiven are the failures that a retry made good, or that are in quarantine.
 	Forgiven []results.Failure
 	// Reports are the summary's, and one for each file that does not parse.
 	Reports []results.Report

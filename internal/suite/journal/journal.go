@@ -54,6 +54,8 @@ type Summary struct {
 	FilesNotRun int `json:"files_not_run,omitempty"`
 	// Flaky has the names of tests.
 	Flaky []string `json:"flaky,omitempty"`
+	// Quarantined counts the tests that failed in quarantine, which Done includes and Failed does not.
+	Quarantined int `json:"quarantined,omitempty"`
 	// Repeat is that of --repeat.
 	Repeat int `json:"repeat,omitempty"`
 	Spared

@@ -192,7 +192,7 @@ func (j *Job) Ended() { j.writer.change(func() { j.End = j.writer.now() }) }
 func (w *Writer) Ran(summary results.Summary, untested []string, notice string) {
 	w.change(func() {
 		w.run.Done, w.run.Failed, w.run.Skipped, w.run.Flaky = summary.Ran, summary.Failed, summary.Skipped, summary.Flaky
-		w.run.FilesRun, w.run.FilesNotRun = len(summary.Files), len(summary.NotRun)
+		w.run.FilesRun, w.run.FilesNotRun, w.run.Quarantined = len(summary.Files), len(summary.NotRun), len(summary.Quarantined)
 		w.run.NotRun, w.run.Untested, w.run.Notice, w.run.Slowest = summary.NotRun, untested, notice, slowest(summary.Reports)
 	})
 }

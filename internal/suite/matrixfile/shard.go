@@ -7,6 +7,7 @@ import (
 	"probe/internal/base/fault"
 	"probe/internal/project/tree"
 	"probe/internal/record"
+	"probe/internal/suite/outcomes"
 	"probe/results"
 )
 
@@ -33,6 +34,8 @@ type Attempt struct {
 	Draft record.Cache `json:"draft"`
 	// Revealing names, for each file whose record spells out a variable's value, that variable. A team's store gets no such record.
 	Revealing map[string]string `json:"revealing,omitempty"`
+	// Inputs is what its tests ran on, for the history of their outcomes.
+	Inputs outcomes.Inputs `json:"inputs,omitzero"`
 }
 
 // ReadShard reads a shard of this plan at path, which the user calls name.

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"slices"
 	"time"
 
 	"probe/internal/protocol/task"
@@ -29,6 +30,8 @@ type meter struct {
 	// partial has the gists of those that were sent before their file had ended.
 	partial   map[string]bool
 	namesakes results.Namesakes
+	// isExcused holds for a failure in quarantine. If it counts after all, the result has it.
+	isExcused func(results.Test) bool
 }
 
 // metered is how far one unit has come.
@@ -43,7 +46,7 @@ func newMeter(plan *Plan, send func(tool.Progress)) *meter {
 	m := &meter{
 		send: send, repeat: max(1, plan.policy.Retry.Repeat), slots: max(1, min(plan.policy.Slots, len(plan.sizes))),
 		units: map[string]*metered{}, began: time.Now(), namesakes: results.NamesakesIn(plan.wholeUnits()),
-		counted: map[string]bool{}, told: map[string]bool{}, partial: map[string]bool{},
+		counted: map[string]bool{}, told: map[string]bool{}, partial: map[string]bool{}, isExcused: plan.policy.Quarantine.Excuses,
 	}
 	for _, size := range plan.sizes {
 		unit := &metered{estimate: size.Duration * time.Duration(m.repeat), tests: plan.tests[size.ID] * m.repeat}
@@ -59,7 +62,7 @@ func (m *meter) advanced(news task.Progress) {
 	if unit := m.units[news.Unit]; unit != nil && unit.tries < m.repeat && unit.before+news.Finished > unit.done {
 		m.set(unit, unit.before+news.Finished, max(unit.tests, unit.before+news.Finished))
 	}
-	if news.Failed != nil {
+	if news.Failed != nil && !m.isExcused(*news.Failed) {
 		for _, failure := range m.namesakes.Qualify(results.Report{Tests: []results.Test{*news.Failed}}).Failures() {
 			if m.show(failure) {
 				m.partial[failure.Gist()] = true
@@ -77,6 +80,9 @@ func (m *meter) answered(report results.Report) {
 		unit.tries = min(unit.tries+1, m.repeat)
 		unit.before = len(report.Tests) * unit.tries
 		m.set(unit, unit.before, len(report.Tests)*m.repeat)
+	}
+	if slices.ContainsFunc(report.Tests, m.isExcused) {
+		report.Tests = slices.DeleteFunc(slices.Clone(report.Tests), m.isExcused)
 	}
 	for _, failure := range m.namesakes.Qualify(report).Failures() {
 		m.show(failure)

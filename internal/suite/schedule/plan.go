@@ -12,6 +12,7 @@ import (
 	"probe/internal/protocol/task"
 	"probe/internal/suite/catalog"
 	"probe/internal/suite/history"
+	"probe/internal/suite/quarantine"
 	"probe/results"
 	"probe/shard"
 )
@@ -24,6 +25,8 @@ type Policy struct {
 	// Slots is how many jobs can run at once.
 	Slots int
 	Retry retry.Policy
+	// Quarantine says which failures do not fail the run.
+	Quarantine quarantine.List
 	// Split lets a slow file run in parts.
 	Split bool
 	// ForkEach means that a runner gives each unit a fork of its own, as it does to record.

@@ -82,6 +82,7 @@ func Run(dispatcher dispatch.Dispatcher, plan *Plan, options Options) Outcome {
 	}
 	if err != nil {
 		dispatcher.End()
+		r.abandonUnconfirmed(errors.Is(err, errBail))
 		for _, report := range slices.AppendSeq(r.retries.abandon(), maps.Values(r.collisions.held)) {
 			r.admit(report)
 		}
@@ -96,7 +97,7 @@ func Run(dispatcher dispatch.Dispatcher, plan *Plan, options Options) Outcome {
 	return outcome
 }
 
-// run passes each report on its way to the ledger: through the joining of parts, the check for collisions, and retries.
+// run passes each report on its way to the ledger: through the joining of parts, the check for collisions, retries and the quarantine.
 type run struct {
 	dispatcher dispatch.Dispatcher
 	plan       *Plan
@@ -107,7 +108,9 @@ type run struct {
 	splitFiles map[string]*splitFile
 	collisions *collisions
 	retries    *pendingRetries
-	ledger     *results.Ledger
+	// unconfirmed has the reports that are red only in quarantine, while their units run without those tests.
+	unconfirmed map[string]results.Report
+	ledger      *results.Ledger
 
 	notices *notice.List
 	outcome Outcome
@@ -117,7 +120,7 @@ func newRun(dispatcher dispatch.Dispatcher, plan *Plan, options Options) *run {
 	r := &run{
 		dispatcher: dispatcher, plan: plan, options: options,
 		splitFiles: map[string]*splitFile{}, collisions: newCollisions(plan, options.Recorder, options.Bootstrap),
-		ledger: results.NewLedger(plan.wholeUnits()), notices: &notice.List{},
+		ledger: results.NewLedger(plan.wholeUnits()), notices: &notice.List{}, unconfirmed: map[string]results.Report{},
 		outcome: Outcome{Units: plan.Units, Mode: options.Setup.Mode, CreatedSnapshots: map[string]bool{}},
 	}
 	r.jobs = &sender{
@@ -213,7 +216,7 @@ func (r *run) accept(report results.Report) error {
 		r.jobs.queue(r.plan.Units[report.Unit], r.accept)
 		return nil
 	}
-	return r.enter(last)
+	return r.enterUnlessQuarantined(last)
 }
 
 // enter puts a unit's final report in the ledger.
@@ -224,7 +227,7 @@ func (r *run) enter(report results.Report) error {
 	if report.Isolate {
 		r.notices.Add(aloneNotice(r.plan.Units[report.Unit]))
 	}
-	if r.plan.policy.Retry.Bail && report.Red() {
+	if r.plan.policy.Retry.Bail && report.Blocks() {
 		return errBail
 	}
 	return nil
@@ -265,7 +268,7 @@ func (r *run) progress(news task.Progress) {
 func (r *run) explainOrder() (err error) {
 	var red []string
 	for _, report := range r.ledger.Summary().Reports {
-		if report.Red() && !report.Flaky {
+		if report.Blocks() && !report.Flaky {
 			red = append(red, report.Unit)
 		}
 	}

@@ -32,7 +32,7 @@ type receiver func(results.Report) error
 
 // job runs the units on one runner. attempt counts the runners that they have been given to.
 func (s *sender) job(units []task.Unit, attempt int, receive receiver) dispatch.Work {
-	entry, afterRed, isLast := s.journal.Job(pathsOf(units)), false, attempt == dispatch.MaxAttempts
+	entry, afterExcusable, isLast := s.journal.Job(pathsOf(units)), false, attempt == dispatch.MaxAttempts
 	return dispatch.Work{
 		Kind: task.KindTests, Payload: task.Tests{Setup: s.setup, Units: units, Announce: isLast},
 		Attempt: attempt, Solo: isLast, About: about(units),
@@ -46,11 +46,11 @@ func (s *sender) job(units []task.Unit, attempt int, receive receiver) dispatch.
 			units = slices.DeleteFunc(slices.Clone(units), func(unit task.Unit) bool { return unit.ID == recorded.Unit })
 			entry.Answered(recorded.Report)
 			s.observe(recorded)
-			if afterRed && s.needsOwnExitCode(recorded.Report) {
+			if afterExcusable && s.needsOwnExitCode(recorded.Report) {
 				s.queue(s.plan.Units[recorded.Unit], receive)
 				return nil
 			}
-			afterRed = afterRed || recorded.Red()
+			afterExcusable = afterExcusable || s.isExcusable(recorded.Report)
 			return receive(recorded.Report)
 		},
 		Lost: func() ([]dispatch.Work, error) { return s.lost(units, attempt, receive) },
@@ -86,12 +86,19 @@ func (s *sender) runAlone(unit task.Unit) (alone results.Report, err error) {
 	return alone, err
 }
 
-// needsOwnExitCode reports whether a unit that was answered after a red one of its batch must run again.
-// That failure accounted for the fork's exit code, and once a retry forgives it, nothing would.
+// isExcusable reports whether a unit is red, and a retry or the quarantine may yet keep it from failing the run.
+func (s *sender) isExcusable(report results.Report) bool {
+	policy := s.plan.policy
+	mayRetry := policy.Retry.Retries > 0 && !policy.Retry.FailOnFlaky
+	return report.Red() && (mayRetry || slices.ContainsFunc(report.Tests, policy.Quarantine.Excuses))
+}
+
+// needsOwnExitCode reports whether a unit that was answered after an excusable one of its batch must run again.
+// That failure accounted for the fork's exit code, and once it is excused, nothing would.
 func (s *sender) needsOwnExitCode(report results.Report) bool {
 	policy := s.plan.policy
 	ranAlone := policy.ForkEach || report.Isolate || s.plan.Units[report.Unit].WasRed
-	return policy.Retry.Retries > 0 && !policy.Retry.FailOnFlaky && !report.Red() && !ranAlone
+	return !report.Red() && !ranAlone
 }
 
 func (s *sender) takeProgress(payload json.RawMessage) {

@@ -12,7 +12,7 @@ import (
 
 // inert files matter only to a test that is seen to read them, or that may read any file at all.
 const inert = `
-	*.md *.mdx *.rst /docs/ /LICENSE* /CHANGELOG* /CODEOWNERS /.env.example /probe.yaml /probe-ledger.yaml /.phpunit.result.cache
+	*.md *.mdx *.rst /docs/ /LICENSE* /CHANGELOG* /CODEOWNERS /.env.example /probe.yaml /probe-ledger.yaml /probe-quarantine.yaml /.phpunit.result.cache
 	*.js *.mjs *.cjs *.jsx *.ts *.tsx *.vue *.svelte *.css *.scss *.sass *.less
 	package.json package-lock.json yarn.lock pnpm-lock.yaml bun.lock* tsconfig*.json jsconfig.json .nvmrc .npmrc .eslintrc* .prettier*
 	.gitignore .gitattributes .gitkeep .editorconfig /.github/ /.gitlab/ /.gitlab-ci.yml /.circleci/ /pint.json /phpstan*.neon*

@@ -69,7 +69,7 @@ func (s Service) Run(ctx context.Context, call *tool.Call, in Input) (results.Re
 func missed(selected []string, outcome schedule.Outcome) []string {
 	files, wouldRun := []string{}, sets.Of(selected)
 	for _, report := range outcome.Summary.Reports {
-		if report.Red() {
+		if report.Blocks() {
 			files = append(files, slices.DeleteFunc(outcome.Units[report.Unit].Paths(), func(file string) bool { return wouldRun[file] })...)
 		}
 	}

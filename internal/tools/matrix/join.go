@@ -8,6 +8,7 @@ import (
 	"probe/internal/record"
 	"probe/internal/record/input"
 	"probe/internal/suite/matrixfile"
+	"probe/internal/suite/quarantine"
 	"probe/internal/suite/selection"
 	"probe/internal/suite/untested"
 	"probe/results"
@@ -28,7 +29,7 @@ type joined struct {
 }
 
 // join holds the attempts against the plan. It is pure.
-func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
+func join(plan matrixfile.Plan, attempts matrixfile.Attempts, list quarantine.List) joined {
 	m, planned := joined{choice: selection.Choice{Scope: selection.Scope(plan.Selection)}}, map[string][]string{}
 	for i, share := range plan.Shards {
 		for _, files := range share.Units {
@@ -44,7 +45,7 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 	}
 	ledger := results.NewLedger(planned)
 	for _, report := range attempts.Reports(plan.Options) {
-		ledger.Accept(report)
+		ledger.Accept(list.Uphold(report))
 	}
 	m.summary = ledger.Summary()
 
@@ -62,7 +63,7 @@ func join(plan matrixfile.Plan, attempts matrixfile.Attempts) joined {
 	isUsed := func(file string) bool { return used[input.File.Of(file)] || used[input.Migrations.Of(path.Dir(file))] }
 	// Where the records cannot tell, after a red run or a subprocess, the static graph must agree.
 	candidates := plan.Untested
-	if m.summary.Status != results.Passed || len(m.summary.Flaky) > 0 || used[input.Tree.Key()] {
+	if m.summary.Status != results.Passed || len(m.summary.Flaky)+len(m.summary.Quarantined) > 0 || used[input.Tree.Key()] {
 		candidates = plan.Unreached
 	}
 	m.untested = slices.DeleteFunc(slices.Clone(candidates), func(entry string) bool { return used[untested.KeyOf(entry)] || isUsed(entry) })

@@ -54,7 +54,7 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 		return results.Result{}, err
 	}
 	attempts, files, unread := readShards(call.Cwd, plan, project.Absolute(in.Plan, call.Cwd), in.Shards)
-	m := join(plan, attempts)
+	m := join(plan, attempts, request.Quarantine.Among(catalogOf(plan, "").Paths()))
 	run := gate.Run{Summary: m.summary, Unparsed: m.unparsed, Interruption: cmp.Or(unread, attempts.Check(plan))}
 	var notices notice.List
 	notices.AddAll(m.notices)
@@ -69,6 +69,7 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 	session.Expect(teamOutcome(plan, attempts, m))
 	state := newState(call, plan, session, &notices)
 	notices.AddError(state.learn(m, request, append(files, request.JUnitPath()), run.Interruption == nil))
+	notices.AddError(learnOutcomes(call, plan, attempts, began, &notices))
 	if run.Interruption == nil && request.Input.ReportsCoverage() {
 		run.Coverage, run.Interruption = joinCoverage(ctx, call, request, state, m.summary)
 	}
@@ -77,8 +78,10 @@ func Merge(ctx context.Context, call *tool.Call, in MergeInput) (results.Result,
 	conclusion := suite.Conclusion{
 		Request: request, Catalog: state.catalog, Standings: standings, Choice: m.choice, Run: run, NeedsTests: plan.NeedsTests,
 		Spared: suite.SparedBy(m.choice, state.catalog, standings, began),
-		Mode:   cmp.Or(m.mode, call.Config.Mode), Untested: m.untested, Notice: notices.String(),
+		Mode:   cmp.Or(m.mode, call.Config.Mode), Untested: m.untested,
 	}
+	notices.AddAll(conclusion.QuarantineNotices(call.Project))
+	conclusion.Notice = notices.String()
 	result, _, err := conclusion.Result(call)
 	return result, err
 }

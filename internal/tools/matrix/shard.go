@@ -77,16 +77,19 @@ func RunShard(ctx context.Context, call *tool.Call, in ShardInput, open func(tas
 
 	own := sets.Of(plan.Shards[in.Shard-1].Files())
 	choice := selection.Choice{Scope: selection.Scope(plan.Selection), Files: slices.DeleteFunc(found.Catalog.Paths(), func(file string) bool { return !own[file] })}
+	inputs := suite.IdentifyInputs(ctx, ws, choice, func() *record.Cache { return &record.Cache{Outputs: slices.Concat(plan.Outputs, outputs)} })
 	performed := suite.Perform(ctx, call, request, found, dispatcher, choice, nil)
 	attempt := attemptOf(performed, call.RunID, began, earlier)
 	attempt.Revealing = team.Revealing(ws, performed.Draft)
+	attempt.Inputs = inputs(performed.Draft)
 	run := gate.Run{Summary: performed.Outcome.Summary, Interruption: performed.Outcome.Interruption}
 	if err := (matrixfile.Shard{Plan: plan.Sum, Number: in.Shard, Attempts: append(earlier, attempt)}).Write(out); err != nil {
 		run.Interruption = err
 	}
 
 	// A shard spares nothing: the other files are for the other shards to run.
-	conclusion := suite.Conclusion{Request: request, Catalog: found.Catalog, Choice: choice, Run: run, Mode: attempt.Mode, Notice: strings.Join(attempt.Notices, " ")}
+	conclusion := suite.Conclusion{Request: request, Catalog: found.Catalog, Choice: choice, Run: run, Mode: attempt.Mode}
+	conclusion.Notice = strings.Join(slices.Concat(attempt.Notices, conclusion.QuarantineNotices(call.Project)), " ")
 	result, _, err := conclusion.Result(call)
 	return result, err
 }

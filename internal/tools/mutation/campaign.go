@@ -15,6 +15,7 @@ import (
 	"probe/internal/project/tree"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
+	"probe/internal/suite/quarantine"
 	"probe/internal/tool"
 	"probe/internal/tools/mutation/survey"
 	"probe/results"
@@ -24,6 +25,8 @@ import (
 type campaign struct {
 	suite *openSuite
 	call  *tool.Call
+	// quarantine has the tests that may kill no mutant.
+	quarantine quarantine.List
 	// unobserved and layout are the suite's.
 	unobserved, layout tree.Hash
 	// reused counts the outcomes that still held.
@@ -41,7 +44,7 @@ type campaign struct {
 }
 
 func (c *campaign) run(targets []*target) (found survey.Survey, value Value, err error) {
-	c.unobserved, c.layout = c.suite.unobserved(), c.suite.layout()
+	c.unobserved, c.layout = withQuarantine(c.suite.unobserved(), c.quarantine), c.suite.layout()
 	for _, step := range []func([]*target) error{c.prepare, c.decide, c.controlAgain} {
 		err = step(targets)
 		if err == nil {
@@ -111,6 +114,7 @@ func (c *campaign) candidateOf(t *target, unit coveringUnit) *candidate {
 	w.Millis = float64(c.suite.found.Forecast.Of(unit.Paths()).Milliseconds())
 	if known, holds := t.memory.Controls[w.ID]; holds && known.Key != "" && known.Key == c.controlKey(t, w) {
 		w.Controlled, w.controlled = known.Controlled, true
+		w.leaveOut(known.Never)
 	}
 	return w
 }
@@ -147,7 +151,13 @@ func (c *campaign) control(targets []*target, choose func(*target) []*candidate)
 			work = append(work, job)
 		}
 	}
-	return c.dispatch("Further control", work)
+	if err := c.dispatch("Further control", work); err != nil || len(first) == 0 {
+		return err
+	}
+	// A control that had tests in quarantine is made again.
+	return c.control(targets, func(t *target) []*candidate {
+		return slices.DeleteFunc(slices.Clone(t.candidates), func(w *candidate) bool { return !w.fresh })
+	})
 }
 
 // mayBeRed reports whether the candidate may be one that failed in the run before the campaign.
@@ -157,6 +167,9 @@ func (c *campaign) controlWork(t *target, w *candidate, ifRed string) dispatch.W
 	setup := c.suite.setup()
 	setup.Source = t.source(t.instrumented)
 	job := ask(c, task.KindControl, w.ID, task.Control{Setup: setup, Unit: w.Unit}, func(answer task.Controlled) error {
+		if c.setAsideQuarantined(w, answer) {
+			return nil
+		}
 		w.Controlled = answer
 		// A unit that does not load the file can kill no mutant, so it need not pass.
 		isUnrelated := c.mayBeRed(w) && !answer.Loaded && len(w.kills) == 0

@@ -32,7 +32,9 @@ type memory struct {
 type (
 	control struct {
 		task.Controlled
-		Key tree.Hash `json:"key"`
+		// Never has the tests that it left out.
+		Never []string  `json:"never,omitempty"`
+		Key   tree.Hash `json:"key"`
 	}
 	outcome struct {
 		task.Tried
@@ -118,7 +120,7 @@ func (c *campaign) memoryOf(t *target) memory {
 	}
 	for _, w := range t.candidates {
 		if w.controlled {
-			kept.Controls[w.ID] = control{Controlled: w.Controlled, Key: c.controlKey(t, w)}
+			kept.Controls[w.ID] = control{Controlled: w.Controlled, Never: w.never, Key: c.controlKey(t, w)}
 		}
 	}
 	for _, m := range t.Mutants {

@@ -53,7 +53,7 @@ func (s Service) afterSuite(ctx context.Context, call *tool.Call, in suite.Input
 	isRed, opens := result.Status == results.Failed, false
 	result, err = s.Suite.Open(ctx, call, request, func(opened *suite.Opened) (results.Result, error) {
 		opens = true
-		c := &campaign{suite: newOpenSuite(ctx, opened), call: call, suiteIsRed: isRed}
+		c := &campaign{suite: newOpenSuite(ctx, opened), call: call, suiteIsRed: isRed, quarantine: request.Quarantine.Among(opened.Catalog.Paths())}
 		result, err := mutate(c)
 		if c.red != nil {
 			return redSuite(err.Error(), c.red), nil

@@ -56,6 +56,8 @@ type candidate struct {
 	// Controlled has only an estimate of Millis until it is controlled. fresh means that this was in this call.
 	task.Controlled
 	controlled, fresh bool
+	// never has its tests that are in quarantine, once a control has shown them.
+	never []string
 	// entered has the bodies that its records have. It is nil if they do not tell that of the target.
 	entered map[input.Key]bool
 	// standsApart reports whether a mutant can show only in those of its tests that enter it.

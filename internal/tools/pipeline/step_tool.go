@@ -78,5 +78,8 @@ func describeTests(account suite.Account) string {
 	if account.Filtered {
 		text += ", under a filter"
 	}
+	if account.Quarantined > 0 {
+		text += fmt.Sprintf("; tests that failed in quarantine: %d", account.Quarantined)
+	}
 	return text + "."
 }

@@ -45,14 +45,17 @@ func Line(failure results.Failure, root, workspace string) string {
 		}
 	}
 	level, title := "error", cmp.Or(failure.Test, failure.File, "Probe")
-	if failure.Forgiven {
+	text := failure.Message
+	if failure.Quarantine != nil {
+		level, title, text = "warning", title+" failed in quarantine", failure.Quarantine.String()+"\n"+text
+	} else if failure.Forgiven {
 		level, title = "warning", title+" is flaky"
 	}
 	if failure.Count > 1 {
 		title += " (and " + strconv.Itoa(failure.Count-1) + " more of this cause)"
 	}
 	properties = append(properties, "title="+property.Replace(title))
-	return "::" + level + " " + strings.Join(properties, ",") + "::" + message.Replace(failure.Message)
+	return "::" + level + " " + strings.Join(properties, ",") + "::" + message.Replace(text)
 }
 
 // inWorkspace is empty for a file that the repository cannot hold.

@@ -45,7 +45,9 @@ func (l *Log) Report(root string, report results.Report) {
 		// A warning that the configuration makes fatal is a problem, and its test has passed.
 		isOwn := func(problem results.Problem) bool { return problem.Test == test.Title() && problem.File == test.File }
 		switch own := slices.IndexFunc(problems, isOwn); {
-		case test.Outcome.Red():
+		case test.Quarantine != nil && own < 0:
+			l.write("testIgnored", "name", named.name, "message", test.Quarantine.String()+"\n"+results.Report{Tests: []results.Test{test}}.Failures()[0].Message)
+		case test.Blocks():
 			l.fail(root, named.name, *cmp.Or(test.Fault, &results.Fault{Message: "The runner gave no reason."}))
 		case own >= 0:
 			l.fail(root, named.name, problems[own].Fault)

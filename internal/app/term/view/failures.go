@@ -49,7 +49,9 @@ func FailureInFull() tool.View {
 		p.List("Trace", trace, 0)
 		p.List(fmt.Sprintf("%d failures have this cause", failure.Count), others, failure.Count)
 		p.FailureContext(failure)
-		if failure.Forgiven {
+		if failure.Quarantine != nil {
+			p.notice(failure.Quarantine.String())
+		} else if failure.Forgiven {
 			p.notice("It is flaky, and passed on a retry.")
 		}
 		p.aside(fmt.Sprintf("Failure %s of %d in run %s.", failure.ID, v.Total, result.Run))

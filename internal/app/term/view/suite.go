@@ -30,6 +30,7 @@ func (p page) suite(result results.Result, v suite.Value, keepsRemarks bool) {
 	}
 	p.List("Not run", v.NotRun, v.NotRunTotal)
 	p.List("Flaky", v.Flaky, 0)
+	p.quarantined(v)
 	p.List("No test reaches", v.Untested, v.UntestedTotal)
 	p.leftOut(v.Spared)
 	p.audit(v)
@@ -43,9 +44,13 @@ func (p page) suite(result results.Result, v suite.Value, keepsRemarks bool) {
 		p.Printf("%s  Nothing to run: %s known to be green%s\n", p.Paint(tool.Green.InBold(), "PASSED"), count(v.Reused, "test file"), aboutReused(v.Spared))
 		return
 	}
-	parts := []string{fmt.Sprintf("%d passed", v.Ran-v.Skipped-v.Failed)}
+	quarantined := max(len(v.Quarantined), v.QuarantinedTotal)
+	parts := []string{fmt.Sprintf("%d passed", v.Ran-v.Skipped-v.Failed-quarantined)}
 	if v.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", v.Failed))
+	}
+	if quarantined > 0 {
+		parts = append(parts, fmt.Sprintf("%d quarantined", quarantined))
 	}
 	if v.Skipped > 0 {
 		parts = append(parts, fmt.Sprintf("%d skipped", v.Skipped))
@@ -78,9 +83,19 @@ func (p page) suite(result results.Result, v suite.Value, keepsRemarks bool) {
 	}
 	if result.Status == results.Failed {
 		p.aside("Next: probe rerun_failed, or probe get_failures for the details")
+	} else if result.Status == results.Passed && quarantined > 0 {
+		p.aside("Next: probe get_failures --id=" + v.Quarantined[0].ID + " shows how a quarantined test failed")
 	} else if result.Status == results.Passed && len(v.Flaky) > 0 {
 		p.aside("Next: probe get_failures shows how a flaky test failed")
 	}
+}
+
+func (p page) quarantined(v suite.Value) {
+	var tests []string
+	for _, test := range v.Quarantined {
+		tests = append(tests, fmt.Sprintf("%s (until %s): %s", oneLine(test.Test), test.Expires, oneLine(test.Reason)))
+	}
+	p.List("Failed in quarantine", tests, v.QuarantinedTotal)
 }
 
 // remarkCounts leaves out incomplete tests, which are among the skipped ones.

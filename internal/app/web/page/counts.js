@@ -1,6 +1,6 @@
 // A run's verdict and counts, in the words of the command's last line.
 
-const passedOf = (run) => Math.max(0, run.done - run.failed - (run.skipped ?? 0));
+const passedOf = (run) => Math.max(0, run.done - run.failed - (run.skipped ?? 0) - (run.quarantined ?? 0));
 
 // A run in which every test was skipped passes, but showed nothing, so it is not drawn green.
 function verdict(run) {
@@ -18,6 +18,7 @@ function outcome(run) {
   return commas(
     `${passedOf(run)} passed`,
     run.failed && `${run.failed} failed`,
+    run.quarantined && `${run.quarantined} quarantined`,
     run.skipped && `${run.skipped} skipped`,
     run.other_failures && count(run.other_failures, 'other failure'),
     run.risky && `${run.risky} risky`,
@@ -47,7 +48,7 @@ function meter(run) {
   const left = isOpen ? Math.max(1, planned - run.done) : 0;
   // Tests that passed are green only in a run that has a verdict.
   const rest = ['passed', 'failed'].includes(run.status) ? 'passed' : verdict(run);
-  const stretches = [[rest, passedOf(run)], ['skipped', run.skipped], ['failed', run.failed + (run.other_failures ?? 0)], ['left', left]].filter(([, size]) => size > 0);
+  const stretches = [[rest, passedOf(run)], ['skipped', (run.skipped ?? 0) + (run.quarantined ?? 0)], ['failed', run.failed + (run.other_failures ?? 0)], ['left', left]].filter(([, size]) => size > 0);
   return h(
     'div',
     { class: run.failed || run.other_failures ? 'meter has-failed' : 'meter', role: 'progressbar', 'aria-label': 'Tests done', 'aria-valuenow': left ? Math.floor((100 * run.done) / (run.done + left)) : 100 },

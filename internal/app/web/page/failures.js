@@ -14,7 +14,8 @@ function failure(row, number) {
   return h(
     'details',
     { 'data-key': headline, open: number < 5 && !row.forgiven && '' },
-    h('summary', {}, row.forgiven && badge('flaky'), row.count && badge('failed', `${row.count} failures, one cause`), breakable(headline)),
+    h('summary', {}, row.forgiven && badge('flaky', row.quarantine ? 'quarantined' : 'flaky'), row.count && badge(row.forgiven ? 'flaky' : 'failed', `${row.count} failures, one cause`), breakable(headline)),
+    row.quarantine && h('p', {}, soft(`Quarantined until ${row.quarantine.expires}: `), row.quarantine.reason),
     rest.length > 0 && diff(rest.join('\n')),
     row.code && codeFrame(row.code),
     frames.length > 0 && list(frames),

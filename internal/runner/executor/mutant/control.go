@@ -43,7 +43,7 @@ func controlled(s substitution, source task.Source) task.Controlled {
 		answer.Blocks[hit.Block] = append(answer.Blocks[hit.Block], at.Test)
 	}
 	for _, test := range s.Tests {
-		answer.Tests = append(answer.Tests, task.TestName{ID: test.ID, Title: test.Title()})
+		answer.Tests = append(answer.Tests, task.TestName{ID: test.ID, Title: test.Title(), File: test.File, Class: test.Class})
 	}
 	for _, millis := range s.Reports[0].Millis {
 		answer.Millis += millis

@@ -32,7 +32,7 @@ func remainder(unit task.Unit, report results.Report) task.Unit {
 	unit.Files = slices.Clone(unit.Files)
 	for i := range unit.Files {
 		file := &unit.Files[i]
-		file.Only, file.OrAll, file.Never = []string{}, false, nil
+		file.Only, file.OrAll, file.Never = []string{}, false, slices.Clone(file.Never)
 		for _, test := range report.Tests {
 			switch {
 			case test.File != file.Path:

@@ -11,6 +11,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/project/config"
 	"probe/internal/suite"
+	"probe/internal/suite/quarantine"
 	"probe/internal/tool"
 	"probe/internal/tools/check"
 	"probe/results"
@@ -89,6 +90,8 @@ func (s Service) run(ctx context.Context, call *tool.Call, tests []string) (resu
 		return results.Result{}, err
 	}
 	request.ExtraFiles = request.Query.Tests
+	// A check's result has no place for a failure that does not count.
+	request.Quarantine = quarantine.List{}
 	return s.Suite.RunRequest(ctx, call, request)
 }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Suite;
 
+use PHPUnit\Framework\TestCase;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Protocol\TestFile;
 
@@ -32,7 +33,7 @@ final class Plan
                 $only[$file] = array_flip($choice->only);
             }
         }
-        $allowed = array_filter($all, static fn (array $row): bool => ! isset($never[$row['file']][$row['key']]));
+        $allowed = array_filter($all, static fn (array $row): bool => ! self::isListed($row['key'], $row['test'], $never[$row['file']] ?? []));
         $chosen = array_filter($allowed, static fn (array $row): bool => match (true) {
             isset($only[$row['file']]) => isset($only[$row['file']][$row['key']]),
             isset($atLines[$row['file']]) => isset($atLines[$row['file']][spl_object_id($row['test'])]),
@@ -73,6 +74,16 @@ final class Plan
         ksort($chosen);
 
         return array_values($chosen);
+    }
+
+    /** @param array<array-key, int> $keys those of tests, or "Class::method::*" for all of a method's data sets */
+    private static function isListed(string $key, object $test, array $keys): bool
+    {
+        if ($keys === []) {
+            return false;
+        }
+
+        return isset($keys[$key]) || ($test instanceof TestCase && isset($keys[$test::class.'::'.Identity::method($test).'::*']));
     }
 
     /** @param array<int, int> $objectIds */
