@@ -10,6 +10,7 @@ import (
 
 	"probe/internal/base/fault"
 	"probe/internal/project"
+	"probe/internal/project/git"
 	"probe/internal/project/tree"
 )
 
@@ -49,12 +50,15 @@ type scanner struct {
 	entering func(dir string)
 	last     snapshot
 	took     time.Duration
+	// nested has the project's other worktrees that lie inside it.
+	nested []string
 }
 
 func (s *scanner) absolute(rel string) string { return project.Absolute(rel, s.Root) }
 
 func (s *scanner) scan() (snapshot, error) {
 	began, found := time.Now(), make(snapshot, len(s.last))
+	s.nested = git.NestedWorktrees(s.Root)
 	if err := s.read(".", began, found); err != nil {
 		return nil, fault.New(fault.NoProject, "The project cannot be watched: %v. Start again from its folder.", err)
 	}
@@ -81,7 +85,7 @@ func (s *scanner) read(dir string, began time.Time, found snapshot) error {
 	for _, entry := range entries {
 		rel := path.Join(dir, entry.Name())
 		switch absolute := s.absolute(rel); {
-		case absolute == s.Vendor || slices.Contains(s.Skip, absolute):
+		case absolute == s.Vendor || slices.Contains(s.Skip, absolute) || slices.Contains(s.nested, rel):
 		case !entry.IsDir():
 			if !isNoise(rel) {
 				s.add(rel, began, found)
