@@ -19,7 +19,7 @@ final class Places
     {
         // The kernel stamps files by a clock that can be a tick behind.
         $this->began = (int) (microtime(true) - 0.02);
-        $folders = [$slot->folder, $slot->prepared, "$root/storage/logs"];
+        $folders = [$slot->folder, $slot->prepared, $slot->analysesFolder, "$root/storage/logs"];
         $this->disposable = [...$folders, ...array_filter(array_map(realpath(...), $folders))];
     }
 

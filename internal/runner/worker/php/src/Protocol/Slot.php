@@ -32,7 +32,7 @@ final readonly class Slot
         public string $scratch,
         public string $prepared,
         public string $build,
-        private string $analysesFolder,
+        public string $analysesFolder,
     ) {
         $this->folder = dirname($scratch);
         $this->analyses = "$analysesFolder/".substr($build, 0, 12).'-'.PHP_VERSION_ID;

@@ -88,8 +88,8 @@ final class ObservedInputs
         $quote = static fn (string $path): string => preg_quote($path, '#');
 
         return new self($root, sprintf(
-            '#^(/dev(?!/shm/)|/proc|/sys|%s(?!/tmp/)|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
-            $quote($slot->folder), $quote(dirname($slot->prepared)), $quote($root), self::SCRATCH,
+            '#^(/dev(?!/shm/)|/proc|/sys|%s(?!/tmp/)|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
+            $quote($slot->folder), $quote(dirname($slot->prepared)), $quote($slot->analysesFolder), $quote($root), self::SCRATCH,
         ));
     }
 
