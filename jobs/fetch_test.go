@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -110,5 +111,24 @@ func TestFetchOutlastsARestartOfTheBroker(t *testing.T) {
 	<-ctx.Done()
 	if !bytes.Equal(got, content) {
 		t.Errorf("got %d of %d bytes: %v", len(got), len(content), context.Cause(ctx))
+	}
+}
+
+func TestProjectsAreFoundByTheirCoordinators(t *testing.T) {
+	r := newRig(t)
+	for _, project := range []string{"one", "one", "two"} {
+		coordinator := r.connect(project)
+		r.check(errors.Join(coordinator.Advertise(), coordinator.conn.Flush()))
+	}
+	// A busy coordinator may answer too late for one call.
+	var projects []string
+	for asker := r.connect("runner"); len(projects) < 2 && r.ctx.Err() == nil; {
+		var err error
+		projects, err = asker.Projects(r.ctx)
+		r.check(err)
+	}
+	slices.Sort(projects)
+	if !slices.Equal(projects, []string{"one", "two"}) {
+		t.Errorf("found %v", projects)
 	}
 }

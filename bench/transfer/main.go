@@ -68,7 +68,8 @@ func (o options) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	env := harness.EnvironWithoutSettings("PROBE_PHP="+o.php, "PROBE_TOKEN="+rand.Text(), "PROBE_SELECTIVE_WORKERS=1")
+	// A remote runner never waits for the machine's other checkouts, so the local one must not either.
+	env := harness.EnvironWithoutSettings("PROBE_PHP="+o.php, "PROBE_TOKEN="+rand.Text(), "PROBE_SELECTIVE_WORKERS=1", "PROBE_SELECTIVE_MACHINE_SLOTS=256")
 
 	local, err := o.newSide(ctx, filepath.Join(scratch, "local"), env)
 	if err != nil {

@@ -263,6 +263,10 @@ func (r *remote) lacks(run string) []string {
 func (r *remote) handle(ctx context.Context, job jobs.Job, sink jobs.Sink) error {
 	err := workspaces.ErrEnded
 	if lease := r.leaseOf(job.Run); lease != nil {
+		var setup task.Setup
+		if json.Unmarshal(job.Payload, &setup) != nil || setup.Record != nil {
+			lease.LetFilesSettle()
+		}
 		err = lease.Use(func(slot *executor.Slot) error {
 			return slot.Execute(ctx, job.Hurry, job.Kind, job.Payload, r.caller, sink)
 		})

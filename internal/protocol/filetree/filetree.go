@@ -40,9 +40,10 @@ type Entry struct {
 	// Folder is a folder's content. It is nil in a listing that has only just been decoded.
 	Folder *Folder
 
+	// The rest is a Scanner's. kept is a file's content, if it is held, and names has all of a folder's, taken or not.
 	stamp tree.Stamp
-	// kept is the content, if a Scanner has kept it.
-	kept string
+	kept  string
+	names *[]string
 }
 
 // Folder has entries in the order of their names. A nil one is empty.

@@ -2,6 +2,7 @@ package filetree
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,13 +40,14 @@ type Filter interface {
 	Link(name string) (target string, follow bool)
 	// TakesEmpty decides on a folder in which nothing was taken.
 	TakesEmpty(dir string) bool
-	// Keeps reports whether a file that has just been written is worth holding in memory.
-	Keeps(name string) bool
+	// IsWorkedOn reports whether a path is one that people edit, unlike a package's. Such a folder is listed anew in
+	// each scan, whatever its times say, and such a file is held in memory if it has just been written.
+	IsWorkedOn(name string) bool
 	// Unreadable is told what had to be left out.
 	Unreadable(name string)
 }
 
-// Scanner reads one folder again and again. It reuses a file's hash while its tree.Stamp holds. It is safe for concurrent use.
+// Scanner reads one folder again and again. It reuses a file's hash, and a folder's names, while their tree.Stamp holds. It is safe for concurrent use.
 type Scanner struct {
 	root string
 
@@ -83,19 +85,21 @@ type walk struct {
 // folder completes the entry of the folder that is called base in parent. old is that of the last scan.
 func (w *walk) folder(parent int, base, name string, e, old Entry) (Entry, error) {
 	fd, err := unix.Openat(parent, base, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	for err == unix.EINTR { //nolint:errorlint // The call returns a bare Errno.
+	for errors.Is(err, unix.EINTR) {
 		fd, err = unix.Openat(parent, base, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	}
 	if err != nil {
 		return Entry{}, err
 	}
-	dir := os.NewFile(uintptr(fd), name)
-	defer func() { _ = dir.Close() }()
-	names, err := dir.Readdirnames(-1)
+	defer func() { _ = unix.Close(fd) }()
+	e.names = old.names
+	if !old.stamp.Holds(e.stamp.Signature) || e.names == nil || w.isWorkedOn(name) {
+		e.names, err = readNames(fd, old.names)
+	}
 	if err != nil {
 		return Entry{}, err
 	}
-	slices.Sort(names)
+	names := *e.names
 	if w.filter != nil {
 		w.filter.Enter(name, names)
 	}
@@ -122,11 +126,35 @@ func (w *walk) folder(parent int, base, name string, e, old Entry) (Entry, error
 	below.Wait()
 
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Name == "" })
-	if old.Folder != nil && slices.Equal(entries, old.Folder.Entries) {
-		old.Mode = e.Mode
+	if old.Folder == nil || !slices.Equal(entries, old.Folder.Entries) {
+		old = NewFolder(e.Name, e.Mode.Perm(), entries)
+	}
+	e.Size, e.Hash, e.Folder = old.Size, old.Hash, old.Folder
+	return e, nil
+}
+
+func (w *walk) isWorkedOn(name string) bool { return w.filter != nil && w.filter.IsWorkedOn(name) }
+
+// readNames lists an open folder, in order. It returns old if that has the same names.
+func readNames(dir int, old *[]string) (*[]string, error) {
+	var names []string
+	var buffer [8 << 10]byte
+	for {
+		n, err := unix.ReadDirent(dir, buffer[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if err != nil {
+			return nil, err
+		} else if n == 0 {
+			break
+		}
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+	}
+	slices.Sort(names)
+	if old != nil && slices.Equal(names, *old) {
 		return old, nil
 	}
-	return NewFolder(e.Name, e.Mode.Perm(), entries), nil
+	return &names, nil
 }
 
 // subfolder, like entry, returns the zero value for what is left out.
@@ -170,7 +198,7 @@ func (w *walk) entry(dir int, base, name string, old Entry) Entry {
 		return w.file(Entry{Name: base, Mode: permissions, Size: stat.Size}, name, tree.SignatureOf(&stat), old)
 	case kind == unix.S_IFDIR && (w.filter != nil || permissions&ownerAll == ownerAll):
 		// Whoever makes this tree must be able to fill its folders.
-		return Entry{Name: base, Mode: fs.ModeDir | permissions | ownerAll}
+		return Entry{Name: base, Mode: fs.ModeDir | permissions | ownerAll, stamp: tree.NewStamp(w.began, tree.SignatureOf(&stat))}
 	case w.filter != nil:
 		return Entry{}
 	}
@@ -179,7 +207,7 @@ func (w *walk) entry(dir int, base, name string, old Entry) Entry {
 
 func statAt(dir int, base string, stat *unix.Stat_t, flags int) error {
 	for {
-		if err := unix.Fstatat(dir, base, stat, flags); err != unix.EINTR { //nolint:errorlint // The call returns a bare Errno.
+		if err := unix.Fstatat(dir, base, stat, flags); !errors.Is(err, unix.EINTR) {
 			return err
 		}
 	}
@@ -194,12 +222,12 @@ func (w *walk) link(name string) (target string, follow bool) {
 }
 
 func (w *walk) file(e Entry, name string, signature tree.Signature, old Entry) Entry {
-	if old.stamp.Holds(signature) {
+	if old.Mode.IsRegular() && old.stamp.Holds(signature) {
 		w.kept.Add(int64(len(old.kept)))
 		return old
 	}
 	e.stamp = tree.NewStamp(w.began, signature)
-	isBusy := w.filter != nil && !signature.Predates(w.began.Add(-busyFor)) && e.Size <= maxKeptFile && w.filter.Keeps(name)
+	isBusy := w.isWorkedOn(name) && !signature.Predates(w.began.Add(-busyFor)) && e.Size <= maxKeptFile
 	var content bytes.Buffer
 	switch {
 	case e.Size > MaxFileBytes:

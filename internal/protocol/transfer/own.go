@@ -86,5 +86,5 @@ func (o owning) Link(name string) (target string, follow bool) {
 }
 
 func (o owning) TakesEmpty(dir string) bool { return o.isOwn(dir, true) }
-func (owning) Keeps(string) bool            { return false }
+func (owning) IsWorkedOn(string) bool       { return false }
 func (owning) Unreadable(string)            {}

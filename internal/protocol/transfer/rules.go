@@ -44,6 +44,7 @@ const (
 
 // rules classifies the paths of one folder during one scan. It is safe for concurrent use.
 type rules struct {
+	ctx      context.Context
 	project  project.Project
 	packages project.Packages
 	// home is the folder of Probe's state, from the root.
@@ -72,12 +73,13 @@ type gitView struct {
 // mount is a folder elsewhere whose content stands in for a link to it.
 type mount struct {
 	name, real string
-	// ignored has the rules of its own .gitignore files.
+	// ignored has the rules of its own .gitignore files. git is what its repository says of a linked package, by paths within it.
 	ignored ignore.Rules
+	git     gitView
 }
 
 func newRules(ctx context.Context, p project.Project, packages project.Packages, named []string) *rules {
-	r := &rules{project: p, packages: packages, home: p.HomeInside(), worktrees: git.NestedWorktrees(p.Root), composerFolders: map[string]bool{}, mounts: map[string]*mount{}}
+	r := &rules{ctx: ctx, project: p, packages: packages, home: p.HomeInside(), worktrees: git.NestedWorktrees(p.Root), composerFolders: map[string]bool{}, mounts: map[string]*mount{}}
 	for _, pattern := range named {
 		r.named = append(r.named, strings.Trim(path.Clean(pattern), "/"))
 	}
@@ -200,7 +202,10 @@ func (r *rules) classifyInPackages(name string, isFolder bool) class {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if linked := r.linkedPackage(name); linked != nil {
-		return r.classifyUntracked(name, isFolder, &linked.ignored)
+		if c := r.classifyUntracked(name, isFolder, &linked.ignored); c != shared || !linked.git.ignores(path.Join(".", name[len(linked.name):])) {
+			return c
+		}
+		return private
 	}
 	switch {
 	case project.Under(path.Dir(name), r.packages.Vendor+"/pestphp/pest/.temp"):
@@ -304,8 +309,12 @@ func (r *rules) resolve(name string) destination {
 
 // follow notes that a link's place in the tree is taken by what it leads to.
 func (r *rules) follow(name string, d destination) (target string, follow bool) {
+	m := &mount{name: name, real: d.real}
+	if d.isFolder && strings.HasPrefix(name, r.packages.Vendor+"/") {
+		m.git.ignored = git.Ignored(r.ctx, d.real, os.Environ())
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.mounts[name] = &mount{name: name, real: d.real}
+	r.mounts[name] = m
 	return "", true
 }

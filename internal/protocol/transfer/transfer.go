@@ -156,16 +156,16 @@ func (s *sending) Link(name string) (target string, follow bool) {
 	switch {
 	case d.inside != "" && (!isPackage || s.classify(d.inside, true) == shared):
 		return d.target, false
-	case isPackage || s.isNamed(name) || s.leadsToNamed(name) || (s.packages.Laravel && isLaravelSkeleton(name, d.isFolder)):
+	case isPackage || s.isNamed(name) || (s.packages.Laravel && isLaravelSkeleton(name, d.isFolder)):
 		return s.follow(name, d)
 	}
 	s.withhold(name)
 	return "", false
 }
 
-func (s *sending) TakesEmpty(string) bool { return true }
-func (s *sending) Keeps(name string) bool { return !project.Under(name, s.packages.Vendor) }
-func (s *sending) Unreadable(name string) { s.withhold(name) }
+func (s *sending) TakesEmpty(string) bool      { return true }
+func (s *sending) IsWorkedOn(name string) bool { return !project.Under(name, s.packages.Vendor) }
+func (s *sending) Unreadable(name string)      { s.withhold(name) }
 
 func (s *sending) withhold(name string) {
 	s.noting.Lock()

@@ -18,6 +18,7 @@ import (
 
 	"probe/internal/base/environ"
 	"probe/internal/project"
+	"probe/internal/project/tree"
 	"probe/internal/protocol/filetree"
 	"probe/internal/protocol/transfer"
 	"probe/internal/runner/executor"
@@ -67,6 +68,7 @@ type Lease struct {
 	pool      *Pool
 	workspace *workspace
 	run       context.Context
+	filledAt  time.Time
 }
 
 // Prepare returns a workspace with a run's files. run must end when the run does. fetching is told what has to be fetched.
@@ -90,7 +92,7 @@ func (p *Pool) Prepare(run context.Context, summary transfer.Summary, fetch Fetc
 		_, found := whole.Find(name)
 		return found
 	})
-	return &Lease{Root: w.project.Root, Lacks: lacks, pool: p, workspace: w, run: run}, nil
+	return &Lease{Root: w.project.Root, Lacks: lacks, pool: p, workspace: w, run: run, filledAt: time.Now()}, nil
 }
 
 // take returns a workspace for the run, and the trees that this runner has been sent.
@@ -121,6 +123,9 @@ func (p *Pool) take(run context.Context, owner string) (w *workspace, known []fi
 
 // Ended reports whether the run has.
 func (l *Lease) Ended() bool { return l.run.Err() != nil }
+
+// LetFilesSettle waits until no file can pass for one that was written while a job ran.
+func (l *Lease) LetFilesSettle() { time.Sleep(time.Until(l.filledAt.Add(tree.Lag))) }
 
 // Use gives a job a slot in the workspace, which stays as it is until the job returns.
 func (l *Lease) Use(job func(*executor.Slot) error) error {

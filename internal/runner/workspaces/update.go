@@ -30,9 +30,8 @@ type update struct {
 	trash     string
 	discarded map[tree.Hash]string
 	moved     int
-	// missing lists the files to write. changed means that anything differed.
+	// missing lists the files to write.
 	missing []item
-	changed bool
 }
 
 func byPath(a, b item) int { return strings.Compare(a.path, b.path) }
@@ -54,7 +53,6 @@ func (u *update) prepare(dir string, have, want *filetree.Folder) error {
 		if wanted.Same(old) {
 			continue
 		}
-		u.changed = true
 		if err := u.add(filetree.Join(dir, wanted.Name), old, wanted); err != nil {
 			return explainClash(err)
 		}
@@ -84,7 +82,6 @@ func (u *update) add(name string, old, wanted filetree.Entry) error {
 
 // discard moves an entry to the trash. The scan that found it followed no link, so its path has none.
 func (u *update) discard(name string, old filetree.Entry) error {
-	u.changed = true
 	u.moved++
 	from, to := filepath.Join(u.root.Name(), name), filepath.Join(u.trash, strconv.Itoa(u.moved))
 	if old.Mode.Type() == fs.ModeIrregular {

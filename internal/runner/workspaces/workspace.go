@@ -153,10 +153,5 @@ func (w *workspace) apply(ctx context.Context, from supply, have, sent, whole fi
 	if err := from.fetch.download(ctx, lacking, u.write); err != nil {
 		return err
 	}
-	err = each(ctx, own, func(one item) error { return u.copyOwn(one, from.folder) })
-	if u.changed {
-		// A file that is younger than this counts as written while the tests ran.
-		time.Sleep(tree.Lag)
-	}
-	return err
+	return each(ctx, own, func(one item) error { return u.copyOwn(one, from.folder) })
 }

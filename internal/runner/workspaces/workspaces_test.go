@@ -181,6 +181,8 @@ func TestWhatTravels(t *testing.T) {
 	// Git adds its own rules, and has a tracked file travel that a rule matches. .env stays all the same.
 	git(t, p, "init", "add -f composer.json .env auth.json bootstrap/cache/config.php public/build/app.js")
 	write(t, p.Root, files{".git/info/exclude": "notes.txt", "notes.txt": "S", "public/build/other.js": "S"})
+	git(t, project.Project{Root: p.Path("../outer")}, "init")
+	write(t, p.Root, files{"../outer/.git/info/exclude": "*.pem", "../outer/dev.pem": "S"})
 	want["public/build/app.js"] = "S"
 	wantFiles(t, serve(t, pool, snapshot(t, p, "storage/s*.key")).Root, want)
 }
@@ -195,10 +197,13 @@ func TestEachRunFindsExactlyItsFiles(t *testing.T) {
 	pool := newPool(t, newProject(t, nil), t.TempDir())
 	first := serve(t, pool, snapshot(t, p))
 	first.end()
+	// This scan finds everything settled, so the next may reuse what it read.
+	first.LetFilesSettle()
+	serve(t, pool, snapshot(t, p)).end()
 
 	// What tests might do.
 	check(t, os.RemoveAll(first.Root+"/vendor/p1"))
-	write(t, first.Root, files{"app/Kept.php": "KEPT", "left/behind": "", "../beside": "", "vendor/p1": "-> " + outside})
+	write(t, first.Root, files{"vendor/p2/2": "9", "vendor/p3/new": "", "app/Kept.php": "KEPT", "left/behind": "", "../beside": "", "vendor/p1": "-> " + outside})
 	check(t, errors.Join(os.Chmod(first.Root+"/left", 0o500), os.Chmod(first.Root+"/run", 0o600)))
 	// What the developer does.
 	check(t, errors.Join(os.Rename(p.Path("app/old"), p.Path("app/Old")), os.Remove(p.Path("kind"))))
@@ -211,7 +216,7 @@ func TestEachRunFindsExactlyItsFiles(t *testing.T) {
 	second := serve(t, pool, snapshot(t, p))
 	wantFiles(t, second.Root, content)
 	wantFiles(t, outside, files{outside + "/": ""})
-	if _, err := os.Stat(second.Root + "/../beside"); second.Root != first.Root || err == nil || second.fetched != 43 {
+	if _, err := os.Stat(second.Root + "/../beside"); second.Root != first.Root || err == nil || second.fetched != 44 {
 		t.Errorf("the run is in %s after %s, fetched %d files, and has a file beside it: %v", second.Root, first.Root, second.fetched, err == nil)
 	}
 	second.end()
