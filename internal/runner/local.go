@@ -21,7 +21,7 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	coordinator := supervisedBy(os.Stdin, os.Stdout, stop)
-	slots, release, err := claimSlots(options.Project, jobs.Lane(options.Lane), 1)
+	slot, release, err := claimSlot(options.Project, jobs.Lane(options.Lane))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func RunLocal(ctx context.Context, options Options, log *zap.Logger) error {
 	err = coordinator.say(task.Supervision{Ready: true})
 	if err == nil {
 		err = queue.Serve(ctx, jobs.Runner{
-			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slots[0], coordinator.callerOf, log)},
+			ID: options.Local, Lane: jobs.Lane(options.Lane), Slots: []jobs.Handler{handler(slot, coordinator.callerOf, log)},
 			Admit: func(_ context.Context, offer jobs.Offer, _ jobs.Source) error {
 				var terms fleet.Terms
 				if json.Unmarshal(offer.Terms, &terms) != nil || terms.Coordinator == "" || !strings.HasSuffix(options.Local, terms.Coordinator) {

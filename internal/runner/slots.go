@@ -13,24 +13,6 @@ import (
 	"probe/jobs"
 )
 
-func claimSlots(p project.Project, lane jobs.Lane, count int) (slots []*executor.Slot, release func(), err error) {
-	var releases []func()
-	release = func() {
-		for _, one := range releases {
-			one()
-		}
-	}
-	for range count {
-		slot, one, err := claimSlot(p, lane)
-		if err != nil {
-			release()
-			return nil, nil, err
-		}
-		slots, releases = append(slots, slot), append(releases, one)
-	}
-	return slots, release, nil
-}
-
 // claimSlot takes the lowest slot number that no other runner of this checkout holds, whichever
 // coordinator it serves. Numbers are reused so that a slot's database is too.
 func claimSlot(p project.Project, lane jobs.Lane) (*executor.Slot, func(), error) {
