@@ -52,7 +52,7 @@ final class QuickExit
 
     private static function flush(string $output, int $code): string
     {
-        if (! self::$destructorsHaveRun || $output !== '') {
+        if (! self::$destructorsHaveRun || $output !== '' || self::mayHoldJournal()) {
             return $output;
         }
         // This deletes the files of tmpfile(), and flushes what a stream has kept back.
@@ -65,5 +65,19 @@ final class QuickExit
         @pcntl_exec('/bin/sh', ['-c', "exit $code"], []);
 
         return '';
+    }
+
+    /**
+     * SQLite removes its journal only as PHP frees the connection. One that is left would be applied to the next database of that name.
+     * Only Linux tells which files are open.
+     */
+    private static function mayHoldJournal(): bool
+    {
+        // The descriptor with which glob() read the folder has gone, and the project's handler would hear of that.
+        set_error_handler(static fn (): bool => true);
+        $files = array_filter(array_map(readlink(...), glob('/proc/self/fd/*') ?: []));
+        restore_error_handler();
+
+        return $files === [] || preg_grep('/-(wal|journal)$/D', $files) !== [];
     }
 }
