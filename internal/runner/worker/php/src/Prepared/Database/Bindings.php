@@ -6,6 +6,8 @@ namespace Probe\Worker\Prepared\Database;
 
 use Closure;
 use Illuminate\Container\Container;
+use Illuminate\Routing\RouteCollection;
+use Illuminate\Support\DateFactory;
 use ReflectionAttribute;
 use ReflectionClass;
 use ReflectionFunction;
@@ -53,6 +55,12 @@ final readonly class Bindings
     /** Whether the container's instance is of its own making, and was not handed to it. */
     private function hasMade(string $name): bool
     {
+        // Laravel hands itself these two at the first use of now() and of url().
+        $instance = $this->container['instances'][$name] ?? null;
+        if (is_object($instance) && in_array([$name, $instance::class], [['date', DateFactory::class], ['routes', RouteCollection::class]], true)) {
+            return true;
+        }
+
         return isset($this->container['resolved'][$name]) && (($this->container['bindings'][$name]['shared'] ?? false) || self::bindsItself($name));
     }
 
