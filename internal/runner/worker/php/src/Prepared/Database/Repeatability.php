@@ -13,11 +13,19 @@ use Probe\Worker\Record\Markers;
  */
 final class Repeatability
 {
-    /** The time that goes straight into a column, and a hash or cipher, also of a random text. The rows show what became of them. */
-    private const EXCEPTED = '_at(?:[\'"]\s*=>|\s*=)\s*(?:[\w\\\\]*(?:Carbon\w*|Date)::)?now\(\)(?:->toDateTimeString\(\))?\s*[,;\]]'
+    /** A column such as `created_at`, as a model or a row has it. */
+    private const TIMESTAMP = '(?:->\w+_at\b|\[[\'"]\w+_at[\'"]\])';
+
+    /** The time that goes straight into such a column, and a hash or cipher, also of a random text. The rows show what became of them. */
+    private const EXCEPTED = '(?:_at[\'"]\s*=>|'.self::TIMESTAMP.'\s*=)\s*'
+        .'(?:(?:[\w\\\\]*(?:Carbon\w*|Date)::)?now\(\)(?:->toDateTimeString\(\))?|\$\w+'.self::TIMESTAMP.')\s*[,;\]]'
         .'|\b(?:Hash::make|bcrypt|password_hash|encrypt\w*)\s*\((?:\s*[\w\\\\]*Str::random\(\d*\)\s*[,)])?';
 
-    private const CLOCK_OR_CHANCE = '/(?:'.self::EXCEPTED.')(*SKIP)(*FAIL)'
+    /** A value that is made from a timestamp, such as its month, is not renewed with it. So the code that writes rows may read none. */
+    private const READS_TIMESTAMP = '/(?:'.self::EXCEPTED.')(*SKIP)(*FAIL)|'.self::TIMESTAMP.'(?!\s*=[^=>])/i';
+
+    /** Most models read their timestamps, so in them it counts only to take one apart. A whole date would show in the rows. */
+    private const CLOCK_OR_CHANCE = '/(?:'.self::EXCEPTED.')(*SKIP)(*FAIL)|'.self::TIMESTAMP.'\??->(?!to\w+String|diffForHumans)|->freshTimestamp'
         .'|(?<![\w$])(now|today|tomorrow|yesterday|\w*rand|random\w*|inRandomOrder|\w*shuffle|uniqid|fake|factory)\s*\('
         .'|(?<![\w$>:])(time|date|gmdate|idate|getdate|microtime|hrtime|mktime|strtotime|date_create\w*|getmypid|gethostname|tempnam)\s*\('
         .'|::(\w*uuid\d?|ulid|password)\s*\(|\b(Carbon\w*|Date)::(parse|create\w*)|\bnew\s+[\w\\\\]*(Carbon|DateTime|Randomizer)|faker\b|REQUEST_TIME/i';
@@ -91,8 +99,9 @@ final class Repeatability
         foreach (array_merge(...array_values(array_intersect_key($writers, $filled))) as $statement) {
             array_push($files, ...$statement->files);
         }
-        $files = $this->sources->withWhatTheyName(array_unique($files));
-        $place = $this->sources->find($files, self::CLOCK_OR_CHANCE, new IdleCode($this->sources, $files, $this->markers));
+        $named = $this->sources->withWhatTheyName(array_unique($files));
+        $idle = new IdleCode($this->sources, $named, $this->markers);
+        $place = $this->sources->find($named, self::CLOCK_OR_CHANCE, $idle) ?? $this->sources->find(array_unique($files), self::READS_TIMESTAMP, $idle);
 
         return $place === null ? null : "$place uses the clock or chance, as now() and factories do";
     }
