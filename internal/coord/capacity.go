@@ -144,7 +144,7 @@ func (r *Run) checkRunners() error {
 	}
 	if r.unserved%stuckAfter == 0 && r.runners > 0 && c.queue.Connected() {
 		c.Log.Warn("replacing the local runners, which do not answer", zap.String("run", r.id))
-		r.pool.Replace()
+		c.pool.Replace()
 	}
 	switch {
 	case r.unserved < c.options.Wait || (r.runners > 0 && r.unserved < 2*stuckAfter):

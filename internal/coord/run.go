@@ -13,7 +13,6 @@ import (
 	"go.uber.org/zap"
 
 	"probe/internal/base/fault"
-	"probe/internal/coord/pool"
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/task"
@@ -54,7 +53,6 @@ type Run struct {
 	id          string
 	caller      task.Caller
 	runners     int
-	pool        *pool.Pool
 	jobs        *jobs.Run
 	ctx         context.Context
 	fail        context.CancelCauseFunc
@@ -85,29 +83,20 @@ func (c *Coordinator) Begin(ctx context.Context, id string, caller task.Caller, 
 	if runners == 0 && !c.IsOpen() {
 		return nil, fault.New(fault.Usage, "--runners=0 leaves the work to other machines, and none can join. Add --listen or --nats, or start `probe serve` with one.")
 	}
-	owner := c.id
-	if runners == 0 {
-		owner = ""
-	}
-	run, err := c.open(ctx, &Run{id: id, caller: caller, runners: runners, pool: c.pool}, owner)
-	if err == nil {
-		c.fitPool(runtime.GOMAXPROCS(0))
-	}
-	return run, err
-}
-
-// open offers a run to the local runners of that owner.
-func (c *Coordinator) open(ctx context.Context, run *Run, owner string) (_ *Run, err error) {
-	run.jobs, err = c.queue.Open(run.id)
+	offered, err := c.queue.Open(id)
 	if err != nil {
 		return nil, err
 	}
-	run.coordinator, run.running, run.terms.Coordinator = c, map[string]JobStatus{}, owner
+	run := &Run{coordinator: c, id: id, caller: caller, runners: runners, jobs: offered, running: map[string]JobStatus{}}
+	if runners > 0 {
+		run.terms.Coordinator = c.id
+	}
 	run.setTerms(nil)
 	run.ctx, run.fail = context.WithCancelCause(ctx)
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.runs[run.id] = run
+	c.runs[id] = run
+	c.mu.Unlock()
+	c.fitPool(runtime.GOMAXPROCS(0))
 	return run, nil
 }
 
