@@ -145,6 +145,7 @@ final class Recorder
 
         $this->skips->hook($hooks, $this->readVariable(...));
         new Views($hooks, $this->vendor);
+        ErrorPage::install($hooks);
         new RootPackage($hooks, $this, $this->vendor);
         foreach (['lastModified' => 'mtime', 'visibility' => 'mode'] as $method => $attribute) {
             $hooks->around(LocalFilesystemAdapter::class, $method, function (Closure $original, array $arguments, LocalFilesystemAdapter $disk) use ($attribute): mixed {
