@@ -135,3 +135,13 @@ func (p *project) eventually(what string, holds func() bool) {
 		}
 	}
 }
+
+// wantRunning is for a poll that waits for something in the middle of a call.
+func (c *call) wantRunning() {
+	c.p.t.Helper()
+	select {
+	case <-c.done:
+		c.p.t.Fatalf("the call has ended too soon\n%s", c)
+	default:
+	}
+}

@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -40,7 +44,7 @@ func (c container) expand(text string) string {
 
 // args is a command line that runs in the container's environment.
 func (c container) args(command ...string) []string {
-	args := []string{"PATH=" + shared.bin + ":" + c.p.env["PATH"]}
+	args := []string{"PATH=" + filepath.Dir(c.p.coord) + ":" + c.p.env["PATH"]}
 	for name, value := range c.service.Environment {
 		args = append(args, name+"="+c.expand(value))
 	}
@@ -66,36 +70,108 @@ func (c container) healthy() bool {
 	return c.exec(test[1:]...).exitCode() == 0
 }
 
+// composeRunners is the scale of the runner service.
+const composeRunners = 3
+
+// A deployment is the services of docker-compose.yml, up and healthy on one project.
+type deployment struct {
+	// exec runs a command where the coordinator is, and execInRunner where a runner is. Runners count from 1.
+	exec         func(command ...string) *call
+	execInRunner func(index int, command ...string) *call
+	// stopRunner stops the runner of a test with SIGTERM, and returns its exit code. The test's note is its host's name.
+	stopRunner func(test arrival) int
+}
+
+// newShopToDeploy has one failing test, and one that can be held. It comes with its plain run.
+// mount is where the services find it, or empty for its own folder.
+func newShopToDeploy(t *testing.T, mount string) (*project, *plainRun) {
+	t.Helper()
+	p := newShop(t)
+	p.unpack("held")
+	p.write("tests/Unit/HeldTest.php", strings.Replace(p.read("tests/Unit/HeldTest.php"), "MOUNT", cmp.Or(mount, p.root), 1))
+	p.write("app/Rules/Sku.php", strings.Replace(p.read("app/Rules/Sku.php"), "{4}", "{4,}", 1))
+	oracle := p.plain()
+	if oracle.status != "failed" {
+		t.Fatalf("the shop's broken rule fails no test\n%s", oracle)
+	}
+	return p, oracle
+}
+
+func (d deployment) runners() int {
+	return d.exec("probe-coord", "status").result("passed").number("value.runners.length")
+}
+
+// playShop runs the shop, stops a runner in the middle of a test, and holds the verdicts to the plain run's.
+func (d deployment) playShop(p *project, oracle *plainRun) {
+	p.t.Helper()
+	p.eventually("every runner has joined, and the coordinator has none of its own", func() bool { return d.runners() == composeRunners })
+
+	const junit, hold = ".probe/junit.xml", "storage/logs/hold.log"
+	p.write(hold, "")
+	run := d.exec("probe-coord", "run_affected", "--junit="+junit)
+	if code := d.stopRunner(d.awaitHeldTest(p, run)); code != 0 {
+		p.t.Errorf("the stopped runner's exit code is %d", code)
+	}
+	must(p.t, os.Remove(p.path(hold)))
+	first := run.agrees(oracle, p.path(junit))
+	p.eventually("only the stopped runner has left", func() bool { return d.runners() == composeRunners-1 })
+
+	second := d.exec("probe-coord", "run_affected").result("failed")
+	second.want("value.failed", "=", first.text("value.failed"))
+	second.want("value.reused", ">", strconv.Itoa(first.number("value.files")-5))
+}
+
+// awaitHeldTest returns once a runner is in the test of the layer "held".
+func (d deployment) awaitHeldTest(p *project, run *call) (test arrival) {
+	p.t.Helper()
+	p.eventually("a runner is in the held test", func() bool {
+		run.wantRunning()
+		for index := 1; index <= composeRunners; index++ {
+			note := d.execInRunner(index, "sh", "-c", `cat "$HOME/held.json"`)
+			if note.exitCode() == 0 && json.Unmarshal(note.stdout.Bytes(), &test) == nil {
+				return true
+			}
+		}
+		return false
+	})
+	return test
+}
+
+// TestComposeCommands needs no Docker. TestComposeContainers plays the same in containers.
 func TestComposeCommands(t *testing.T) {
 	t.Parallel()
 	var file struct{ Services map[string]composeService }
 	readYAML(t, "docker-compose.yml", &file)
-	p := newMixedProject(t)
-	delete(p.env, "PROBE_TOKEN")
-	oracle, address := p.plain(), p.freeAddress()
+	p, oracle := newShopToDeploy(t, "")
+	address := p.freeAddress()
 	service := func(name string) container {
 		s := file.Services[name]
 		return container{p, s, strings.NewReplacer("0.0.0.0:4222", address, "coordinator:4222", address, s.Volumes[0].Target, p.root)}
 	}
 	coordinator, runner := service("coordinator"), service("runner")
 
-	runners := []*call{runner.up(), runner.up()}
+	var runners []*call
+	for range composeRunners {
+		runners = append(runners, runner.up())
+	}
 	if coordinator.healthy() || runner.healthy() {
 		t.Fatalf("a service is healthy with no coordinator")
 	}
 	serve := coordinator.up()
 	p.eventually("the coordinator is healthy", coordinator.healthy)
 	p.eventually("a runner is healthy", runner.healthy)
-	p.eventually("both runners have joined", func() bool {
-		return coordinator.exec("probe-coord", "status").result("passed").number("value.runners.length") == 2
-	})
 
-	junit := p.scratch("probe.xml")
-	coordinator.exec("probe-coord", "run_affected", "--junit="+junit).agrees(oracle, junit)
-	coordinator.exec("probe-coord", "run_affected").result("failed").want("value.reused", "=", "7")
-	if all := p.processesNamed("probe-runner"); len(all) != len(runners) {
-		t.Errorf("the coordinator started runners of its own: %v", all)
-	}
+	deployment{
+		exec:         coordinator.exec,
+		execInRunner: func(_ int, command ...string) *call { return runner.exec(command...) },
+		stopRunner: func(test arrival) int {
+			holder, _ := p.lineage(test)
+			stopped := runners[slices.IndexFunc(runners, func(c *call) bool { return c.cmd.Process.Pid == holder.pid })]
+			stopped.terminate()
+			return stopped.exitCode()
+		},
+	}.playShop(p, oracle)
+
 	for _, proc := range p.processes() {
 		if strings.Contains(proc.args, fleetToken) {
 			t.Errorf("the token is in the arguments of %s", proc)
