@@ -60,7 +60,10 @@ func playGitHub(ci *ciService, template string) (green bool, junit string) {
 	}
 	readYAML(ci.p.t, template, &file)
 	run := &githubRun{ciService: ci, env: file.Env, artifacts: ci.folder()}
-	run.context = map[string]string{"github.run_id": filepath.Base(run.artifacts), "github.run_attempt": "1"}
+	run.context = map[string]string{
+		"github.run_id": filepath.Base(run.artifacts), "github.run_attempt": "1",
+		"github.event_name": "push", "github.ref_name": ci.branch, "github.event.repository.default_branch": "main",
+	}
 	for name, value := range ci.settings {
 		run.context["vars."+name], run.context["secrets."+name] = value, value
 	}
@@ -76,8 +79,14 @@ func playGitHub(ci *ciService, template string) (green bool, junit string) {
 	return run.context["tests.result"] != "failure", junit
 }
 
-// expand fills in each ${{ name }}. actionlint checks that the names exist.
+// expand fills in each ${{ name }}, or a whole text that gives one under two conditions. actionlint checks that the names exist.
 func expand(text string, context map[string]string) string {
+	if m := regexp.MustCompile(`^\$\{\{ (\S+) == '(\w+)' && (\S+) == (\S+) && (\S+) \|\| '' \}\}$`).FindStringSubmatch(text); m != nil {
+		if context[m[1]] != m[2] || context[m[3]] != context[m[4]] {
+			return ""
+		}
+		return context[m[5]]
+	}
 	expression := regexp.MustCompile(`\$\{\{ (?:fromJSON\()?([\w.]+)\)? \}\}`)
 	return expression.ReplaceAllStringFunc(text, func(match string) string { return context[expression.FindStringSubmatch(match)[1]] })
 }

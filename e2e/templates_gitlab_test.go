@@ -106,6 +106,7 @@ func (run *gitlabRun) play(name string, job gitlabJob, index int) (passed bool) 
 		run.transfer(filepath.Join(run.artifacts, need), "*", dir)
 	}
 	env := map[string]string{"GITLAB_CI": "true", "CI_PROJECT_DIR": dir, "CI_NODE_INDEX": strconv.Itoa(index), "CI_PIPELINE_ID": filepath.Base(run.artifacts)}
+	env["CI_JOB_NAME"], env["CI_COMMIT_BRANCH"], env["CI_DEFAULT_BRANCH"] = name, run.branch, "main"
 	maps.Copy(env, run.variables)
 	maps.Copy(env, job.Variables)
 

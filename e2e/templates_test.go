@@ -16,6 +16,8 @@ type ciService struct {
 	settings map[string]string
 	// stubs holds the programs that would reach a package registry.
 	stubs string
+	// branch is the one that was pushed. The default branch is main.
+	branch string
 	// lose names a job whose machines die before their first step.
 	lose string
 	// edits are pairs of a text in the scripts and what to run in its place.
@@ -32,7 +34,7 @@ type ciService struct {
 type pipeline func(ci *ciService, template string) (green bool, junit string)
 
 func newCIService(p *project) *ciService {
-	ci := &ciService{p: p, stubs: p.scratch("stubs"), caches: map[string]string{}}
+	ci := &ciService{p: p, branch: "main", stubs: p.scratch("stubs"), caches: map[string]string{}}
 	for _, name := range []string{"apt-get", "composer"} {
 		p.write(filepath.Join(ci.stubs, name), "#!/bin/sh\n")
 		must(p.t, os.Chmod(filepath.Join(ci.stubs, name), 0o755))
@@ -209,5 +211,36 @@ func TestQueueTemplates(t *testing.T) {
 			ci.settings["PROBE_REF"] = "no-such-tag"
 			ci.want(false, play, template)
 		})
+	}
+}
+
+// Every job is offered the writer's key here, so only the template keeps it from another branch.
+func TestTemplatesWriteToTheStoreFromTheDefaultBranch(t *testing.T) {
+	leaveOutIfShort(t)
+	t.Parallel()
+	for name, play := range pipelines() {
+		for _, kind := range []string{"matrix", "queue"} {
+			t.Run(name+"-"+kind, func(t *testing.T) {
+				t.Parallel()
+				p, store, template := newProject(t, "phpunit", "cart"), newTeamStore(t), "deploy/"+name+"/"+kind+".yml"
+				p.write("probe.yaml", fmt.Sprintf("store: {url: %q, writers: [%q], timeout_ms: 60000, trust_runners: true}\n",
+					store.env["PROBE_STORE"], store.env["PROBE_STORE_WRITERS"]))
+				ci := newCIService(p)
+				ci.settings["PROBE_STORE_PASSWORD"], ci.settings["PROBE_STORE_KEY"] = store.env["PROBE_STORE_PASSWORD"], store.secret
+				if kind == "queue" {
+					ci.settings["PROBE_NATS"], ci.settings["PROBE_TOKEN"] = "nats://"+p.startBroker().address, fleetToken
+					ci.lose = "runner"
+				}
+				all := p.readJUnit(p.plain().junit)
+				for _, push := range []struct {
+					branch string
+					runs   []junitCase
+				}{{"feature", all}, {"main", all}, {"feature", nil}} {
+					clear(ci.caches)
+					ci.branch = push.branch
+					ci.wantVerdicts(ci.want(true, play, template), push.runs)
+				}
+			})
+		}
 	}
 }

@@ -92,6 +92,8 @@ jobs:
           restore-keys: catalog-
       - name: Plan
         id: plan
+        env:
+          PROBE_STORE_PASSWORD: ${{ secrets.PROBE_STORE_PASSWORD }}
         run: |
           probe-coord plan --shards=4 --out="$RUNNER_TEMP/plan.json" | tee "$RUNNER_TEMP/planned.json"
           echo "matrix=$(jq -c .value.matrix "$RUNNER_TEMP/planned.json")" >>"$GITHUB_OUTPUT"
@@ -152,6 +154,8 @@ jobs:
     needs: [plan, shard]
     # GitHub counts a skipped check as passed, so this one runs whatever became of the others.
     if: ${{ always() }}
+    # Holds the key of the team's store, if you have one. GitHub keeps an environment's secrets from other branches.
+    environment: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch && vars.PROBE_STORE_ENVIRONMENT || '' }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
@@ -166,6 +170,9 @@ jobs:
           merge-multiple: true
           path: ${{ runner.temp }}
       - name: Merge
+        env:
+          PROBE_STORE_PASSWORD: ${{ secrets.PROBE_STORE_PASSWORD }}
+          PROBE_STORE_KEY: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch && secrets.PROBE_STORE_KEY || '' }}
         run: probe-coord merge --plan="$RUNNER_TEMP/plan.json" --junit="$RUNNER_TEMP/junit.xml" "$RUNNER_TEMP"/shard-*.json
       # Also after a red run, which revokes records.
       - if: ${{ !cancelled() }}

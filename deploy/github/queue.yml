@@ -50,6 +50,8 @@ jobs:
     needs: build
     # GitHub counts a skipped check as passed, so this one runs even if the build failed.
     if: ${{ always() }}
+    # Holds the key of the team's store, if you have one. GitHub keeps an environment's secrets from other branches.
+    environment: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch && vars.PROBE_STORE_ENVIRONMENT || '' }}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -78,8 +80,7 @@ jobs:
         run: |
           if [ -f .env.example ]; then cp .env.example .env; fi
           composer install --no-interaction --no-progress
-      - &restore-cache
-        name: Restore the cache
+      - name: Restore the cache
         uses: actions/cache/restore@v5
         with:
           path: .probe/cache
@@ -87,11 +88,13 @@ jobs:
           restore-keys: probe-
       # This job runs tests too, so it also finishes when it is retried alone.
       - name: Coordinate
-        env: &broker
+        env:
           PROBE_NATS: ${{ secrets.PROBE_NATS }}
           PROBE_TOKEN: ${{ secrets.PROBE_TOKEN }}
           # Keeps this workflow's runners from leaving with another's run.
-          PROBE_FLEET_NAME: run-${{ github.run_id }}
+          PROBE_FLEET_NAME: &fleet run-${{ github.run_id }}
+          PROBE_STORE_PASSWORD: ${{ secrets.PROBE_STORE_PASSWORD }}
+          PROBE_STORE_KEY: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch && secrets.PROBE_STORE_KEY || '' }}
         run: |
           : "${PROBE_NATS:?set this secret}"
           probe-coord run_affected --junit="$RUNNER_TEMP/junit.xml"
@@ -123,9 +126,11 @@ jobs:
       - *php
       - *download-probe
       - *install-probe
+      # For the runner's own .env, and so that the packages need not travel through your server.
       - *install-project
-      # For its compiled packages.
-      - *restore-cache
       - name: Take work
-        env: *broker
+        env:
+          PROBE_NATS: ${{ secrets.PROBE_NATS }}
+          PROBE_TOKEN: ${{ secrets.PROBE_TOKEN }}
+          PROBE_FLEET_NAME: *fleet
         run: probe-runner --project=. --slots="$(nproc)" --exit-when-done --wait=2m

@@ -11,8 +11,14 @@ variables:
 
 # Artifacts must lie in the project. They are kept in .probe/, where Probe does not take them for a change.
 
+# If you have a team's store, only the job `tests` of the default branch writes to it. Make the key a protected variable.
+.probe-key:
+  before_script:
+    - &drop-key if [ "$CI_JOB_NAME:${CI_COMMIT_BRANCH:-}" != "tests:$CI_DEFAULT_BRANCH" ]; then unset PROBE_STORE_KEY; fi
+
 # One build serves every job, since they must all have the same Probe.
 probe-build:
+  extends: .probe-key
   stage: build
   image: golang:1.26
   script:
@@ -29,6 +35,7 @@ probe-build:
   stage: test
   image: debian:trixie
   before_script:
+    - *drop-key
     - apt-get update -qq
     - apt-get install -qq -y --no-install-recommends ca-certificates composer git jq php-cli php-curl php-mbstring php-opcache php-sqlite3 php-xml unzip
     - export PATH="$CI_PROJECT_DIR/.probe/bin:$PATH"
@@ -65,10 +72,6 @@ runner:
   allow_failure: true
   script:
     - probe-runner --project=. --slots="$(nproc)" --exit-when-done --wait=2m
-  # For its compiled packages.
-  cache:
-    - <<: *cache
-      policy: pull
 
 # GitLab keeps the caches of protected branches apart, so a new branch would not find the default branch's records.
 # This copies them to where it looks. Nothing comes back, so a branch cannot make a test count as passed on a protected one.
