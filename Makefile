@@ -73,12 +73,14 @@ endif
 audit: build $(if $(AUDIT_APPS),,shop) ## Inject faults into the shop or other apps, and compare Probe's selection with plain runs (AUDIT_APPS, AUDITFLAGS)
 	go run ./bench/audit $(if $(AUDIT_APPS),-apps="$(AUDIT_APPS)") $(AUDITFLAGS)
 
-FAULT_RUNS ?= 104
+FAULT_RUNS ?= 300
 FAULT_SEED ?= 1
+# A run mostly waits for its outage to end, so several share a core.
+FAULT_PARALLEL ?= $(shell echo $$((3 * $$(nproc))))
 
 # In the package's own folder, go test shows the tally without -v.
-faults: setup ## Run a suite on remote runners under seeded faults (FAULT_RUNS, FAULT_SEED, TESTFLAGS)
-	cd e2e && PROBE_TEST_FAULT_RUNS=$(FAULT_RUNS) PROBE_TEST_FAULT_SEED=$(FAULT_SEED) go test -count=1 -timeout=0 -run '^TestFaults$$' $(TESTFLAGS)
+faults: setup ## Run a suite on remote runners under seeded faults (FAULT_RUNS, FAULT_SEED, FAULT_PARALLEL, TESTFLAGS)
+	cd e2e && PROBE_TEST_FAULT_RUNS=$(FAULT_RUNS) PROBE_TEST_FAULT_SEED=$(FAULT_SEED) go test -count=1 -timeout=0 -parallel=$(FAULT_PARALLEL) -run '^TestFaults$$' $(TESTFLAGS)
 
 clean: ## Remove the binaries and what was installed in the shop; PROBE_DEV_CACHE stays
 	-[ ! -x bin/probe-coord ] || bin/probe-coord stop --project=examples/shop >/dev/null

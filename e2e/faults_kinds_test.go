@@ -20,18 +20,28 @@ type faultKind struct {
 const runnerKilled = "runner-killed"
 
 func faultKinds() []faultKind {
+	flipping := []string{"flipping"}
 	return []faultKind{
 		{name: runnerKilled, play: killRunner},
 		{name: "runner-frozen", play: freezeRunner},
 		{name: "worker-killed", play: killWorker},
 		{name: "runner-cut-off", play: cutRunnerOff},
 		{name: "coordinator-cut-off", play: cutCoordinatorOff},
+		{name: "link-lost", play: loseLink},
 		{name: "broker-restarted", play: restartBroker},
 		{name: "cluster-node-lost", play: loseClusterNode},
 		{name: "large-result", play: sendLargeResult, layers: []string{"bulky"}},
 		{name: "report-disk-full", play: fillReportDisk},
 		{name: "state-disk-full", play: fillStateDisk},
 		{name: "runner-disk-full", play: fillRunnerDisk},
+		{name: "transfer-link-lost", play: cutTransfer, layers: flipping},
+		{name: "transfer-runner-killed", play: killFetchingRunner, layers: flipping},
+		{name: "transfer-broker-killed", play: killBrokerOfTransfer, layers: flipping},
+		{name: "transfer-coordinator-killed", play: killSendingCoordinator, layers: flipping},
+		{name: "store-killed", play: losingStore(killStore), layers: flipping},
+		{name: "store-frozen", play: losingStore(freezeStore), layers: flipping},
+		{name: "store-wiped", play: losingStore(wipeStore), layers: flipping},
+		{name: "store-cut-off", play: losingStore(cutStoreOff), layers: flipping},
 	}
 }
 

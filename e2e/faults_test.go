@@ -1,10 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"text/tabwriter"
@@ -25,6 +30,7 @@ func TestFaults(t *testing.T) {
 	if long {
 		t.Cleanup(func() { score.print(kinds, seed) })
 	}
+	lean := leanStack(t)
 	for n := range runs {
 		round, place := n/len(kinds), n%len(kinds)
 		kind := kinds[place]
@@ -37,7 +43,8 @@ func TestFaults(t *testing.T) {
 			t.Cleanup(func() { score.add(t, kind.name, tr.moved) })
 			tr.draw = newDraw(tr.random, round == 0, (seed+round+place)%2 == 0)
 			t.Logf("seed %d: %s", seed, tr.draw)
-			tr.project = newMixedProject(t, kind.layers...)
+			tr.project = emptyProject(t, lean, "project")
+			tr.layMixed(kind.layers...)
 			tr.oracle, tr.junit = tr.plain(), tr.scratch("probe.xml")
 
 			kind.play(tr)
@@ -50,6 +57,33 @@ func TestFaults(t *testing.T) {
 			}
 		})
 	}
+}
+
+// leanStack is the default stack without the bulk of the libraries that Debian's package has besides PHPUnit's own.
+// Each runner of each trial copies vendor/, which would otherwise be most of the work.
+func leanStack(t *testing.T) stack {
+	t.Helper()
+	s := defaultStack(t)
+	dir, err := os.MkdirTemp(shared.root, "lean")
+	must(t, err)
+	vendor := filepath.Join(dir, "vendor")
+	must(t, copyTree(s.vendors["phpunit"], vendor))
+	s.vendors["phpunit"] = vendor
+
+	alwaysLoaded, err := os.ReadFile(filepath.Join(vendor, "composer", "autoload_files.php"))
+	must(t, err)
+	isBulk := regexp.MustCompile(`^/debian/libraries/src/(Carbon|Faker|League|Monolog|Ramsey|Symfony/Component|voku)/`).MatchString
+	must(t, filepath.WalkDir(vendor, func(path string, entry fs.DirEntry, err error) error {
+		name := strings.TrimPrefix(path, vendor)
+		if err != nil || !isBulk(name) || bytes.Contains(alwaysLoaded, []byte(name)) {
+			return err
+		}
+		if err := os.RemoveAll(path); err != nil || !entry.IsDir() {
+			return err
+		}
+		return fs.SkipDir
+	}))
+	return s
 }
 
 func numberFromEnv(t *testing.T, name string, fallback int) (n int, set bool) {

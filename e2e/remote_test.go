@@ -18,10 +18,16 @@ const mixedTests = 21
 // newMixedProject has nine files, whose tests pass, fail, throw and skip.
 func newMixedProject(t testing.TB, more ...string) *project {
 	t.Helper()
-	p := newProject(t, append([]string{"phpunit", "gate", "mixed"}, more...)...)
+	p := emptyProject(t, defaultStack(t), "project")
+	p.layMixed(more...)
+	return p
+}
+
+func (p *project) layMixed(more ...string) {
+	p.t.Helper()
+	p.lay(append([]string{"phpunit", "gate", "mixed"}, more...)...)
 	p.multiply("tests/GreenNNNTest.php", 6)
 	p.env["PROBE_TOKEN"] = fleetToken
-	return p
 }
 
 // checkout copies the project to a new folder, as another machine would have it.
