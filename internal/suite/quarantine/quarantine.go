@@ -7,6 +7,7 @@ package quarantine
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"probe/internal/protocol/task"
 	"probe/results"
@@ -32,6 +33,17 @@ type List struct {
 
 // Entries are in the file's order.
 func (l List) Entries() []Entry { return l.entries }
+
+// ExpiredSince returns an entry that was in force at that time, and no longer is.
+func (l List) ExpiredSince(then time.Time) (_ Entry, found bool) {
+	day := then.UTC().Format(time.DateOnly)
+	for _, entry := range l.entries {
+		if entry.Expired && entry.Expires >= day {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
 
 // Among returns the list for a suite of these test files.
 func (l List) Among(files []string) List {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"probe/internal/project"
 	"probe/internal/project/store"
 	"probe/internal/project/tree"
+	"probe/internal/suite/quarantine"
 )
 
 const (
@@ -88,7 +90,21 @@ func (s runStore) held(id string) (*Run, error) {
 		return nil, err
 	}
 	run.interrupted = run.Working
+	if run.Stale == "" {
+		run.Stale = s.lapsedQuarantine(run)
+	}
 	return &run, nil
+}
+
+// lapsedQuarantine says why a pass may rest on a quarantine that has ended. Any step may have run tests, also a command.
+func (s runStore) lapsedQuarantine(run Run) string {
+	// A file that cannot be read has excused no failure, or has been edited since.
+	list, _ := quarantine.Read(s.project.Root, time.Now())
+	entry, hasLapsed := list.ExpiredSince(run.Opened)
+	if !hasLapsed || withVerdict(run.Steps, Passed) == nil {
+		return ""
+	}
+	return fmt.Sprintf("The quarantine of %s expired on %s, after the run began.", entry.Test, entry.Expires)
 }
 
 // read reads a run without the lock, while another caller may be working on it.
