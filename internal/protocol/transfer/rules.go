@@ -64,7 +64,7 @@ type rules struct {
 	mounts map[string]*mount
 }
 
-// gitView has nil maps if the project is not in git.
+// gitView has no tracked files until git tracks the project's composer.json.
 type gitView struct {
 	// tracked also has the folders above the tracked files.
 	tracked, ignored map[string]bool
@@ -98,8 +98,12 @@ func askGit(ctx context.Context, root string) (view gitView) {
 	asking.Go(func() { view.ignored = git.Ignored(ctx, root, os.Environ()) })
 	files := git.Tracked(ctx, root, os.Environ())
 	asking.Wait()
-	if files == nil {
+	switch {
+	case files == nil && view.ignored["composer.json"]:
+		// The repository is another's, such as that of a home folder, and ignores the whole project.
 		return gitView{}
+	case files == nil:
+		return view
 	}
 	view.tracked = make(map[string]bool, len(files))
 	for file := range files {

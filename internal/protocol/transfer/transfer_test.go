@@ -36,6 +36,27 @@ func TestProjectsWithLaravelsNameAreToldApart(t *testing.T) {
 	}
 }
 
+func TestWhatGitIgnoresStaysBeforeTheFirstCommit(t *testing.T) {
+	t.Parallel()
+	for excluded, travels := range map[string]bool{"*.key": false, "*": true} {
+		p := project.Project{Root: t.TempDir(), Home: t.TempDir()}
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", `git init && mkdir -p .git/info && echo "$0" >.git/info/exclude && touch composer.json my.key`, excluded)
+		cmd.Dir = p.Root
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		toolchain := project.Toolchain{Packages: project.Packages{Vendor: "vendor"}, Framework: "vendor/bin/phpunit"}
+		files, err := NewSender(p).Snapshot(t.Context(), Choice{Toolchain: toolchain})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, hasKey := files.root.Find("my.key")
+		if _, hasProject := files.root.Find("composer.json"); !hasProject || hasKey != travels {
+			t.Errorf("with %s excluded, composer.json travels: %v, and the key: %v", excluded, hasProject, hasKey)
+		}
+	}
+}
+
 func TestWhatCannotBeSentIsAnError(t *testing.T) {
 	t.Parallel()
 	p := project.Project{Root: t.TempDir(), Home: t.TempDir()}
