@@ -48,22 +48,24 @@ func Of(ctx context.Context, ws *workspace.Workspace, known *record.Cache) strin
 
 // ReadsIn gives Inputs.Reads from the draft of a run's records.
 func ReadsIn(draft *record.Cache, ws *workspace.Workspace) map[string]outcomes.Reads {
-	all := map[string]outcomes.Reads{}
+	all, edits := map[string]outcomes.Reads{}, newPackageEdits(ws)
 	for _, file := range draft.Files() {
-		if reads := readsOf(draft.Records(file)[0], ws); len(reads) > 0 {
+		if reads := readsOf(draft.Records(file)[0], ws, edits); len(reads) > 0 {
 			all[file] = reads
 		}
 	}
 	return all
 }
 
-func readsOf(made record.Record, ws *workspace.Workspace) outcomes.Reads {
-	var php []string
+func readsOf(made record.Record, ws *workspace.Workspace, edits packageEdits) outcomes.Reads {
+	var php, edited []string
 	files, wrote := map[input.Key]string{}, map[string]bool{}
 	for fact := range made.Inputs.All() {
 		switch key := fact.Key; {
 		case key.Kind == input.PHP:
 			php = append(php, key.Name+"="+fact.Value)
+		case key.Kind == input.File && edits.has(key.Name):
+			edited = append(edited, key.Name+"="+fact.Value)
 		case key.Kind == input.Wrote:
 			wrote[key.Name] = true
 		case (key.Kind == input.File || key.Kind == input.Exists) && isFurtherInput(key.Name, ws):
@@ -73,7 +75,8 @@ func readsOf(made record.Record, ws *workspace.Workspace) outcomes.Reads {
 	reads := outcomes.Reads{}
 	if len(php) > 0 {
 		slices.Sort(php)
-		reads["php"] = tiny(php...)
+		slices.Sort(edited)
+		reads["php"], reads["packages"] = tiny(php...), tiny(edited...)
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(files), input.Compare) {
 		// What a test leaves for its own next run is a cause of flakes, and no edit.
