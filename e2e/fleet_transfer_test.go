@@ -101,6 +101,26 @@ func TestRunnerAddsItsOwnFilesAndLeavesItsCheckoutAlone(t *testing.T) {
 	}
 }
 
+func TestWhatARunnerLacksMisleadsNoLaterRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.write(".gitignore", p.read(".gitignore")+"/key.txt\nLocalTest.php\n")
+	p.write("key.txt", "secret")
+	p.write("tests/KeyTest.php", `<?php class KeyTest extends PHPUnit\Framework\TestCase { function test_it() { $this->assertFileExists('key.txt'); } }`)
+	p.write("tests/LocalTest.php", `<?php class LocalTest extends PHPUnit\Framework\TestCase { function test_it() { $this->fail(); } }`)
+	address, dir := p.freeAddress(), p.checkout()
+	must(t, os.Remove(dir+"/tests/LocalTest.php"))
+	must(t, os.Remove(dir+"/key.txt"))
+	p.launchService(p.remoteRunner("nats://"+address, dir, "--slots=1"))
+	onFleet := []string{"run_affected", "--listen=" + address, "--runners=0"}
+
+	p.probe("failed", onFleet...).want("failures.0.message", "~", "KeyTest")
+	p.write(dir+"/key.txt", "secret")
+	p.probe("passed", onFleet...).want("value.notice", "~", `do not run tests/LocalTest\.php`)
+	p.probe("passed", "flaky").want("value.total", "=", "0")
+	p.probe("failed", "run_affected").want("failures.0.message", "~", "LocalTest")
+}
+
 func TestEditDuringARunOnASharedFolderReachesOnlyTheNext(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "phpunit", "gate", "meeting")

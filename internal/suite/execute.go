@@ -31,6 +31,7 @@ func Execute(ctx context.Context, opened *Opened, choice selection.Choice) (resu
 	if opened.shared != nil && outcome.Interruption == nil && !outcome.Bailed {
 		notices.Add(opened.shared.Refusals())
 	}
+	notices.Add(opened.unsentTests())
 	if outcome.Summary.Status != results.Passed {
 		notices.Add(opened.lacking())
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"probe/internal/project/tree"
 	"probe/internal/record"
+	"probe/internal/record/input"
 	"probe/internal/suite/outcomes"
 	"probe/internal/suite/outcomes/identity"
 	"probe/internal/suite/selection"
@@ -41,6 +43,10 @@ func rememberOutcomes(opened *Opened, choice selection.Choice, performed Perform
 	ws, outcome := opened.Workspace, performed.Outcome
 	if ws.Settings.Debug {
 		return nil
+	}
+	// A test that fails until its runner is given a missing file is not flaky.
+	if lacking := opened.lacking(); lacking != "" && inputs.Project != "" {
+		inputs.Project = input.Short(tree.Sum(inputs.Project, lacking))
 	}
 	run := outcomes.Run{
 		At: time.Now(), Inputs: inputs, Reports: outcome.Summary.Reports, Exact: choice.Exact, Filtered: ws.Settings.Filters.Narrows(),

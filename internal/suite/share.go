@@ -2,10 +2,14 @@ package suite
 
 import (
 	"context"
+	"path"
+	"slices"
+	"strings"
 	"sync"
 
 	"probe/internal/base/fault"
 	"probe/internal/coord"
+	"probe/internal/project"
 	"probe/internal/protocol/checkout"
 	"probe/internal/protocol/fleet"
 	"probe/internal/protocol/transfer"
@@ -49,7 +53,7 @@ func (s *sharer) share(ctx context.Context, run *coord.Run, ws *workspace.Worksp
 			finding.Wait()
 			files.Summary.Probe, files.Summary.Origin = checkout.Build(worker.SourceHash()), s.origin
 			run.Admit(files.Summary, files)
-			return current, nil
+			return current.WithUnsent(files.LeavesOut(current.Snapshot.Files)), nil
 		}
 		if look == maxLooks {
 			return nil, fault.New(fault.Changed, "%s keeps changing, so remote runners cannot get it. Run it again when it has settled.", edited)
@@ -59,6 +63,22 @@ func (s *sharer) share(ctx context.Context, run *coord.Run, ws *workspace.Worksp
 			return nil, err
 		}
 	}
+}
+
+// unsentTests names what looks like test files of the suite, and is not run because it did not travel. It may be empty.
+func (f Found) unsentTests() string {
+	var names []string
+	for _, file := range f.Workspace.Settings.Unsent {
+		isSearched := slices.ContainsFunc(f.Catalog.Folders, func(folder string) bool { return project.Under(file, path.Clean(folder)) })
+		if isSearched && strings.HasSuffix(file, "Test.php") && !f.Catalog.Has(file) {
+			names = append(names, file)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	listed, _ := Listed(names)
+	return "Ignored files do not travel, so remote runners do not run " + strings.Join(listed, ", ") + ". To run such a file, name it in fleet.send."
 }
 
 // lacking says which files that did not travel may be why tests failed on a remote runner. It may be empty.

@@ -77,6 +77,16 @@ func (s *Snapshot) Differs(files tree.Manifest) string {
 	return ""
 }
 
+// LeavesOut names the PHP files of the list that do not travel.
+func (s *Snapshot) LeavesOut(files tree.Manifest) (names []string) {
+	for _, file := range files {
+		if _, isSent := s.root.Find(file.Path); file.IsPHP() && !isSent {
+			names = append(names, file.Path)
+		}
+	}
+	return names
+}
+
 // Sender takes snapshots of one project. It is safe for concurrent use.
 type Sender struct {
 	project project.Project

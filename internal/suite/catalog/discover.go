@@ -110,9 +110,12 @@ func keyOf(ws *workspace.Workspace) tree.Hash {
 // keyWith is the key of a catalog, given what identifies PHP.
 func keyWith(ws *workspace.Workspace, php ...string) tree.Hash {
 	s := ws.Settings
-	return tree.Sum(append([]string{
-		string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Framework, string(ws.Packages), strings.Join(s.Filters.Testsuites, ","),
-	}, php...)...)
+	parts := []string{string(s.Configuration.Text), s.Configuration.Path, s.Toolchain.Framework, string(ws.Packages), strings.Join(s.Filters.Testsuites, ",")}
+	// A remote runner lists the files of its workspace, which has its own ignored files in place of this checkout's.
+	if s.Remote {
+		parts = slices.Concat(parts, []string{"remote"}, s.Unsent)
+	}
+	return tree.Sum(append(parts, php...)...)
 }
 
 // load has the test framework list its files, and load those that are not known.

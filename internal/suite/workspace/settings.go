@@ -29,6 +29,8 @@ type Settings struct {
 	Opcache bool
 	// Resident means that the runners outlive the call, and Remote that some may be on other machines.
 	Resident, Remote bool
+	// Unsent has the project's PHP files that remote runners do not get.
+	Unsent []string
 	// Carry means that the call starts from what an earlier one left in the cache's warm part, and leaves that for the next.
 	Carry bool
 	// CallID is unique to the call.

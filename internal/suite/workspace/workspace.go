@@ -92,6 +92,12 @@ func (w Workspace) WithOutsiders(files []string) *Workspace {
 	return &w
 }
 
+// WithUnsent returns a workspace that knows which of its PHP files remote runners do not get.
+func (w Workspace) WithUnsent(files []string) *Workspace {
+	w.Settings.Unsent = files
+	return &w
+}
+
 // PackageList is the file in which Composer lists what it has installed.
 func (w *Workspace) PackageList() string { return project.PackageList(w.Settings.Toolchain.Vendor) }
 
