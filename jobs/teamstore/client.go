@@ -13,6 +13,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,9 @@ const ReaderName = "reader"
 
 // ErrDenied means that the server's permissions forbid what was asked.
 var ErrDenied = errors.New("its permissions forbid that")
+
+// login matches the user and password, or the token, of each address in a list.
+var login = regexp.MustCompile(`[^,/]*@`)
 
 // Options says which store to use, and as whom.
 type Options struct {
@@ -118,7 +122,8 @@ func (c *Client) connect(ctx context.Context) error {
 	var err error
 	byKey := !c.options.Key.IsZero() && c.options.Credentials == ""
 	if byKey {
-		conn, err = nats.Connect(c.options.URL, append(settings, nats.Nkey(c.options.Key.Public(), c.options.Key.signNonce))...)
+		// NATS would send an address's login, which is the readers', in place of the key.
+		conn, err = nats.Connect(login.ReplaceAllString(c.options.URL, ""), append(settings, nats.Nkey(c.options.Key.Public(), c.options.Key.signNonce))...)
 	}
 	// A server that does not know the key may still let its holder in as someone else.
 	if !byKey || errors.Is(err, nats.ErrNkeysNotSupported) || errors.Is(err, nats.ErrAuthorization) {

@@ -104,6 +104,10 @@ func (c *Client) since(ctx context.Context, known Position) (News, error) {
 		news.takeRed(c.options.Project, entry.Key(), entry.Created().Add(skew))
 	}
 	for _, entry := range entries[0] {
+		// Checking the signatures of a full bucket takes seconds.
+		if ctx.Err() != nil {
+			return News{}, ctx.Err()
+		}
 		// The readers' reds of a run that is older than their bucket are lost.
 		if !news.takeRed(c.options.Project, entry.Key(), entry.Created()) && entry.Created().After(reds.Created.Add(skew)) {
 			news.takeRun(c.options.Project, entry)

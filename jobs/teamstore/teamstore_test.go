@@ -91,6 +91,7 @@ func TestReadersReadAndRevokeAndChangeNothingElse(t *testing.T) {
 	manual := manualsConfiguration(t, key)
 	for name, address := range map[string]string{
 		"serve":           served(t, t.TempDir(), key).Address(),
+		"with a login":    "nats://" + ReaderName + ":" + password + "@" + served(t, t.TempDir(), key).Address(),
 		"the manual's":    configured(t, manual),
 		"a small account": configured(t, strings.Replace(manual, "1GB", "48MB", 1)),
 	} {
