@@ -52,15 +52,23 @@ func hostIn(value string) string {
 	return cmp.Or(address, &url.URL{}).Hostname()
 }
 
-// RevealedBy names a variable whose private text stands in the fact, if any does.
+// RevealedBy names a variable whose private text stands in the fact, if any does. Hosts and methods' names are recorded
+// in lower case, and some values are more than a hash, as a table's has the options of its migration.
 func RevealedBy(key Key, value string, private []Secret) string {
-	text := key.Name
+	whole := strings.ToLower(key.Name + "\t" + value)
+	// A short secret is looked for only here, since it may stand in any other text by chance.
+	madeUp := ""
 	if key.Kind == Link {
-		text += "\t" + value
+		madeUp = whole
+	} else if slices.Contains([]Kind{Request, Command, Exists, Wrote, Why}, key.Kind) {
+		madeUp = strings.ToLower(key.Name)
 	}
-	isMadeUp := slices.Contains([]Kind{Request, Command, Exists, Wrote, Why, Link}, key.Kind)
 	for _, secret := range private {
-		if (isMadeUp || len(secret.Value) >= minTelling) && strings.Contains(text, secret.Value) {
+		text := madeUp
+		if len(secret.Value) >= minTelling {
+			text = whole
+		}
+		if strings.Contains(text, strings.ToLower(secret.Value)) {
 			return secret.Name
 		}
 	}

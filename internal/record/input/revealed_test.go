@@ -20,12 +20,13 @@ func TestAValueInANameIsFound(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	env := environ.Env{"GITHUB_TOKEN=ghs_a/long token", "GITHUB_WORKSPACE=/builds/team/shop", "DB_CONNECTION=sqlite"}
+	env := environ.Env{"GITHUB_TOKEN=ghs_a/long token", "GITHUB_WORKSPACE=/builds/team/shop", "DB_CONNECTION=sqlite", "TENANT=BigCustomerLtd"}
 	private := Sources{Project: project.Project{Root: root}, Env: env, IsDisposable: func(file string) bool { return file == ".env" }}.PrivateValues()
 	for key, want := range map[Key]string{
 		Request.Of("GET staging.corp.example /"):          "APP_URL",
 		Request.Of("GET localhost /door/4711"):            "DOOR_PIN",
 		Request.Of("GET localhost /ghs_a%2Flong%20token"): "GITHUB_TOKEN",
+		Request.Of("GET bigcustomerltd.test /"):           "TENANT",
 		Request.Of("GET shop.example.test /"):             "",
 		Exists.Of("/builds/team/shop/x"):                  "",
 		Config.Of("database.connections.sqlite"):          "",
@@ -33,6 +34,11 @@ func TestAValueInANameIsFound(t *testing.T) {
 	} {
 		if got := RevealedBy(key, "", private); got != want {
 			t.Errorf("%s reveals %q, want %q", key, got, want)
+		}
+	}
+	for value, want := range map[string]string{`0b06 {"--database":"BigCustomerLtd"}`: "TENANT", "0b06471165584b6f": ""} {
+		if got := RevealedBy(Table.Of("users"), value, private); got != want {
+			t.Errorf("the value %s reveals %q, want %q", value, got, want)
 		}
 	}
 }
