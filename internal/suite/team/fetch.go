@@ -146,15 +146,16 @@ func (s *Session) DownloadNewest() bool {
 // Download gets the newest passes of each of these files, up to depth of them. With present, it passes over
 // the runs that had another toolchain. It reports whether anything came.
 func (s *Session) Download(files []string, depth int, present Present) bool {
+	// A file that is red here runs in any case.
+	return s.download(slices.DeleteFunc(slices.Clone(files), s.own.Revoked), depth, present)
+}
+
+func (s *Session) download(files []string, depth int, present Present) bool {
 	if !s.IsOn() || len(files) == 0 {
 		return false
 	}
 	offers, downloaded, wanted := s.offers(), s.copies.downloaded(), map[string]bool{}
 	for _, file := range files {
-		// It runs in any case.
-		if s.own.Revoked(file) {
-			continue
-		}
 		fitting := slices.DeleteFunc(offers[file], func(r run) bool { return len(toolchainChanges(r, present)) > 0 })
 		for _, r := range fitting[:min(len(fitting), depth)] {
 			if !downloaded[r.Summary.Pack] && !s.requested[r.Summary.Pack] {

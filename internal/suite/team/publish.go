@@ -66,6 +66,7 @@ func (s *Session) Publish(update record.Update, _ *record.Cache, whole bool) {
 		// A run that was interrupted has still seen its failures.
 		s.ctx = context.WithoutCancel(s.ctx)
 	}
+	s.budget, s.reserve = max(s.budget, 0)+s.reserve, 0
 	if !s.IsWriter() {
 		reds = s.contradicted(reds)
 	}
@@ -83,7 +84,7 @@ func (s *Session) contradicted(failed []string) []string {
 	if len(failed) == 0 || s.outcome.Holding == nil {
 		return nil
 	}
-	s.Download(failed, maxPasses, nil)
+	s.download(failed, maxPasses, nil)
 	records := s.gather().records
 	failed = slices.DeleteFunc(failed, func(file string) bool { return !records.Has(file) || records.Revoked(file) })
 	if len(failed) == 0 {

@@ -67,8 +67,9 @@ type Session struct {
 	address string
 	writers Writers
 	copies  copies
-	// budget is how much longer the call may wait for the store.
-	budget time.Duration
+	// budget is how much longer the call may wait for the store. A writer holds back the reserve until its tests have run:
+	// a slow download must not cost it a red, since a CI job has no later call to send that.
+	budget, reserve time.Duration
 
 	// index is nil until it is needed. clock is zero unless the store has answered.
 	index *index
@@ -119,6 +120,10 @@ func (m *Memory) Open(ctx context.Context, call *tool.Call, snapshot *tree.Snaps
 	if s.client == nil {
 		s.client = teamstore.NewClient(options)
 	}
+	if s.IsWriter() {
+		s.reserve = s.budget / 4
+		s.budget -= s.reserve
+	}
 	return s, nil
 }
 
@@ -165,6 +170,9 @@ func (s *Session) report(what string, err error) {
 	reason := strings.TrimPrefix(err.Error(), "nats: ")
 	if strings.Contains(strings.ToLower(reason), "authorization") {
 		reason = "it refused the password or key; check " + PasswordVariable
+	}
+	if s.IsWriter() && errors.Is(err, teamstore.ErrDenied) {
+		reason += "; list the key's public half among the server's writers too"
 	}
 	s.notices.Add(fmt.Sprintf("The team's store at %s %s: %s.", s.address, what, reason))
 }

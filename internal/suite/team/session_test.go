@@ -149,13 +149,12 @@ func TestASilentStoreCostsOneBudgetAndKeepsTheRed(t *testing.T) {
 	draft.Add("A.php", record.Record{})
 	notices := writer.during(func(s *Session) {
 		s.Fetch(&record.Cache{})
-		left := s.budget
 		s.Publish(record.Update{Drafts: []*record.Cache{draft}}, nil, true)
-		if left > 0 || s.budget != left {
-			t.Errorf("the budget went from %s to %s", left, s.budget)
+		if s.budget > 0 || s.reserve > 0 {
+			t.Errorf("%s of the budget is left, and %s of the reserve", s.budget, s.reserve)
 		}
 	})
-	if !strings.Contains(notices, "did not answer in time") || strings.Contains(notices, "hunter2") || reader.reusable("8.4", "A.php") != 1 {
+	if !strings.Contains(notices, "until a later call here tells it: it did not answer in time") || strings.Contains(notices, "hunter2") || reader.reusable("8.4", "A.php") != 1 {
 		t.Fatalf("got %q", notices)
 	}
 
@@ -163,6 +162,40 @@ func TestASilentStoreCostsOneBudgetAndKeepsTheRed(t *testing.T) {
 	writer.reusable("8.4")
 	if reader.reusable("8.4", "A.php") != 0 {
 		t.Error("the red was not sent later")
+	}
+}
+
+func TestAWriterWhoseReadingTookAllItsTimeStillSendsARed(t *testing.T) {
+	t.Parallel()
+	writer, reader := writerAndReader(t, "A.php")
+	writer.pass("8.4", "A.php")
+	draft := &record.Cache{}
+	draft.Add("A.php", record.Record{})
+	writer.during(func(s *Session) {
+		s.budget = 0
+		s.Fetch(&record.Cache{})
+		s.Publish(record.Update{Drafts: []*record.Cache{draft}}, nil, true)
+	})
+	if reader.reusable("8.4", "A.php") != 0 {
+		t.Error("the red was not sent")
+	}
+}
+
+func TestAReadersRedIsSentThoughTheFileWasRedBefore(t *testing.T) {
+	t.Parallel()
+	writer, reader := writerAndReader(t, "A.php")
+	writer.pass("8.4", "A.php")
+	red := &record.Cache{}
+	red.Add("A.php", record.Record{})
+	reader.during(func(s *Session) {
+		s.Fetch(red)
+		s.Expect(Outcome{Holding: func(shared *record.Cache) *record.Validator {
+			return shared.Against(record.Present{Value: func(input.Key, string) string { return "8.4" }})
+		}})
+		s.Publish(record.Update{Drafts: []*record.Cache{red}}, nil, true)
+	})
+	if writer.reusable("8.4", "A.php") != 0 {
+		t.Error("the red was not sent")
 	}
 }
 

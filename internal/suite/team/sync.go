@@ -30,24 +30,32 @@ func (s *Session) sync(reds []string) {
 	if len(reds) > 0 {
 		s.update(func(x *index) { x.Unsent = slices.Compact(slices.Sorted(slices.Values(slices.Concat(x.Unsent, reds)))) })
 	}
+	// The reds go first, since reading may take all the time that is left.
+	sendErr := s.sendReds()
 	err := s.readNews()
 	if errors.Is(err, teamstore.ErrEmpty) && s.IsWriter() {
 		if err := s.ask(s.client.Declare); err != nil {
 			s.report("cannot be set up", err)
 			return
 		}
-		s.isNew, err = true, s.readNews()
+		s.isNew, sendErr = true, s.sendReds()
+		err = s.readNews()
 	}
-	switch {
-	case errors.Is(err, teamstore.ErrEmpty):
+	if errors.Is(err, teamstore.ErrEmpty) {
 		// The store has lost what the copies came from, and so any red that revoked them.
 		if len(s.index.Runs) > 0 {
 			s.update(func(x *index) { x.Position, x.Runs = teamstore.Position{}, nil })
 		}
-	case err != nil:
+		return
+	}
+	if err != nil {
 		s.report("cannot be used", err)
-	case len(s.index.Unsent) > 0:
-		s.sendReds()
+	}
+	switch {
+	case errors.Is(sendErr, teamstore.ErrDenied):
+		s.report("was not told of the failures, so others may still reuse those passes", sendErr)
+	case sendErr != nil:
+		s.report("was not told of the failures, so others may reuse those passes until a later call here tells it", sendErr)
 	}
 }
 
@@ -102,17 +110,16 @@ func (s *Session) readNews() error {
 }
 
 // sendReds keeps the reds for a later call, unless the store took them or never will.
-func (s *Session) sendReds() {
+func (s *Session) sendReds() error {
 	reds := s.index.Unsent
-	err := s.ask(func(ctx context.Context) error { return s.client.Revoke(ctx, reds) })
-	switch {
-	case errors.Is(err, teamstore.ErrDenied):
-		s.report("was not told of the failures, so others may still reuse those passes", err)
-	case err != nil:
-		s.report("will be told of the failures by a later call", err)
-		return
+	if len(reds) == 0 {
+		return nil
 	}
-	s.update(func(x *index) {
-		x.Unsent = slices.DeleteFunc(slices.Clone(x.Unsent), func(file string) bool { return slices.Contains(reds, file) })
-	})
+	err := s.ask(func(ctx context.Context) error { return s.client.Revoke(ctx, reds) })
+	if err == nil || errors.Is(err, teamstore.ErrDenied) {
+		s.update(func(x *index) {
+			x.Unsent = slices.DeleteFunc(slices.Clone(x.Unsent), func(file string) bool { return slices.Contains(reds, file) })
+		})
+	}
+	return err
 }
