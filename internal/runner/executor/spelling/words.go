@@ -19,7 +19,8 @@ type word struct {
 func wordsOf(text string) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		previous := ""
-		for start, end := 0, 0; start < len(text); start = end + 1 {
+		var end int
+		for start := 0; start < len(text); start = end + 1 {
 			end = start
 			for end < len(text) && isNameByte(text[end]) {
 				end++

@@ -11,23 +11,23 @@ namespace Probe\Worker\Process;
  */
 final class QuickExit
 {
-    /** Libraries put a shutdown function last by having another register it. This goes behind that many such steps. */
-    private const STEPS = 4;
+    /** Libraries put a shutdown function last by having another register it, and a destructor may make an object. This goes behind that many such steps. */
+    private const STEPS = 32;
 
     private static bool $destructorsHaveRun = false;
 
     /** @var list<self> objects that last until PHP calls the destructors */
     private static array $witnesses = [];
 
-    private function __construct(private readonly bool $isLast) {}
+    private function __construct() {}
 
     /** PHP calls destructors in the order of the objects' ids, and one that is made meanwhile comes after all others. */
     public function __destruct()
     {
-        if ($this->isLast) {
+        if (count(self::$witnesses) > self::STEPS) {
             self::$destructorsHaveRun = true;
         } else {
-            self::$witnesses[] = new self(isLast: true);
+            self::$witnesses[] = new self;
         }
     }
 
@@ -44,7 +44,7 @@ final class QuickExit
         if ($steps > 0) {
             register_shutdown_function(self::defer(...), $code, $steps - 1);
         } elseif (ob_get_level() === 0) {
-            self::$witnesses[] = new self(isLast: false);
+            self::$witnesses[] = new self;
             // PHP flushes output buffers after the last destructor, the innermost first.
             ob_start(static fn (string $output): string => self::flush($output, $code));
         }

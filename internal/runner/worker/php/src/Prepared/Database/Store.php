@@ -79,6 +79,7 @@ final class Store
     {
         return ($image->limit === null || $image->call === $now->call)
             && ($image->clock === null || $image->clock === $now->clock)
+            && Timestamps::areOfToday(array_merge(...array_column($image->copies, 'timestamps')))
             && ($this->state->recorder?->canReplay($image->trace) ?? true);
     }
 

@@ -33,6 +33,16 @@ final class Timestamps
     }
 
     /**
+     * Code may have made another value from one, such as its month, in a way that its source does not show. So they serve for a day.
+     *
+     * @param  array<string, int>  $found
+     */
+    public static function areOfToday(array $found): bool
+    {
+        return preg_grep('/^'.date('Y-m-d').' /', array_keys($found), PREG_GREP_INVERT) === [];
+    }
+
+    /**
      * @param  array<string, int>  $found
      * @return string the SQL, as if the migration had just ended
      */
