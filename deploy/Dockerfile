@@ -7,7 +7,7 @@ ARG PHP_VERSION=8.4
 ARG PHP_IMAGE=php:${PHP_VERSION}-cli
 # Any image with go and make.
 ARG GO_IMAGE=golang:1.26
-# Any image with /usr/bin/composer.
+# An image with Composer's phar at /usr/bin/composer, or the PHP image if that has Composer.
 ARG COMPOSER_IMAGE=composer:2
 
 FROM ${GO_IMAGE} AS build
@@ -23,7 +23,7 @@ FROM ${COMPOSER_IMAGE} AS composer
 FROM ${PHP_IMAGE}
 
 # scripts/setup/docker-base reads these two lists. The database clients dump and load schemas.
-ARG TOOL_PACKAGES="ca-certificates default-mysql-client git postgresql-client sqlite3 tini unzip"
+ARG TOOL_PACKAGES="ca-certificates default-mysql-client git passwd postgresql-client sqlite3 tini unzip"
 ARG PHP_PACKAGES="php-bcmath php-cli php-curl php-gd php-intl php-mbstring php-mysql php-pcov php-pgsql php-sqlite3 php-xml php-zip"
 
 # The official image has the rest of what Laravel needs. Whether it has opcache depends on its version.
@@ -45,7 +45,8 @@ RUN set -eu; \
     rm -rf /var/lib/apt/lists/*; \
     printf 'memory_limit=-1\npcov.enabled=0\n' >"$(php -r 'echo PHP_CONFIG_FILE_SCAN_DIR;')/probe.ini"
 
-COPY --from=composer /usr/bin/composer /usr/local/bin/
+# At the same path, since Debian's Composer finds its classes from there.
+COPY --from=composer /usr/bin/composer /usr/bin/
 
 # Whatever the bases are, the build fails here if they lack something.
 RUN set -eu; \
