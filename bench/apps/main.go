@@ -26,7 +26,7 @@ type options struct {
 	apps, php, probe string
 	rounds, sample   int
 	seed             uint64
-	onlyCheckouts    bool
+	suite, checkouts bool
 }
 
 func main() {
@@ -37,7 +37,8 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 2, "timed warm runs of each side; 0 measures all but the warm ratio")
 	flag.IntVar(&o.sample, "sample", 15, "how many controllers, and how many page views, to edit")
 	flag.Uint64Var(&o.seed, "seed", 1, "chooses the files to edit")
-	flag.BoolVar(&o.onlyCheckouts, "checkouts", false, "measure only the first call in a new worktree and in a fresh clone")
+	flag.BoolVar(&o.suite, "suite", true, "measure verdicts, speed and selection")
+	flag.BoolVar(&o.checkouts, "checkouts", true, "measure the first call in a new worktree and in a fresh clone")
 	flag.Parse()
 
 	harness.Main("apps", func(ctx context.Context) error { return run(ctx, o, os.Stdout, os.Stderr) })
@@ -51,13 +52,16 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 	var rows []row
 	var checkouts []checkoutRow
 	measure := func(folder string) error {
-		if !o.onlyCheckouts {
+		if o.suite {
 			r, err := measureApp(ctx, o, folder, progress)
 			if err != nil {
 				return err
 			}
 			rows = append(rows, r)
 			_, _ = io.WriteString(progress, table([][]string{headings(), r.cells()})+r.notes())
+		}
+		if !o.checkouts {
+			return nil
 		}
 		r, err := measureCheckouts(ctx, o, folder, progress)
 		if err == nil {
@@ -92,6 +96,9 @@ func (o *options) check() (folders []string, err error) {
 	folders = slices.DeleteFunc(filepath.SplitList(o.apps), func(folder string) bool { return folder == "" })
 	if len(folders) == 0 {
 		return nil, errors.New("name the apps with BENCH_APPS=DIR:DIR or -apps")
+	}
+	if !o.suite && !o.checkouts {
+		return nil, errors.New("with -suite=false and -checkouts=false there is nothing to measure")
 	}
 	if o.rounds < 0 || o.sample < 1 {
 		return nil, errors.New("-rounds must be at least 0, and -sample at least 1")
