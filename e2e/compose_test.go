@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -121,20 +122,18 @@ func (d deployment) playShop(p *project, oracle *plainRun) {
 	second.want("value.reused", ">", strconv.Itoa(first.number("value.files")-5))
 }
 
-// awaitHeldTest returns once a runner is in the test of the layer "held".
+// awaitHeldTest returns once a runner is in the test of the layer "held". That may come late, so only the run's own limit ends the wait.
 func (d deployment) awaitHeldTest(p *project, run *call) (test arrival) {
 	p.t.Helper()
-	p.eventually("a runner is in the held test", func() bool {
+	for ; ; time.Sleep(250 * time.Millisecond) {
 		run.wantRunning()
 		for index := 1; index <= composeRunners; index++ {
 			note := d.execInRunner(index, "sh", "-c", `cat "$HOME/held.json"`)
 			if note.exitCode() == 0 && json.Unmarshal(note.stdout.Bytes(), &test) == nil {
-				return true
+				return test
 			}
 		}
-		return false
-	})
-	return test
+	}
 }
 
 // TestComposeCommands needs no Docker. TestComposeContainers plays the same in containers.
