@@ -27,6 +27,7 @@ use Probe\Worker\Process\Stop;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\Replacement;
 use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Record\Analyses;
 use Probe\Worker\Record\ContentCache;
 use Probe\Worker\Record\FileStream;
 use Probe\Worker\Record\ObservedInputs;
@@ -172,7 +173,7 @@ final class Substitute
     /** Runs in the process of an isolated test, which has no channel. */
     public static function enter(string $file, string $scratch): void
     {
-        $classes = [Guard::class, Places::class, Taps::class, ContentCache::class];
+        $classes = [Guard::class, Places::class, Taps::class, Analyses::class, ContentCache::class];
         [$guard, $taps, $isMutant] = unserialize((string) file_get_contents("$scratch/substitute.guard"), ['allowed_classes' => $classes]);
         self::tapWith($taps);
         self::followRewrites($scratch);
