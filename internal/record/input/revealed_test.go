@@ -13,8 +13,10 @@ func TestAValueInANameIsFound(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
 	for file, text := range map[string]string{
-		".env":         "APP_URL=https://staging.corp.example\nDOOR_PIN=4711\nDB_PASSWORD=root\nPUBLIC_HOST=shop.example.test\n",
-		".env.example": "PUBLIC_HOST=shop.example.test\n",
+		".env":                 "APP_URL=https://staging.corp.example\nDOOR_PIN=4711\nDB_PASSWORD=root\nPUBLIC_HOST=shop.example.test\nTEST_HOST=tests.example.test\n",
+		".env.example":         "PUBLIC_HOST=shop.example.test\n",
+		".env.testing.example": "TEST_HOST=tests.example.test\n",
+		".env.backup":          "APP_URL=https://staging.corp.example\n",
 	} {
 		if err := os.WriteFile(filepath.Join(root, file), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -28,6 +30,7 @@ func TestAValueInANameIsFound(t *testing.T) {
 		Request.Of("GET localhost /ghs_a%2Flong%20token"): "GITHUB_TOKEN",
 		Request.Of("GET bigcustomerltd.test /"):           "TENANT",
 		Request.Of("GET shop.example.test /"):             "",
+		Request.Of("GET tests.example.test /"):            "",
 		Exists.Of("/builds/team/shop/x"):                  "",
 		Config.Of("database.connections.sqlite"):          "",
 		Config.Of("filesystems.disks.local.root"):         "",

@@ -15,6 +15,10 @@ import (
 
 const minCacheKey = 24
 
+// published matches the files whose values the whole team knows. Any other .env file may be a private copy that git has not been told to ignore.
+const published = `.env*.example .env*.dist .env*.sample .env.example.* .env.testing .env.ci
+	phpunit*.xml* *.y*ml .*/*.y*ml .github/workflows/*`
+
 // secrets is a call's guessable secrets, and the key that hides them.
 type secrets struct {
 	// inEnvironment and inDotenv name those that the repository does not spell out.
@@ -117,7 +121,7 @@ func (s Sources) unpublished(candidates []Secret) (names []string) {
 	if len(candidates) == 0 {
 		return nil
 	}
-	for _, file := range s.rootFiles(".env.example", ".env.testing", ".env.ci", "phpunit*.xml*", "*.y*ml", ".*/*.y*ml", ".github/workflows/*") {
+	for _, file := range s.rootFiles(strings.Fields(published)...) {
 		if !s.IsDisposable(file) {
 			text := s.readSmall(file)
 			candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) })
