@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -72,6 +73,35 @@ func TestStandbyRunsTheEditAndGoesWithAPackagesClass(t *testing.T) {
 		p.edit("app/Greeter.php", `\Acme\`, `\acme\`)
 		p.call("failed", "standby howdy two")
 	})
+}
+
+func TestRemoteRunnerKeepsAStandbyBetweenRuns(t *testing.T) {
+	t.Parallel()
+	p := &standbyProject{project: newProject(t, "phpunit", "trace"), args: []string{"run_affected", "--tests=tests/GreeterTest.php"}}
+	p.unpack("standby")
+	p.composer("dump-autoload")
+	p.log = p.scratch("runner.log")
+	log, err := os.Create(p.log)
+	must(t, err)
+	defer func() { must(t, log.Close()) }()
+	address := p.freeAddress()
+	p.launchService(p.command(p.coord, "serve", "--listen="+address, "--runners=0"))
+	runner := p.remoteRunner("nats://"+address, p.emptyFolder(), "--slots=1")
+	runner.Stderr = log
+	p.launchService(runner)
+	p.eventually("the runner has joined", func() bool { return p.probe("passed", "status").number("value.runners.length") == 1 })
+	// Packages that have only just been fetched are too new for a standby.
+	warmUps := 0
+	p.eventually("a call runs on a standby", func() bool {
+		p.probe("passed", p.args...)
+		warmUps = p.awaitWarmUp(p.log, warmUps)
+		return slices.Contains(p.takeTrace(), "standby hello one")
+	})
+
+	p.edit("app/Greeter.php", "hello", "howdy")
+	p.call("passed", "standby howdy one")
+	p.edit("vendor/acme/words/Word.php", "one", "two")
+	p.call("passed", "fork howdy two")
 }
 
 func TestStandbyDecidesNoPassOfCodeThatCouldTell(t *testing.T) {

@@ -268,6 +268,9 @@ func (r *remote) handle(ctx context.Context, job jobs.Job, sink jobs.Sink) error
 			lease.LetFilesSettle()
 		}
 		err = lease.Use(func(slot *executor.Slot) error {
+			if setup.Standby && !setup.Coverage && !setup.Debug {
+				lease.WarmUpAfterwards(func(ctx context.Context, slot *executor.Slot) { r.warmUp(ctx, slot, setup) })
+			}
 			return slot.Execute(ctx, job.Hurry, job.Kind, job.Payload, r.caller, sink)
 		})
 	}
@@ -275,6 +278,15 @@ func (r *remote) handle(ctx context.Context, job jobs.Job, sink jobs.Sink) error
 		return jobs.ErrReturned
 	}
 	return reasonFor(ctx, job, err, r.log)
+}
+
+// warmUp gets a slot ready for the next call of a coordinator that stays, as that does for its local runners.
+func (r *remote) warmUp(ctx context.Context, slot *executor.Slot, last task.Setup) {
+	if err := slot.WarmUp(ctx, last, r.caller); err == nil {
+		r.log.Info("warmed up")
+	} else if ctx.Err() == nil {
+		r.log.Warn("the warm-up failed", zap.Error(err))
+	}
 }
 
 // giveUpWhenIdle ends a runner that has had no run to work for. That is an error only if it could not have worked.

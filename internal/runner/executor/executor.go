@@ -39,8 +39,9 @@ import (
 
 // Slot runs one job at a time. Its folder and its token are its own.
 type Slot struct {
-	host  *fork.Host
-	kinds map[string]handler
+	host   *fork.Host
+	kinds  map[string]handler
+	warmUp func(context.Context, fork.Launcher, task.Setup, task.Sink) error
 }
 
 // handler does a job of one kind.
@@ -50,7 +51,8 @@ type handler func(ctx context.Context, launcher fork.Launcher, payload []byte, s
 func NewSlot(p project.Project, dir, token string, number int) *Slot {
 	reader, server := observed.NewReader(p), new(preload.Server)
 	mutants, warmUps, keeper := mutant.NewExecutor(server), new(warmup.Executor), new(standby.Keeper)
-	return &Slot{host: fork.NewHost(p, dir, token, number), kinds: map[string]handler{
+	warmUp := warmUpAndPark(warmUps, keeper)
+	return &Slot{host: fork.NewHost(p, dir, token, number), warmUp: warmUp, kinds: map[string]handler{
 		task.KindDiscover: decoding(discovery.TestFiles),
 		task.KindRoutes:   decoding(discovery.Routes),
 		task.KindParse:    decoding(discovery.SyntaxErrors),
@@ -62,7 +64,7 @@ func NewSlot(p project.Project, dir, token string, number int) *Slot {
 		task.KindCoverage: decoding(coverage.Join),
 		task.KindPrune:    decoding(prune.Run),
 		task.KindSnippet:  decoding(new(snippet.Executor).Run),
-		task.KindWarm:     decoding(warmUpAndPark(warmUps, keeper)),
+		task.KindWarm:     decoding(warmUp),
 	}}
 }
 
@@ -81,6 +83,12 @@ func (s *Slot) Execute(ctx context.Context, hurry <-chan struct{}, kind string, 
 	}
 	launcher := fork.Launcher{Host: s.host, Caller: caller, Hurry: hurry, Progress: func(news task.Progress) { sink.Progress(news) }}
 	return handle(ctx, launcher, payload, sink)
+}
+
+// WarmUp gets the slot ready for more jobs like the last, with no coordinator to ask for it or to hear of it.
+func (s *Slot) WarmUp(ctx context.Context, last task.Setup, caller task.Caller) error {
+	last.Record = nil
+	return s.warmUp(ctx, fork.Launcher{Host: s.host, Caller: caller, Hurry: ctx.Done(), Progress: func(task.Progress) {}}, last, nil)
 }
 
 // decoding makes a handler out of a function that takes its kind's own type of job.

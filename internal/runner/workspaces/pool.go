@@ -77,6 +77,7 @@ func (p *Pool) Prepare(run context.Context, summary transfer.Summary, fetch Fetc
 	if err != nil {
 		return nil, err
 	}
+	w.endWarmUp()
 	sent, whole, err := w.fill(run, supply{
 		summary: summary, fetch: fetch, fetching: fetching, known: known, own: p.own, folder: p.folder, others: p.store.projectsBesides(w.dir),
 	})

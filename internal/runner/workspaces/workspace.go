@@ -45,6 +45,8 @@ type workspace struct {
 	// idle has the slots that have no job, and releases ends each of its slots.
 	idle     []*executor.Slot
 	releases []func()
+	// stopWarmUp, if set, cancels the work that follows the last run, and waits for it.
+	stopWarmUp func()
 }
 
 func projectIn(dir string) project.Project {
@@ -55,6 +57,7 @@ func (w *workspace) isFree() bool { return w.users == 0 && (w.run == nil || w.ru
 
 // close ends its PHP, and leaves the folder to any runner on this machine.
 func (w *workspace) close() {
+	w.endWarmUp()
 	var closing sync.WaitGroup
 	for _, release := range w.releases {
 		closing.Go(release)

@@ -24,7 +24,7 @@ func (k *Keeper) Turn(launcher fork.Launcher, job task.Tests) *Turn {
 	isFirst := k.call != job.Call
 	k.call = job.Call
 	isOrdinary := job.Mode == task.Fork && job.Opcache && job.Source == nil && !job.Announce && !job.Together
-	if !job.Standby || !isFirst || !isOrdinary || launcher.Caller.Remote || len(job.Units) == 0 || k.minding[job.Units[0].Files[0].Path] {
+	if !job.Standby || !isFirst || !isOrdinary || len(job.Units) == 0 || k.minding[job.Units[0].Files[0].Path] {
 		return nil
 	}
 	packages := packagesOf(launcher, job.Setup)
