@@ -16,7 +16,7 @@ import (
 const minCacheKey = 24
 
 // published matches the files whose values the whole team knows. Any other .env file may be a private copy that git has not been told to ignore.
-const published = `.env*.example .env*.dist .env*.sample .env.example.* .env.testing .env.ci
+const published = `.env*.example .env*.dist .env*.sample .env.testing .env.ci
 	phpunit*.xml* *.y*ml .*/*.y*ml .github/workflows/*`
 
 // secrets is a call's guessable secrets, and the key that hides them.

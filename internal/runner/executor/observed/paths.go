@@ -49,10 +49,6 @@ func (b builder) addUse(path string, use event.PathUse) {
 		b.observation.ChangedDuringRun = b.places.Name(path)
 		return
 	}
-	// With `is_dir($path) || mkdir($path)`, the answer only tells which jobs this slot has had. No other checkout has that path.
-	if (use.Kind() == event.Folder || use.Kind() == event.Absent) && b.places.inOwnTemporary(path) {
-		return
-	}
 	direct, inBoot := use.Direct(), use.InBoot()
 	if direct == event.Included && slices.Contains(b.raw.Providers, path) {
 		direct, inBoot = event.Unused, event.Included

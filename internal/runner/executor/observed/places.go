@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"probe/internal/runner/executor/fork"
@@ -17,9 +18,8 @@ var temporaryName = regexp.MustCompile(`[A-Za-z0-9]{6}$`)
 type Places struct {
 	// root and vendor end in a slash.
 	root, vendor string
-	// ownTemporary is the slot's temporary folder, and sharedTemporary the caller's.
-	ownTemporary, sharedTemporary string
-	links                         []link
+	temporary    []string
+	links        []link
 }
 
 // link is a folder outside the project that vendor/ or a package links to. Both paths end in a slash.
@@ -29,8 +29,8 @@ type link struct{ target, name string }
 func PlacesOf(launcher fork.Launcher, vendor string) Places {
 	p := Places{root: launcher.Project.Root + "/", vendor: launcher.Project.Path(vendor) + "/"}
 	// A test may go back to the caller's folder, or name /tmp itself.
-	p.sharedTemporary, _ = filepath.EvalSymlinks(cmp.Or(launcher.Caller.Env.Get("TMPDIR"), "/tmp"))
-	p.ownTemporary = launcher.Worker.Temporary()
+	shared, _ := filepath.EvalSymlinks(cmp.Or(launcher.Caller.Env.Get("TMPDIR"), "/tmp"))
+	p.temporary = []string{launcher.Worker.Temporary(), shared}
 	if target, err := filepath.EvalSymlinks(p.vendor); err == nil && target+"/" != p.vendor {
 		p.vendor, p.links = target+"/", []link{{target: target + "/", name: vendor + "/"}}
 	}
@@ -54,8 +54,6 @@ func (p Places) inProject(path string) bool { return strings.HasPrefix(path, p.r
 
 // inPackage is false for a linked package, which is the team's own code.
 func (p Places) inPackage(path string) bool { return strings.HasPrefix(path, p.vendor) }
-
-func (p Places) inOwnTemporary(path string) bool { return strings.HasPrefix(path, p.ownTemporary+"/") }
 
 // Name is relative to the project, and absolute only for a path that the project does not lead to.
 func (p Places) Name(path string) string {
@@ -89,6 +87,6 @@ func (p Places) names(path string) []string {
 
 // isTemporary reports whether a file that changed under a fork was most likely the fork's own.
 func (p Places) isTemporary(path string) bool {
-	inTemporary := p.inOwnTemporary(path) || strings.HasPrefix(path, p.sharedTemporary)
+	inTemporary := slices.ContainsFunc(p.temporary, func(folder string) bool { return strings.HasPrefix(path, folder) })
 	return !p.inProject(path) && inTemporary && temporaryName.MatchString(filepath.Base(path))
 }

@@ -53,6 +53,9 @@ final class ObservedInputs
     /** @var array<string, array{kind: string, open: int, behind: int, hash?: string}> each path's highest level: `behind` while $bootOnly was set, and `open` otherwise */
     private array $paths = [];
 
+    /** @var array<string, bool> true for those of $paths that only tell which jobs the slot has had before */
+    private array $incidental = [];
+
     /** @var array<string, array{hash: string, entries: list<string>, behind: bool}> */
     private array $listings = [];
 
@@ -71,7 +74,7 @@ final class ObservedInputs
     private array $temporary = [];
 
     /** @param string $ignored a pattern for the paths that are no input */
-    public function __construct(private readonly string $root, private readonly string $ignored)
+    public function __construct(private readonly string $root, private readonly string $ignored, private readonly ?string $slotTemporary = null)
     {
         $this->began = time() - 1;
         // Not sys_get_temp_dir(), which keeps its first answer, while a test may yet set TMPDIR.
@@ -87,7 +90,7 @@ final class ObservedInputs
     {
         $quote = static fn (string $path): string => preg_quote($path, '#');
 
-        return new self($root, sprintf(
+        return new self($root, slotTemporary: "$slot->folder/tmp", ignored: sprintf(
             '#^(/dev(?!/shm/)|/proc|/sys|%s(?!/tmp/)|%s|%s|%s/(%s)|.*/pestphp/pest[^/]*/\.temp)(/|$)#',
             $quote($slot->folder), $quote(dirname($slot->prepared)), $quote($slot->analysesFolder), $quote($root), self::SCRATCH,
         ));
@@ -132,10 +135,26 @@ final class ObservedInputs
             return null;
         }
         $this->paths[$path] ??= ['kind' => is_file($given) ? 'file' : (is_dir($given) ? 'dir' : (file_exists($given) ? 'special' : 'absent')), 'open' => 0, 'behind' => 0];
+        if ($this->slotTemporary !== null && str_starts_with($path, "$this->slotTemporary/") && in_array($this->paths[$path]['kind'], ['dir', 'absent'], true)) {
+            $this->noteScratch($path);
+        }
         $side = $this->bootOnly ? 'behind' : 'open';
         $this->paths[$path][$side] = max($this->paths[$path][$side], $level);
 
         return null;
+    }
+
+    /**
+     * The answer to `is_dir($path) || mkdir($path)` in the slot's temporary folder is no input, and no other checkout has that path.
+     * A link may lead from there into the project, so a path that was ever reached through one stays an input.
+     */
+    private function noteScratch(string $path): void
+    {
+        $part = $path;
+        while ($part !== $this->slotTemporary && ! is_link($part)) {
+            $part = dirname($part);
+        }
+        $this->incidental[$path] = ($this->incidental[$path] ?? true) && $part === $this->slotTemporary;
     }
 
     /** @param list<string> $entries */
@@ -229,7 +248,7 @@ final class ObservedInputs
 
     public function forget(): void
     {
-        [$this->paths, $this->listings] = [[], []];
+        [$this->paths, $this->listings, $this->incidental] = [[], [], []];
     }
 
     public function doubt(): void
@@ -266,7 +285,7 @@ final class ObservedInputs
             }
         }
         $paths = [];
-        foreach ($this->paths as $path => $seen) {
+        foreach (array_diff_key($this->paths, array_filter($this->incidental)) as $path => $seen) {
             $paths[$path] = $seen['kind'][0].$seen['open'].$seen['behind'].($seen['hash'] ?? '');
         }
 
