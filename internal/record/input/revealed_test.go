@@ -16,7 +16,7 @@ func TestAValueInANameIsFound(t *testing.T) {
 		".env":                 "APP_URL=https://staging.corp.example\nDOOR_PIN=4711\nDB_PASSWORD=root\nPUBLIC_HOST=shop.example.test\nTEST_HOST=tests.example.test\n",
 		".env.example":         "PUBLIC_HOST=shop.example.test\n",
 		".env.testing.example": "TEST_HOST=tests.example.test\n",
-		".env.example.bak":          "APP_URL=https://staging.corp.example\n",
+		".env.example.bak":     "APP_URL=https://staging.corp.example\n",
 	} {
 		if err := os.WriteFile(filepath.Join(root, file), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
