@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/graph/lexer"
 	"probe/internal/project/tree"
 )
 
@@ -33,7 +34,7 @@ func (t *sourceTraits) learn(paths []string, own, vendor string) bool {
 		}
 		source := buffer.Bytes()
 		if !t.handlesErrors && !strings.HasPrefix(path, vendor+"/") {
-			t.handlesErrors = slices.ContainsFunc(errorHandlerWords, func(word string) bool { return bytes.Contains(source, []byte(word)) })
+			t.handlesErrors = handlesErrors(source)
 		}
 		if !bytes.Contains(source, []byte("stream_wrapper_unregister")) {
 			continue
@@ -51,4 +52,16 @@ func (t *sourceTraits) learn(paths []string, own, vendor string) bool {
 func (t *sourceTraits) rewrites() bool {
 	t.rewriters.takeChanged()
 	return len(t.rewriters) > 0
+}
+
+// handlesErrors reports whether the source has one of errorHandlerWords other than in a plain comment.
+func handlesErrors(source []byte) bool {
+	hasWord := func(text []byte) bool {
+		return slices.ContainsFunc(errorHandlerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	}
+	// A docblock may be an annotation that asks for a deprecation.
+	return hasWord(source) && slices.ContainsFunc(lexer.Append(nil, source, lexer.Trivia), func(token lexer.Token) bool {
+		text := source[token.Start:token.End]
+		return hasWord(text) && (token.Kind != lexer.Comment || bytes.HasPrefix(text, []byte("/**")))
+	})
 }
