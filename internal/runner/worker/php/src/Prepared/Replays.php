@@ -154,10 +154,16 @@ final class Replays
         return $result;
     }
 
-    /** @return array{Conduct|null, list<mixed>} what the file did in an earlier run that read the same as it would now */
+    /** @return array{Conduct|null, list<mixed>} what the file did in an earlier run that stands for this one */
     private function recall(string $id): array
     {
-        foreach ($this->state->conducts->find($id) as $hash => $conduct) {
+        $known = $this->state->conducts->find($id);
+        // To run a file is always right. One that could not be replayed in any watched run is not worth watching again.
+        $barred = array_filter($known, static fn (Conduct $conduct): bool => ($conduct->effect ?? $conduct->variation) !== null);
+        if (count($barred) > 1 && count($barred) === count($known)) {
+            return [reset($barred), $this->read(reset($barred))];
+        }
+        foreach ($known as $hash => $conduct) {
             $read = $this->read($conduct);
             if ("$hash" === $this->state->fingerprint->of($read)) {
                 return [$conduct, $read];
