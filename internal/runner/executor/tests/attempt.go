@@ -30,6 +30,7 @@ func (r Runner) forkOnce(ctx context.Context, setup task.Setup, units []task.Uni
 	request := NewRequest(r.launcher, setup, units)
 	request.Announce, request.WhileRed = r.announced != "", r.whileRed
 	request.Prompt = r.launcher.MayUseStandby()
+	request.Small = r.small || request.Prompt
 	t, err := r.launcher.Run(ctx, request, r.listener(request, setup, units))
 	if err != nil {
 		return Attempt{}, err

@@ -18,7 +18,9 @@ type Request struct {
 	Announce bool `json:"announce,omitempty"`
 	// WhileRed ends the fork after the first unit that passes, and not after the first that fails.
 	WhileRed bool `json:"while_red,omitempty"`
-	// Prompt marks the first fork of a small call. It ends with an event.Census, and does nothing for the sake of later forks.
+	// Small marks a fork of a small call to a daemon, which does nothing for the sake of later forks.
+	Small bool `json:"small,omitempty"`
+	// Prompt marks a fork that a standby could run. It ends with an event.Census.
 	Prompt bool `json:"prompt,omitempty"`
 }
 

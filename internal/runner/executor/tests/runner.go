@@ -19,8 +19,8 @@ type Runner struct {
 	launcher fork.Launcher
 	// announced is the unit whose tests are announced as they start, if any.
 	announced string
-	// whileRed is for the Request of each fork.
-	whileRed bool
+	// whileRed and small are for the Request of each fork.
+	whileRed, small bool
 	// createdSnapshot has the units that wrote one in any of the job's forks. The fork that gives the
 	// verdict may be a later one, which found the snapshot there.
 	createdSnapshot map[string]bool
@@ -44,6 +44,7 @@ func Begin(ctx context.Context, launcher fork.Launcher, job task.Tests) (Runner,
 	launcher.Progress(news)
 
 	r := NewRunner(launcher)
+	r.small = job.Standby && len(job.Units) == 1 && (job.Record == nil || job.Record.ForkServer.Run == "")
 	if job.Announce {
 		r.announced = job.Units[0].ID
 	}

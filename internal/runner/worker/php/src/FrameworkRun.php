@@ -130,7 +130,7 @@ final class FrameworkRun
         $this->substitute?->hook($composer, $hooks);
         if ($this->job instanceof WarmJob) {
             if (in_array('boot', $this->setup->prepared, true)) {
-                Boot::install($hooks);
+                Boot::install($hooks, $this->setup, $this->slot);
             }
             WarmUp::load($composer, $this->job->scripts);
             exit(0);
@@ -206,7 +206,7 @@ final class FrameworkRun
         $databases = $this->isolate($hooks, $loader);
         $this->prepared = $prepared = new State($hooks, $this->channel, $job, $this->slot, $this->recorder, $databases, $this->substitute);
         $prepared->markers = $this->markers;
-        $prepared->countTests = $this->census === null ? null : $reporter->planned(...);
+        $prepared->countTests = $job instanceof TestsJob && $job->isSmall ? $reporter->planned(...) : null;
         Views::install($hooks, $prepared->inputs);
         if ($this->recorder === null) {
             DiskWrites::install($hooks, $this->channel, $paths->root);
@@ -227,8 +227,7 @@ final class FrameworkRun
         };
         if ($job->framework->coverage) {
             Measurement::install($hooks, $loader, $this->channel, $job, $this->slot, $major);
-        } elseif ($job instanceof TestsJob && ! $job->framework->debug && ($this->recorder !== null || $job->isPrompt)) {
-            // These forks are short, so PHP's own exit would be much of their time.
+        } elseif ($job instanceof TestsJob && ! $job->framework->debug) {
             GreenExit::install($hooks, $job->framework->isPest);
         }
     }

@@ -6,6 +6,8 @@ namespace Probe\Worker\Prepared;
 
 use Closure;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
 use ReflectionClass;
 use ReflectionMethod;
 
@@ -15,14 +17,14 @@ final class Boot
     /** @var array<string, list<ReflectionMethod>>|null null while this is switched off */
     private static ?array $modelMethods = null;
 
-    public static function install(Hooks $hooks): void
+    public static function install(Hooks $hooks, Setup $setup, Slot $slot): void
     {
         $parsed = [];
         $hooks->around('Dotenv\Parser\Parser', 'parse', static function (Closure $original, array $arguments) use (&$parsed): array {
             return $parsed[$arguments[0]] ??= $original(...$arguments);
         }, required: false);
 
-        new Listings($hooks);
+        new Listings($hooks, new StoredIcons($setup, $slot));
         new Closures($hooks);
         CompiledRoutes::install($hooks);
 

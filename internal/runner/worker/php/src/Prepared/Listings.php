@@ -21,7 +21,7 @@ final class Listings
     /** @var array<string, array{stamps: array<string, list<int>>, result: array<mixed>}> by call */
     private array $kept = [];
 
-    public function __construct(Hooks $hooks)
+    public function __construct(Hooks $hooks, private readonly StoredIcons $icons)
     {
         foreach (['files' => false, 'allFiles' => true] as $method => $recursive) {
             $hooks->around(self::FILESYSTEM, $method, fn (Closure $original, array $arguments, object $filesystem): mixed => $this->list($original, $arguments, $filesystem, $recursive), required: false);
@@ -55,7 +55,10 @@ final class Listings
             return $original($sets);
         }
 
-        return $this->keep([array_keys($sets), array_column($sets, 'paths')], $folders, true, static fn (): array => $original($sets));
+        $call = [array_keys($sets), array_column($sets, 'paths')];
+        $build = static fn (): array => $original($sets);
+
+        return $this->keep($call, $folders, true, fn (?array $stamps): array => $stamps === null ? $build() : $this->icons->get($call, $stamps, $manifest, $build));
     }
 
     /**
@@ -63,7 +66,7 @@ final class Listings
      *
      * @param  list<mixed>  $arguments  tell one call from another
      * @param  list<string>  $folders
-     * @param  Closure(): array<mixed>  $work
+     * @param  Closure(array<string, list<int>>|null): array<mixed>  $work  takes the folders' stamps, if they can vouch for its result
      * @return array<mixed>
      */
     private function keep(array $arguments, array $folders, bool $recursive, Closure $work): array
@@ -71,20 +74,21 @@ final class Listings
         // A trace must hold every path that its work touches.
         $observed = FileStream::observed();
         if ($observed?->isTracing()) {
-            return $work();
+            return $work(null);
         }
         // The recorder needs only the first listing of a folder, but one while it is off or `bootOnly` does not count for later.
         $call = serialize([$arguments, $observed?->bootOnly]);
         $kept = $this->kept[$call] ?? null;
-        if ($kept !== null && FileStream::unseen(static fn (): bool => self::unchanged($kept['stamps']))) {
+        if ($kept !== null && FileStream::unseen(static fn (): bool => Stamps::hold($kept['stamps']))) {
             return $kept['result'];
         }
 
         // The stamps come first, so that a change during the listing voids it.
-        $stamps = FileStream::unseen(static fn (): array => array_map(static fn (string $folder): ?array => self::stamps($folder, $recursive), $folders));
-        $result = $work();
-        if (! in_array(null, $stamps, true)) {
-            $this->kept[$call] = ['stamps' => array_merge(...$stamps), 'result' => $result];
+        $stamps = FileStream::unseen(static fn (): array => array_map(static fn (string $folder): ?array => Stamps::ofFolder($folder, $recursive), $folders));
+        $stamps = in_array(null, $stamps, true) ? null : array_merge(...$stamps);
+        $result = $work($stamps);
+        if ($stamps !== null) {
+            $this->kept[$call] = ['stamps' => $stamps, 'result' => $result];
         }
 
         return $result;
@@ -98,59 +102,6 @@ final class Listings
     private static function isPlainCall(array $arguments): bool
     {
         return count($arguments) <= 2 && is_string($arguments[0]) && str_starts_with($arguments[0], '/') && is_bool($arguments[1] ?? false);
-    }
-
-    /**
-     * The stamp of each folder that a listing reads, or null if they cannot vouch for it.
-     *
-     * @return array<string, list<int>>|null
-     */
-    private static function stamps(string $folder, bool $recursive): ?array
-    {
-        $stamp = self::stamp($folder);
-        // PHP gives ctime in whole seconds, so a folder that has just changed could change again unnoticed.
-        if ($stamp === null || $stamp[0] >= time() - 1 || ! is_readable($folder) || ! is_executable($folder)) {
-            return null;
-        }
-        $stamps = [$folder => $stamp];
-        foreach (array_diff(scandir($folder, SCANDIR_SORT_NONE), ['.', '..']) as $name) {
-            // What a link leads to can come and go while its folder stays the same.
-            if (is_link("$folder/$name")) {
-                return null;
-            }
-            $below = $recursive && is_dir("$folder/$name") ? self::stamps("$folder/$name", true) : [];
-            if ($below === null) {
-                return null;
-            }
-            $stamps += $below;
-        }
-
-        return $stamps;
-    }
-
-    /** @param array<string, list<int>> $stamps */
-    private static function unchanged(array $stamps): bool
-    {
-        foreach ($stamps as $folder => $stamp) {
-            if (self::stamp($folder) !== $stamp) {
-                return false;
-            }
-        }
-
-        return true;
-    }
-
-    /**
-     * A folder's ctime and identity, since a path can come to lead to another old folder.
-     *
-     * @return list<int>|null null if it is no folder, or if a stream wrapper of the project's gives no ctime
-     */
-    private static function stamp(string $folder): ?array
-    {
-        clearstatcache();
-        $stat = is_dir($folder) ? stat($folder) : false;
-
-        return empty($stat['ctime']) ? null : [$stat['ctime'], $stat['dev'], $stat['ino']];
     }
 
     /**

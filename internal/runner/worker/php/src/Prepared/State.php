@@ -75,7 +75,7 @@ final class State
             new Events($hooks, $this);
         }
         if (in_array('boot', $on, true)) {
-            Boot::install($hooks);
+            Boot::install($hooks, $job->setup, $slot);
         }
         $this->database = new Database($hooks, $this, in_array('database', $on, true), $job instanceof TestsJob);
         if ($job->setup->profile) {

@@ -22,7 +22,10 @@ final readonly class TestsJob extends FrameworkJob
     /** Whether to end after the first unit that passes, and not after the first that fails. */
     public bool $whileRed;
 
-    /** Whether it is the first fork of a small call to a daemon, for whose like the slot keeps a standby. */
+    /** Whether it is a fork of a small call to a daemon, so that few others will gain from what it learns. */
+    public bool $isSmall;
+
+    /** Whether the slot keeps a standby for forks like this one. */
     public bool $isPrompt;
 
     /** @var list<string>|null the classes to load, if the job is to become the fork server */
@@ -40,6 +43,7 @@ final readonly class TestsJob extends FrameworkJob
         $this->needs = $fields['needs'] ?? [];
         $this->announce = $fields['announce'] ?? false;
         $this->whileRed = $fields['while_red'] ?? false;
+        $this->isSmall = $fields['small'] ?? false;
         $this->isPrompt = $fields['prompt'] ?? false;
         $this->preload = $fields['prime'] ?? null;
         $this->reports = $fields['reports'] ?? null;

@@ -1,0 +1,90 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Prepared;
+
+use Closure;
+use Probe\Worker\Process\Declarations;
+use Probe\Worker\Protocol\Setup;
+use Probe\Worker\Protocol\Slot;
+use Probe\Worker\Record\FileStream;
+use Probe\Worker\Record\ObservedInputs;
+use ReflectionClass;
+
+/**
+ * Keeps the names of Blade Icons for a slot's later forks, since to list them takes about as long as a small file's tests.
+ * Those forks load the classes that the listing loaded, and have its folders as inputs.
+ *
+ * @phpstan-type Entry array{folders: array<string, list<int>>, scripts: array<string, list<int>>, classes: list<string>, names: array<mixed>}
+ */
+final class StoredIcons
+{
+    /** The scripts that turn folders into names, and that may have been loaded for other work. */
+    private const LISTERS = '#/(finder/.*|IconsManifest|Filesystem|Str|Stringable)\.php$#i';
+
+    public function __construct(private readonly Setup $setup, private readonly Slot $slot) {}
+
+    /**
+     * @param  list<mixed>  $call  the sets and their paths
+     * @param  array<string, list<int>>  $folders  the present stamp of each folder that the work lists
+     * @param  Closure(): array<mixed>  $build
+     * @return array<mixed>
+     */
+    public function get(array $call, array $folders, object $manifest, Closure $build): array
+    {
+        // The project's own code may be mutated, or have markers. An overlay has files that no stamp shows.
+        if (FileStream::$overlay !== null || ! str_starts_with((string) (new ReflectionClass($manifest))->getFileName(), $this->setup->vendorPrefix())) {
+            return $build();
+        }
+        $file = "{$this->slot->hooks}/icons-".hash('xxh128', serialize([$call, $this->setup->packages]));
+        $entry = FileStream::unseen(static fn (): ?array => self::read($file, $folders));
+        if ($entry !== null) {
+            array_map(class_exists(...), $entry['classes']);
+            $observed = FileStream::observed();
+            if ($observed !== null) {
+                FileStream::unseen(static fn (): null => self::noteListed(array_keys($folders), $observed));
+            }
+
+            return $entry['names'];
+        }
+
+        [$declared, $included] = [Declarations::soFar(), get_included_files()];
+        $names = $build();
+        $classes = array_values(array_diff(Declarations::soFar(), $declared));
+        $scripts = [...array_diff(get_included_files(), $included), ...preg_grep(self::LISTERS, $included) ?: []];
+        FileStream::unseen(static function () use ($file, $folders, $scripts, $classes, $names): void {
+            $entry = ['folders' => $folders, 'scripts' => Stamps::of($scripts), 'classes' => $classes, 'names' => $names];
+            if ($entry['scripts'] !== null && @file_put_contents("$file.new", $text = serialize($entry)) === strlen($text)) {
+                rename("$file.new", $file);
+            }
+        });
+
+        return $names;
+    }
+
+    /**
+     * @param  array<string, list<int>>  $folders
+     * @return Entry|null
+     */
+    private static function read(string $file, array $folders): ?array
+    {
+        $entry = is_file($file) ? unserialize((string) file_get_contents($file), ['allowed_classes' => false]) : null;
+
+        return is_array($entry) && $entry['folders'] === $folders && Stamps::hold($entry['scripts']) ? $entry : null;
+    }
+
+    /** @param list<string> $folders */
+    private static function noteListed(array $folders, ObservedInputs $observed): null
+    {
+        foreach ($folders as $folder) {
+            $entries = scandir($folder, SCANDIR_SORT_NONE) ?: [];
+            $observed->list($folder, $entries);
+            foreach (array_diff($entries, ['.', '..']) as $name) {
+                $observed->look("$folder/$name", ObservedInputs::FOUND);
+            }
+        }
+
+        return null;
+    }
+}
