@@ -16,6 +16,9 @@ final class Conduct
     /** Whether a second run has given the same as a first. */
     public bool $repeats = false;
 
+    /** Whether this was not the file's first watched run. A fork's first boot may have effects that its later ones lack. */
+    public bool $watchedBefore = false;
+
     /** @var list<string> the file, and the project's others that it included and that do more than declare a class */
     public array $scripts = [];
 
@@ -37,4 +40,9 @@ final class Conduct
     public bool $readsGlobals = false;
 
     public bool $readsConfig = false;
+
+    public function mayBeReplayed(): bool
+    {
+        return $this->effect === null && $this->variation === null;
+    }
 }

@@ -145,6 +145,7 @@ final class Replays
             // A script that an earlier boot included is not seen again.
             $conduct->scripts = array_values(array_unique([...$conduct->scripts, ...array_merge(...array_column(array_column($this->runs[$step] ?? [], 'conduct'), 'scripts'))]));
             $conduct->variation ??= $objection($result);
+            $conduct->watchedBefore = $this->state->conducts->find($id) !== [];
             $read = $this->read($conduct);
             $this->state->conducts->keep($id, $conduct, $this->state->fingerprint->of($read));
         }
@@ -158,10 +159,10 @@ final class Replays
     private function recall(string $id): array
     {
         $known = $this->state->conducts->find($id);
-        // To run a file is always right. One that could not be replayed in any watched run is not worth watching again.
-        $barred = array_filter($known, static fn (Conduct $conduct): bool => ($conduct->effect ?? $conduct->variation) !== null);
-        if (count($barred) > 1 && count($barred) === count($known)) {
-            return [reset($barred), $this->read(reset($barred))];
+        $latest = reset($known);
+        // To run a file is always right, so one that no watched run could replay is not worth watching again.
+        if ($latest !== false && $latest->watchedBefore && array_filter($known, static fn (Conduct $conduct): bool => $conduct->mayBeReplayed()) === []) {
+            return [$latest, $this->read($latest)];
         }
         foreach ($known as $hash => $conduct) {
             $read = $this->read($conduct);
@@ -178,7 +179,7 @@ final class Replays
     {
         $conduct = $last['conduct'];
         $result = ($conduct->effect ?? $conduct->variation) ? $this->state->timeGivenWay($this->piece, $run) : $run();
-        if ($conduct->effect === null && $conduct->variation === null) {
+        if ($conduct->mayBeReplayed()) {
             $conduct->repeats = $this->same($last['result'], $result);
             $conduct->variation = $conduct->repeats ? null : $this->state->fingerprint->paths->shorten($file).' gives something else in each boot';
             $this->state->conducts->keep($last['id'], $conduct, $this->state->fingerprint->of($last['read']));
