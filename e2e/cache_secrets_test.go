@@ -84,3 +84,24 @@ func TestTheCacheLetsNobodyTestAGuessAtAShortSecret(t *testing.T) {
 	p.env["DB_PASSWORD"] = "4712"
 	p.probe("passed", "run_affected").want("value.ran", "=", "1")
 }
+
+func TestAnUntrackedFilePublishesNoSecret(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel")
+	p.env["CI"], p.env["DB_PASSWORD"] = "true", "4711"
+	p.databaseTest("Door", "", `$this->assertNotEmpty(getenv('DB_PASSWORD'));`)
+	p.commitAll()
+	p.write("compose.override.yaml", "environment:\n  DB_PASSWORD: 4711\n")
+	p.probe("passed", "run_affected").want("value.notice", "~", "may read DB_PASSWORD are reused only on this machine")
+	var stretcher input.Stretcher
+	guess := stretcher.Value(input.Variable.Of("DB_PASSWORD"), input.Short(tree.Sum("DB_PASSWORD", "4711")), p.recordedValue(input.Packages.Key().String()))
+	if p.recordedValue("env:DB_PASSWORD") == guess {
+		t.Error("the cache confirms a guess at a value that only an untracked file has")
+	}
+
+	p.tool("git", "add", "compose.override.yaml")
+	p.probe("passed", "run_affected")
+	if p.recordedValue("env:DB_PASSWORD") != guess {
+		t.Error("another machine cannot check a value that the repository spells out")
+	}
+}

@@ -19,7 +19,7 @@ const (
 func (s Sources) PrivateValues() (private []Secret) {
 	environment, pairs := NewEnvironment(nil, s.Incidental), slices.Clone([]string(s.Env))
 	for _, file := range s.rootFiles(".env", ".env.*") {
-		if file == ".env" || s.IsDisposable(file) {
+		if file == ".env" || !s.isInRepository(file) {
 			pairs = append(pairs, DotenvPairs(s.readSmall(file))...)
 		}
 	}

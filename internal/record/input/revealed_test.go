@@ -23,7 +23,10 @@ func TestAValueInANameIsFound(t *testing.T) {
 		}
 	}
 	env := environ.Env{"GITHUB_TOKEN=ghs_a/long token", "GITHUB_WORKSPACE=/builds/team/shop", "DB_CONNECTION=sqlite", "TENANT=BigCustomerLtd"}
-	private := Sources{Project: project.Project{Root: root}, Env: env, IsDisposable: func(file string) bool { return file == ".env" }}.PrivateValues()
+	private := Sources{
+		Project: project.Project{Root: root}, Env: env, IsDisposable: func(file string) bool { return file == ".env" },
+		Tracked: func() map[string]bool { return map[string]bool{".env.example": true, ".env.testing.example": true} },
+	}.PrivateValues()
 	for key, want := range map[Key]string{
 		Request.Of("GET staging.corp.example /"):          "APP_URL",
 		Request.Of("GET localhost /door/4711"):            "DOOR_PIN",

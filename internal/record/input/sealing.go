@@ -22,7 +22,7 @@ func (s Sources) SealingKey(madeFrom tree.Hash, variables []string) []byte {
 		digest.Add(file, string(s.readSmall(file)))
 	}
 	secrets := s.secretsWith(slices.DeleteFunc(dotenvFiles, func(file string) bool {
-		return file != ".env" && file != ".env.testing" && !s.IsDisposable(file)
+		return file != ".env" && file != ".env.testing" && s.isInRepository(file)
 	}))
 	return argon2.IDKey([]byte(string(digest.Sum())+secrets.key), []byte(madeFrom), 1, stretchKiB, 1, 32)
 }

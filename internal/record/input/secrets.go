@@ -15,9 +15,11 @@ import (
 
 const minCacheKey = 24
 
-// published matches the files whose values the whole team knows. Any other .env file may be a private copy that git has not been told to ignore.
-const published = `.env*.example .env*.dist .env*.sample .env.testing .env.ci
-	phpunit*.xml* *.y*ml .*/*.y*ml .github/workflows/*`
+const (
+	templates = `.env*.example .env*.dist .env*.sample`
+	// published matches the files whose values the whole team knows, if the repository has them.
+	published = templates + ` .env.testing .env.ci phpunit*.xml* *.y*ml .*/*.y*ml .github/workflows/*`
+)
 
 // secrets is a call's guessable secrets, and the key that hides them.
 type secrets struct {
@@ -113,7 +115,19 @@ func (s Sources) secretsWith(dotenvFiles []string) secrets {
 // otherDotenvFiles lists those that the app boots with in place of the usual two, such as .env.ci, unless the repository has them.
 func (s Sources) otherDotenvFiles() []string {
 	files, _ := s.Boots.Dotenv()
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == ".env" || file == ".env.testing" || !s.IsDisposable(file) })
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == ".env" || file == ".env.testing" || s.isInRepository(file) })
+}
+
+// isInRepository reports whether the whole team has the file. Where git cannot tell, that is taken to hold for
+// any that is not ignored, apart from the .env files that an app loads: those are where private values go.
+func (s Sources) isInRepository(file string) bool {
+	if s.IsDisposable(file) {
+		return false
+	}
+	if tracked := s.Tracked(); tracked != nil {
+		return tracked[file]
+	}
+	return !strings.HasPrefix(file, ".env") || matches(strings.Fields(templates), file)
 }
 
 // unpublished names the secrets that are not in the project's settings or CI files. A hash of any other gives nothing away.
@@ -122,10 +136,9 @@ func (s Sources) unpublished(candidates []Secret) (names []string) {
 		return nil
 	}
 	for _, file := range s.rootFiles(strings.Fields(published)...) {
-		if !s.IsDisposable(file) {
-			text := s.readSmall(file)
-			candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) })
-		}
+		text := s.readSmall(file)
+		// This order spares a start of git where the file has none of them.
+		candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) && s.isInRepository(file) })
 	}
 	for _, secret := range candidates {
 		names = append(names, secret.Name)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"probe/internal/project"
@@ -34,5 +35,39 @@ func TestOnlyDotenvKeysThatMayCoverAShortSecretNeedTheCacheKey(t *testing.T) {
 				t.Errorf("%s in %s needs the key: %v, want %v", name, file, !want, want)
 			}
 		}
+	}
+}
+
+func TestOnlyAFileOfTheRepositoryPublishesASecret(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		file string
+		// tracked is nil where git cannot tell.
+		tracked     map[string]bool
+		isPublished bool
+	}{
+		{".env.testing", map[string]bool{".env.testing": true}, true},
+		{".env.testing", map[string]bool{}, false},
+		{".env.example", map[string]bool{}, false},
+		{"compose.override.yaml", map[string]bool{}, false},
+		{".env.example", nil, true},
+		{"compose.yaml", nil, true},
+		{".env.testing", nil, false},
+		{".env.ci", nil, false},
+	} {
+		s := Sources{Project: project.Project{Root: t.TempDir()}, IsDisposable: func(string) bool { return false }}
+		if err := os.WriteFile(s.Project.Path(c.file), []byte("DOOR_PIN=4711\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.Tracked = func() map[string]bool { return c.tracked }
+		if names := s.unpublished([]Secret{{"DOOR_PIN", "4711"}}); slices.Contains(names, "DOOR_PIN") == c.isPublished {
+			t.Errorf("with %s and the tracked files %v, the secrets are %q", c.file, c.tracked, names)
+		}
+
+		s.Tracked = func() map[string]bool {
+			t.Errorf("git was asked about %s, which does not have the secret", c.file)
+			return nil
+		}
+		s.unpublished([]Secret{{"API_TOKEN", "0815"}})
 	}
 }

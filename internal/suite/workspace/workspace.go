@@ -51,6 +51,8 @@ type Reader struct {
 	assets      assetCache
 	blade       bladeCache
 	matrixFiles tree.Cache[bool]
+	// tracked has the files that git tracks, under the path of its index.
+	tracked tree.Cache[map[string]bool]
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -124,6 +126,7 @@ func (w *Workspace) InputSources(noted []string) input.Sources {
 		Env: w.Env, Incidental: w.Config.IncidentalVariables, Commands: w.Config.Commands,
 		Assets:   func() (files, links []string) { return w.Assets().Files, w.Assets().Links },
 		IsOutput: func(file string) bool { return w.IsOutput(file, noted) }, IsDisposable: w.IsDisposable,
+		Tracked: sync.OnceValue(w.trackedFiles),
 	}
 }
 
