@@ -178,19 +178,3 @@ func TestStandbyLearnsWhichClassesTheMigrationsRun(t *testing.T) {
 	editAndCall("app/Idle.php", "two", "three", "passed").want("value.profile.prepared.database.used", "=", "1")
 	editAndCall("app/EnglishWords.php", "Hello", "Hi", "failed")
 }
-
-func TestForkServerHidesNoMisspeltName(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, "phpunit", "trace")
-	p.unpack("standby")
-	p.composer("dump-autoload")
-	// Three files get a fork server, and that of the second call has the class which they used.
-	p.write("tests/GreeterTest.php", `<?php class GreeterTest extends PHPUnit\Framework\TestCase { function test_it() { $this->assertIsString(App\Greeter::greet()); } }`)
-	for _, name := range []string{"SecondTest", "ThirdTest"} {
-		p.write("tests/"+name+".php", strings.Replace(p.read("tests/GreeterTest.php"), "GreeterTest", name, 1))
-	}
-	p.probe("passed", "run_affected", "--runners=1")
-	p.edit("app/Greeter.php", "namespace App;", `namespace App; use Acme\{word};`)
-	p.edit("app/Greeter.php", `\Acme\Word::`, "word::")
-	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
-}

@@ -30,7 +30,7 @@ type Source struct {
 	Classes []string `json:"classes,omitempty"`
 	ByPath  bool     `json:"by_path,omitempty"`
 	ForkServer
-	// NoPreload means that a test fails if the packages' classes are loaded ahead.
+	// NoPreload means that a test may have another outcome if the packages' classes are loaded ahead.
 	NoPreload bool `json:"unprimed,omitempty"`
 	// ShapesViews means that compiled views may depend on it.
 	ShapesViews bool `json:"shapes_views,omitempty"`

@@ -19,5 +19,7 @@ type Image struct {
 // Declared names the packages' classes that a fork had to load, because its fork server had not.
 type Declared struct {
 	Header
-	Classes []string `json:"classes"`
+	Classes map[string]PackageClass `json:"classes"`
+	// Scripts are all the packages' scripts that it had to load. The fork server names its own before it parks.
+	Scripts []string `json:"scripts"`
 }

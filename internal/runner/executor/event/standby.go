@@ -7,6 +7,8 @@ type Census struct {
 	Classes map[string]PackageClass `json:"classes"`
 	// Scripts are those that it loaded, apart from the packages'.
 	Scripts []string `json:"scripts"`
+	// PackageScripts are the packages' scripts that it had to load itself.
+	PackageScripts []string `json:"package_scripts"`
 	// MayOverride means that the project may load classes of its own in place of the packages'.
 	MayOverride bool `json:"may_override"`
 }

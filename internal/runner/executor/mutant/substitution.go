@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"probe/internal/base/bounded"
@@ -13,7 +14,9 @@ import (
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
 	"probe/internal/runner/executor/preload"
+	"probe/internal/runner/executor/spelling"
 	"probe/internal/runner/executor/tests"
+	"probe/results"
 )
 
 // substitution is one fork of tests on a source, and what became of the source in it.
@@ -99,12 +102,22 @@ func (r substituter) try(ctx context.Context, setup task.Setup, units []task.Uni
 		return tests.NewRunner(r.launcher).Try(ctx, setup, units)
 	}
 	// The coordinator finds out if the project changes, so no input needs watching.
-	acceptAny := func(*fork.Transcript, []string) *fork.Inputs { return &fork.Inputs{} }
+	acceptAny := func(*fork.Transcript, spelling.Classes) *fork.Inputs { return &fork.Inputs{} }
 	launcher, err := r.server.Launcher(ctx, r.launcher, setup, setup.Source.ForkServer, acceptAny)
 	if err != nil {
 		return tests.Attempt{}, err
 	}
-	return tests.NewRunner(launcher).Try(ctx, setup, units)
+	attempt, err := tests.NewRunner(launcher).Try(ctx, setup, units)
+	if err != nil || !attempt.Exit.FromPoint || slices.ContainsFunc(attempt.Reports, results.Report.Red) {
+		return attempt, err
+	}
+	// The tests may have passed only because a misspelt class was there already. No later server mends that in the project's own code.
+	end, _ := fork.Last[event.Substituted](attempt.Transcript)
+	setup.Source.NoPreload = r.server.MayBeMisspeltBy(end.Inputs)
+	if r.server.Doubts(attempt.Transcript, launcher, setup) || setup.Source.NoPreload {
+		return tests.NewRunner(r.launcher).Try(ctx, setup, units)
+	}
+	return attempt, nil
 }
 
 // read gathers what the fork said of its source, in events and in the scratch folder. Other processes

@@ -21,7 +21,7 @@ type preloaded struct {
 }
 
 // acceptServer refuses a fork server whose inputs are not surely known, since its forks must vouch for them.
-func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.Inputs {
+func (r recorder) acceptServer(server *fork.Transcript, declared spelling.Classes) *fork.Inputs {
 	seen := r.executor.reader.Read(server, r.places, r.setup.Vendor)
 	if seen.Inputs == nil || seen.Inputs.ChangedDuringRun != "" || seen.Inputs.Booted || seen.Doubted {
 		return nil
@@ -30,7 +30,6 @@ func (r recorder) acceptServer(server *fork.Transcript, classes []string) *fork.
 	if err != nil {
 		return nil
 	}
-	declared := spelling.Declared(slices.Values(classes))
 	// The server's own scripts, such as a file of helpers, run in its forks too.
 	if slices.ContainsFunc(seen.ClassNames, declared.MayBeMisspeltBy) {
 		return nil

@@ -107,7 +107,8 @@ func (r recorder) run(ctx context.Context, launcher fork.Launcher, unit task.Uni
 	seen := r.executor.reader.ReadFork(attempt.Transcript, r.places, r.setup.Vendor, attempt.Exit.FromPoint && r.executor.preloaded.seesLines)
 	if seen.Inputs != nil && attempt.Exit.FromPoint {
 		seen.Inputs.Shared = r.executor.preloaded.shared
-		seen.Doubted = seen.Doubted || slices.ContainsFunc(seen.ClassNames, r.executor.preloaded.classes.MayBeMisspeltBy)
+		seen.Doubted = r.executor.server.Doubts(attempt.Transcript, launcher, r.setup) || seen.Doubted ||
+			slices.ContainsFunc(seen.ClassNames, r.executor.preloaded.classes.MayBeMisspeltBy)
 	}
 	report := attempt.Reports[0]
 	sound := seen.Inputs != nil && !seen.Doubted && len(report.Problems) == 0 && tests.Complete(unit, report)

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// Names is what a script or view shows of the names that it gives to classes. It is worth keeping while the file is unchanged.
+// Names is what a script, a view or data shows of the names that it gives to classes. It is worth keeping while the file is unchanged.
 type Names struct {
 	whole []wholeName
 	// stems are the beginnings of names that it may compute, in lower case: the `acme\` of 'Acme\\'.$driver.
@@ -22,11 +22,19 @@ func Unknown() Names { return Names{unknown: true} }
 
 // In reads the names in PHP or Blade. It does not tell code from comments, so it may find too many.
 func In(text string) Names {
-	r := reader{imports: map[string]string{}, whole: map[string]bool{}, stems: map[string]bool{}}
+	r := newReader()
 	r.joins = strings.Contains(text, `'\\`) || strings.Contains(text, `"\\`) || strings.Contains(text, `}\\`)
 	for w := range wordsOf(text) {
 		r.read(w)
 	}
+	return r.names()
+}
+
+func newReader() reader {
+	return reader{imports: map[string]string{}, whole: map[string]bool{}, stems: map[string]bool{}}
+}
+
+func (r reader) names() Names {
 	names := Names{stems: slices.Collect(maps.Keys(r.stems))}
 	for name := range r.whole {
 		// A part of the text would keep all of it in memory.

@@ -32,15 +32,39 @@ func (c Classes) MayBeMisspeltBy(code Names) bool {
 	return code.unknown || slices.ContainsFunc(code.whole, c.differsInCase) || slices.ContainsFunc(code.stems, c.anyContinues)
 }
 
+// AtRiskFrom lists the classes whose names the text has in another case, or may compute. It has none for Unknown.
+func (c Classes) AtRiskFrom(text Names) (names []string) {
+	for _, name := range text.whole {
+		if c.differsInCase(name) {
+			names = append(names, c.right[name.lower])
+		}
+	}
+	for _, stem := range text.stems {
+		for at := c.firstAfter(stem); c.continues(at, stem); at++ {
+			names = append(names, c.right[c.sorted[at]])
+		}
+	}
+	return names
+}
+
+// IsEmpty reports whether there is no class.
+func (c Classes) IsEmpty() bool { return len(c.sorted) == 0 }
+
 func (c Classes) differsInCase(name wholeName) bool {
 	right, declared := c.right[name.lower]
 	return declared && right != name.written
 }
 
-func (c Classes) anyContinues(stem string) bool {
+func (c Classes) anyContinues(stem string) bool { return c.continues(c.firstAfter(stem), stem) }
+
+func (c Classes) firstAfter(stem string) int {
 	at, isWhole := slices.BinarySearch(c.sorted, stem)
 	if isWhole {
 		at++
 	}
+	return at
+}
+
+func (c Classes) continues(at int, stem string) bool {
 	return at < len(c.sorted) && strings.HasPrefix(c.sorted[at], stem)
 }

@@ -9,8 +9,10 @@ import (
 type word struct {
 	// name has no backslash at its start, and one for each two that a string has.
 	name string
-	// previous is the name of the word before it, and after is the rest of the text.
-	previous, after string
+	// previous is the name of the word before it.
+	previous string
+	// before and after are the rest of the text.
+	before, after string
 	// isQuoted means that it comes right after a quote.
 	isQuoted bool
 }
@@ -30,7 +32,7 @@ func wordsOf(text string) iter.Seq[word] {
 				continue
 			}
 			isQuoted := start > 0 && (text[start-1] == '\'' || text[start-1] == '"')
-			if !yield(word{name: strings.ReplaceAll(name, `\\`, `\`), previous: previous, after: text[end:], isQuoted: isQuoted}) {
+			if !yield(word{name: strings.ReplaceAll(name, `\\`, `\`), previous: previous, before: text[:start], after: text[end:], isQuoted: isQuoted}) {
 				return
 			}
 			previous = name

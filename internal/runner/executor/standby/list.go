@@ -23,6 +23,8 @@ type list struct {
 	Key      string                        `json:"key"`
 	Packages tree.Hash                     `json:"packages"`
 	Classes  map[string]event.PackageClass `json:"classes"`
+	// Scripts has the packages' other scripts that the jobs have loaded, which may compute a class's name too.
+	Scripts map[string]bool `json:"scripts"`
 	// version is the hash of the file.
 	version tree.Hash
 }
@@ -65,6 +67,7 @@ func (l *list) add(host *fork.Host, loaded list) {
 		maps.Copy(all, l.Classes)
 		maps.Copy(all, loaded.Classes)
 		loaded.Classes = all
+		maps.Copy(loaded.Scripts, l.Scripts)
 	}
 	text, err := json.Marshal(loaded)
 	if err == nil && atomicfile.Write(listFile(host), text, atomicfile.Options{Draft: "draft-" + filepath.Base(host.Dir), Mode: 0o600}) == nil {
@@ -77,6 +80,11 @@ func (l *list) has(loaded list) bool {
 	for name, class := range loaded.Classes {
 		known := l.Classes[name]
 		if known.File != class.File || !slices.Equal(known.Needs, class.Needs) || !maps.Equal(known.Hooks, class.Hooks) {
+			return false
+		}
+	}
+	for script := range loaded.Scripts {
+		if !l.Scripts[script] {
 			return false
 		}
 	}

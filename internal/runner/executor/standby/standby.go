@@ -14,6 +14,7 @@ import (
 
 	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/ahead"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
 	"probe/internal/runner/executor/spelling"
@@ -58,6 +59,7 @@ type Keeper struct {
 	// minding has the test files that are known to mind the standby.
 	minding map[string]bool
 	sources tree.Cache[source]
+	guard   ahead.Guard
 }
 
 // Park has a standby wait with the classes that any slot has listed, unless one does. Having none is no error.
@@ -79,8 +81,14 @@ func (k *Keeper) Park(ctx context.Context, launcher fork.Launcher, setup task.Se
 	if !isSame {
 		k.startOver(inputs)
 	}
+	safe := k.guard.Safe(ctx, k.list.Classes, ahead.Sources{
+		Packages: slices.Collect(maps.Keys(k.list.Scripts)), Data: k.guard.AllData(launcher.Project, setup), Env: launcher.Caller.Env,
+	})
+	if len(safe) == 0 {
+		return ctx.Err()
+	}
 	for range maxTries {
-		again, err := k.try(ctx, launcher, setup)
+		again, err := k.try(ctx, launcher, setup, safe)
 		if err != nil || !again {
 			return err
 		}
@@ -104,8 +112,8 @@ func (k *Keeper) startOver(inputs map[string]tree.Signature) {
 }
 
 // try starts one process, and reports whether another would get further.
-func (k *Keeper) try(ctx context.Context, launcher fork.Launcher, setup task.Setup) (again bool, err error) {
-	classes := maps.Clone(k.list.Classes)
+func (k *Keeper) try(ctx context.Context, launcher fork.Launcher, setup task.Setup, safe map[string]event.PackageClass) (again bool, err error) {
+	classes := maps.Clone(safe)
 	maps.DeleteFunc(classes, func(name string, _ event.PackageClass) bool { return k.faulty[name] })
 	setup.Record = nil
 	var said *answer

@@ -3,7 +3,9 @@ package standby
 import (
 	"context"
 
+	"probe/internal/base/sets"
 	"probe/internal/protocol/task"
+	"probe/internal/runner/executor/ahead"
 	"probe/internal/runner/executor/event"
 	"probe/internal/runner/executor/fork"
 )
@@ -17,6 +19,8 @@ type Turn struct {
 	// kind is a list without classes, for jobs like this one.
 	kind                    list
 	used, doubted, timedOut bool
+	// hadUnsafeClass means that a package or data may have misspelt one of the standby's classes, which the next will not have.
+	hadUnsafeClass bool
 }
 
 // Turn is for the job's first unit. It is nil unless this is the slot's first job of a call, and one that a standby can run.
@@ -41,13 +45,17 @@ func (t *Turn) Launcher() fork.Launcher {
 func (t *Turn) Used() bool { return t.used }
 
 // Doubted reports whether a standby may have let a test pass that fails in an ordinary fork.
-func (t *Turn) Doubted() bool { return t.doubted }
+func (t *Turn) Doubted() bool { return t.doubted || t.hadUnsafeClass }
 
 // TimedOut reports whether a process has.
 func (t *Turn) TimedOut() bool { return t.timedOut }
 
 // Blame keeps the unit from this slot's standbys, since it took a control to show that it passes.
+// A doubt that the next standby cannot raise is not held against it.
 func (t *Turn) Blame() {
+	if t.hadUnsafeClass && !t.doubted {
+		return
+	}
 	if t.keeper.minding == nil {
 		t.keeper.minding = map[string]bool{}
 	}
@@ -67,10 +75,16 @@ func (t *Turn) after(transcript *fork.Transcript) {
 	if transcript.Exit.OnStandby {
 		t.used = true
 		t.doubted = t.doubted || !taken || census.MayOverride || t.keeper.couldTell(census.Scripts)
+		guard := &t.keeper.guard
+		sources := ahead.Sources{Packages: census.PackageScripts, Data: guard.DataOf(transcript, t.base.Project, t.setup), Env: t.base.Caller.Env}
+		t.hadUnsafeClass = guard.Doubts(t.keeper.declared, sources) || t.hadUnsafeClass
 	}
 	if taken && !census.MayOverride {
 		loaded := t.kind
-		loaded.Classes = census.Classes
+		loaded.Classes, loaded.Scripts = census.Classes, sets.Of(census.PackageScripts)
+		for _, class := range census.Classes {
+			delete(loaded.Scripts, class.File)
+		}
 		t.keeper.list.add(t.base.Host, loaded)
 	}
 }

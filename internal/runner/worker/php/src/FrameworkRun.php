@@ -286,7 +286,7 @@ final class FrameworkRun
         if (! $this->job instanceof TestsJob || $this->job->preload === null || $this->forkServer !== null) {
             return;
         }
-        $this->forkServer = new ForkServer($this->channel, $this->cache, $this->recorder);
+        $this->forkServer = new ForkServer($this->channel, $this->cache, $this->recorder, $this->setup->vendorPrefix());
         $job = $this->forkServer->serve($this->job->preload);
         $loader->assign($job);
         if ($this->substitute !== null) {
@@ -308,7 +308,7 @@ final class FrameworkRun
         }
         $this->prepared?->report();
         $vendor = $this->setup->vendorPrefix();
-        $this->forkServer?->report($vendor);
+        $this->forkServer?->report();
         // No test swaps a package's file, Probe's own or a compiled view, and they are too many to look at.
         $others = [$vendor, __DIR__.'/', "{$this->slot->folder}/views/"];
         $own = preg_grep('#^(?!'.implode('|', array_map(static fn (string $folder): string => preg_quote($folder, '#'), $others)).')/#', get_included_files()) ?: [];

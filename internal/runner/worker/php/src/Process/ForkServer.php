@@ -7,6 +7,7 @@ namespace Probe\Worker\Process;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Protocol\TestsJob;
 use Probe\Worker\Record\Recorder;
+use Probe\Worker\Standby\PackageClass;
 use Probe\Worker\Suite\ClassFiles;
 use ReflectionClass;
 use Throwable;
@@ -21,7 +22,16 @@ final class ForkServer
     /** @var list<string> */
     private array $declared = [];
 
-    public function __construct(private readonly Channel $channel, private readonly ScriptCache $cache, private readonly ?Recorder $recorder) {}
+    /** How many scripts the server had loaded when it parked. */
+    private int $included = 0;
+
+    /** @param string $vendor how the path of each script of a package begins */
+    public function __construct(
+        private readonly Channel $channel,
+        private readonly ScriptCache $cache,
+        private readonly ?Recorder $recorder,
+        private readonly string $vendor,
+    ) {}
 
     /**
      * Returns only in a child, with the job that it is to run.
@@ -36,6 +46,8 @@ final class ForkServer
         $scripts = $this->cache->takeNewScripts();
         $levels = [$raised, $this->cache->missedCompileWarning(FileCache::withoutRestored($scripts))];
         $this->declared = Declarations::soFar();
+        $this->channel->declared([], $this->newPackageScripts());
+        $this->included = count(get_included_files());
         $this->channel->parked($scripts, max($levels));
 
         $request = (new Server($this->cache, parked: true))->awaitRequest(fork: true);
@@ -50,15 +62,24 @@ final class ForkServer
         return $job;
     }
 
-    /** Names the packages' classes that a job had to load itself. */
-    public function report(string $vendor): void
+    /** Names the packages' classes and scripts that a job had to load itself. */
+    public function report(): void
     {
-        $classes = array_filter(array_diff(Declarations::soFar(), $this->declared), static function (string $class) use ($vendor): bool {
-            $file = (string) ($reflection = new ReflectionClass($class))->getFileName();
+        $classes = [];
+        foreach (array_diff(Declarations::soFar(), $this->declared) as $name) {
+            $class = new ReflectionClass($name);
+            $file = (string) $class->getFileName();
+            if ($class->name === $name && str_starts_with($file, $this->vendor) && str_ends_with($file, "/{$class->getShortName()}.php")) {
+                $classes[$name] = array_filter((array) PackageClass::of($class));
+            }
+        }
+        $this->channel->declared($classes, $this->newPackageScripts());
+    }
 
-            return $reflection->name === $class && str_starts_with($file, $vendor) && str_ends_with($file, "/{$reflection->getShortName()}.php");
-        });
-        $this->channel->declared(array_values($classes));
+    /** @return list<string> */
+    private function newPackageScripts(): array
+    {
+        return array_values(array_filter(array_slice(get_included_files(), $this->included), fn (string $script): bool => str_starts_with($script, $this->vendor)));
     }
 
     /**

@@ -219,20 +219,24 @@ final class Channel
         $this->send('image', ['file' => $file, 'inputs' => $inputs]);
     }
 
-    /** @param list<string> $classes the packages' classes that the fork server had not loaded */
-    public function declared(array $classes): void
+    /**
+     * @param  array<string, array<string, mixed>>  $classes  the packages' classes that a fork of the fork server had to load, each with the fields of a PackageClass
+     * @param  list<string>  $scripts  the packages' scripts that it had to load
+     */
+    public function declared(array $classes, array $scripts): void
     {
-        $this->send('declared', ['classes' => $classes]);
+        $this->send('declared', ['classes' => (object) $classes, 'scripts' => $scripts]);
     }
 
     /**
      * @param  array<string, array<string, mixed>>  $classes  the packages' classes that the job had to load, each with the fields of a PackageClass
-     * @param  list<string>  $scripts  the other scripts that it loaded
+     * @param  list<string>  $scripts  the scripts that it loaded, apart from the packages'
+     * @param  list<string>  $packageScripts  the packages' scripts that it had to load
      * @param  bool  $mayOverride  whether the project may load classes of its own in place of the packages'
      */
-    public function census(array $classes, array $scripts, bool $mayOverride): void
+    public function census(array $classes, array $scripts, array $packageScripts, bool $mayOverride): void
     {
-        $this->send('census', ['classes' => (object) $classes, 'scripts' => $scripts, 'may_override' => $mayOverride]);
+        $this->send('census', ['classes' => (object) $classes, 'scripts' => $scripts, 'package_scripts' => $packageScripts, 'may_override' => $mayOverride]);
     }
 
     /** @param array<string, mixed> $inputs as Recorder reports them */

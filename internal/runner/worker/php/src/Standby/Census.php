@@ -33,10 +33,12 @@ final class Census
             $class = new ReflectionClass($name);
             $isShadowed = array_filter($ownPrefixes, static fn (string $prefix): bool => str_starts_with($name, $prefix)) !== [];
             if ($class->name === $name && ! $isShadowed && $this->isFromComposer($class)) {
-                $classes[$name] = array_filter((array) new PackageClass((string) $class->getFileName(), self::needs($class), $this->hooks->served($name)));
+                $classes[$name] = array_filter((array) PackageClass::of($class, $this->hooks->served($name)));
             }
         }
-        $channel->census($classes, array_values(array_filter(get_included_files(), $this->isOwn(...))), $this->mayOverride());
+        $scripts = array_diff(get_included_files(), Preloaded::files());
+        $ofPackages = array_filter($scripts, fn (string $script): bool => str_starts_with($script, $this->vendor));
+        $channel->census($classes, array_values(array_filter($scripts, $this->isOwn(...))), array_values($ofPackages), $this->mayOverride());
     }
 
     /**
@@ -85,16 +87,5 @@ final class Census
         }
 
         return false;
-    }
-
-    /**
-     * @param  ReflectionClass<object>  $class
-     * @return list<string>
-     */
-    private static function needs(ReflectionClass $class): array
-    {
-        $needs = array_filter([$class->getParentClass(), ...array_values($class->getInterfaces()), ...array_values($class->getTraits())]);
-
-        return array_column(array_filter($needs, static fn (ReflectionClass $need): bool => $need->isUserDefined()), 'name');
     }
 }

@@ -26,6 +26,12 @@ final class Preloaded
         [self::$classes, self::$leftOut, self::$restart] = [$classes, $leftOut, $restart];
     }
 
+    /** @return list<string> */
+    public static function files(): array
+    {
+        return array_column(self::$classes, 'file');
+    }
+
     public static function wasLeftOut(string $class): bool
     {
         return isset(self::$leftOut[$class]);
