@@ -95,13 +95,13 @@ func TestAnUntrackedFilePublishesNoSecret(t *testing.T) {
 	p.probe("passed", "run_affected").want("value.notice", "~", "may read DB_PASSWORD are reused only on this machine")
 	var stretcher input.Stretcher
 	guess := stretcher.Value(input.Variable.Of("DB_PASSWORD"), input.Short(tree.Sum("DB_PASSWORD", "4711")), p.recordedValue(input.Packages.Key().String()))
-	if p.recordedValue("env:DB_PASSWORD") == guess {
+	if strings.Contains(p.read(".probe/cache/records.json"), guess) {
 		t.Error("the cache confirms a guess at a value that only an untracked file has")
 	}
 
 	p.tool("git", "add", "compose.override.yaml")
 	p.probe("passed", "run_affected")
-	if p.recordedValue("env:DB_PASSWORD") != guess {
+	if !strings.Contains(p.read(".probe/cache/records.json"), guess) {
 		t.Error("another machine cannot check a value that the repository spells out")
 	}
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -175,6 +176,34 @@ func TestForkServerHidesNoNameInData(t *testing.T) {
 			data.write(p, `Acme\word`)
 			p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
 			p.wantDue("Greeter", "Second", "Third")
+		})
+	}
+}
+
+func TestForkServerSavesNoMutantThatMisspellsAName(t *testing.T) {
+	t.Parallel()
+	for name, misspelling := range map[string]string{
+		"package": `\Acme\Factory::make('GD')`,
+		"data":    `new (json_decode(file_get_contents('tests/fixtures/driver.json')))`,
+		"project": `new \Acme\Drivers\GD`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newForkServerProject(t)
+			p.env["PROBE_SELECTIVE_WORKERS"] = "1"
+			p.addDrivers(computedNames()["sprintf"])
+			if name == "data" {
+				p.write("tests/fixtures/driver.json", `"Acme\\Drivers\\GD"`)
+			}
+			p.write("app/Flag.php", `<?php namespace App; class Flag { const ON = true; }`)
+			p.greetAfter(`Flag::ON ? new \Acme\Drivers\Gd : ` + misspelling)
+			// The second call's fork server knows the driver from the first.
+			for range 2 {
+				must(t, os.RemoveAll(p.path(".probe/cache/mutants")))
+				answer := p.probe("passed", "mutate_check", "app/Flag.php")
+				answer.want("value.killed", "=", "1")
+				answer.want("value.reused", "=", "0")
+			}
 		})
 	}
 }
