@@ -1,6 +1,7 @@
 // Package preload is the fork point of recording and mutation, which need a fork for each test file or
 // mutant. Its fork server has started the test framework, up to the project's bootstrap, and loaded the
-// packages' classes that earlier forks needed. It never loads the project's own classes.
+// packages' classes that earlier forks needed, apart from those that package ahead finds unsafe.
+// It never loads the project's own classes.
 package preload
 
 import (
