@@ -122,6 +122,20 @@ func TestStandbyDecidesNoPassOfCodeThatCouldTell(t *testing.T) {
 	}
 }
 
+func TestStandbyIsPassedOverWhileSharedCodeCouldTell(t *testing.T) {
+	t.Parallel()
+	p := newStandbyProject(t, "--tests=tests/GreeterTest.php")
+	p.write("tests/OtherTest.php", strings.Replace(p.read("tests/GreeterTest.php"), "GreeterTest", "OtherTest", 1))
+	p.edit("app/Greeter.php", "hello", "hello' /* tmpfile() */ . '")
+	p.call("passed", "standby hello one", "fork hello one")
+
+	p.args = []string{"run_affected", "--runners=1", "--tests=tests/OtherTest.php"}
+	p.call("passed", "fork hello one")
+	p.edit("app/Greeter.php", "tmpfile()", "")
+	p.call("passed", "fork hello one")
+	p.call("passed", "standby hello one")
+}
+
 func TestStandbyDecidesNoFailure(t *testing.T) {
 	t.Parallel()
 	inBothModes(t, func(p *standbyProject) {

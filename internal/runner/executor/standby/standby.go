@@ -58,8 +58,10 @@ type Keeper struct {
 	call string
 	// minding has the test files that are known to mind the standby.
 	minding map[string]bool
-	sources tree.Cache[source]
-	guard   ahead.Guard
+	// sharedCodeTells means that the last turn loaded a script, other than its test files, that puts a pass on the standby in doubt.
+	sharedCodeTells bool
+	sources         tree.Cache[source]
+	guard           ahead.Guard
 }
 
 // Park has a standby wait with the classes that any slot has listed, unless one does. Having none is no error.

@@ -2,6 +2,7 @@ package standby
 
 import (
 	"context"
+	"slices"
 
 	"probe/internal/base/sets"
 	"probe/internal/protocol/task"
@@ -38,7 +39,12 @@ func (k *Keeper) Turn(launcher fork.Launcher, job task.Tests) *Turn {
 // Launcher runs a process on the standby if one is waiting. If its first did, each later one gets a new
 // standby, so that a failure can be tried again in the same way.
 func (t *Turn) Launcher() fork.Launcher {
-	return t.base.OnStandby(fork.Standby{Key: t.kind.Key, Before: t.before, After: t.after})
+	standby := fork.Standby{Key: t.kind.Key, Before: t.before, After: t.after}
+	// The unit would most likely run twice. Its ordinary fork still ends with a census.
+	if t.keeper.sharedCodeTells && !t.used {
+		standby.Key = ""
+	}
+	return t.base.OnStandby(standby)
 }
 
 // Used reports whether a standby has run the unit.
@@ -79,6 +85,9 @@ func (t *Turn) after(transcript *fork.Transcript) {
 		sources := ahead.Sources{Packages: census.PackageScripts, Data: guard.DataOf(transcript, t.base.Project, t.setup), Env: t.base.Caller.Env}
 		t.hadUnsafeClass = guard.Doubts(t.keeper.declared, sources) || t.hadUnsafeClass
 	}
+	if taken {
+		t.keeper.sharedCodeTells = t.keeper.couldTell(slices.DeleteFunc(slices.Clone(census.Scripts), t.isUnitsOwn))
+	}
 	if taken && !census.MayOverride {
 		loaded := t.kind
 		loaded.Classes, loaded.Scripts = census.Classes, sets.Of(census.PackageScripts)
@@ -87,4 +96,8 @@ func (t *Turn) after(transcript *fork.Transcript) {
 		}
 		t.keeper.list.add(t.base.Host, loaded)
 	}
+}
+
+func (t *Turn) isUnitsOwn(script string) bool {
+	return slices.ContainsFunc(t.unit.Paths(), func(file string) bool { return t.base.Project.Path(file) == script })
 }
