@@ -6,6 +6,7 @@ namespace Probe\Worker\Effects;
 
 use Closure;
 use Countable;
+use Generator;
 use PHPUnit\Framework\TestCase;
 use ReflectionClass;
 use ReflectionFunction;
@@ -60,32 +61,50 @@ final class ProcessState
      */
     public function changeSince(self $before, string $output): ?string
     {
-        foreach ($before->objects as $id => [$object, $was]) {
-            $is = $object instanceof $output ? $was : $this->objects[$id][1] ?? $was;
-            foreach ($is === $was ? [] : self::differing($was, $is) as $key) {
-                $name = substr((string) strrchr("\0$key", "\0"), 1);
-                if (! $this->isMemo($object::class, $name)) {
-                    return get_debug_type($object)."::\$$name";
-                }
+        foreach ($this->changedProperties($before) as [$object, $name]) {
+            if (! $object instanceof $output && ! $this->isMemo($object::class, $name)) {
+                return get_debug_type($object)."::\$$name";
             }
         }
+
+        return $this->otherChanges($before)->current();
+    }
+
+    /** @return Generator<array{object, string, mixed, mixed, string}> for each that differs: its object and name, what it was and is, and its mangled name */
+    public function changedProperties(self $before): Generator
+    {
+        foreach ($before->objects as $id => [$object, $was]) {
+            $is = $this->objects[$id][1] ?? $was;
+            foreach ($is === $was ? [] : self::differing($was, $is) as $key) {
+                yield [$object, substr((string) strrchr("\0$key", "\0"), 1), $was[$key] ?? null, $is[$key] ?? null, "$key"];
+            }
+        }
+    }
+
+    /** @return Generator<string> the static properties, static variables and settings that differ */
+    public function otherChanges(self $before): Generator
+    {
         $properties = Statics::all();
         foreach (self::differing($before->statics, $this->statics) as $name) {
             $property = $properties[$name];
             $untouched = ! array_key_exists($name, $before->statics) && $property->hasDefaultValue() && $property->getDefaultValue() === $this->statics[$name];
             if (! $untouched && ! $this->isMemo($property->class, $property->name)) {
-                return $name;
+                yield $name;
             }
         }
         foreach (self::differing($before->staticVariables, $this->staticVariables) as $owner) {
             // PHP does not tell the defaults, so in code that has just loaded, only an empty variable counts as untouched.
             $filled = array_filter($this->staticVariables[$owner], static fn (mixed $value): bool => $value !== null && $value !== []);
             if (isset($before->staticVariables[$owner]) || $filled !== []) {
-                return "a static variable of $owner()";
+                yield "a static variable of $owner()";
             }
         }
+        yield from self::differing($before->settings, $this->settings);
+    }
 
-        return self::differing($before->settings, $this->settings)[0] ?? null;
+    public function has(object $object): bool
+    {
+        return isset($this->objects[spl_object_id($object)]);
     }
 
     public function isMemo(string $class, string $property): bool

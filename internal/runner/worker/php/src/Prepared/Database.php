@@ -16,6 +16,8 @@ use Probe\Worker\Prepared\Database\Fakes;
 use Probe\Worker\Prepared\Database\Fillings;
 use Probe\Worker\Prepared\Database\Fitness;
 use Probe\Worker\Prepared\Database\Image;
+use Probe\Worker\Prepared\Database\Inventory;
+use Probe\Worker\Prepared\Database\Leftovers;
 use Probe\Worker\Prepared\Database\Probes;
 use Probe\Worker\Prepared\Database\Request;
 use Probe\Worker\Prepared\Database\Store;
@@ -131,7 +133,22 @@ final class Database
             return $this->giveWay($request, $objection);
         }
 
-        return $this->load($app, $image) ? 0 : $this->build($app, $request, $now, $store, $probes);
+        $leftovers = $this->leftoversFor($request, $image, $store);
+        $misfit = FileStream::unseen(fn (): ?string => $leftovers?->misfit($app, $this->state));
+        if ($misfit !== null) {
+            return $this->giveWay($request, $request->subject()." $misfit before it migrates".Builder::SO.'it migrates for real: do that afterwards');
+        }
+
+        return $this->load($app, $image, $leftovers) ? 0 : $this->build($app, $request, $now, $store, $probes);
+    }
+
+    /** What this test would find in the process, had it migrated as in a plain run. */
+    private function leftoversFor(Request $request, Image $image, Store $store): ?Leftovers
+    {
+        $caches = $image->leftovers?->ofCachesOnly();
+        $isFirst = $caches !== null && FileStream::unseen(static fn (): bool => $store->isFirstToMigrate($request));
+
+        return $request->alwaysReal ? $image->leftovers : ($isFirst ? $caches : null);
     }
 
     private function surroundings(Application $app, Request $request): Surroundings
@@ -142,7 +159,7 @@ final class Database
         return new Surroundings($this->state, $app, $request);
     }
 
-    private function load(Application $app, Image $image): bool
+    private function load(Application $app, Image $image, ?Leftovers $leftovers): bool
     {
         foreach ($image->copies as $connection => $copy) {
             if (! Copiers::of($app['db']->connection("$connection"), $this->state)->load($copy)) {
@@ -150,9 +167,10 @@ final class Database
             }
         }
         $app['migrator']->requireFiles($image->classes);
+        $leftovers?->restore($app);
         $this->state->recorder?->replay($image->trace ?? throw new LogicException('an image without a trace cannot serve a test that is recorded'), $image->code);
         $this->fillings?->addImage($image);
-        $this->count('used', $image);
+        $this->count('used', $image, hasEffects: $leftovers !== null);
 
         return true;
     }
@@ -165,11 +183,14 @@ final class Database
             return $request->run();
         }
         $builder = new Builder($this->state, $app, $request, $before);
+        $inventory = FileStream::unseen(fn (): Inventory => new Inventory($this->state, $app));
         $code = $builder->migrate($probes);
         if ($code === 0 && ! $this->hasLoadedAMutant()) {
-            $image = FileStream::unseen($builder->image(...));
+            $image = FileStream::unseen(static fn (): Image => $builder->image($inventory));
             FileStream::unseen(static fn (): null => $store->save($image));
-            $this->count('built', $image);
+            // This test has what the migration left, so no later one is the first.
+            FileStream::unseen(static fn (): bool => $store->isFirstToMigrate($request));
+            $this->count('built', $image, hasEffects: true);
         }
 
         return $code;
@@ -185,10 +206,13 @@ final class Database
         return $this->state->substitute?->isMutant() && $this->state->substitute->isAmong(get_included_files());
     }
 
-    /** @param 'used'|'built' $what */
-    private function count(string $what, Image $image): void
+    /**
+     * @param  'used'|'built'  $what
+     * @param  bool  $hasEffects  whether the process has what the migration left in it
+     */
+    private function count(string $what, Image $image, bool $hasEffects): void
     {
-        $this->state->recorder?->tables?->noteImage($image->effects, wasBuilt: $what === 'built');
+        $this->state->recorder?->tables?->noteImage($image->effects, $hasEffects);
         if ($image->copies !== []) {
             $this->state->count('database', $what);
         }

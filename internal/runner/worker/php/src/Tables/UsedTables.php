@@ -105,13 +105,13 @@ final class UsedTables
     }
 
     /**
-     * The migration under way has built or loaded an image. Only a process that built it has what the steps left in memory.
+     * The migration under way has built or loaded an image. Only a process that built it, or was given its leftovers, has what the steps left in memory.
      *
      * @param  array<string, string>|null  $effects
      */
-    public function noteImage(?array $effects, bool $wasBuilt): void
+    public function noteImage(?array $effects, bool $hasEffects): void
     {
-        $this->effects = $wasBuilt && $effects !== [] ? null : $effects;
+        $this->effects = $hasEffects && $effects !== [] ? null : $effects;
     }
 
     /** @return array<string, mixed>|null null if the test depends on the migrations' files. It must be called on PHP's own file:// wrapper */

@@ -72,17 +72,28 @@ final class Builder
         return $code;
     }
 
-    public function image(): Image
+    public function image(Inventory $inventory): Image
     {
         $reads = new Reads($this->state, $this->app, $this->request, $this->before, $this->migration, $this->sources);
+        $source = $this->sourceOf($reads);
         // Only an image that is SQL can have its timestamps renewed.
         $timestamps = $this->copier instanceof SqliteCopier ? new Timestamps($this->began, $this->ended) : null;
-        $rows = new Repeatability($this->migration, $this->sources, $this->textOf($reads), $timestamps, $this->state->markers);
+        $rows = new Repeatability($this->migration, $this->sources, $this->settingsOf($reads)."\n$source", $timestamps, $this->state->markers);
         $doubt = $rows->doubt($this->copier->values(Migration::table($this->app['db']->connection())));
         $outside = $this->outside();
+        // Only the source may spell out what is kept of the process, so that no secret from a variable is written to disk.
+        $values = new Repeatability($this->migration, $this->sources, $source, null, $this->state->markers);
+        $leftovers = $this->migration->cached === [] ? null : $inventory->ofCaches($this->migration, $values);
         $inProcess = $this->migration->inProcess ?? $this->changedSetting();
         $isFaked = $rows->hasRows && ($this->before->fakes !== [] || $this->before->clock !== '');
-        $limit = $this->limit($outside, $doubt, $isFaked);
+        $limit = $this->limit($outside, $doubt, $isFaked, $leftovers);
+        if ($this->migration->raised !== [] && $inProcess === null && $limit === null) {
+            try {
+                $leftovers = $inventory->ofApp($this->migration, $values);
+            } catch (RuntimeException $error) {
+                $inProcess = $error->getMessage();
+            }
+        }
         $holdsTime = $doubt !== null || $isFaked || ($timestamps->found ?? []) !== [];
         $name = $this->before->name(ofSlot: $outside !== null, ofFakes: $isFaked || ($doubt !== null && $this->before->clock !== ''));
         try {
@@ -93,7 +104,7 @@ final class Builder
 
         return new Image(
             $name, $copies, $this->before->values($reads->inputs), $limit, $this->before->call, $holdsTime ? $this->before->clock : null,
-            $inProcess, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace, $this->effects(),
+            $inProcess, $leftovers, $this->namedClasses($reads), array_values(array_intersect($reads->code, [...get_included_files(), ...$reads->listed])), $this->trace, $this->effects(),
             $this->state->markers !== null,
         );
     }
@@ -122,7 +133,7 @@ final class Builder
     }
 
     /** Why the image serves one call only, with the cost and the fix. */
-    private function limit(?string $outside, ?string $doubt, bool $isFaked): ?string
+    private function limit(?string $outside, ?string $doubt, bool $isFaked, ?Leftovers $leftovers): ?string
     {
         if ($outside !== null) {
             return $outside.self::SO.'each runner migrates once in every call: skip that when testing';
@@ -135,7 +146,7 @@ final class Builder
             $glob !== null => ["$glob calls glob(), whose reads cannot be seen", 'use scandir() or File::files()'],
             ! $this->migration->watch->sawFiles => ['the project has a file:// wrapper of its own, which hides what is read', 'remove it'],
             // These are left for a test to find, and a call's first test does find them, as a plain run's does.
-            $this->migration->cached !== [] => [current($this->migration->cached), 'skip that when testing'],
+            $this->migration->cached !== [] && $leftovers === null => [current($this->migration->cached), 'skip that when testing'],
             $listener !== null => [$listener, 'do not listen when testing'],
             default => [null, null],
         };
@@ -215,17 +226,22 @@ final class Builder
         return array_keys($this->migration->steps + $this->migration->querying);
     }
 
-    /** All that the migration read, as text. */
-    private function textOf(Reads $reads): string
+    /** The files that the migration read, as text. */
+    private function sourceOf(Reads $reads): string
+    {
+        return implode("\n", array_map(static fn (string $file): string => (string) @file_get_contents($file), array_filter(array_keys($reads->inputs['files']), is_file(...))));
+    }
+
+    /** All else that it read, as text. */
+    private function settingsOf(Reads $reads): string
     {
         $values = [
             array_map($this->before->setting(...), array_keys($reads->inputs['config'])),
             array_map($this->before->variable(...), array_keys($reads->inputs['globals'])),
             array_intersect_key($this->before->constants, $reads->inputs['globals']),
         ];
-        $files = array_map(static fn (string $file): string => (string) @file_get_contents($file), array_filter(array_keys($reads->inputs['files']), is_file(...)));
 
-        return implode("\n", [json_encode($values, JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_UNICODE), ...$files]);
+        return (string) json_encode($values, JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_UNICODE);
     }
 
     /** @return list<string> */

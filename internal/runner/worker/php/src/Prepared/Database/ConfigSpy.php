@@ -7,6 +7,7 @@ namespace Probe\Worker\Prepared\Database;
 use Closure;
 use Illuminate\Config\Repository;
 use Illuminate\Container\Container;
+use Illuminate\Encryption\EncryptionServiceProvider;
 use Illuminate\Support\Facades\Facade;
 
 /** Stands in for the app's config during a migration, to learn which keys that reads. Both hold the very same items. */
@@ -14,6 +15,9 @@ final class ConfigSpy extends Repository
 {
     /** The key that stands for the whole config. */
     public const ALL = '*';
+
+    /** Laravel's encrypter is made from the whole of `app`, but looks only at these. */
+    private const OF_ENCRYPTER = ['app.key' => true, 'app.cipher' => true, 'app.previous_keys' => true];
 
     /** @var array<string, true> */
     private array $keys = [];
@@ -49,7 +53,9 @@ final class ConfigSpy extends Repository
     /** @param mixed $key */
     public function get(mixed $key, mixed $default = null): mixed
     {
-        if (! is_array($key)) {
+        if ($key === 'app' && self::isAskedByEncrypter()) {
+            $this->keys += self::OF_ENCRYPTER;
+        } elseif (! is_array($key)) {
             $this->keys[$key instanceof \BackedEnum ? $key->value : $key ?? self::ALL] = true;
         }
 
@@ -69,6 +75,14 @@ final class ConfigSpy extends Repository
     public function all(): array
     {
         return $this->get(null);
+    }
+
+    /** A provider that extends Laravel's may look at more. */
+    private static function isAskedByEncrypter(): bool
+    {
+        $caller = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS, 3)[2]['object'] ?? null;
+
+        return $caller !== null && $caller::class === EncryptionServiceProvider::class;
     }
 
     /** Container::instance() would tell those who watch the binding. */

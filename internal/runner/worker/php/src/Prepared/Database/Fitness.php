@@ -30,7 +30,7 @@ final class Fitness
             default => null,
         };
 
-        return $objection === null ? null : ($request->testCase === null ? 'a snippet' : $request->testCase::class)." $objection";
+        return $objection === null ? null : $request->subject()." $objection";
     }
 
     /** A connection in memory that has been migrated before has that migration's pragmas, so another would seem to set none. */

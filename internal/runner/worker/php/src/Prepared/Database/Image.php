@@ -14,7 +14,8 @@ final class Image
      * @param  string|null  $limit  why it serves one call only, or null if it is kept
      * @param  string  $call  the call that made it
      * @param  string|null  $clock  the clock that a test must have, or null if any will do
-     * @param  string|null  $inProcess  something that the migration did inside the process
+     * @param  string|null  $inProcess  something that the migration did inside the process, and that loading the image does not
+     * @param  Leftovers|null  $leftovers  what it left in the array caches, and in the app too unless there is $inProcess
      * @param  list<string>  $classes  the migrations that declare a named class, which a test may use
      * @param  list<string>  $code  the source that a recorded test depends on, besides the trace
      * @param  array<string, mixed>|null  $trace  the recorder's, if there was one
@@ -29,6 +30,7 @@ final class Image
         public readonly string $call,
         public readonly ?string $clock,
         public readonly ?string $inProcess,
+        public readonly ?Leftovers $leftovers,
         public readonly array $classes,
         public readonly array $code,
         public readonly ?array $trace,

@@ -59,8 +59,11 @@ final class Migration
     /** Its first effect outside the process and the database. */
     public ?string $outside = null;
 
-    /** Its first effect inside the process. */
+    /** Its first effect inside the process, other than an event. */
     public ?string $inProcess = null;
+
+    /** @var array<string, string> the events that may have left something for a test to find, each with its note */
+    public array $raised = [];
 
     /** @var array<string, true> the files of the steps that had any such effect; '' stands for the command itself */
     public array $stepsWithEffects = [];
@@ -70,6 +73,9 @@ final class Migration
 
     /** @var array<string, string> its writes to the cache, by store and key, but for those that it has removed again */
     public array $cached = [];
+
+    /** @var array<string, true> the project's files that were on the stack at any write to the cache */
+    public array $caching = [];
 
     /** The file of the step that is running. */
     private ?string $step = null;
@@ -199,11 +205,12 @@ final class Migration
         if ($event === QueryExecuted::class) {
             $this->query($payload[0]->connection, $payload[0]->sql);
         } elseif (! preg_match(self::HARMLESS_EVENTS, $event)) {
-            $this->inProcess ??= $this->place($this->stack())." raises the event $event";
+            $this->raised[$event] ??= $this->place($this->stack())." raises the event $event";
             $this->stepsWithEffects[$this->step ?? ''] = true;
         }
         if ($event === KeyWritten::class) {
             $this->cached[self::cacheKey($payload[0])] ??= $this->place($this->stack())." stores {$payload[0]->key} through the Cache";
+            $this->caching += array_fill_keys(array_keys($this->stack()), true);
         } elseif ($event === KeyForgotten::class) {
             unset($this->cached[self::cacheKey($payload[0])]);
         }

@@ -30,6 +30,9 @@ final class Repeatability
         .'|(?<![\w$>:])(time|date|gmdate|idate|getdate|microtime|hrtime|mktime|strtotime|date_create\w*|getmypid|gethostname|tempnam)\s*\('
         .'|::(\w*uuid\d?|ulid|password)\s*\(|\b(Carbon\w*|Date)::(parse|create\w*)|\bnew\s+[\w\\\\]*(Carbon|DateTime|Randomizer)|faker\b|REQUEST_TIME/i';
 
+    /** The lifetime of a cache entry, as in `Cache::put($key, $value, now()->addHour())`. If such a date were kept, the values would show it. */
+    private const LIFETIME = ',\s*(?:[\w\\\\]*(?:Carbon\w*|Date)::)?now\(\)->add(?:Second|Minute|Hour|Day|Week)s?\([^()]*\)\s*(?=[,)])';
+
     private const CLOCK_OR_CHANCE_IN_SQL = '/\b(now|rand|random\w*|uuid\w*|gen_random_uuid|unix_timestamp|unixepoch|clock_timestamp|sysdate|curdate|curtime|current_database|database)\s*\('
         ."|\bcurrent_(date|time|timestamp)\b|'now'/i";
 
@@ -86,6 +89,29 @@ final class Repeatability
         $this->hasRows = $filled !== [];
 
         return $unspelled ?? $this->inCode($writers, $filled) ?? $this->inSql() ?? $this->inConditions();
+    }
+
+    /**
+     * Whether another migration would leave the same values in the process.
+     *
+     * @param  list<string>  $values
+     * @param  list<string>  $files  the code that made them
+     */
+    public function vouchesFor(array $values, array $files): bool
+    {
+        $named = array_values(array_filter($this->sources->withWhatTheyName($files), $this->mayHaveRun(...)));
+        $clockOrChance = '/'.self::LIFETIME.'(*SKIP)(*FAIL)|'.substr(self::CLOCK_OR_CHANCE, 1);
+
+        return array_filter($values, fn (string $value): bool => $this->unspelled($value) !== null) === []
+            && $this->sources->find($named, $clockOrChance, new IdleCode($this->sources, $named, $this->markers)) === null;
+    }
+
+    /** A test that migrates at its first query has run code of its own by then, such as a factory. Markers tell that apart. */
+    private function mayHaveRun(string $file): bool
+    {
+        $ran = [...array_keys($this->migration->steps + $this->migration->querying + $this->migration->caching), ...$this->migration->watch->included];
+
+        return ! $this->markers?->hasServed($file) || in_array($file, $ran, true) || in_array(hash_file('xxh128', $file), $this->migration->watch->entered, true);
     }
 
     /**

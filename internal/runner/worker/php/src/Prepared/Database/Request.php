@@ -28,6 +28,12 @@ final class Request
         return ($this->migrate)();
     }
 
+    /** Who migrates, as a reason names it. */
+    public function subject(): string
+    {
+        return $this->testCase === null ? 'a snippet' : $this->testCase::class;
+    }
+
     /** @return list<string> the folders and files in which the command finds migrations and schema dumps */
     public function paths(Application $app): array
     {

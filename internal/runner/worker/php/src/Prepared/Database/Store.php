@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
+use PHPUnit\Framework\TestCase;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Protocol\Slot;
 
@@ -62,6 +63,25 @@ final class Store
     }
 
     /**
+     * Whether this is the first test to migrate on this slot in this call, as one is in each of ParaTest's workers.
+     * It stays the first if it is run again, so a second try cannot pass for want of what the migration left.
+     */
+    public function isFirstToMigrate(Request $request): bool
+    {
+        $call = $this->state->setup->call ?? '';
+        $file = "{$this->state->slot->folder}/first-to-migrate";
+        $test = $request->testCase instanceof TestCase ? $request->testCase->toString() : '';
+        $mine = "$call ".hash('xxh128', $test);
+        $first = is_file($file) ? (string) @file_get_contents($file) : '';
+        if ($call !== '' && str_starts_with($first, "$call ")) {
+            return $first === $mine;
+        }
+        @file_put_contents($file, $mine);
+
+        return true;
+    }
+
+    /**
      * A setting or a variable that differs within one call makes each fork migrate again.
      *
      * @param  array<string, array<string, mixed>>  $was
@@ -93,7 +113,7 @@ final class Store
             return null;
         }
         [$label, $serialized] = explode("\n", $text, 2) + [1 => ''];
-        $image = @unserialize($serialized, ['allowed_classes' => [Image::class]]);
+        $image = @unserialize($serialized, ['allowed_classes' => [Image::class, Leftovers::class]]);
 
         return $image instanceof Image ? Label::apply($label, $image) : null;
     }
