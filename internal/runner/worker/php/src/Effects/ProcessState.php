@@ -67,7 +67,7 @@ final class ProcessState
             }
         }
 
-        return $this->otherChanges($before)->current();
+        return $this->otherChanges($before, $this->isMemo(...))->current();
     }
 
     /** @return Generator<array{object, string, mixed, mixed, string}> for each that differs: its object and name, what it was and is, and its mangled name */
@@ -81,14 +81,17 @@ final class ProcessState
         }
     }
 
-    /** @return Generator<string> the static properties, static variables and settings that differ */
-    public function otherChanges(self $before): Generator
+    /**
+     * @param  Closure(string, string): bool  $isMemo  whether a class's static property is to be left out
+     * @return Generator<string> the static properties, static variables and settings that differ
+     */
+    public function otherChanges(self $before, Closure $isMemo): Generator
     {
         $properties = Statics::all();
         foreach (self::differing($before->statics, $this->statics) as $name) {
             $property = $properties[$name];
             $untouched = ! array_key_exists($name, $before->statics) && $property->hasDefaultValue() && $property->getDefaultValue() === $this->statics[$name];
-            if (! $untouched && ! $this->isMemo($property->class, $property->name)) {
+            if (! $untouched && ! $isMemo($property->class, $property->name)) {
                 yield $name;
             }
         }

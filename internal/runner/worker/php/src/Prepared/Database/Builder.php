@@ -82,12 +82,12 @@ final class Builder
         $doubt = $rows->doubt($this->copier->values(Migration::table($this->app['db']->connection())));
         $outside = $this->outside();
         // Only the source may spell out what is kept of the process, so that no secret from a variable is written to disk.
-        $values = new Repeatability($this->migration, $this->sources, $source, null, $this->state->markers);
-        $leftovers = $this->migration->cached === [] ? null : $inventory->ofCaches($this->migration, $values);
+        $values = $this->migration->raised === [] ? null : new Repeatability($this->migration, $this->sources, $source, null, $this->state->markers);
+        $leftovers = $values === null || $this->migration->cached === [] ? null : $inventory->ofCaches($this->migration, $values);
         $inProcess = $this->migration->inProcess ?? $this->changedSetting();
         $isFaked = $rows->hasRows && ($this->before->fakes !== [] || $this->before->clock !== '');
         $limit = $this->limit($outside, $doubt, $isFaked, $leftovers);
-        if ($this->migration->raised !== [] && $inProcess === null && $limit === null) {
+        if ($values !== null && $inProcess === null && $limit === null) {
             try {
                 $leftovers = $inventory->ofApp($this->migration, $values);
             } catch (RuntimeException $error) {

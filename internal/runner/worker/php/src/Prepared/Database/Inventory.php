@@ -26,9 +26,13 @@ final class Inventory
 
     private const USUAL_OF_CONTAINER = ['instances', 'resolved', 'bindings', 'aliases', 'abstractAliases', 'reboundCallbacks', 'loadedProviders', 'serviceProviders', 'deferredServices'];
 
-    /** What booting a model and running any command set. The output and the variables are compared apart. */
+    /** What is set by booting a model, running any command and making a date. The output and the variables are compared apart. */
     private const USUAL_OF_PROCESS = '/^Illuminate\\\\Database\\\\Eloquent\\\\Model::\$(boot\w+|traitInitializers|globalScopes|resolved\w+|classAttributes|is[A-Z]\w+)$'
-        .'|^(Laravel\\\\Prompts|Termwind|Symfony\\\\Component\\\\(Console|Process|String))\\\\|^Mockery(::|_\d)|^the (output|variables|global \$_(ENV|SERVER))$/';
+        .'|^(Laravel\\\\Prompts|Termwind|Symfony\\\\Component\\\\(Console|Process|String))\\\\|^Mockery(::|_\d)|^Carbon\\\\\w+::\$(lastErrors|defaultInstance)$'
+        .'|^the (output|variables|global \$_(ENV|SERVER))$/';
+
+    /** What these remember are answers such as a word's plural. Another package's memory may hold rows that a later migration changed. */
+    private const FRAMEWORK = '/^(Illuminate|Symfony|Carbon|Doctrine|Laravel\\\\SerializableClosure)\\\\/';
 
     private const CONSOLE_VARIABLES = ['LINES' => 0, 'COLUMNS' => 0, 'SHELL_VERBOSITY' => 0];
 
@@ -70,7 +74,7 @@ final class Inventory
         $this->models = AppState::bootedModels();
         $this->variables = self::variables();
         $this->output = self::output();
-        $this->hadEmptyCaches = AppState::cacheEntries($app) === [];
+        $this->hadEmptyCaches = AppState::hasEmptyCaches($app);
         $this->hadVisitor = AppState::hasVisitor($app);
         $this->before = new ProcessState($state->setup->vendorPrefix());
     }
@@ -94,17 +98,10 @@ final class Inventory
     public function ofApp(Migration $migration, Repeatability $values): Leftovers
     {
         $events = array_keys($migration->raised);
-        $otherWork = preg_grep(self::OTHER_WORK, $events) ?: [];
-        if ($otherWork !== []) {
-            throw new RuntimeException($migration->raised[reset($otherWork)]);
-        }
         $listeners = Listeners::hearing($this->listeners, $events);
-        // ProcessState does not look into a test.
-        if (array_filter($listeners, static fn (mixed $listener): bool => Listeners::owner($listener) instanceof TestCase) !== []) {
-            throw new RuntimeException("a test listens for the migrations' events");
-        }
-        if ($this->hadVisitor || AppState::hasVisitor($this->app)) {
-            throw new RuntimeException('a migration finds or leaves a user, a session or a cookie');
+        $obstacle = $this->obstacle($migration, $listeners);
+        if ($obstacle !== null) {
+            throw new RuntimeException($obstacle);
         }
         $changes = $this->changes($migration);
         $cache = new Packer([], $this->before->has(...));
@@ -126,6 +123,30 @@ final class Inventory
             $entries, $cache->objects, $copied, $packer->objects, array_keys($made), $changes,
             array_values(array_diff(AppState::bootedModels(), $this->models)), $events, Listeners::digest($listeners, $this->sources, $this->state->inputs),
         );
+    }
+
+    /**
+     * What the migration did that no comparison of objects would show.
+     *
+     * @param  list<mixed>  $listeners  those of its events
+     */
+    private function obstacle(Migration $migration, array $listeners): ?string
+    {
+        $otherWork = array_values(preg_grep(self::OTHER_WORK, array_keys($migration->raised)) ?: []);
+        $services = self::namesById(AppState::services($this->app));
+        $isOnlyInFacade = fn (object $root): bool => ! $this->before->has($root) && ! isset($services[spl_object_id($root)]) && ! preg_match(self::FRAMEWORK, $root::class) && ! $root instanceof ConfigSpy;
+        $facade = array_key_first(array_filter(AppState::facadeRoots(), $isOnlyInFacade));
+
+        return $migration->queriedInBoot ?? match (true) {
+            $otherWork !== [] => $migration->raised[$otherWork[0]],
+            // ProcessState does not look into a test.
+            array_filter($listeners, static fn (mixed $listener): bool => Listeners::owner($listener) instanceof TestCase) !== [] => "a test listens for the migrations' events",
+            $this->hadVisitor || AppState::hasVisitor($this->app) => 'a migration finds or leaves a user, a session or a cookie',
+            $facade !== null => "a migration leaves an object in the facade of $facade",
+            $this->variables !== self::variables() => 'a migration changes a variable',
+            $this->output !== self::output() => 'a migration prints something',
+            default => null,
+        };
     }
 
     /** @return list<array{string, string, mixed, int}> with packed values */
@@ -151,12 +172,11 @@ final class Inventory
     private function changes(Migration $migration): array
     {
         $after = new ProcessState($this->state->setup->vendorPrefix());
-        $others = preg_grep(self::USUAL_OF_PROCESS, iterator_to_array($after->otherChanges($this->before), false), PREG_GREP_INVERT) ?: [];
-        if ($others !== [] || $this->variables !== self::variables()) {
-            throw new RuntimeException('a migration changes '.(reset($others) ?: 'a variable'));
-        }
-        if ($this->output !== self::output()) {
-            throw new RuntimeException('a migration prints something');
+        $isMemo = static fn (string $class, string $property): bool => preg_match(self::FRAMEWORK, $class) && $after->isMemo($class, $property);
+        foreach ($after->otherChanges($this->before, $isMemo) as $change) {
+            if (! preg_match(self::USUAL_OF_PROCESS, $change)) {
+                throw new RuntimeException("a migration changes $change");
+            }
         }
         [$names, $recorders, $changes] = [self::namesById($this->services), $this->queryRecorders($migration), []];
         foreach ($after->changedProperties($this->before) as [$object, $property, $was, $is, $key]) {
@@ -167,7 +187,7 @@ final class Inventory
             $isSet = array_key_exists($key, get_mangled_object_vars($object));
             if (isset($names[spl_object_id($object)]) && $object !== $this->app && $isSet && self::isPlain($was) && self::isPlain($is)) {
                 $changes[] = [$names[spl_object_id($object)], $key, $was, $is];
-            } elseif (! $after->isMemo($object::class, $property)) {
+            } elseif (! $isMemo($object::class, $property)) {
                 throw new RuntimeException('a migration changes '.get_debug_type($object)."::\$$property");
             }
         }

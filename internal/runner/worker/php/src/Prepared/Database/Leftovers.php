@@ -43,7 +43,7 @@ final readonly class Leftovers
     /** What this test has done that the migration might have met with, so that it would have left something else. */
     public function misfit(Application $app, State $state): ?string
     {
-        if (AppState::cacheEntries($app) !== []) {
+        if (! AppState::hasEmptyCaches($app)) {
             return 'uses the cache';
         }
         if ($this->events === []) {
@@ -70,19 +70,6 @@ final readonly class Leftovers
 
     public function restore(Application $app): void
     {
-        $values = new Unpacker($app, $this->cacheObjects);
-        $values->fill();
-        foreach ($this->cacheEntries as [$store, $key, $value, $seconds]) {
-            $app['cache']->store($store)->getStore()->put($key, $values->unpack($value), $seconds);
-        }
-        $this->restoreServices($app);
-        foreach ($this->models as $model) {
-            (fn (): mixed => $this->bootIfNotBooted())->call((new ReflectionClass($model))->newInstanceWithoutConstructor());
-        }
-    }
-
-    private function restoreServices(Application $app): void
-    {
         $copies = new Unpacker($app, $this->objects);
         foreach ($this->copied as $name => $packed) {
             // A provider that registered later would drop the copy.
@@ -95,8 +82,23 @@ final readonly class Leftovers
         foreach (array_filter($this->made, $app->bound(...)) as $name) {
             $app->make($name);
         }
+        foreach ($this->models as $model) {
+            (fn (): mixed => $this->bootIfNotBooted())->call((new ReflectionClass($model))->newInstanceWithoutConstructor());
+        }
+        // A model's boot may have done to a service what the copy holds already.
+        $copies->fill();
         foreach ($this->changes as [$name, $key, , $is]) {
             Unpacker::set(AppState::services($app)[$name], $key, $is);
+        }
+        $this->restoreCaches($app);
+    }
+
+    private function restoreCaches(Application $app): void
+    {
+        $values = new Unpacker($app, $this->cacheObjects);
+        $values->fill();
+        foreach ($this->cacheEntries as [$store, $key, $value, $seconds]) {
+            $app['cache']->store($store)->getStore()->put($key, $values->unpack($value), $seconds);
         }
     }
 }

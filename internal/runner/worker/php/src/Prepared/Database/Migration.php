@@ -77,6 +77,9 @@ final class Migration
     /** @var array<string, true> the project's files that were on the stack at any write to the cache */
     public array $caching = [];
 
+    /** Such a model may boot in another way once all migrations have run. */
+    public ?string $queriedInBoot = null;
+
     /** The file of the step that is running. */
     private ?string $step = null;
 
@@ -226,6 +229,9 @@ final class Migration
     {
         $stack = $this->stack();
         $this->querying += array_fill_keys(array_keys($stack), true);
+        if ($this->residue->isBooting()) {
+            $this->queriedInBoot ??= $this->place($stack).' queries the database as a model boots';
+        }
         $database = $connection->getDatabaseName();
         $isDefault = $connection->getName() === $this->connection->getName() || ($database === $this->connection->getDatabaseName() && $this->state->databases->owns($database));
         if (! $isDefault) {

@@ -63,6 +63,11 @@ final class Residue
         return $this->hookChanges;
     }
 
+    public function isBooting(): bool
+    {
+        return $this->booting > 0;
+    }
+
     /** A model adds listeners and scopes as it boots. It would do so for a test too, so those do not count. An event may be heard twice. */
     public function hear(string $event): void
     {

@@ -57,7 +57,10 @@ final class SqliteCopier implements Copier
 
     public function load(array $copy): bool
     {
-        SqliteImage::load($pdo = $this->connection->getPdo(), Timestamps::renew($copy['sql'], $copy['timestamps'] ?? []));
+        [$pdo, $sql] = [$this->connection->getPdo(), Timestamps::renew($copy['sql'], $copy['timestamps'] ?? [])];
+        Syncing::without($this->connection, static function () use ($pdo, $sql): void {
+            SqliteImage::load($pdo, $sql);
+        });
         foreach ($copy['pragmas'] as $pragma => $value) {
             $pdo->exec("pragma $pragma = $value");
         }

@@ -25,6 +25,7 @@ final class Unpacker
         $this->objects = array_map(static fn (array $object): object => (new ReflectionClass($object[0]))->newInstanceWithoutConstructor(), $packed);
     }
 
+    /** Gives the objects their properties. A second call sets them back. */
     public function fill(): void
     {
         foreach ($this->packed as $place => [, $properties]) {
@@ -57,6 +58,9 @@ final class Unpacker
         [, $scope, $name] = str_starts_with($key, "\0") ? explode("\0", $key) : ['', '*', $key];
         // Only the class that declares a readonly property may set it.
         $property = new ReflectionProperty((new ReflectionProperty($scope === '*' ? $object : $scope, $name))->class, $name);
+        if ($property->isReadOnly() && $property->isInitialized($object)) {
+            return;
+        }
         if (method_exists($property, 'setRawValue')) {
             $property->setRawValue($object, $value);
         } else {
