@@ -66,8 +66,9 @@ final class ProcessState
                 return get_debug_type($object)."::\$$name";
             }
         }
+        $others = $this->otherChanges($before, $this->isMemo(...));
 
-        return $this->otherChanges($before, $this->isMemo(...))->current();
+        return $others->valid() ? $others->current() : null;
     }
 
     /** @return Generator<array{object, string, mixed, mixed, string}> for each that differs: its object and name, what it was and is, and its mangled name */

@@ -24,7 +24,10 @@ final class AppState
     /** @return list<class-string<Model>> in the order of their booting */
     public static function bootedModels(): array
     {
-        return array_keys((new ReflectionProperty(Model::class, 'booted'))->getValue());
+        /** @var array<class-string<Model>, true> $booted */
+        $booted = (new ReflectionProperty(Model::class, 'booted'))->getValue();
+
+        return array_keys($booted);
     }
 
     /** @return array<string, object> the objects that facades remember, by their accessors */

@@ -7,15 +7,16 @@ namespace Probe\Worker\Prepared\Database;
 use Illuminate\Foundation\Application;
 use Probe\Worker\Prepared\State;
 use ReflectionClass;
+use ReflectionMethod;
 
 /** What a migration left in the process, as an image keeps it for a test that would find it in a plain run. Inventory takes it. */
 final readonly class Leftovers
 {
     /**
      * @param  list<array{string, string, mixed, int}>  $cacheEntries  as AppState gives them, with packed values
-     * @param  list<array{class-string, array<mixed>}>  $cacheObjects  the objects in those, from Packer
+     * @param  array<int, array{class-string, array<mixed>}>  $cacheObjects  the objects in those, from Packer
      * @param  array<string, mixed>  $copied  the services that it made, packed, by name
-     * @param  list<array{class-string, array<mixed>}>  $objects  the objects in those
+     * @param  array<int, array{class-string, array<mixed>}>  $objects  the objects in those
      * @param  list<string>  $made  the services of Laravel's that it made, and left empty
      * @param  list<array{string, string, mixed, mixed}>  $changes  to services that were there: the name, the mangled property, and what that was and is
      * @param  list<class-string>  $models  those that it booted
@@ -83,7 +84,7 @@ final readonly class Leftovers
             $app->make($name);
         }
         foreach ($this->models as $model) {
-            (fn (): mixed => $this->bootIfNotBooted())->call((new ReflectionClass($model))->newInstanceWithoutConstructor());
+            (new ReflectionMethod($model, 'bootIfNotBooted'))->invoke((new ReflectionClass($model))->newInstanceWithoutConstructor());
         }
         // A model's boot may have done to a service what the copy holds already.
         $copies->fill();

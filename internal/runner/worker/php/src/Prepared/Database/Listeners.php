@@ -49,7 +49,7 @@ final class Listeners
             ? array_filter($events, static fn (string $event): bool => Str::is("$pattern", $event)) !== []
             : in_array($pattern, $names, true);
 
-        return array_map(self::unwrapped(...), array_merge(...array_values(array_filter($all, $hears, ARRAY_FILTER_USE_KEY))));
+        return array_map(self::unwrapped(...), array_values(array_merge(...array_values(array_filter($all, $hears, ARRAY_FILTER_USE_KEY)))));
     }
 
     /** The object whose method or closure the listener is, if there is one. */

@@ -21,7 +21,7 @@ final class Packer
     /** Laravel's classes that only hold data. Its managers keep most others, which a copy would be cut off from. */
     private const LARAVEL_DATA = '/^Illuminate\\\\(Support\\\\(Collection|Fluent|Stringable)|Database\\\\Eloquent\\\\(Collection|Relations\\\\\w*Pivot))$/';
 
-    /** @var list<array{class-string, array<mixed>}> each object's class, and its packed properties by their mangled names */
+    /** @var array<int, array{class-string, array<mixed>}> by its place, each object's class and its packed properties by their mangled names */
     public array $objects = [];
 
     /** @var list<string> each key, number and string that was packed, but for the names of classes */

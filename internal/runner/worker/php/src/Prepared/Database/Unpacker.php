@@ -6,19 +6,20 @@ namespace Probe\Worker\Prepared\Database;
 
 use Illuminate\Container\Container;
 use ReflectionClass;
+use ReflectionMethod;
 use ReflectionProperty;
 use stdClass;
 
 /** Makes values from what Packer made of them. It calls no constructor. */
 final class Unpacker
 {
-    /** @var list<object> */
+    /** @var array<int, object> */
     private readonly array $objects;
 
     /**
      * The objects are made at once, and stay empty until fill(). So they can be put in the container before any of them asks for a service.
      *
-     * @param  list<array{class-string, array<mixed>}>  $packed  Packer's objects
+     * @param  array<int, array{class-string, array<mixed>}>  $packed  Packer's objects
      */
     public function __construct(private readonly Container $app, private readonly array $packed)
     {
@@ -61,10 +62,7 @@ final class Unpacker
         if ($property->isReadOnly() && $property->isInitialized($object)) {
             return;
         }
-        if (method_exists($property, 'setRawValue')) {
-            $property->setRawValue($object, $value);
-        } else {
-            $property->setValue($object, $value);
-        }
+        // Since PHP 8.4, setValue() runs a property's hook.
+        (new ReflectionMethod($property, PHP_VERSION_ID >= 80400 ? 'setRawValue' : 'setValue'))->invoke($property, $object, $value);
     }
 }
