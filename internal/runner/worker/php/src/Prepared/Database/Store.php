@@ -30,9 +30,10 @@ final class Store
         return $newest !== false && Label::expectsMigration(substr((string) fgets($newest), self::SUM_LENGTH), (int) current($times));
     }
 
-    /** The image that is up to date for this call, this slot and this test. */
+    /** The image that is up to date for this call, this slot and this test. If there is none, it tells $now which name the next should take. */
     public function find(Surroundings $now): ?Image
     {
+        $differs = null;
         foreach ($now->names() as $name) {
             $image = $this->images[$name] ??= $this->read($name);
             if ($image === null || ! $this->serves($image, $now)) {
@@ -43,8 +44,12 @@ final class Store
                 return $image;
             }
             if ($image->call === $now->call && $now->call !== '') {
-                $this->reportDifference($image->inputs, $values);
+                $differs ??= self::difference($image->inputs, $values);
             }
+        }
+        if ($differs !== null) {
+            $now->isSecond = true;
+            $this->state->refuse('database', "the migrations may read $differs, which differs between tests".Builder::SO.'each of those migrates: give it one value');
         }
 
         return null;
@@ -82,17 +87,13 @@ final class Store
     }
 
     /**
-     * A setting or a variable that differs within one call makes each fork migrate again.
-     *
      * @param  array<string, array<string, mixed>>  $was
      * @param  array<string, array<string, mixed>>  $is
+     * @return int|string|null a setting or a variable that differs
      */
-    private function reportDifference(array $was, array $is): void
+    private static function difference(array $was, array $is): int|string|null
     {
-        $name = array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
-        if ($name !== null) {
-            $this->state->refuse('database', "the migrations may read $name, which differs between tests".Builder::SO.'each of those migrates: give it one value');
-        }
+        return array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
     }
 
     private function serves(Image $image, Surroundings $now): bool

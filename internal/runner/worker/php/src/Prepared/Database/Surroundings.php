@@ -34,6 +34,9 @@ final class Surroundings
     /** @var array<string, mixed> the project's own */
     public readonly array $constants;
 
+    /** Whether this call has made an image under other settings. A new one then takes a second name, so that one odd test does not cost the others theirs. */
+    public bool $isSecond = false;
+
     /** @var list<array<mixed>> */
     private readonly array $variables;
 
@@ -67,15 +70,18 @@ final class Surroundings
      */
     public function name(bool $ofSlot, bool $ofFakes): string
     {
-        $hash = $this->hash([$this->basis, $ofFakes ? $this->fakes : [], $ofFakes && $this->clock !== '']);
-
-        return $ofSlot ? 'database-slot-'.$this->state->databases->token."-$hash" : "database-v2-$hash";
+        return $this->nameOf($ofSlot, $ofFakes, $this->isSecond);
     }
 
     /** @return array<string> each name under which an image for this migration may be stored */
     public function names(): array
     {
-        return array_unique([$this->name(false, true), $this->name(true, true), $this->name(false, false), $this->name(true, false)]);
+        $names = [];
+        foreach ([[false, true], [true, true], [false, false], [true, false]] as [$ofSlot, $ofFakes]) {
+            array_push($names, $this->nameOf($ofSlot, $ofFakes, isSecond: false), $this->nameOf($ofSlot, $ofFakes, isSecond: true));
+        }
+
+        return array_unique($names);
     }
 
     /**
@@ -111,6 +117,13 @@ final class Surroundings
         $listeners = array_map(Listeners::unwrapped(...), $this->listeners[$event] ?? []);
 
         return array_values(array_filter($listeners, static fn (mixed $listener): bool => is_string(is_array($listener) ? $listener[0] : $listener)));
+    }
+
+    private function nameOf(bool $ofSlot, bool $ofFakes, bool $isSecond): string
+    {
+        $hash = $this->hash([$this->basis, $ofFakes ? $this->fakes : [], $ofFakes && $this->clock !== '', $isSecond]);
+
+        return $ofSlot ? 'database-slot-'.$this->state->databases->token."-$hash" : "database-v2-$hash";
     }
 
     private function value(string $kind, string $name): mixed
