@@ -58,6 +58,6 @@ final class Label
         }
         $setUp = preg_grep(self::SETS_UP, array_keys($image->inputs['files'])) ?: [];
 
-        return preg_grep(self::READS_UNSEEN, array_map(static fn (string $file): string => is_file($file) ? (string) file_get_contents($file) : '', $setUp)) === [];
+        return preg_grep(self::READS_UNSEEN, array_map(Sources::withoutComments(...), $setUp)) === [];
     }
 }

@@ -132,10 +132,15 @@ final class Sources
         return array_values(array_filter(get_included_files(), fn (string $script): bool => isset($words[basename($script)]) && $this->isOwn($script)));
     }
 
-    /** The file's text, less its comments. */
+    /** The file's text, less its comments. It is read once. */
     public function code(string $file): string
     {
-        return $this->code[$file] ??= implode('', array_map(
+        return $this->code[$file] ??= self::withoutComments($file);
+    }
+
+    public static function withoutComments(string $file): string
+    {
+        return implode('', array_map(
             static fn (PhpToken $token): string => $token->is([T_COMMENT, T_DOC_COMMENT]) ? str_repeat("\n", substr_count($token->text, "\n")) : $token->text,
             @PhpToken::tokenize(is_file($file) ? (string) file_get_contents($file) : ''),
         ));
