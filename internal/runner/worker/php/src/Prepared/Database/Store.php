@@ -89,9 +89,9 @@ final class Store
     /**
      * @param  array<string, array<string, mixed>>  $was
      * @param  array<string, array<string, mixed>>  $is
-     * @return int|string|null a setting or a variable that differs
+     * @return string|null a setting or a variable that differs
      */
-    private static function difference(array $was, array $is): int|string|null
+    private static function difference(array $was, array $is): ?string
     {
         return array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
     }
