@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Prepared\Database;
 
+use PHPUnit\Framework\TestCase;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Protocol\Slot;
 
@@ -29,9 +30,10 @@ final class Store
         return $newest !== false && Label::expectsMigration(substr((string) fgets($newest), self::SUM_LENGTH), (int) current($times));
     }
 
-    /** The image that is up to date for this call, this slot and this test. */
+    /** The image that is up to date for this call, this slot and this test. If there is none, it tells $now which name the next should take. */
     public function find(Surroundings $now): ?Image
     {
+        $differs = null;
         foreach ($now->names() as $name) {
             $image = $this->images[$name] ??= $this->read($name);
             if ($image === null || ! $this->serves($image, $now)) {
@@ -42,8 +44,12 @@ final class Store
                 return $image;
             }
             if ($image->call === $now->call && $now->call !== '') {
-                $this->reportDifference($image->inputs, $values);
+                $differs ??= self::difference($image->inputs, $values);
             }
+        }
+        if ($differs !== null) {
+            $now->isSecond = true;
+            $this->state->refuse('database', "the migrations may read $differs, which differs between tests".Builder::SO.'each of those migrates: give it one value');
         }
 
         return null;
@@ -62,17 +68,32 @@ final class Store
     }
 
     /**
-     * A setting or a variable that differs within one call makes each fork migrate again.
-     *
+     * Whether this is the first test to migrate on this slot in this call, as one is in each of ParaTest's workers.
+     * It stays the first if it is run again, so a second try cannot pass for want of what the migration left.
+     */
+    public function isFirstToMigrate(Request $request): bool
+    {
+        $call = $this->state->setup->call ?? '';
+        $file = "{$this->state->slot->folder}/first-to-migrate";
+        $test = $request->testCase instanceof TestCase ? $request->testCase->toString() : '';
+        $mine = "$call ".hash('xxh128', $test);
+        $first = is_file($file) ? (string) @file_get_contents($file) : '';
+        if ($call !== '' && str_starts_with($first, "$call ")) {
+            return $first === $mine;
+        }
+        @file_put_contents($file, $mine);
+
+        return true;
+    }
+
+    /**
      * @param  array<string, array<string, mixed>>  $was
      * @param  array<string, array<string, mixed>>  $is
+     * @return string|null a setting or a variable that differs
      */
-    private function reportDifference(array $was, array $is): void
+    private static function difference(array $was, array $is): ?string
     {
-        $name = array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
-        if ($name !== null) {
-            $this->state->refuse('database', "the migrations may read $name, which differs between tests".Builder::SO.'each of those migrates: give it one value');
-        }
+        return array_key_first(array_diff_assoc($was['config'], $is['config']) + array_diff_assoc($was['globals'], $is['globals']));
     }
 
     private function serves(Image $image, Surroundings $now): bool
@@ -93,7 +114,7 @@ final class Store
             return null;
         }
         [$label, $serialized] = explode("\n", $text, 2) + [1 => ''];
-        $image = @unserialize($serialized, ['allowed_classes' => [Image::class]]);
+        $image = @unserialize($serialized, ['allowed_classes' => [Image::class, Leftovers::class]]);
 
         return $image instanceof Image ? Label::apply($label, $image) : null;
     }
