@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"runtime"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +25,27 @@ func Stat(path string) Signature {
 		return Signature{}
 	}
 	return SignatureOf(&stat)
+}
+
+// minStatShare is the fewest paths that are worth a goroutine.
+const minStatShare = 500
+
+// StatAll returns each path's signature. It shares thousands of them among the CPUs.
+func StatAll(paths []string) []Signature {
+	signatures := make([]Signature, len(paths))
+	shares := max(1, min(len(paths)/minStatShare, runtime.GOMAXPROCS(0)))
+	stat := func(share int) {
+		for i := share * len(paths) / shares; i < (share+1)*len(paths)/shares; i++ {
+			signatures[i] = Stat(paths[i])
+		}
+	}
+	var others sync.WaitGroup
+	for share := 1; share < shares; share++ {
+		others.Go(func() { stat(share) })
+	}
+	stat(0)
+	others.Wait()
+	return signatures
 }
 
 // SignatureOf takes the signature from a stat call's answer.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -29,8 +30,9 @@ func (s scripts) note(paths []string, began time.Time) {
 // takeChanged removes and returns the scripts whose files have changed.
 func (s scripts) takeChanged() []string {
 	var changed []string
-	for path, signature := range s {
-		if tree.Stat(path) != signature {
+	paths := slices.AppendSeq(make([]string, 0, len(s)), maps.Keys(s))
+	for i, signature := range tree.StatAll(paths) {
+		if path := paths[i]; s[path] != signature {
 			changed = append(changed, path)
 			delete(s, path)
 		}
