@@ -3,6 +3,7 @@ package input
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"probe/internal/project"
@@ -69,5 +70,25 @@ func TestOnlyAFileOfTheRepositoryPublishesASecret(t *testing.T) {
 			return nil
 		}
 		s.unpublished([]Secret{{"API_TOKEN", "0815"}})
+	}
+}
+
+func TestFactsStoredTogetherFollowEachValueAndTheCacheKey(t *testing.T) {
+	t.Parallel()
+	p, stretcher := project.Project{Root: t.TempDir()}, new(Stretcher)
+	together := func(cacheKey, pin string) string {
+		sources := Sources{Project: p, Boots: bootsWith{file: ".env"}, Disk: NewDisk(p), Stretcher: stretcher, Env: []string{KeyVariable + "=" + cacheKey}}
+		return NewValues(t.Context(), sources).StoredTogether(map[Key]string{Variable.Of("DOOR_PIN"): pin, Variable.Of("LANG"): "1234"})
+	}
+	one, other := strings.Repeat("a", minCacheKey), strings.Repeat("b", minCacheKey)
+	seen := map[string]bool{}
+	for _, cacheKey := range []string{"", one, other} {
+		for _, pin := range []string{"4711", "0815"} {
+			hash := together(cacheKey, pin)
+			if seen[hash] || hash != together(cacheKey, pin) {
+				t.Errorf("the key %q and the value %s gave %s, which is not their own", cacheKey, pin, hash)
+			}
+			seen[hash] = true
+		}
 	}
 }

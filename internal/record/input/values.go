@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -171,6 +172,19 @@ func (v *Values) StoredAll(facts map[Key]string) map[Key]string {
 		stored[key] = v.Stored(key, value)
 	}
 	return stored
+}
+
+// StoredTogether is one hash of all the facts, which hides them as Stored would. It takes one slow hash, however many they are.
+func (v *Values) StoredTogether(facts map[Key]string) string {
+	digest := tree.NewDigest()
+	for _, key := range slices.SortedFunc(maps.Keys(facts), Compare) {
+		value := facts[key]
+		if v.NeedsCacheKey(key) {
+			value = v.Stored(key, value)
+		}
+		digest.Add(key.String(), value)
+	}
+	return v.sources.Stretcher.stretch(Stretched.Key(), string(digest.Sum()), v.Value(Packages.Key()))
 }
 
 // StoredSince is the value to hold against one in a record.

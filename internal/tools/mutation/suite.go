@@ -164,14 +164,10 @@ func (s *openSuite) filesOf(unit task.Unit) (files []string) {
 
 // unobserved covers the assets, links, variables and .env keys, any of which a mutant may lead a test to read.
 func (s *openSuite) unobserved() tree.Hash {
-	digest, values := tree.NewDigest(), s.found.Records.Values
-	facts := values.StoredAll(values.Unobserved(values.Environment()))
-	maps.Copy(facts, values.StoredAll(values.DotenvKeys()))
-	digest.Add(values.Value(input.Assets.Key()))
-	for _, key := range slices.SortedFunc(maps.Keys(facts), input.Compare) {
-		digest.Add(key.String(), facts[key])
-	}
-	return digest.Sum()
+	values := s.found.Records.Values
+	facts := values.Unobserved(values.Environment())
+	maps.Copy(facts, values.DotenvKeys())
+	return tree.Sum(values.Value(input.Assets.Key()), values.StoredTogether(facts))
 }
 
 // hash is that of a file's content, the same in any checkout.
