@@ -2,6 +2,8 @@ package worker
 
 import (
 	"io"
+	"os"
+	"syscall"
 	"time"
 )
 
@@ -37,4 +39,18 @@ func (g *gatherer) Read(buffer []byte) (n int, err error) {
 		g.rush = 0
 	}
 	return g.last, err
+}
+
+// unpolledPipe is a pipe that Go's poller does not watch. The poller would wake for each write, even while nobody reads.
+func unpolledPipe() (reader, writer *os.File, err error) {
+	// No process may start before the ends are marked.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	var ends [2]int
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return nil, nil, os.NewSyscallError("pipe", err)
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1"), nil
 }

@@ -150,7 +150,7 @@ func (p *process) start() error {
 	defer func() { _ = theirRequests.Close() }()
 	theirParked, toParked, err := os.Pipe()
 	defer func() { _ = theirParked.Close() }()
-	events, theirEvents, eventsErr := os.Pipe()
+	events, theirEvents, eventsErr := unpolledPipe()
 	err = cmp.Or(err, eventsErr)
 	if err == nil {
 		p.cmd.ExtraFiles = []*os.File{theirRequests, theirEvents, theirParked}
