@@ -69,6 +69,7 @@ final class StoredIcons
      */
     private static function read(string $file, array $folders): ?array
     {
+        /** @var Entry|false|null $entry */
         $entry = is_file($file) ? unserialize((string) file_get_contents($file), ['allowed_classes' => false]) : null;
 
         return is_array($entry) && $entry['folders'] === $folders && Stamps::hold($entry['scripts']) ? $entry : null;
