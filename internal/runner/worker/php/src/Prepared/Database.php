@@ -139,7 +139,7 @@ final class Database
             return $this->giveWay($request, $request->subject()." $misfit before it migrates".Builder::SO.'it migrates for real: do that afterwards');
         }
 
-        return $this->load($app, $image, $leftovers) ? 0 : $this->build($app, $request, $now, $store, $probes);
+        return $this->load($app, $request, $image, $leftovers) ? 0 : $this->build($app, $request, $now, $store, $probes);
     }
 
     /** What this test would find in the process, had it migrated as in a plain run. */
@@ -159,7 +159,7 @@ final class Database
         return new Surroundings($this->state, $app, $request);
     }
 
-    private function load(Application $app, Image $image, ?Leftovers $leftovers): bool
+    private function load(Application $app, Request $request, Image $image, ?Leftovers $leftovers): bool
     {
         foreach ($image->copies as $connection => $copy) {
             if (! Copiers::of($app['db']->connection("$connection"), $this->state)->load($copy)) {
@@ -170,7 +170,7 @@ final class Database
         $leftovers?->restore($app);
         $this->state->recorder?->replay($image->trace ?? throw new LogicException('an image without a trace cannot serve a test that is recorded'), $image->code);
         $this->fillings?->addImage($image);
-        $this->count('used', $image, hasEffects: $leftovers !== null);
+        $this->count('used', $request, $image, hasEffects: $leftovers !== null);
 
         return true;
     }
@@ -190,7 +190,7 @@ final class Database
             FileStream::unseen(static fn (): null => $store->save($image));
             // This test has what the migration left, so no later one is the first.
             FileStream::unseen(static fn (): bool => $store->isFirstToMigrate($request));
-            $this->count('built', $image, hasEffects: true);
+            $this->count('built', $request, $image, hasEffects: true);
         }
 
         return $code;
@@ -210,9 +210,9 @@ final class Database
      * @param  'used'|'built'  $what
      * @param  bool  $hasEffects  whether the process has what the migration left in it
      */
-    private function count(string $what, Image $image, bool $hasEffects): void
+    private function count(string $what, Request $request, Image $image, bool $hasEffects): void
     {
-        $this->state->recorder?->tables?->noteImage($image->effects, $hasEffects);
+        $this->state->recorder?->tables?->noteImage($hasEffects && $image->mayLeaveRows($request) ? null : $image->effects, $hasEffects);
         if ($image->copies !== []) {
             $this->state->count('database', $what);
         }

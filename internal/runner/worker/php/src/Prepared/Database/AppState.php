@@ -43,6 +43,14 @@ final class AppState
         return $stores !== null && array_filter($stores, static fn (ArrayStore $store): bool => self::peek($store, 'storage') !== []) === [];
     }
 
+    /** @return array<mixed> equal to an earlier answer if no array cache has changed since, whatever other caches are in use */
+    public static function cacheContents(Container $app): array
+    {
+        $contents = static fn (mixed $store): array => $store instanceof ArrayStore ? array_filter([self::peek($store, 'storage'), $store->locks]) : [];
+
+        return array_filter(array_map($contents, self::stores($app)));
+    }
+
     /**
      * @return list<array{string, string, mixed, int}>|null each entry's store, key, value and the seconds that it has left, or 0 if it stays.
      *                                                      It is null if the caches hold more than that can tell.
@@ -76,10 +84,16 @@ final class AppState
     private static function arrayStores(Container $app): ?array
     {
         $manager = self::services($app)['cache'] ?? null;
-        $stores = array_map(static fn (mixed $cache): mixed => self::peek($cache, 'store'), self::peek($manager, 'stores', []));
+        $stores = self::stores($app);
         $isPlain = static fn (mixed $store): bool => $store instanceof ArrayStore && $store::class === ArrayStore::class && $store->locks === [];
 
         return ($manager === null || get_debug_type($manager) === CacheManager::class) && array_filter($stores, $isPlain) === $stores ? $stores : null;
+    }
+
+    /** @return array<string, mixed> the cache's stores that are in use, by name */
+    private static function stores(Container $app): array
+    {
+        return array_map(static fn (mixed $cache): mixed => self::peek($cache, 'store'), self::peek(self::services($app)['cache'] ?? null, 'stores', []));
     }
 
     /** Reads a protected property. A method could be the project's code, or one that a mock does not expect. */

@@ -8,6 +8,7 @@ use Closure;
 use Illuminate\Container\Container;
 use Illuminate\Routing\RouteCollection;
 use Illuminate\Support\DateFactory;
+use Probe\Worker\Prepared\Inputs;
 use ReflectionAttribute;
 use ReflectionClass;
 use ReflectionFunction;
@@ -46,10 +47,55 @@ final readonly class Bindings
     /** The file of the closure with which the service has been bound anew since, or null. For a class's name, that is Laravel's. */
     public function reboundIn(string $name, self $earlier): ?string
     {
-        $closure = $this->container['bindings'][$name]['concrete'] ?? null;
-        $isNew = $closure instanceof Closure && $closure !== ($earlier->container['bindings'][$name]['concrete'] ?? null);
+        $isNew = ($this->container['bindings'][$name]['concrete'] ?? null) !== ($earlier->container['bindings'][$name]['concrete'] ?? null);
 
-        return $isNew ? (string) (new ReflectionFunction($closure))->getFileName() : null;
+        return $isNew ? $this->fileOf($name) : null;
+    }
+
+    /** @return array<string, bool> the services that were asked for since and not before, and whether the container keeps each */
+    public function madeSince(self $earlier): array
+    {
+        $made = [];
+        foreach (array_keys(array_diff_key($this->container['resolved'], $earlier->container['resolved'])) as $name) {
+            $made["$name"] = isset($this->container['instances'][$name]);
+        }
+
+        return $made;
+    }
+
+    /** The file of the closure that makes the service, if it has one. */
+    public function fileOf(string $name): ?string
+    {
+        $closure = $this->container['bindings'][$name]['concrete'] ?? null;
+
+        return $closure instanceof Closure ? (string) (new ReflectionFunction($closure))->getFileName() : null;
+    }
+
+    /**
+     * Equal in two processes if the same code would make those services.
+     *
+     * @param  array<string, bool>  $services  as madeSince() gives them
+     */
+    public function digest(array $services, Sources $sources, Inputs $inputs): string
+    {
+        $rules = [];
+        foreach ($services as $name => $isKept) {
+            // One that the container does not keep has an instance only if a test has handed it one.
+            $rules[] = [! $isKept && isset($this->container['instances'][$name]), ...array_map(fn (string $rule): mixed => $this->container[$rule][$name] ?? null, self::RULES)];
+        }
+        $describe = static function (mixed $rule) use (&$describe, $sources, $inputs): mixed {
+            if (! $rule instanceof Closure) {
+                return is_array($rule) ? array_map($describe, $rule) : (is_object($rule) ? $rule::class : $rule);
+            }
+            $code = new ReflectionFunction($rule);
+            $file = (string) $code->getFileName();
+            // Laravel wraps the name of a class in a closure of its own.
+            $class = $code->getClosureUsedVariables()['concrete'] ?? null;
+
+            return [$file, $code->getStartLine(), $sources->isOwn($file) ? $inputs->file($file) : '', is_string($class) ? $class : ''];
+        };
+
+        return hash('xxh128', serialize($describe($rules)));
     }
 
     /** Whether the container's instance is of its own making, and was not handed to it. */

@@ -75,19 +75,19 @@ final class Builder
     public function image(Inventory $inventory): Image
     {
         $reads = new Reads($this->state, $this->app, $this->request, $this->before, $this->migration, $this->sources);
-        $source = $this->sourceOf($reads);
+        $files = array_keys($reads->inputs['files']);
         // Only an image that is SQL can have its timestamps renewed.
         $timestamps = $this->copier instanceof SqliteCopier ? new Timestamps($this->began, $this->ended) : null;
-        $rows = new Repeatability($this->migration, $this->sources, $this->settingsOf($reads)."\n$source", $timestamps, $this->state->markers);
+        $rows = new Repeatability($this->migration, $this->sources, $this->settingsOf($reads)."\n".self::textOf($files), $timestamps, $this->state->markers);
         $doubt = $rows->doubt($this->copier->values(Migration::table($this->app['db']->connection())));
         $outside = $this->outside();
-        // Only the source may spell out what is kept of the process, so that no secret from a variable is written to disk.
-        $values = $this->migration->raised === [] ? null : new Repeatability($this->migration, $this->sources, $source, null, $this->state->markers);
-        $leftovers = $values === null || $this->migration->cached === [] ? null : $inventory->ofCaches($this->migration, $values);
+        // Only the source may spell out what is kept of the process, so that no secret from a variable or a key's file is written to disk.
+        $values = new Repeatability($this->migration, $this->sources, self::textOf(preg_grep('/\.php$/', $files) ?: []), null, $this->state->markers);
+        $leftovers = $this->migration->cached === [] ? null : $inventory->ofCaches($this->migration, $values);
         $inProcess = $this->migration->inProcess ?? $this->changedSetting();
         $isFaked = $rows->hasRows && ($this->before->fakes !== [] || $this->before->clock !== '');
         $limit = $this->limit($outside, $doubt, $isFaked, $leftovers);
-        if ($values !== null && $inProcess === null && $limit === null) {
+        if ($inProcess === null && $limit === null) {
             try {
                 $leftovers = $inventory->ofApp($this->migration, $values);
             } catch (RuntimeException $error) {
@@ -226,13 +226,13 @@ final class Builder
         return array_keys($this->migration->steps + $this->migration->querying);
     }
 
-    /** The files that the migration read, as text. */
-    private function sourceOf(Reads $reads): string
+    /** @param array<string> $files */
+    private static function textOf(array $files): string
     {
-        return implode("\n", array_map(static fn (string $file): string => (string) @file_get_contents($file), array_filter(array_keys($reads->inputs['files']), is_file(...))));
+        return implode("\n", array_map(static fn (string $file): string => (string) @file_get_contents($file), array_filter($files, is_file(...))));
     }
 
-    /** All else that it read, as text. */
+    /** All that the migration read other than files, as text. */
     private function settingsOf(Reads $reads): string
     {
         $values = [

@@ -38,6 +38,12 @@ final class Image
         public readonly bool $hadMarkers,
     ) {}
 
+    /** Whether a test that has what the migration left in the process may find rows there which the tables no longer have. */
+    public function mayLeaveRows(Request $request): bool
+    {
+        return ($request->alwaysReal && $this->inProcess !== null) || $this->leftovers?->hasServices();
+    }
+
     /** Why the request must really migrate, though the image is up to date. */
     public function objection(Request $request): ?string
     {

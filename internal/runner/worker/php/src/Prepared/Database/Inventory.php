@@ -12,7 +12,7 @@ use ReflectionClass;
 use RuntimeException;
 
 /**
- * Compares the whole process before and after a migration, to learn what its events and their listeners left there.
+ * Compares the whole process before and after a migration, to learn what it and the listeners of its events left there.
  * Each difference must be one that any migration makes, one that Residue or Bindings judges, or one that Leftovers can restore.
  */
 final class Inventory
@@ -21,14 +21,14 @@ final class Inventory
     private const OTHER_WORK = '/^Illuminate\\\\(?!Cache\\\\Events\\\\)/';
 
     /** The properties that are not compared. AppState looks into the drivers of these managers. */
-    private const USUAL_PROPERTIES = '/^(Illuminate\\\\(Database\\\\(?!Eloquent)|Console\\\\|Config\\\\|Events\\\\Dispatcher::)|Symfony\\\\Component\\\\Console\\\\)'
+    private const USUAL_PROPERTIES = '/^(Illuminate\\\\(Database\\\\(?!Eloquent)|Console\\\\|Config\\\\|Events\\\\Dispatcher::)|Symfony\\\\Component\\\\Console\\\\|Doctrine\\\\DBAL\\\\)'
         .'|^Illuminate\\\\(Cache\\\\(CacheManager::stores|ArrayStore::storage)|Auth\\\\AuthManager::guards|(Hashing\\\\Hash|Session\\\\Session)Manager::drivers)$/';
 
     private const USUAL_OF_CONTAINER = ['instances', 'resolved', 'bindings', 'aliases', 'abstractAliases', 'reboundCallbacks', 'loadedProviders', 'serviceProviders', 'deferredServices'];
 
-    /** What is set by booting a model, running any command and making a date. The output and the variables are compared apart. */
+    /** What is set by booting a model, running any command, changing a column before Laravel 11, and making a slug or a date. The output and the variables are compared apart. */
     private const USUAL_OF_PROCESS = '/^Illuminate\\\\Database\\\\Eloquent\\\\Model::\$(boot\w+|traitInitializers|globalScopes|resolved\w+|classAttributes|is[A-Z]\w+)$'
-        .'|^(Laravel\\\\Prompts|Termwind|Symfony\\\\Component\\\\(Console|Process|String))\\\\|^Mockery(::|_\d)|^Carbon\\\\\w+::\$(lastErrors|defaultInstance)$'
+        .'|^(Laravel\\\\Prompts|Termwind|Doctrine\\\\(DBAL|Deprecations)|Symfony\\\\Component\\\\(Console|Process|String))\\\\|^voku\\\\helper\\\\ASCII::|^Mockery(::|_\d)|^Carbon\\\\\w+::\$(lastErrors|defaultInstance)$'
         .'|^the (output|variables|global \$_(ENV|SERVER))$/';
 
     /** What these remember are answers such as a word's plural. Another package's memory may hold rows that a later migration changed. */
@@ -61,6 +61,11 @@ final class Inventory
 
     private readonly string $output;
 
+    private readonly Bindings $bindings;
+
+    /** @var array<mixed> */
+    private readonly array $caches;
+
     private readonly bool $hadEmptyCaches;
 
     private readonly bool $hadVisitor;
@@ -74,6 +79,8 @@ final class Inventory
         $this->models = AppState::bootedModels();
         $this->variables = self::variables();
         $this->output = self::output();
+        $this->bindings = new Bindings($app);
+        $this->caches = AppState::cacheContents($app);
         $this->hadEmptyCaches = AppState::hasEmptyCaches($app);
         $this->hadVisitor = AppState::hasVisitor($app);
         $this->before = new ProcessState($state->setup->vendorPrefix());
@@ -105,7 +112,8 @@ final class Inventory
         }
         $changes = $this->changes($migration);
         $cache = new Packer([], $this->before->has(...));
-        $entries = $this->cacheEntries($migration, $values, $cache);
+        // Cache::increment() raises no event.
+        $entries = $events === [] && $this->caches === AppState::cacheContents($this->app) ? null : $this->cacheEntries($migration, $values, $cache);
 
         $new = array_filter(array_diff_key(AppState::services($this->app), $this->services), static fn (mixed $service): bool => ! preg_match(self::OF_THE_COMMAND, get_debug_type($service)));
         $made = array_filter($new, static fn (mixed $service): bool => preg_match(self::MADE_AGAIN, get_debug_type($service)) === 1);
@@ -115,14 +123,36 @@ final class Inventory
             $copied[$name] = self::pack($packer, $service, "the service $name");
         }
         $packer->pack(array_column($changes, 3));
-        if ($packer->values !== [] && ! $values->vouchesFor($packer->values, array_keys($migration->steps + $migration->querying))) {
+        $asked = (new Bindings($this->app))->madeSince($this->bindings);
+        $makers = [...array_keys($migration->steps + $migration->querying), ...$this->makersOf(array_keys($copied), $packer)];
+        if (($copied !== [] || $changes !== []) && ! $values->vouchesFor($packer->values, $makers)) {
             throw new RuntimeException('a migration may leave the time, chance or a variable in the service '.implode(' or ', array_unique([...array_keys($copied), ...array_column($changes, 0)])));
         }
 
         return new Leftovers(
             $entries, $cache->objects, $copied, $packer->objects, array_keys($made), $changes,
             array_values(array_diff(AppState::bootedModels(), $this->models)), $events, Listeners::digest($listeners, $this->sources, $this->state->inputs),
+            $asked, $this->bindings->digest($asked, $this->sources, $this->state->inputs),
         );
+    }
+
+    /** Whether it is a scalar, null, or an array of such values. */
+    public static function isPlain(mixed $value): bool
+    {
+        return is_array($value) ? array_filter($value, static fn (mixed $entry): bool => ! self::isPlain($entry)) === [] : $value === null || is_scalar($value);
+    }
+
+    /**
+     * A migration may ask for a service by a name that is not its class's.
+     *
+     * @param  list<string>  $services
+     * @return list<string> the project's files that bind those, or declare the packed objects' classes
+     */
+    private function makersOf(array $services, Packer $packer): array
+    {
+        $declaring = array_map(static fn (array $object): string => (string) (new ReflectionClass($object[0]))->getFileName(), $packer->objects);
+
+        return array_values(array_unique(array_filter([...array_filter(array_map($this->bindings->fileOf(...), $services)), ...$declaring], $this->sources->isOwn(...))));
     }
 
     /**
@@ -168,7 +198,7 @@ final class Inventory
         return $packed;
     }
 
-    /** @return list<array{string, string, mixed, mixed}> the changes to plain values in services, as Leftovers has them. It throws at any other. */
+    /** @return list<array{string, string, string, mixed}> the changes to plain values in services, as Leftovers has them. It throws at any other. */
     private function changes(Migration $migration): array
     {
         $after = new ProcessState($this->state->setup->vendorPrefix());
@@ -186,7 +216,7 @@ final class Inventory
             }
             $isSet = array_key_exists($key, get_mangled_object_vars($object));
             if (isset($names[spl_object_id($object)]) && $object !== $this->app && $isSet && self::isPlain($was) && self::isPlain($is)) {
-                $changes[] = [$names[spl_object_id($object)], $key, $was, $is];
+                $changes[] = [$names[spl_object_id($object)], $key, Leftovers::hash($was), $is];
             } elseif (! $isMemo($object::class, $property)) {
                 throw new RuntimeException('a migration changes '.get_debug_type($object)."::\$$property");
             }
@@ -220,11 +250,6 @@ final class Inventory
     private static function namesById(array $services): array
     {
         return array_flip(array_map(spl_object_id(...), array_filter($services, is_object(...))));
-    }
-
-    private static function isPlain(mixed $value): bool
-    {
-        return is_array($value) ? array_filter($value, static fn (mixed $entry): bool => ! self::isPlain($entry)) === [] : $value === null || is_scalar($value);
     }
 
     /** PHP tells of deprecated syntax as it compiles a class, which it does once in a process, for whoever needs the class first. */

@@ -13,18 +13,20 @@ use ReflectionMethod;
 final readonly class Leftovers
 {
     /**
-     * @param  list<array{string, string, mixed, int}>  $cacheEntries  as AppState gives them, with packed values
+     * @param  list<array{string, string, mixed, int}>|null  $cacheEntries  as AppState gives them, with packed values; null if it did not use the cache
      * @param  array<int, array{class-string, array<mixed>}>  $cacheObjects  the objects in those, from Packer
      * @param  array<string, mixed>  $copied  the services that it made, packed, by name
      * @param  array<int, array{class-string, array<mixed>}>  $objects  the objects in those
      * @param  list<string>  $made  the services of Laravel's that it made, and left empty
-     * @param  list<array{string, string, mixed, mixed}>  $changes  to services that were there: the name, the mangled property, and what that was and is
+     * @param  list<array{string, string, string, mixed}>  $changes  to services that were there: the name, the mangled property, the hash of what that was, and what it is
      * @param  list<class-string>  $models  those that it booted
-     * @param  list<string>  $events  those that it raised; none if only the caches were looked at
-     * @param  string  $listeners  the digest of those that these had before it
+     * @param  list<string>  $events  those that it raised
+     * @param  string|null  $listeners  the digest of those that these had before it; null if only the caches were looked at
+     * @param  array<string, bool>  $asked  the services that it was the first to ask for, from Bindings
+     * @param  string  $bindings  the digest of how those were bound before it
      */
     public function __construct(
-        private array $cacheEntries,
+        private ?array $cacheEntries,
         private array $cacheObjects,
         private array $copied = [],
         private array $objects = [],
@@ -32,29 +34,43 @@ final readonly class Leftovers
         private array $changes = [],
         private array $models = [],
         private array $events = [],
-        private string $listeners = '',
+        private ?string $listeners = null,
+        private array $asked = [],
+        private string $bindings = '',
     ) {}
+
+    /** What a property held before the migration may be a secret, and is only ever compared. */
+    public static function hash(mixed $plainValue): string
+    {
+        return hash('xxh128', serialize($plainValue));
+    }
+
+    /** Such a service may hold rows that no table has any more. */
+    public function hasServices(): bool
+    {
+        return $this->copied !== [] || $this->changes !== [];
+    }
 
     /** Null if the caches were left empty. */
     public function ofCachesOnly(): ?self
     {
-        return $this->cacheEntries === [] ? null : new self($this->cacheEntries, $this->cacheObjects);
+        return ($this->cacheEntries ?? []) === [] ? null : new self($this->cacheEntries, $this->cacheObjects);
     }
 
     /** What this test has done that the migration might have met with, so that it would have left something else. */
     public function misfit(Application $app, State $state): ?string
     {
-        if (! AppState::hasEmptyCaches($app)) {
+        if ($this->cacheEntries !== null && ! AppState::hasEmptyCaches($app)) {
             return 'uses the cache';
         }
-        if ($this->events === []) {
+        if ($this->listeners === null) {
             return null;
         }
         $services = AppState::services($app);
         $used = array_key_first(array_intersect_key($this->copied, $services));
         foreach ($this->changes as [$name, $key, $was]) {
             $properties = is_object($services[$name] ?? null) ? get_mangled_object_vars($services[$name]) : [];
-            if (! array_key_exists($key, $properties) || $properties[$key] !== $was) {
+            if (! array_key_exists($key, $properties) || ! Inventory::isPlain($properties[$key]) || self::hash($properties[$key]) !== $was) {
                 $used ??= $name;
             }
         }
@@ -65,6 +81,7 @@ final readonly class Leftovers
             $used !== null => "uses the service $used in its own way",
             AppState::hasVisitor($app) => 'has a user, a session or a cookie',
             Listeners::digest($listeners, $sources, $state->inputs) !== $this->listeners => "has other listeners for the migrations' events",
+            (new Bindings($app))->digest($this->asked, $sources, $state->inputs) !== $this->bindings => "binds one of the migrations' services in its own way",
             default => null,
         };
     }
@@ -83,7 +100,8 @@ final readonly class Leftovers
         foreach (array_filter($this->made, $app->bound(...)) as $name) {
             $app->make($name);
         }
-        foreach ($this->models as $model) {
+        // A model that is anonymous, or that a script declares in passing, is not there for a test to use.
+        foreach (array_filter($this->models, class_exists(...)) as $model) {
             (new ReflectionMethod($model, 'bootIfNotBooted'))->invoke((new ReflectionClass($model))->newInstanceWithoutConstructor());
         }
         // A model's boot may have done to a service what the copy holds already.
@@ -98,7 +116,7 @@ final readonly class Leftovers
     {
         $values = new Unpacker($app, $this->cacheObjects);
         $values->fill();
-        foreach ($this->cacheEntries as [$store, $key, $value, $seconds]) {
+        foreach ($this->cacheEntries ?? [] as [$store, $key, $value, $seconds]) {
             $app['cache']->store($store)->getStore()->put($key, $values->unpack($value), $seconds);
         }
     }

@@ -47,7 +47,7 @@ final class Packer
             $value === null || is_scalar($value) => $value,
             is_array($value) => ['array', $this->entries($value, areProperties: false)],
             ! is_object($value) => throw new RuntimeException(get_debug_type($value)),
-            $value instanceof UnitEnum => ['case', $value::class.'::'.$value->name],
+            $value instanceof UnitEnum && self::canBeLoaded(new ReflectionClass($value)) => ['case', $value::class.'::'.$value->name],
             $value instanceof ConfigSpy => ['service', 'config'],
             isset($this->services[spl_object_id($value)]) => ['service', $this->services[spl_object_id($value)]],
             $value::class === ReflectionProperty::class => ['property', $value->class, $value->name],
@@ -92,12 +92,22 @@ final class Packer
         return $packed;
     }
 
+    /**
+     * Another process has no anonymous class, nor one that a script declares in passing.
+     *
+     * @param  ReflectionClass<object>  $class
+     */
+    private static function canBeLoaded(ReflectionClass $class): bool
+    {
+        return $class->isInternal() || (! $class->isAnonymous() && basename((string) $class->getFileName()) === "{$class->getShortName()}.php");
+    }
+
     /** @param array<mixed> $properties by their mangled names */
     private static function canCopy(object $object, array $properties): bool
     {
         $class = new ReflectionClass($object);
         $isLaravelService = str_starts_with($class->name, 'Illuminate\\') && ! preg_match(self::LARAVEL_DATA, $class->name);
-        if ($class->isAnonymous() || $class->hasMethod('__destruct') || $isLaravelService) {
+        if (! self::canBeLoaded($class) || $class->hasMethod('__destruct') || $isLaravelService) {
             return false;
         }
         $isMagic = $class->hasMethod('__get') || $class->hasMethod('__set');

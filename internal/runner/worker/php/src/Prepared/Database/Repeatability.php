@@ -42,6 +42,8 @@ final class Repeatability
     /** A password's hash, or a value that Laravel has encrypted. */
     private const SALTED = '#^(\$2y\$\d\d\$[\w./]{53}|\$argon2id?\$[\w$=,+/]+|eyJpdiI6[\w+/]+=*)$#D';
 
+    private const SHORTEST_SECRET = 4;
+
     /** Whether the database has any row, apart from its list of migrations. */
     public bool $hasRows = false;
 
@@ -92,7 +94,7 @@ final class Repeatability
     }
 
     /**
-     * Whether another migration would leave the same values in the process.
+     * Whether another migration would leave the same values in the process, and none of them can be a secret.
      *
      * @param  list<string>  $values
      * @param  list<string>  $files  the code that made them
@@ -103,7 +105,17 @@ final class Repeatability
         $clockOrChance = '/'.self::LIFETIME.'(*SKIP)(*FAIL)|'.substr(self::CLOCK_OR_CHANCE, 1);
 
         return array_filter($values, fn (string $value): bool => $this->unspelled($value) !== null) === []
+            && ! $this->holdsAVariable(implode("\n", $values))
             && $this->sources->find($named, $clockOrChance, new IdleCode($this->sources, $named, $this->markers)) === null;
+    }
+
+    /** A PIN would pass for an id, and a password may be made of words that the source has. */
+    private function holdsAVariable(string $values): bool
+    {
+        $isHeld = fn (mixed $variable): bool => is_string($variable) && strlen($variable) >= self::SHORTEST_SECRET
+            && str_contains($values, $variable) && ! str_contains($this->text, strtolower($variable));
+
+        return array_filter([...array_values(getenv()), ...array_values($_ENV), ...array_values($_SERVER)], $isHeld) !== [];
     }
 
     /** A test that migrates at its first query has run code of its own by then, such as a factory. Markers tell that apart. */
