@@ -44,7 +44,7 @@ func Begin(ctx context.Context, launcher fork.Launcher, job task.Tests) (Runner,
 	launcher.Progress(news)
 
 	r := NewRunner(launcher)
-	r.small = job.Standby && len(job.Units) == 1 && (job.Record == nil || job.Record.ForkServer.Run == "")
+	r.small = job.Standby && len(job.Units) == 1 && (job.Record == nil || job.Record.Run == "")
 	if job.Announce {
 		r.announced = job.Units[0].ID
 	}
