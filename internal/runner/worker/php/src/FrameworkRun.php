@@ -227,7 +227,8 @@ final class FrameworkRun
         };
         if ($job->framework->coverage) {
             Measurement::install($hooks, $loader, $this->channel, $job, $this->slot, $major);
-        } elseif ($job instanceof TestsJob && ! $job->framework->debug) {
+        } elseif ($job instanceof TestsJob && ! $job->framework->debug && ($this->recorder !== null || $job->isPrompt)) {
+            // These forks are short, so PHP's own exit would be much of their time. Any other shows a crash in that exit, as a plain run does.
             GreenExit::install($hooks, $job->framework->isPest);
         }
     }
