@@ -44,7 +44,13 @@ type Batch struct {
 // Units are dealt longest first to the least loaded runner, and each runner's share is cut into
 // batches that shrink toward the end. With true durations the queue replays that deal; with wrong
 // ones the small last batches go to whichever runner is free.
-func Plan(units []Unit, runners int) []Batch {
+func Plan(units []Unit, runners int) []Batch { return plan(units, runners, Batch.cut) }
+
+// PlanForkEach is Plan for units that each get a fork of their own. A long batch saves nothing then, so
+// the batches shrink down to single units, and the runners end together however wrong the durations are.
+func PlanForkEach(units []Unit, runners int) []Batch { return plan(units, runners, Batch.cutFinely) }
+
+func plan(units []Unit, runners int, cut func(share Batch) []Batch) []Batch {
 	type timed struct {
 		start time.Duration
 		Batch
@@ -52,7 +58,7 @@ func Plan(units []Unit, runners int) []Batch {
 	var all []timed
 	for _, share := range Deal(units, runners) {
 		var start time.Duration
-		for _, batch := range share.cut() {
+		for _, batch := range cut(share) {
 			all = append(all, timed{start, batch})
 			start += batch.Duration
 		}
@@ -113,6 +119,24 @@ func (b Batch) cut() []Batch {
 	}
 	if len(open.Units) > 0 {
 		closeBatch(open)
+	}
+	return batches
+}
+
+// cutFinely splits one runner's share into batches, each a quarter of what is left. That is measured by
+// time and by count, since a fork's own cost is most of a short unit's.
+func (b Batch) cutFinely() []Batch {
+	var batches []Batch
+	units, left := slices.SortedStableFunc(slices.Values(b.Units), func(a, b Unit) int { return rank(a) - rank(b) }), b.Duration
+	for len(units) > 0 {
+		var open Batch
+		for _, unit := range units[:max(1, len(units)/4)] {
+			if len(open.Units) > 0 && (open.Duration >= min(left/4, maxBatchOfSmallShare) || unit.Alone || open.Units[0].Alone || unit.Urgent != open.Units[0].Urgent) {
+				break
+			}
+			open.add(unit)
+		}
+		batches, units, left = append(batches, open), units[len(open.Units):], left-open.Duration
 	}
 	return batches
 }

@@ -31,7 +31,8 @@ func TestPlanHoldsEveryUnitOnceAndKeepsLoneUnitsAlone(t *testing.T) {
 		for _, unit := range units {
 			left[unit] = true
 		}
-		for _, batch := range Plan(units, rapid.IntRange(0, 40).Draw(t, "runners")) {
+		plan := rapid.SampledFrom([]func([]Unit, int) []Batch{Plan, PlanForkEach}).Draw(t, "plan")
+		for _, batch := range plan(units, rapid.IntRange(0, 40).Draw(t, "runners")) {
 			var sum time.Duration
 			for _, unit := range batch.Units {
 				if !left[unit] || (unit.Alone && len(batch.Units) > 1) {
@@ -95,6 +96,29 @@ func finish(batches []Batch, runners int) time.Duration {
 		busy[slices.Index(busy, slices.Min(busy))] += batch.Duration
 	}
 	return slices.Max(busy)
+}
+
+func TestSeparateForksEndTogetherThoughTheDurationsAreGuesses(t *testing.T) {
+	for seed := range uint64(20) {
+		random, runners := rand.New(rand.NewPCG(seed, 1)), 2+int(seed%3)
+		units, actual := make([]Unit, 100*runners), map[string]time.Duration{}
+		var total time.Duration
+		for i := range units {
+			units[i] = Unit{ID: strconv.Itoa(i), Duration: time.Duration(1+random.IntN(20)) * 10 * ms}
+			actual[units[i].ID] = 300*ms + time.Duration(float64(units[i].Duration)*math.Exp(random.NormFloat64()))
+			total += actual[units[i].ID]
+		}
+		batches := PlanForkEach(units, runners)
+		for i, batch := range batches {
+			batches[i].Duration = 0
+			for _, unit := range batch.Units {
+				batches[i].Duration += actual[unit.ID]
+			}
+		}
+		if ratio := float64(finish(batches, runners)) / float64(total/time.Duration(runners)); ratio > 1.02 {
+			t.Errorf("%d runners, seed %d: %.3f times the ideal", runners, seed, ratio)
+		}
+	}
 }
 
 func TestQueueEndsWithinFivePercentOfTheIdeal(t *testing.T) {

@@ -109,7 +109,11 @@ func (p *Plan) deal(sizes []shard.Unit) (batches [][]task.Unit) {
 	dealt, members := []shard.Batch{{Units: sizes}}, map[string][]string{}
 	if !p.policy.Debug || len(sizes) == 0 {
 		sizes, members = joinColliding(sizes, func(id string) []string { return p.pastWrites(p.Units[id]) }, p.policy.Slots)
-		dealt = shard.Plan(sizes, p.policy.Slots)
+		plan := shard.Plan
+		if p.policy.ForkEach {
+			plan = shard.PlanForkEach
+		}
+		dealt = plan(sizes, p.policy.Slots)
 	}
 	for _, batch := range dealt {
 		var units []task.Unit
