@@ -27,7 +27,7 @@ use Probe\Worker\Laravel\Views;
 use Probe\Worker\Mutation\Substitute;
 use Probe\Worker\Pest\Adapter;
 use Probe\Worker\Prepared\Boot;
-use Probe\Worker\Prepared\Database\Store;
+use Probe\Worker\Prepared\Database\Marking;
 use Probe\Worker\Prepared\State;
 use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
@@ -61,7 +61,6 @@ use Probe\Worker\Servers\IsolatedTests;
 use Probe\Worker\Servers\Prune;
 use Probe\Worker\Servers\TestDatabases;
 use Probe\Worker\Standby\Census;
-use Probe\Worker\Standby\Preloaded;
 use Probe\Worker\Suite\Arguments;
 use Probe\Worker\Suite\Bootstrap;
 use Probe\Worker\Suite\Compilation;
@@ -175,10 +174,9 @@ final class FrameworkRun
         }
     }
 
-    /** An image that is made under markers serves more calls. Only the standby takes them for that, since its failures are confirmed. */
     private function markersForImage(): ?Markers
     {
-        if (! Preloaded::isStandby() || ! in_array('database', $this->setup->prepared, true) || ! Store::expectsMigration($this->slot)) {
+        if (! Marking::pays($this->job, $this->slot)) {
             return null;
         }
 

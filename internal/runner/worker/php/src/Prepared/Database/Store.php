@@ -18,8 +18,8 @@ final class Store
 
     public function __construct(private readonly State $state) {}
 
-    /** Whether the newest image will be made again, and markers could make a better one. It is only a guess, made before the app boots. */
-    public static function expectsMigration(Slot $slot): bool
+    /** Whether the newest image will be made again, and markers could make a better one. It is only a guess, made before the app boots, and null if there is no image. */
+    public static function expectsMigration(Slot $slot): ?bool
     {
         $names = preg_grep('/^database-v/', is_dir($slot->prepared) ? scandir($slot->prepared) ?: [] : []) ?: [];
         $files = array_map(static fn (string $name): string => "$slot->prepared/$name", $names);
@@ -27,7 +27,7 @@ final class Store
         arsort($times);
         $newest = $times === [] ? false : @fopen(key($times), 'r');
 
-        return $newest !== false && Label::expectsMigration(substr((string) fgets($newest), self::SUM_LENGTH), (int) current($times));
+        return $newest === false ? null : Label::expectsMigration(substr((string) fgets($newest), self::SUM_LENGTH), (int) current($times));
     }
 
     /** The image that is up to date for this call, this slot and this test. If there is none, it tells $now which name the next should take. */
