@@ -150,13 +150,17 @@ func (p *process) start() error {
 	defer func() { _ = theirRequests.Close() }()
 	theirParked, toParked, err := os.Pipe()
 	defer func() { _ = theirParked.Close() }()
-	events, theirEvents, eventsErr := unpolledPipe()
-	err = cmp.Or(err, eventsErr)
-	if err == nil {
-		p.cmd.ExtraFiles = []*os.File{theirRequests, theirEvents, theirParked}
-		err = p.cmd.Start()
-	}
 	if err != nil {
+		_ = requests.Close()
+		return err
+	}
+	events, theirEvents, err := newGatherer()
+	if err != nil {
+		_, _ = requests.Close(), toParked.Close()
+		return err
+	}
+	p.cmd.ExtraFiles = []*os.File{theirRequests, theirEvents, theirParked}
+	if err := p.cmd.Start(); err != nil {
 		_, _, _, _ = requests.Close(), toParked.Close(), events.Close(), theirEvents.Close()
 		return err
 	}
@@ -175,7 +179,7 @@ func (p *process) start() error {
 	go func() {
 		defer close(p.events)
 		defer func() { _ = events.Close() }()
-		lines := bufio.NewReaderSize(&gatherer{pipe: events}, 64<<10)
+		lines := bufio.NewReaderSize(events, 64<<10)
 		for {
 			var line []byte
 			line, p.unread = readLine(lines, maxEvent)
