@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Closure;
 use LogicException;
 use Probe\Worker\Record\Taps;
 use RuntimeException;
@@ -20,7 +21,15 @@ final class ScriptCache
     /** @var array<string, bool> whether each of them has calls that a recording fork must tap, as far as that is known */
     private array $tapped = [];
 
+    /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
+    private array $dropped = [];
+
+    /** Opcache's free memory, its wasted memory and its count of scripts, at the last look. */
     private int $free = -1;
+
+    private int $wasted = -1;
+
+    private int $count = -1;
 
     private int $startedAt;
 
@@ -42,12 +51,27 @@ final class ScriptCache
     /** @param list<string> $scripts */
     public function forget(array $scripts): void
     {
-        foreach ($scripts as $script) {
-            // Opcache resolves the path, and a link may point elsewhere by now.
-            clearstatcache(true);
-            opcache_invalidate($script, true);
-            unset($this->watched[$script], $this->tapped[$script]);
+        if ($scripts === []) {
+            return;
         }
+        $this->accountFor(function () use ($scripts): void {
+            foreach ($scripts as $script) {
+                // Opcache resolves the path, and a link may point elsewhere by now.
+                clearstatcache(true);
+                opcache_invalidate($script, true);
+                unset($this->watched[$script], $this->tapped[$script]);
+                $this->dropped[$script] = true;
+            }
+        });
+    }
+
+    /** Does work that drops or replaces scripts, and that keeps track of them itself. */
+    public function accountFor(Closure $work): void
+    {
+        $wasted = static fn (): int => self::isOn() ? self::status(withScripts: false)['memory_usage']['wasted_memory'] : 0;
+        $before = $wasted();
+        $work();
+        $this->wasted += $wasted() - $before;
     }
 
     /**
@@ -83,18 +107,47 @@ final class ScriptCache
             || (filectime($script) >= $this->settled && filemtime($script) < $this->settled)));
     }
 
-    /** @return list<string> the scripts cached since the last call */
+    /** @return list<string> the scripts cached since the last call, for the first time or again */
     public function takeNewScripts(): array
     {
-        $free = self::isOn() ? self::status(withScripts: false)['memory_usage']['free_memory'] : $this->free;
-        if ($free === $this->free) {
+        if (! self::isOn()) {
             return [];
         }
-        $this->free = $free;
-        $new = $this->unwatched(array_map(strval(...), array_keys(self::status(withScripts: true)['scripts'])));
+        ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
+        // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
+        $new = match (true) {
+            $count !== $this->count || $memory['wasted_memory'] !== $this->wasted => $this->newInList(),
+            $memory['free_memory'] !== $this->free => $this->cachedAgain(),
+            default => [],
+        };
+        [$this->free, $this->wasted, $this->count] = [$memory['free_memory'], $memory['wasted_memory'], $count];
         $this->watched += array_fill_keys($new, true);
+        $this->dropped = array_diff_key($this->dropped, $this->watched);
 
         return $new;
+    }
+
+    /** @return list<string> */
+    private function newInList(): array
+    {
+        $listed = self::status(withScripts: true)['scripts'];
+        $isDropped = static fn (array $entry): bool => empty($entry['timestamp']) && ! opcache_is_script_cached($entry['full_path']);
+        $this->dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
+        $this->watched = array_diff_key($this->watched, $this->dropped);
+
+        return $this->unwatched(array_map(strval(...), array_keys(array_diff_key($listed, $this->dropped))));
+    }
+
+    /** @return list<string> */
+    private function cachedAgain(): array
+    {
+        $cached = array_values(array_filter(array_keys($this->dropped), opcache_is_script_cached(...)));
+        // One that was compiled and has changed since does not count as cached, yet would be served if its mtime came back.
+        foreach (array_diff(array_keys($this->dropped), $cached) as $script) {
+            opcache_invalidate($script, true);
+        }
+
+        return $cached;
     }
 
     /**

@@ -176,7 +176,12 @@ final class Server
         $scripts = $this->cache->takeNewScripts();
         $compiled = FileCache::withoutRestored($scripts);
         $missedWarning = $parks ? '' : $this->cache->missedCompileWarning($compiled);
-        $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled));
+        $rewrite = fn () => $this->cache->accountFor(fn () => $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled)));
+        // The verdict need not wait for that, unless the runner may save the file cache as soon as it has it.
+        $isSaved = FileCache::isOn();
+        if ($isSaved) {
+            $rewrite();
+        }
         pcntl_signal_dispatch();
         $this->channel->exited(
             code: pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,
@@ -186,6 +191,9 @@ final class Server
             fromParked: $this->parked,
             cacheIsFull: $this->cache->isFull(),
         );
+        if (! $isSaved) {
+            $rewrite();
+        }
     }
 
     /** Waits for the child. The runner is silent during a job, so readable input means that it died. */
