@@ -36,8 +36,9 @@ final class Listings
         if ($filesystem::class !== self::FILESYSTEM || ! self::isPlainCall($arguments)) {
             return $original(...$arguments);
         }
+        $stamp = static fn (): ?array => Stamps::ofFolder($arguments[0], $recursive);
 
-        return self::copies($this->keep([$arguments, $recursive], [$arguments[0]], $recursive, static fn (): array => $original(...$arguments)));
+        return self::copies($this->keep([$arguments, $recursive], $stamp, static fn (): array => $original(...$arguments)));
     }
 
     /**
@@ -57,19 +58,20 @@ final class Listings
 
         $call = [array_keys($sets), array_column($sets, 'paths')];
         $build = static fn (): array => $original($sets);
+        $stamp = fn (): ?array => $this->icons->stampsOf($call) ?? Stamps::ofTrees($folders);
 
-        return $this->keep($call, $folders, true, fn (?array $stamps): array => $stamps === null ? $build() : $this->icons->get($call, $stamps, $manifest, $build));
+        return $this->keep($call, $stamp, fn (?array $stamps): array => $stamps === null ? $build() : $this->icons->get($call, $stamps, $manifest, $build));
     }
 
     /**
-     * Runs work that depends only on the entries of these folders, unless it has run since they last changed.
+     * Runs work that depends only on the entries of some folders, unless it has run since they last changed.
      *
      * @param  list<mixed>  $arguments  tell one call from another
-     * @param  list<string>  $folders
+     * @param  Closure(): (array<string, list<int>>|null)  $stamp  gives the folders' stamps
      * @param  Closure(array<string, list<int>>|null): array<mixed>  $work  takes the folders' stamps, if they can vouch for its result
      * @return array<mixed>
      */
-    private function keep(array $arguments, array $folders, bool $recursive, Closure $work): array
+    private function keep(array $arguments, Closure $stamp, Closure $work): array
     {
         // A trace must hold every path that its work touches.
         $observed = FileStream::observed();
@@ -84,8 +86,7 @@ final class Listings
         }
 
         // The stamps come first, so that a change during the listing voids it.
-        $stamps = FileStream::unseen(static fn (): array => array_map(static fn (string $folder): ?array => Stamps::ofFolder($folder, $recursive), $folders));
-        $stamps = in_array(null, $stamps, true) ? null : array_merge(...$stamps);
+        $stamps = FileStream::unseen($stamp);
         $result = $work($stamps);
         if ($stamps !== null) {
             $this->kept[$call] = ['stamps' => $stamps, 'result' => $result];

@@ -34,6 +34,17 @@ final class Stamps
     }
 
     /**
+     * @param  list<string>  $folders
+     * @return array<string, list<int>>|null those of ofFolder() for all of them, and all below
+     */
+    public static function ofTrees(array $folders): ?array
+    {
+        $stamps = array_map(static fn (string $folder): ?array => self::ofFolder($folder, true), $folders);
+
+        return in_array(null, $stamps, true) ? null : array_merge(...$stamps);
+    }
+
+    /**
      * @param  array<string>  $paths
      * @return array<string, list<int>>|null null if one is missing or has just changed
      */

@@ -37,9 +37,9 @@ final class StoredIcons
         if (FileStream::$overlay !== null || ! str_starts_with((string) (new ReflectionClass($manifest))->getFileName(), $this->setup->vendorPrefix())) {
             return $build();
         }
-        $file = "{$this->slot->hooks}/icons-".hash('xxh128', serialize([$call, $this->setup->packages]));
-        $entry = FileStream::unseen(static fn (): ?array => self::read($file, $folders));
-        if ($entry !== null) {
+        $file = $this->fileOf($call);
+        $entry = FileStream::unseen(static fn (): ?array => self::read($file));
+        if ($entry !== null && $entry['folders'] === $folders) {
             array_map(class_exists(...), $entry['classes']);
             $observed = FileStream::observed();
             if ($observed !== null) {
@@ -64,15 +64,31 @@ final class StoredIcons
     }
 
     /**
-     * @param  array<string, list<int>>  $folders
-     * @return Entry|null
+     * The stamps of the stored call's folders, if they still hold. That spares a look at each icon. It must be used on PHP's own file:// wrapper.
+     *
+     * @param  list<mixed>  $call
+     * @return array<string, list<int>>|null
      */
-    private static function read(string $file, array $folders): ?array
+    public function stampsOf(array $call): ?array
+    {
+        $folders = self::read($this->fileOf($call))['folders'] ?? null;
+
+        return $folders !== null && Stamps::hold($folders) ? $folders : null;
+    }
+
+    /** @param list<mixed> $call */
+    private function fileOf(array $call): string
+    {
+        return "{$this->slot->hooks}/icons-".hash('xxh128', serialize([$call, $this->setup->packages]));
+    }
+
+    /** @return Entry|null */
+    private static function read(string $file): ?array
     {
         /** @var Entry|false|null $entry */
         $entry = is_file($file) ? unserialize((string) file_get_contents($file), ['allowed_classes' => false]) : null;
 
-        return is_array($entry) && $entry['folders'] === $folders && Stamps::hold($entry['scripts']) ? $entry : null;
+        return is_array($entry) && Stamps::hold($entry['scripts']) ? $entry : null;
     }
 
     /** @param list<string> $folders */

@@ -6,7 +6,7 @@ namespace Probe\Worker\Process;
 
 /**
  * Ends a fork without PHP's own clean-up, which frees each class and extension, and so has the kernel copy the pages that
- * the fork shared with its parent. All of the project's code still runs: its shutdown functions, destructors and streams.
+ * the fork shared with its parent. All of the project's code still runs: its shutdown functions, destructors, output handlers and streams.
  * If any of that exits or dies, PHP ends in its own way, with its own exit code.
  */
 final class QuickExit
@@ -14,20 +14,19 @@ final class QuickExit
     /** Libraries put a shutdown function last by having another register it, and a destructor may make an object. This goes behind that many such steps. */
     private const STEPS = 32;
 
-    private static bool $destructorsHaveRun = false;
-
     /** @var list<self> objects that last until PHP calls the destructors */
     private static array $witnesses = [];
 
-    private function __construct() {}
+    private function __construct(private readonly int $code) {}
 
     /** PHP calls destructors in the order of the objects' ids, and one that is made meanwhile comes after all others. */
     public function __destruct()
     {
-        if (count(self::$witnesses) > self::STEPS) {
-            self::$destructorsHaveRun = true;
-        } else {
-            self::$witnesses[] = new self;
+        if (count(self::$witnesses) <= self::STEPS) {
+            self::$witnesses[] = new self($this->code);
+        } elseif (self::endOutputBuffers()) {
+            // PHP flushes output buffers after the last destructor.
+            ob_start(fn (string $output): string => self::flush($output, $this->code));
         }
     }
 
@@ -43,16 +42,24 @@ final class QuickExit
     {
         if ($steps > 0) {
             register_shutdown_function(self::defer(...), $code, $steps - 1);
-        } elseif (ob_get_level() === 0) {
-            self::$witnesses[] = new self;
-            // PHP flushes output buffers after the last destructor, the innermost first.
-            ob_start(static fn (string $output): string => self::flush($output, $code));
+        } else {
+            self::$witnesses[] = new self($code);
         }
+    }
+
+    /** Flushes those that are still open, as Pest's is, and reports whether none is left. PHP would do that next. */
+    private static function endOutputBuffers(): bool
+    {
+        while (ob_get_level() > 0 && ob_get_status()['flags'] & PHP_OUTPUT_HANDLER_REMOVABLE) {
+            ob_end_flush();
+        }
+
+        return ob_get_level() === 0;
     }
 
     private static function flush(string $output, int $code): string
     {
-        if (! self::$destructorsHaveRun || $output !== '' || self::mayHoldJournal()) {
+        if ($output !== '' || self::mayHoldJournal()) {
             return $output;
         }
         // This deletes the files of tmpfile(), and flushes what a stream has kept back.
