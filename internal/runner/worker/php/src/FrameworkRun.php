@@ -206,6 +206,9 @@ final class FrameworkRun
         $prepared->markers = $this->markers;
         $prepared->countTests = $job instanceof TestsJob && $job->isSmall ? $reporter->planned(...) : null;
         Views::install($hooks, $prepared->inputs);
+        if ($job instanceof TestsJob && $job->isBatch() && $this->substitute === null) {
+            Views::shareNewOnes($hooks, $this->cache);
+        }
         if ($this->recorder === null) {
             DiskWrites::install($hooks, $this->channel, $paths->root);
         } else {

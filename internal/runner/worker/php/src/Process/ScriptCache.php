@@ -86,6 +86,18 @@ final class ScriptCache
         }
     }
 
+    /**
+     * Lets in a script of Probe's own making that this job has written, by giving it an old mtime. One that is being
+     * watched is left alone, since nothing would tell that it had been compiled again.
+     */
+    public function backdate(string $script, int $time): void
+    {
+        if ($this->settled !== null && ! isset($this->watched[$script]) && touch($script, $time)) {
+            clearstatcache();
+            opcache_invalidate($script, true);
+        }
+    }
+
     /** Has this process compile every script for itself. */
     public function bypass(): void
     {

@@ -49,6 +49,12 @@ final readonly class TestsJob extends FrameworkJob
         $this->reports = $fields['reports'] ?? null;
     }
 
+    /** Whether several units share the fork, so that a failure in it is confirmed in another. */
+    public function isBatch(): bool
+    {
+        return count(array_unique(array_column($this->files, 'unit'))) > 1;
+    }
+
     public function parks(): bool
     {
         return $this->preload !== null;

@@ -26,9 +26,8 @@ final class Marking
         if (Preloaded::isStandby()) {
             return Store::expectsMigration($slot) === true;
         }
-        $isBatch = count(array_unique(array_column($job->files, 'unit'))) > 1;
         // Opcache is off where a library rewrites the source as it loads, and that library would not see a class with markers.
-        $mayMark = $isBatch && $job->replacement === null && ! $job->framework->coverage && ! $job->framework->debug && ScriptCache::isOn();
+        $mayMark = $job->isBatch() && $job->replacement === null && ! $job->framework->coverage && ! $job->framework->debug && ScriptCache::isOn();
 
         return $mayMark && self::isChosenBatch($job, $slot);
     }
