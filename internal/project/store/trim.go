@@ -20,7 +20,11 @@ func KeepNewest(folder, pattern string, keep int) {
 	if len(paths) <= keep {
 		return
 	}
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(tree.Stat(b).Mtime, tree.Stat(a).Mtime) })
+	written := make(map[string]int64, len(paths))
+	for _, path := range paths {
+		written[path] = tree.Stat(path).Mtime
+	}
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(written[b], written[a]) })
 	for _, path := range paths[keep:] {
 		_ = os.Remove(path)
 	}
