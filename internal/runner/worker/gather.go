@@ -28,6 +28,8 @@ type gatherer struct {
 	polled *os.File
 	// rush counts the quick reads in a row, and last is the size of the latest.
 	rush, last int
+	// midEvent means that the latest read ended within a long event, whose writer would have to wait out a pause.
+	midEvent bool
 }
 
 // newGatherer makes a pipe, and returns both ends.
@@ -47,14 +49,14 @@ func newGatherer() (reader *gatherer, writer *os.File, err error) {
 }
 
 func (g *gatherer) Read(buffer []byte) (n int, err error) {
-	paused := g.rush >= minRush && g.last < fullPipe
+	paused := g.rush >= minRush && g.last < fullPipe && !g.midEvent
 	if paused {
 		g.stopPolling()
 		time.Sleep(gatherFor)
 	}
 	began := time.Now()
 	g.last, err = g.await(buffer)
-	g.rush++
+	g.rush, g.midEvent = g.rush+1, g.last > 0 && buffer[g.last-1] != '\n'
 	// Slow tests keep no rush going, though their events are there after each pause.
 	if time.Since(began) >= rushWait || (paused && g.last < minGathered) {
 		g.rush = 0

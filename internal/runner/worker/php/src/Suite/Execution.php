@@ -86,10 +86,21 @@ final class Execution
         return $this->reporter->sawFailure() && ! $this->job->framework->debug;
     }
 
+    /** This makes no garbage, and with thousands of tests PHP's collector would go through them all again and again. */
+    private function plan(TestSuite $root): void
+    {
+        $collects = gc_enabled();
+        gc_disable();
+        $this->reporter->plan(Plan::narrow($root, $this->loader, $this->loader->files, $this->lines->choose($root, $this->loader)));
+        if ($collects) {
+            gc_enable();
+        }
+    }
+
     /** @param list<mixed> $arguments */
     private function runRoot(Closure $original, array $arguments, TestSuite $root): mixed
     {
-        $this->reporter->plan(Plan::narrow($root, $this->loader, $this->loader->files, $this->lines->choose($root, $this->loader)));
+        $this->plan($root);
         if ($this->major < 10) {
             $arguments[0]->addListener(new LegacyListener($this->reporter, $this->job->setup->paths->absolute($this->job->framework->configuration)));
         }
