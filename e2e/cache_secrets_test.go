@@ -105,3 +105,14 @@ func TestAnUntrackedFilePublishesNoSecret(t *testing.T) {
 		t.Error("another machine cannot check a value that the repository spells out")
 	}
 }
+
+func TestNoFilePublishesASecretWhileGitFails(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "laravel")
+	p.env["CI"], p.env["DB_PASSWORD"] = "true", "4711"
+	p.databaseTest("Door", "", `$this->assertNotEmpty(getenv('DB_PASSWORD'));`)
+	p.commitAll()
+	p.write("compose.override.yaml", "environment:\n  DB_PASSWORD: 4711\n")
+	p.write(".git/index", "damaged")
+	p.probe("passed", "run_affected").want("value.notice", "~", "may read DB_PASSWORD are reused only on this machine")
+}

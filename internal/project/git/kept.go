@@ -11,15 +11,21 @@ import (
 
 // Tracked lists the files under root that git tracks, relative to root. It is nil where git does not keep the project.
 func Tracked(ctx context.Context, root string, env environ.Env) map[string]bool {
-	listed, _ := gitIn(ctx, root, env).run("ls-files", "-z", "--recurse-submodules")
+	tracked, _ := ListTracked(ctx, root, env)
+	return tracked
+}
+
+// ListTracked is Tracked for a caller that must know whether git has failed.
+func ListTracked(ctx context.Context, root string, env environ.Env) (map[string]bool, error) {
+	listed, err := gitIn(ctx, root, env).run("ls-files", "-z", "--recurse-submodules")
 	tracked := map[string]bool{}
 	for _, file := range names(listed) {
 		tracked[file] = true
 	}
-	if !tracked["composer.json"] {
-		return nil
+	if err != nil || !tracked["composer.json"] {
+		return nil, err
 	}
-	return tracked
+	return tracked, nil
 }
 
 // Branch names the branch that is checked out in root, or is empty if there is none.

@@ -118,7 +118,7 @@ func (s Sources) otherDotenvFiles() []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == ".env" || file == ".env.testing" || s.isInRepository(file) })
 }
 
-// isInRepository reports whether the whole team has the file. Where git cannot tell, that is taken to hold for
+// isInRepository reports whether the whole team has the file. Where git does not keep the project, that is taken to hold for
 // any that is not ignored, apart from the .env files that an app loads: those are where private values go.
 func (s Sources) isInRepository(file string) bool {
 	if s.IsDisposable(file) {

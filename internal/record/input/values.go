@@ -36,7 +36,7 @@ type Sources struct {
 	IsOutput func(file string) bool
 	// IsDisposable reports whether the file is not the team's work, as one that git ignores is not.
 	IsDisposable func(file string) bool
-	// Tracked has the files that git tracks. It is nil where git cannot tell.
+	// Tracked has the files that git tracks. It is nil where git does not keep the project.
 	Tracked func() map[string]bool
 	// Leftovers has what tests are known to have left, each with the value of its File key then.
 	Leftovers map[string]string

@@ -59,7 +59,7 @@ final class QuickExit
 
     private static function flush(string $output, int $code): string
     {
-        if ($output !== '' || self::mayHoldJournal()) {
+        if ($output !== '' || self::hasSession() || self::mayHoldJournal()) {
             return $output;
         }
         // This deletes the files of tmpfile(), and flushes what a stream has kept back.
@@ -72,6 +72,12 @@ final class QuickExit
         @pcntl_exec('/bin/sh', ['-c', "exit $code"], []);
 
         return '';
+    }
+
+    /** PHP writes an open session during its clean-up, perhaps through a handler of the project's. */
+    private static function hasSession(): bool
+    {
+        return function_exists('session_status') && session_status() === PHP_SESSION_ACTIVE;
     }
 
     /**

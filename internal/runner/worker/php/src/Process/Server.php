@@ -176,11 +176,10 @@ final class Server
         $scripts = $this->cache->takeNewScripts();
         $compiled = FileCache::withoutRestored($scripts);
         $missedWarning = $parks ? '' : $this->cache->missedCompileWarning($compiled);
-        $rewrite = fn () => $this->cache->accountFor(fn () => $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled)));
-        // The verdict need not wait for that, unless the runner may save the file cache as soon as it has it.
+        // The verdict need not wait for the rewriting, unless the runner may save the file cache as soon as the job has ended.
         $isSaved = FileCache::isOn();
         if ($isSaved) {
-            $rewrite();
+            $this->rewriteCached($scripts, $compiled);
         }
         pcntl_signal_dispatch();
         $this->channel->exited(
@@ -192,8 +191,19 @@ final class Server
             cacheIsFull: $this->cache->isFull(),
         );
         if (! $isSaved) {
-            $rewrite();
+            $this->rewriteCached($scripts, $compiled);
         }
+    }
+
+    /**
+     * @param  list<string>  $scripts  those that the job added to opcache
+     * @param  list<string>  $compiled  those of them that did not come from the file cache
+     */
+    private function rewriteCached(array $scripts, array $compiled): void
+    {
+        $this->cache->accountFor(function () use ($scripts, $compiled): void {
+            $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled));
+        });
     }
 
     /** Waits for the child. The runner is silent during a job, so readable input means that it died. */
