@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Probe\Worker\Process;
 
 use Closure;
+use CompileError;
 use LogicException;
 use Probe\Worker\Record\Taps;
 use RuntimeException;
@@ -92,9 +93,33 @@ final class ScriptCache
      */
     public function backdate(string $script, int $time): void
     {
-        if ($this->settled !== null && ! isset($this->watched[$script]) && touch($script, $time)) {
+        if ($this->settled !== null && ! isset($this->watched[$script]) && self::compilesQuietly($script) && touch($script, $time)) {
             clearstatcache();
             opcache_invalidate($script, true);
+        }
+    }
+
+    /**
+     * The include that caches a script misses the compiler's warnings, and running the job again is no cure if it writes the script anew.
+     * Compiling declares a script's functions, so this tries only one that has been included already.
+     */
+    private static function compilesQuietly(string $script): bool
+    {
+        if (! in_array(realpath($script), get_included_files(), true)) {
+            return false;
+        }
+        $isQuiet = true;
+        set_error_handler(static function () use (&$isQuiet): bool {
+            $isQuiet = false;
+
+            return true;
+        });
+        try {
+            return @opcache_compile_file($script) && $isQuiet;
+        } catch (CompileError) {
+            return false;
+        } finally {
+            restore_error_handler();
         }
     }
 
