@@ -56,3 +56,41 @@ func TestACompilersWarningIsHeardAfterATestHasDroppedTheScriptFromOpcache(t *tes
 	p.runOnly("passed", "OtherTest")
 	p.runOnly("failed", "SumTest")
 }
+
+func TestACompilersWarningIsHeardThoughALaterTestRemovesOrRewritesTheScript(t *testing.T) {
+	t.Parallel()
+	const noisy = `<?php return function ($first = 1, $second) {};`
+	for name, afterwards := range map[string]string{
+		"removes":  `unlink($script);`,
+		"rewrites": `file_put_contents($script, file_get_contents($script)); require $script;`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, "phpunit")
+			p.write("made/script.php", noisy)
+			p.write("tests/OtherTest.php", otherTest(`$script = dirname(__DIR__).'/made/script.php';
+				is_file($script) || file_put_contents($script, '`+noisy+`');
+				$heard = false;
+				set_error_handler(function () use (&$heard) { return $heard = true; });
+				require $script;
+				$wasHeard = $heard;
+				`+afterwards+`
+				restore_error_handler();
+				$this->assertFalse($wasHeard);`))
+			p.runOnly("failed", "OtherTest")
+		})
+	}
+}
+
+func TestADeprecationThatOpcachePrintsFailsNoTest(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.write("app/Old.php", noisyClass)
+	// The computed name stands for a package's handler, such as Laravel's, of which the project's source shows no sign.
+	p.write("tests/OtherTest.php", otherTest(`('set_error_'.'handler')(fn () => true); ini_set('display_errors', '1'); error_reporting(E_ALL);
+		ob_start(); class_exists(App\Old::class); restore_error_handler(); $this->assertSame('', ob_get_clean());`))
+	p.tool(p.stack.php, "vendor/bin/phpunit")
+	if r := p.probe("passed", "run_affected", "--runners=1", "--tests=tests/OtherTest.php"); strings.Contains(r.raw, "flaky") {
+		t.Errorf("the test counts as flaky: %s", r.raw)
+	}
+}

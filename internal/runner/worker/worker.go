@@ -282,6 +282,9 @@ func (w *Worker) Stop() {
 	}
 }
 
+// BypassCacheOnce has the next job compile every script for itself.
+func (w *Worker) BypassCacheOnce() { w.uncached = true }
+
 // EmptyCache has the next job compile every script, also those that an earlier call has.
 func (w *Worker) EmptyCache() {
 	w.Stop()

@@ -8,8 +8,9 @@ import (
 	"probe/results"
 )
 
-// maxWarmingForks bounds the repeats for missed warnings. Each repeat needs a newly compiled script.
-const maxWarmingForks = 20
+// maxWarmingForks is how many forks may miss a warning before one does without the shared cache, and so misses none.
+// It comes to that if the tests write such a script anew each time.
+const maxWarmingForks = 3
 
 // Try runs units in one fork.
 //
@@ -50,8 +51,11 @@ func (r Runner) Try(ctx context.Context, setup task.Setup, units []task.Unit) (A
 func (r Runner) untilWarm(ctx context.Context, setup task.Setup, units []task.Unit) (Attempt, map[int]results.Report, error) {
 	coldReds := map[int]results.Report{}
 	for forks := 1; ; forks++ {
+		if forks > maxWarmingForks {
+			r.launcher.Worker.BypassCacheOnce()
+		}
 		last, err := r.forkOnce(ctx, setup, units)
-		if err != nil || forks == maxWarmingForks || !r.launcher.MissedWarningCanFail(last.Exit, setup) {
+		if err != nil || forks > maxWarmingForks || !r.mindsMissedWarning(last, setup) {
 			return last, coldReds, err
 		}
 		for i, report := range last.Reports {
@@ -60,6 +64,12 @@ func (r Runner) untilWarm(ctx context.Context, setup task.Setup, units []task.Un
 			}
 		}
 	}
+}
+
+// mindsMissedWarning reports whether a fork missed a warning that could matter. PHP prints such a warning in place of
+// passing it to a handler, so any may have caused a failure.
+func (r Runner) mindsMissedWarning(attempt Attempt, setup task.Setup) bool {
+	return r.launcher.MissedWarningCanFail(attempt.Exit, setup) || (attempt.Exit.MissedWarning != "" && !attempt.Exit.TimedOut && attempt.Red())
 }
 
 // settleColdReds gives each inquiry its verdict. Every fork has all the units, so those that are open keep in step.

@@ -8,7 +8,6 @@ use Closure;
 use CompileError;
 use LogicException;
 use Probe\Worker\Record\Taps;
-use RuntimeException;
 
 /**
  * The opcache that the children share. Opcache only compares mtimes in whole seconds, so the
@@ -24,6 +23,9 @@ final class ScriptCache
 
     /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
     private array $dropped = [];
+
+    /** @var list<string> the scripts that the last job both added and dropped, as when a test rewrites one */
+    private array $fleeting = [];
 
     /** Opcache's free memory, its wasted memory and its count of scripts, at the last look. */
     private int $free = -1;
@@ -151,6 +153,7 @@ final class ScriptCache
             return [];
         }
         ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
+        $this->fleeting = [];
         // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
         $new = match (true) {
             $count !== $this->count || $memory['wasted_memory'] !== $this->wasted => $this->newInList(),
@@ -169,7 +172,9 @@ final class ScriptCache
     {
         $listed = self::status(withScripts: true)['scripts'];
         $isDropped = static fn (array $entry): bool => empty($entry['timestamp']) && ! opcache_is_script_cached($entry['full_path']);
-        $this->dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
+        $dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
+        $this->fleeting = array_keys(array_diff_key($dropped, $this->dropped, $this->watched));
+        $this->dropped = $dropped;
         $this->watched = array_diff_key($this->watched, $this->dropped);
 
         return $this->unwatched(array_map(strval(...), array_keys(array_diff_key($listed, $this->dropped))));
@@ -211,62 +216,14 @@ final class ScriptCache
     }
 
     /**
-     * Before PHP 8.5, the process that puts a script in the cache does not pass the compiler's
-     * warnings to its error handler; only later ones do. This loads the scripts in a spare child,
-     * without running them, to learn whether a job missed any.
+     * The worst of the compiler's warnings that the job before the last takeNewScripts() has missed.
      *
-     * @param  list<string>  $scripts
+     * @param  list<string>  $scripts  those of the new scripts that it compiled
      * @return ''|'deprecation'|'warning'
      */
     public function missedCompileWarning(array $scripts): string
     {
-        $scripts = preg_grep('#^'.preg_quote(dirname(__DIR__, 2), '#').'/#', $scripts, PREG_GREP_INVERT) ?: [];
-        if (PHP_VERSION_ID >= 80500 || $scripts === []) {
-            return '';
-        }
-        $raised = '';
-        $scripts = array_values(array_filter($scripts, opcache_is_script_cached(...)));
-        while (substr_count($raised, '.') < count($scripts)) {
-            $more = self::replay(array_slice($scripts, substr_count($raised, '.')));
-            if ($more === '') {
-                return 'warning';
-            }
-            $raised .= $more;
-        }
-
-        return str_contains($raised, 'w') ? 'warning' : (str_contains($raised, 'd') ? 'deprecation' : '');
-    }
-
-    /**
-     * The child dies of a script that declares a function a second time, but only after it has reported that script's warnings.
-     *
-     * @param  list<string>  $scripts
-     * @return string a dot for each script that the child began, and a d or a w for each deprecation or warning
-     */
-    private static function replay(array $scripts): string
-    {
-        [$ours, $theirs] = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: throw new RuntimeException('cannot make a pair of sockets');
-        $pid = pcntl_fork();
-        if ($pid === 0) {
-            set_error_handler(static fn (int $level, string $message, string $file): bool => $file === __FILE__ || fwrite($theirs, $level === E_DEPRECATED ? 'd' : 'w'));
-            error_reporting(0);
-            ini_set('opcache.dups_fix', '1');
-            foreach ($scripts as $script) {
-                fwrite($theirs, '.');
-                opcache_compile_file($script);
-            }
-            posix_kill((int) getmypid(), SIGKILL);
-        }
-        fclose($theirs);
-        $raised = '';
-        while (! feof($ours)) {
-            $raised .= @fread($ours, 8192);
-        }
-        while ($pid > 0 && pcntl_waitpid($pid, $status) !== $pid) {
-            // Interrupted by the child's own signal.
-        }
-
-        return $raised;
+        return CompileWarnings::worstOf(cached: $scripts, uncached: $this->fleeting);
     }
 
     /** A full opcache, or one that a test has reset, waits for a restart that never comes in a process that never ends. */
