@@ -124,14 +124,22 @@ func (b Batch) cut() []Batch {
 }
 
 // cutFinely splits one runner's share into batches, each a quarter of what is left. That is measured by
-// time and by count, since a fork's own cost is most of a short unit's.
+// time and by count, since a fork's own cost is most of a short unit's. The urgent units keep their long
+// batches, since those that fail of one cause can share a fork after all.
 func (b Batch) cutFinely() []Batch {
-	var batches []Batch
-	units, left := slices.SortedStableFunc(slices.Values(b.Units), func(a, b Unit) int { return rank(a) - rank(b) }), b.Duration
+	var urgent, rest Batch
+	for _, unit := range b.Units {
+		if unit.Urgent {
+			urgent.add(unit)
+		} else {
+			rest.add(unit)
+		}
+	}
+	batches, units, left := urgent.cut(), rest.Units, rest.Duration
 	for len(units) > 0 {
 		var open Batch
 		for _, unit := range units[:max(1, len(units)/4)] {
-			if len(open.Units) > 0 && (open.Duration >= min(left/4, maxBatchOfSmallShare) || unit.Alone || open.Units[0].Alone || unit.Urgent != open.Units[0].Urgent) {
+			if len(open.Units) > 0 && (open.Duration >= min(left/4, maxBatchOfSmallShare) || unit.Alone || open.Units[0].Alone) {
 				break
 			}
 			open.add(unit)
