@@ -120,7 +120,7 @@ final class CallSites extends Sites
 
     private static function mayBeIn(string $source, bool $own): bool
     {
-        return preg_match(self::SIGNS, $source) !== 0 || Rewriter::mayApplyTo($source, $own);
+        return preg_match(self::SIGNS, $source) !== 0 || ($own && preg_match('/\bu?sleep\s*\(/i', $source) !== 0) || Rewriter::mayApplyTo($source, $own);
     }
 
     /** Whether the function starts a program or reaches a server. */
@@ -296,6 +296,8 @@ final class CallSites extends Sites
             }
         } elseif (isset(self::REACHES[$name])) {
             $this->tapArguments($at, self::REACHES[$name]);
+        } elseif ($this->own && in_array($name, ['sleep', 'usleep'], true)) {
+            $this->tapArguments($at, [0 => 'pause']);
         } elseif ($name === 'bindtextdomain') {
             $this->tapWhole($at, $at, $this->uses(Calls::ASSETS, $at));
         } elseif (preg_match(self::OPENS, $name) && function_exists($name) && ($this->namesFileAddress || ! str_starts_with($name, 'openssl_'))) {

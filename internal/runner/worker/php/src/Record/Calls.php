@@ -52,6 +52,13 @@ final class Calls
         return $pattern;
     }
 
+    public static function pause(mixed $time): mixed
+    {
+        FileStream::forgetAccessCheck();
+
+        return $time;
+    }
+
     public static function find(mixed $path): mixed
     {
         foreach (self::paths($path) as $file) {

@@ -61,6 +61,8 @@ final class FileStream
     /** @var array{string, array<int|string, int>} */
     private static array $lastStat = ['', []];
 
+    private static bool $lastWasAccessCheck = false;
+
     /** @var resource */
     private mixed $handle;
 
@@ -141,6 +143,14 @@ final class FileStream
         [$observed, self::$observed] = [self::$observed, null];
 
         return $observed;
+    }
+
+    /** PHP caches a wrapper's answer to file_exists() and the like, but not its own. So a loop that waits for a file to go would never end. */
+    public static function forgetAccessCheck(): void
+    {
+        if (self::$observed !== null && self::$lastWasAccessCheck) {
+            clearstatcache();
+        }
     }
 
     public function stream_open(string $url, string $mode, int $options, ?string &$openedPath): bool
@@ -260,6 +270,7 @@ final class FileStream
     public function url_stat(string $url, int $flags): array|false
     {
         $caller = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1]['function'] ?? '';
+        self::$lastWasAccessCheck = $caller === 'file_exists' || isset(self::ACCESS[$caller]);
         $path = self::path($url);
         // This is the hot path, so it does without unseen() and its closure.
         stream_wrapper_restore('file');
