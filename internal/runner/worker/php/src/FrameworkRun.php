@@ -33,6 +33,7 @@ use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\GreenExit;
+use Probe\Worker\Process\PackageCheck;
 use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
@@ -198,6 +199,7 @@ final class FrameworkRun
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
         // PHPUnit 9 has no step for the bootstrap if the project has none.
+        $loader->beforeLoading[] = fn () => PackageCheck::await($this->slot->scratch);
         $loader->beforeLoading[] = $this->joinPause(...);
         $this->stop->install($hooks, $major);
         $this->substitute?->endAtFailure($this->stop, $reporter);
@@ -264,6 +266,7 @@ final class FrameworkRun
     private function beforeBootstrap(Loader $loader): null
     {
         $this->parkIfAsked($loader);
+        PackageCheck::await($this->slot->scratch);
         $this->joinPause();
         $this->pause->waitIfAsked();
         if ($this->stop->isAsked()) {

@@ -68,6 +68,9 @@ final class QuickExit
                 @fclose($stream);
             }
         }
+        if ($code === 0) {
+            ExitNotice::send();
+        }
         // PHP has no other way to leave at once with an exit code.
         @pcntl_exec('/bin/sh', ['-c', "exit $code"], []);
 

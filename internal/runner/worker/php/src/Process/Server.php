@@ -143,7 +143,7 @@ final class Server
     /** Returns true in the child, and false in the parent once the child is gone. */
     private function forkAndWait(bool $parks): bool
     {
-        // The handler exists so that the signal interrupts the wait in reap().
+        // The handler exists so that the signal interrupts the wait in awaitEnd().
         pcntl_signal(SIGCHLD, static function (): void {}, false);
         $pid = pcntl_fork();
         if ($pid === -1) {
@@ -170,8 +170,10 @@ final class Server
     {
         posix_setpgid($pid, $pid);
         $this->channel->forked($pid);
+        $notice = new ExitNotice($pid);
         $release?->__invoke();
-        $status = $this->reap($pid, $parks);
+        $status = $this->awaitEnd($pid, $parks, $notice);
+        $notice->stopListening();
         posix_kill(-$pid, SIGKILL);
         $scripts = $this->cache->takeNewScripts();
         $compiled = FileCache::withoutRestored($scripts);
@@ -183,13 +185,16 @@ final class Server
         }
         pcntl_signal_dispatch();
         $this->channel->exited(
-            code: pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,
-            signal: pcntl_wifsignaled($status) ? (int) pcntl_wtermsig($status) : 0,
+            code: $status !== null && pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,
+            signal: $status !== null && pcntl_wifsignaled($status) ? (int) pcntl_wtermsig($status) : 0,
             scripts: $scripts,
             missedWarning: $missedWarning,
             fromParked: $this->parked,
             cacheIsFull: $this->cache->isFull(),
         );
+        if ($status === null) {
+            self::reap($pid);
+        }
         if (! $isSaved) {
             $this->rewriteCached($scripts, $compiled);
         }
@@ -206,10 +211,24 @@ final class Server
         });
     }
 
-    /** Waits for the child. The runner is silent during a job, so readable input means that it died. */
-    private function reap(int $pid, bool $parks): int
+    /** The next job must not meet a lock or a connection that the child still has. */
+    private static function reap(int $pid): void
+    {
+        while (pcntl_waitpid($pid, $status) === -1 && pcntl_get_last_error() === PCNTL_EINTR) {
+            // Interrupted by the child's own signal.
+        }
+    }
+
+    /**
+     * Returns the child's status, or null if it has given notice and is yet to be reaped.
+     * The runner is silent during a job, so readable input means that it died.
+     */
+    private function awaitEnd(int $pid, bool $parks, ExitNotice $notice): ?int
     {
         while (pcntl_waitpid($pid, $status, WNOHANG) !== $pid) {
+            if ($notice->hasCome()) {
+                return null;
+            }
             $read = [$this->requests];
             $none = null;
             if (@stream_select($read, $none, $none, 0, 50_000) > 0) {
