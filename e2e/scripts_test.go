@@ -51,7 +51,7 @@ func TestOlderStacks(t *testing.T) {
 				"discovery/excluded-group", "discovery/phpt", "discovery/depends-across-files",
 				"discovery/process-isolation", "discovery/inherited-tests", "discovery/symbols-of-another-test-file",
 				"state/cached-config", "state/exported-database", "staleness/disguised-view-edit",
-				"graph/route-by-uri", "flags/filter", "reuse/primer", "reuse/skips", "reuse/data-files", "outputs/config", "outputs/routes", "outputs/provider-listeners",
+				"graph/route-by-uri", "flags/filter", "reuse/primer", "reuse/skips", "reuse/data-files", "reuse/file-goes-between-two-checks", "outputs/config", "outputs/routes", "outputs/provider-listeners",
 				"prepared/database-on-file", "prepared/database-traits", "prepared/seed", "prepared/foreign-keys", "prepared/migration-raises-events", "prepared/migration-makes-a-service",
 				"debugging/command", "debugging/seed", "debugging/output", "snippets/after-commit", "snippets/request-to-a-named-guard", "snippets/extensions",
 				"prepared/config", "prepared/routes", "prepared/domain-routes", "prepared/model-traits", "splitting/slow-file", "splitting/data-sets",

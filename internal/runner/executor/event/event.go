@@ -72,7 +72,8 @@ var decoders = map[string]func([]byte) (Event, bool){
 	"declared": decode[Declared],
 	"census":   decode[Census],
 
-	"trail": decode[Observed],
+	"trail":     decode[Observed],
+	"awaitable": decode[Awaitable],
 
 	"coverage":   decode[Coverage],
 	"unmeasured": decode[Unmeasured],

@@ -31,12 +31,13 @@ type recorded struct {
 	report      results.Report
 	observation *task.Observed
 	// sound means that all but its red tests can be trusted.
-	sound    bool
-	timedOut bool
+	sound bool
+	// hung means that it timed out, and for no reason that the recorder is known to give.
+	hung bool
 }
 
 // final reports whether the fork needs no confirmation, or is not worth one.
-func (r recorded) final() bool { return (r.sound && !r.report.Red()) || r.timedOut || r.report.Flaky }
+func (r recorded) final() bool { return (r.sound && !r.report.Red()) || r.hung || r.report.Flaky }
 
 // record returns a unit's final report, with its observation if it can have one.
 func (r recorder) record(ctx context.Context, unit task.Unit) (results.Report, *task.Observed, error) {
@@ -112,5 +113,6 @@ func (r recorder) run(ctx context.Context, launcher fork.Launcher, unit task.Uni
 	}
 	report := attempt.Reports[0]
 	sound := seen.Inputs != nil && !seen.Doubted && len(report.Problems) == 0 && tests.Complete(unit, report)
-	return recorded{report: report, observation: seen.Inputs, sound: sound, timedOut: attempt.Exit.TimedOut}, nil
+	hung := attempt.Exit.TimedOut && !mayHaveWaitedInVain(attempt.Transcript)
+	return recorded{report: report, observation: seen.Inputs, sound: sound, hung: hung}, nil
 }

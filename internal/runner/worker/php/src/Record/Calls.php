@@ -52,6 +52,7 @@ final class Calls
         return $pattern;
     }
 
+    /** A loop that waits for a file to go would otherwise get the cached answer for ever, and pass only after its timeout. */
     public static function pause(mixed $time): mixed
     {
         FileStream::forgetAccessCheck();

@@ -58,10 +58,7 @@ final class FileStream
     /** Hears of each change while a mutant is tried, if its tests rewrite a file of the project. */
     public static ?Rewrites $rewrites = null;
 
-    /** @var array{string, array<int|string, int>} */
-    private static array $lastStat = ['', []];
-
-    private static bool $lastWasAccessCheck = false;
+    private static ?CachedStat $cachedStat = null;
 
     /** @var resource */
     private mixed $handle;
@@ -79,6 +76,7 @@ final class FileStream
     public static function install(ObservedInputs $observed): void
     {
         self::$observed = $observed;
+        self::cachedStat()->clear();
         stream_wrapper_unregister('file');
         stream_wrapper_register('file', self::class);
     }
@@ -91,8 +89,16 @@ final class FileStream
 
     public static function uninstall(): void
     {
-        self::$observed = null;
         stream_wrapper_restore('file');
+        self::cachedStat()->checkAndClear();
+        self::$observed = null;
+    }
+
+    public static function cachedStat(): CachedStat
+    {
+        return self::$cachedStat ??= new CachedStat(static function (): void {
+            self::$observed?->doubt();
+        });
     }
 
     /**
@@ -145,11 +151,12 @@ final class FileStream
         return $observed;
     }
 
-    /** PHP caches a wrapper's answer to file_exists() and the like, but not its own. So a loop that waits for a file to go would never end. */
+    /** Takes the answer to an access check out of PHP's stat cache, at a point after which it may well be stale. */
     public static function forgetAccessCheck(): void
     {
-        if (self::$observed !== null && self::$lastWasAccessCheck) {
-            clearstatcache();
+        if (self::cachedStat()->isFromAccessCheck) {
+            // Leaving this wrapper checks that cache, and empties it.
+            self::unseen(static fn (): null => null);
         }
     }
 
@@ -209,6 +216,9 @@ final class FileStream
 
     public function stream_write(string $bytes): int|false
     {
+        self::forgetAccessCheck();
+        self::cachedStat()->noteWrite();
+
         return self::rewriting($this->written, fn (): int|false => fwrite($this->handle, $bytes));
     }
 
@@ -232,6 +242,8 @@ final class FileStream
     /** @param non-negative-int $size */
     public function stream_truncate(int $size): bool
     {
+        self::forgetAccessCheck();
+
         return self::rewriting($this->written, fn (): bool => ftruncate($this->handle, $size));
     }
 
@@ -269,22 +281,28 @@ final class FileStream
     /** @return array<int|string, int>|false */
     public function url_stat(string $url, int $flags): array|false
     {
-        $caller = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1]['function'] ?? '';
-        self::$lastWasAccessCheck = $caller === 'file_exists' || isset(self::ACCESS[$caller]);
+        $frame = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1] ?? [];
+        $caller = $frame['function'] ?? '';
+        $isAccessCheck = $caller === 'file_exists' || isset(self::ACCESS[$caller]);
+        $cached = self::cachedStat();
         $path = self::path($url);
         // This is the hot path, so it does without unseen() and its closure.
         stream_wrapper_restore('file');
         try {
-            clearstatcache();
+            $cached->checkAndClear();
             [$asked, $path] = [$path, (self::$overlay ?? self::$gate)?->open($path, 'r') ?? $path];
             $stat = $flags & STREAM_URL_STAT_LINK ? (is_link($path) || file_exists($path) ? lstat($path) : false) : (is_file($path) || file_exists($path) ? stat($path) : false);
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
             self::$observed?->look($asked, $kindOnly ? ObservedInputs::FOUND : ObservedInputs::LOADED);
 
-            $stat = self::asPhpCachesIt($stat, $path, $caller);
+            if ($stat !== false) {
+                $cached->note($path, $stat, $isAccessCheck, byMethod: isset($frame['class']));
+            }
+            $stat = $isAccessCheck ? $stat : $cached->asPhpCachesIt($stat, $path, $caller);
 
             return $stat === false ? false : self::forAccessChecks($stat, $path, $caller);
         } finally {
+            clearstatcache();
             stream_wrapper_unregister('file');
             stream_wrapper_register('file', self::class);
         }
@@ -366,26 +384,6 @@ final class FileStream
         });
     }
 
-    /**
-     * PHP keeps its last stat, so a test can still measure a temporary file that has just gone. This
-     * wrapper's own work empties that cache. It cannot tell whether the test did too, hence the doubt.
-     *
-     * @param  array<int|string, int>|false  $stat
-     * @return array<int|string, int>|false
-     */
-    private static function asPhpCachesIt(array|false $stat, string $path, string $caller): array|false
-    {
-        if ($stat !== false && $caller !== 'file_exists' && ! isset(self::ACCESS[$caller])) {
-            self::$lastStat = [$path, $stat];
-        } elseif ($stat === false && self::$lastStat[0] === $path && preg_match('/^(filesize|file[amc]time|get(Size|[AMC]Time))$/', $caller)) {
-            self::$observed?->doubt();
-
-            return self::$lastStat[1];
-        }
-
-        return $stat;
-    }
-
     /** Reading a folder gives nothing, with either wrapper. Only the text of the notice differs, which `@` hides. */
     private function isQuietReadOfFolder(): bool
     {
@@ -445,7 +443,7 @@ final class FileStream
     private static function changing(string $operation, array $urls, Closure $change, bool $needsFolder = true): bool
     {
         return self::silently(static function (ObservedInputs $observed) use ($operation, $urls, $change, $needsFolder): bool {
-            self::$lastStat = ['', []];
+            self::cachedStat()->forgetPlain();
             $paths = array_map(self::path(...), $urls);
             foreach ($paths as $path) {
                 $observed->change($path, $needsFolder);

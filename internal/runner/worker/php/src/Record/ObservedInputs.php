@@ -249,6 +249,7 @@ final class ObservedInputs
     public function forget(): void
     {
         [$this->paths, $this->listings, $this->incidental] = [[], [], []];
+        $this->doubted = false;
     }
 
     public function doubt(): void

@@ -85,6 +85,9 @@ final class Recorder
         $this->markers = $marks ? new Markers($this->root, $this->vendor, $slot->hooks, $this->observed, $watched, $this->lookups) : null;
         FileStream::watchIncludes([...$watched, ...$this->lookups?->helperScripts() ?? []]);
         FileStream::install($this->observed);
+        if ($job instanceof TestsJob && ! $job->parks()) {
+            FileStream::cachedStat()->tellOfAwaitable($channel->awaitable(...));
+        }
     }
 
     /**
@@ -283,6 +286,8 @@ final class Recorder
         $this->reported = count(get_included_files());
         $this->processes->startAfresh();
         $this->observed->forget();
+        FileStream::cachedStat()->clear();
+        FileStream::cachedStat()->tellOfAwaitable($this->channel->awaitable(...));
         $this->tables?->startAfresh();
     }
 

@@ -1,0 +1,162 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Probe\Worker\Record;
+
+use Closure;
+
+/**
+ * Follows what PHP's stat cache holds while FileStream stands in for file://. On its own wrapper, PHP answers an access check, such as
+ * file_exists(), from the kernel, and caches nothing. On any other, the check both reads and fills the cache, and the wrapper is not told.
+ * So before the cache is emptied, this looks at the cached path again. If that has changed, the process may have had a stale answer.
+ *
+ * Its methods must be called on PHP's own wrapper, unless they say otherwise.
+ *
+ * @phpstan-type Stat array<int|string, int>
+ */
+final class CachedStat
+{
+    private const FOLDER = 0040000;
+
+    private const LINK = 0120000;
+
+    /** A test may make files without end, and the runner keeps each path that it is told of. */
+    private const MAX_AWAITABLE = 10_000;
+
+    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode */
+    private ?Closure $onAwaitable = null;
+
+    /** @var array<string, true> the paths that it has heard of */
+    private array $awaitable = [];
+
+    /** The absolute path whose stat PHP may have cached, or '' if there is none. */
+    private string $path = '';
+
+    /** @var Stat */
+    private array $stat = [];
+
+    /** Whether an access check put it there, so that a plain run would not have it. It may be read on either wrapper. */
+    public bool $isFromAccessCheck = false;
+
+    /** @var array{string, Stat} the path and the stat that a plain run may still have cached */
+    private array $plain = ['', []];
+
+    /** @param Closure(): void $doubt */
+    public function __construct(private readonly Closure $doubt) {}
+
+    /** @param Closure(string, int): void $listener */
+    public function tellOfAwaitable(Closure $listener): void
+    {
+        [$this->onAwaitable, $this->awaitable] = [$listener, []];
+    }
+
+    /** Empties PHP's cache, and raises a doubt if it was stale. */
+    public function checkAndClear(): void
+    {
+        [$path, $isFromAccessCheck] = [$this->path, $this->isFromAccessCheck];
+        $this->clear();
+        if ($path === '') {
+            return;
+        }
+        $now = is_file($path) || file_exists($path) ? stat($path) : false;
+        // The stat of is_file() and the like is as stale in a plain run, except to an access check.
+        if (self::differs($this->stat, $now, inContent: $isFromAccessCheck)) {
+            ($this->doubt)();
+        }
+    }
+
+    /** Empties PHP's cache of what Probe's own work has left there. It may be called on either wrapper. */
+    public function clear(): void
+    {
+        clearstatcache();
+        [$this->path, $this->isFromAccessCheck] = ['', false];
+    }
+
+    /**
+     * PHP is about to cache this answer of the wrapper's.
+     *
+     * @param  Stat  $stat
+     * @param  bool  $byMethod  whether an object such as SplFileInfo asked, as it does for each entry of a folder
+     */
+    public function note(string $path, array $stat, bool $isAccessCheck, bool $byMethod): void
+    {
+        // A link's own stat is cached apart, where no access check looks.
+        if (self::isOfType($stat, self::LINK)) {
+            return;
+        }
+        $this->path = str_starts_with($path, '/') ? $path : getcwd()."/$path";
+        $this->stat = $stat;
+        $this->isFromAccessCheck = $isAccessCheck;
+        // Scripts and the entries of folders are too many to tell of.
+        $isAwaitable = ! $byMethod && ! str_ends_with($path, '.php');
+        if ($isAwaitable && $this->onAwaitable !== null && ! isset($this->awaitable[$this->path]) && count($this->awaitable) < self::MAX_AWAITABLE) {
+            $this->awaitable[$this->path] = true;
+            ($this->onAwaitable)($this->path, $stat['mode']);
+        }
+    }
+
+    /**
+     * The answer to a call that is no access check. A plain run keeps its last such stat, so a test can still measure a temporary file
+     * that has just gone. The wrapper's own work empties that cache. It cannot tell whether the test did too, hence the doubt.
+     *
+     * @param  Stat|false  $stat
+     * @return Stat|false
+     */
+    public function asPhpCachesIt(array|false $stat, string $path, string $caller): array|false
+    {
+        if ($stat !== false && self::isOfType($stat, self::LINK)) {
+            return $stat;
+        }
+        [$keptPath, $kept] = $this->plain;
+        if ($keptPath === $path && $kept !== $stat) {
+            $measures = (bool) preg_match('/^(stat|filesize|file[amc]time|get(Size|[AMC]Time))$/', $caller);
+            if (self::differs($kept, $stat, $measures)) {
+                ($this->doubt)();
+            }
+            if ($stat === false && $measures && $caller !== 'stat') {
+                return $kept;
+            }
+        }
+        if ($stat !== false) {
+            $this->plain = [$path, $stat];
+        }
+
+        return $stat;
+    }
+
+    /** The process is doing something, such as unlink(), that empties the cache in a plain run too. */
+    public function forgetPlain(): void
+    {
+        $this->plain = ['', []];
+    }
+
+    /** From PHP 8.3.19 and 8.4.5 on, a plain run empties the cache as it writes to any file. */
+    public function noteWrite(): void
+    {
+        if (PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405)) {
+            $this->forgetPlain();
+        }
+    }
+
+    /**
+     * @param  Stat  $was
+     * @param  Stat|false  $is
+     * @param  bool  $inContent  whether size and times count. A folder's never do, since other runners add to the same folders all the time
+     */
+    private static function differs(array $was, array|false $is, bool $inContent): bool
+    {
+        if ($is === false || $is['mode'] !== $was['mode'] || $is['uid'] !== $was['uid'] || $is['gid'] !== $was['gid']) {
+            return true;
+        }
+
+        return $inContent && ! self::isOfType($is, self::FOLDER)
+            && ($is['ino'] !== $was['ino'] || $is['size'] !== $was['size'] || $is['mtime'] !== $was['mtime'] || $is['ctime'] !== $was['ctime']);
+    }
+
+    /** @param Stat $stat */
+    private static function isOfType(array $stat, int $type): bool
+    {
+        return ($stat['mode'] & 0170000) === $type;
+    }
+}
