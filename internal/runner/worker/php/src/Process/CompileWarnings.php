@@ -29,6 +29,30 @@ final class CompileWarnings
     }
 
     /**
+     * The include that caches a script misses the compiler's warnings, and running the job again is no cure if it writes the script anew.
+     * Compiling declares a script's functions, so this tries only one that has been included already.
+     */
+    public static function compilesQuietly(string $script): bool
+    {
+        if (! in_array(realpath($script), get_included_files(), true)) {
+            return false;
+        }
+        $isQuiet = true;
+        set_error_handler(static function () use (&$isQuiet): bool {
+            $isQuiet = false;
+
+            return true;
+        });
+        try {
+            return @opcache_compile_file($script) && $isQuiet;
+        } catch (CompileError) {
+            return false;
+        } finally {
+            restore_error_handler();
+        }
+    }
+
+    /**
      * @param  list<string>  $scripts
      * @param  string  $switchedOff  the setting that the child does without
      */

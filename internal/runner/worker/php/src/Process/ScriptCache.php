@@ -5,8 +5,6 @@ declare(strict_types=1);
 namespace Probe\Worker\Process;
 
 use Closure;
-use CompileError;
-use LogicException;
 use Probe\Worker\Record\Taps;
 
 /**
@@ -21,18 +19,7 @@ final class ScriptCache
     /** @var array<string, bool> whether each of them has calls that a recording fork must tap, as far as that is known */
     private array $tapped = [];
 
-    /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
-    private array $dropped = [];
-
-    /** @var list<string> the scripts that the last job both added and dropped, as when a test rewrites one */
-    private array $fleeting = [];
-
-    /** Opcache's free memory, its wasted memory and its count of scripts, at the last look. */
-    private int $free = -1;
-
-    private int $wasted = -1;
-
-    private int $count = -1;
+    private CacheChanges $changes;
 
     private int $startedAt;
 
@@ -42,6 +29,24 @@ final class ScriptCache
     public function __construct()
     {
         $this->startedAt = $_SERVER['REQUEST_TIME'];
+        $this->changes = new CacheChanges;
+    }
+
+    /**
+     * The standby is sent a copy. It runs one job and looks after no fork, so it has no use for their changes.
+     *
+     * @return list<mixed>
+     */
+    public function __serialize(): array
+    {
+        return [$this->watched, $this->tapped, $this->startedAt, $this->settled];
+    }
+
+    /** @param list<mixed> $fields */
+    public function __unserialize(array $fields): void
+    {
+        [$this->watched, $this->tapped, $this->startedAt, $this->settled] = $fields;
+        $this->changes = new CacheChanges;
     }
 
     public static function isOn(): bool
@@ -57,24 +62,16 @@ final class ScriptCache
         if ($scripts === []) {
             return;
         }
-        $this->accountFor(function () use ($scripts): void {
-            foreach ($scripts as $script) {
-                // Opcache resolves the path, and a link may point elsewhere by now.
-                clearstatcache(true);
-                opcache_invalidate($script, true);
-                unset($this->watched[$script], $this->tapped[$script]);
-                $this->dropped[$script] = true;
-            }
-        });
+        $this->changes->drop($scripts);
+        foreach ($scripts as $script) {
+            unset($this->watched[$script], $this->tapped[$script]);
+        }
     }
 
     /** Does work that drops or replaces scripts, and that keeps track of them itself. */
     public function accountFor(Closure $work): void
     {
-        $wasted = static fn (): int => self::isOn() ? self::status(withScripts: false)['memory_usage']['wasted_memory'] : 0;
-        $before = $wasted();
-        $work();
-        $this->wasted += $wasted() - $before;
+        $this->changes->accountFor($work);
     }
 
     /**
@@ -95,33 +92,9 @@ final class ScriptCache
      */
     public function backdate(string $script, int $time): void
     {
-        if ($this->settled !== null && ! isset($this->watched[$script]) && self::compilesQuietly($script) && touch($script, $time)) {
+        if ($this->settled !== null && ! isset($this->watched[$script]) && CompileWarnings::compilesQuietly($script) && touch($script, $time)) {
             clearstatcache();
             opcache_invalidate($script, true);
-        }
-    }
-
-    /**
-     * The include that caches a script misses the compiler's warnings, and running the job again is no cure if it writes the script anew.
-     * Compiling declares a script's functions, so this tries only one that has been included already.
-     */
-    private static function compilesQuietly(string $script): bool
-    {
-        if (! in_array(realpath($script), get_included_files(), true)) {
-            return false;
-        }
-        $isQuiet = true;
-        set_error_handler(static function () use (&$isQuiet): bool {
-            $isQuiet = false;
-
-            return true;
-        });
-        try {
-            return @opcache_compile_file($script) && $isQuiet;
-        } catch (CompileError) {
-            return false;
-        } finally {
-            restore_error_handler();
         }
     }
 
@@ -152,44 +125,10 @@ final class ScriptCache
         if (! self::isOn()) {
             return [];
         }
-        ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
-        $this->fleeting = [];
-        // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
-        $new = match (true) {
-            $count !== $this->count || $memory['wasted_memory'] !== $this->wasted => $this->newInList(),
-            $memory['free_memory'] !== $this->free => $this->cachedAgain(),
-            default => [],
-        };
-        [$this->free, $this->wasted, $this->count] = [$memory['free_memory'], $memory['wasted_memory'], $count];
-        $this->watched += array_fill_keys($new, true);
-        $this->dropped = array_diff_key($this->dropped, $this->watched);
+        $new = $this->changes->look($this->watched);
+        $this->watched = array_diff_key($this->watched, $this->changes->dropped()) + array_fill_keys($new, true);
 
         return $new;
-    }
-
-    /** @return list<string> */
-    private function newInList(): array
-    {
-        $listed = self::status(withScripts: true)['scripts'];
-        $isDropped = static fn (array $entry): bool => empty($entry['timestamp']) && ! opcache_is_script_cached($entry['full_path']);
-        $dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
-        $this->fleeting = array_keys(array_diff_key($dropped, $this->dropped, $this->watched));
-        $this->dropped = $dropped;
-        $this->watched = array_diff_key($this->watched, $this->dropped);
-
-        return $this->unwatched(array_map(strval(...), array_keys(array_diff_key($listed, $this->dropped))));
-    }
-
-    /** @return list<string> */
-    private function cachedAgain(): array
-    {
-        $cached = array_values(array_filter(array_keys($this->dropped), opcache_is_script_cached(...)));
-        // One that was compiled and has changed since does not count as cached, yet would be served if its mtime came back.
-        foreach (array_diff(array_keys($this->dropped), $cached) as $script) {
-            opcache_invalidate($script, true);
-        }
-
-        return $cached;
     }
 
     /**
@@ -223,20 +162,14 @@ final class ScriptCache
      */
     public function missedCompileWarning(array $scripts): string
     {
-        return CompileWarnings::worstOf(cached: $scripts, uncached: $this->fleeting);
+        return CompileWarnings::worstOf(cached: $scripts, uncached: $this->changes->fleeting());
     }
 
     /** A full opcache, or one that a test has reset, waits for a restart that never comes in a process that never ends. */
     public function isFull(): bool
     {
-        $status = self::isOn() ? self::status(withScripts: false) : [];
+        $status = self::isOn() ? CacheChanges::status(withScripts: false) : [];
 
         return ! empty($status['cache_full']) || ! empty($status['restart_pending']);
-    }
-
-    /** @return array<string, mixed> */
-    private static function status(bool $withScripts): array
-    {
-        return opcache_get_status($withScripts) ?: throw new LogicException('opcache is off');
     }
 }
