@@ -94,3 +94,42 @@ func TestADeprecationThatOpcachePrintsFailsNoTest(t *testing.T) {
 		t.Errorf("the test counts as flaky: %s", r.raw)
 	}
 }
+
+func TestACompilersWarningIsHeardThoughTheForkDropsTheScript(t *testing.T) {
+	t.Parallel()
+	const (
+		noisy = `<?php return function ($first = 1, $second) {};`
+		load  = `require $script;`
+		drop  = `function_exists('opcache_invalidate') && opcache_invalidate($script, true);`
+	)
+	// Each case has the steps of an earlier fork, and those of the fork that must hear the warning.
+	for name, steps := range map[string][2]string{
+		"and loads it again": {load, drop + load},
+		"and deletes it":     {``, load + drop + `unlink($script);`},
+		"for a second time":  {load + drop, load + drop},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, "phpunit")
+			p.write("probe.yaml", "daemon:\n  warm: false\n")
+			p.write("made/script.php", noisy)
+			writeTest := func(steps, assertion string) {
+				p.write("tests/OtherTest.php", otherTest(`$script = dirname(__DIR__).'/made/script.php';
+					is_file($script) || file_put_contents($script, '`+noisy+`');
+					$heard = false;
+					set_error_handler(function () use (&$heard) { return $heard = true; });
+					`+steps+`
+					restore_error_handler();
+					`+assertion))
+			}
+			writeTest(steps[0], `$this->assertFileExists($script);`)
+			p.runOnly("passed", "OtherTest")
+			writeTest(steps[1], `$this->assertFalse($heard);`)
+			p.runOnly("failed", "OtherTest")
+
+			// A plain run hears the warning.
+			writeTest(steps[1], `$this->assertTrue($heard);`)
+			p.tool(p.stack.php, "vendor/bin/phpunit")
+		})
+	}
+}

@@ -7,19 +7,30 @@ namespace Probe\Worker\Process;
 use Closure;
 use LogicException;
 
-/** Tells which scripts the forks have added to the shared opcache, and which they have dropped, from one look at it to the next. */
+/**
+ * Tells which scripts the forks have added to the shared opcache, and which they have dropped, from one look at it to the next.
+ *
+ * Opcache lists only the latest copy of each script. One that a fork drops and compiles again, or compiles and drops again, is listed
+ * as before. It shows only in the wasted memory, to which each dropped copy adds its size.
+ */
 final class CacheChanges
 {
     /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
     private array $dropped = [];
 
-    /** @var list<string> the scripts that the last job both added and dropped, as when a test rewrites one */
+    /** @var list<string> the scripts that the last job may have both compiled and dropped, as when a test rewrites one */
     private array $fleeting = [];
+
+    /** @var list<string> those that were cached before it, and that it may have dropped and compiled again */
+    private array $recompiled = [];
+
+    /** @var array<string, true> the dropped scripts whose files were missing at an earlier look */
+    private array $gone = [];
 
     /** Opcache's free memory, its wasted memory and its count of scripts, at the last look. */
     private int $free = -1;
 
-    private int $wasted = -1;
+    private int $wasted = 0;
 
     private int $count = -1;
 
@@ -57,14 +68,15 @@ final class CacheChanges
     public function look(array $known): array
     {
         ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
-        $this->fleeting = [];
+        [$this->fleeting, $this->recompiled] = [[], []];
+        [$waste, $this->wasted] = [$memory['wasted_memory'] - $this->wasted, $memory['wasted_memory']];
         // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
         $new = match (true) {
-            $count !== $this->count || $memory['wasted_memory'] !== $this->wasted => $this->newInList($known),
+            $count !== $this->count || $waste !== 0 => $this->newInList($known, $waste),
             $memory['free_memory'] !== $this->free => $this->cachedAgain(),
             default => [],
         };
-        [$this->free, $this->wasted, $this->count] = [$memory['free_memory'], $memory['wasted_memory'], $count];
+        [$this->free, $this->count] = [$memory['free_memory'], $count];
         $this->dropped = array_diff_key($this->dropped, array_flip($new));
 
         return $new;
@@ -82,16 +94,29 @@ final class CacheChanges
         return $this->fleeting;
     }
 
+    /** @return list<string> as of the last look */
+    public function recompiled(): array
+    {
+        return $this->recompiled;
+    }
+
     /**
      * @param  array<string, true>  $known
+     * @param  int  $waste  the size of all the copies that forks have dropped since the last look
      * @return list<string>
      */
-    private function newInList(array $known): array
+    private function newInList(array $known, int $waste): array
     {
         $listed = self::status(withScripts: true)['scripts'];
         $isDropped = static fn (array $entry): bool => empty($entry['timestamp']) && ! opcache_is_script_cached($entry['full_path']);
         $dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
-        $this->fleeting = array_keys(array_diff_key($dropped, $this->dropped, $known));
+        $newlyDropped = array_diff_key($dropped, $this->dropped);
+        $unexplained = $waste - array_sum(array_column(array_intersect_key($listed, $newlyDropped), 'memory_consumption'));
+        $suspects = $unexplained > 0 ? array_filter($listed, static fn (array $entry): bool => $entry['memory_consumption'] <= $unexplained) : [];
+
+        $this->gone = array_intersect_key($this->gone, $dropped);
+        $this->fleeting = $this->withoutLongGone(array_keys(array_diff_key($newlyDropped, $known) + array_intersect_key($dropped, $suspects)));
+        $this->recompiled = array_keys(array_diff_key(array_intersect_key($known, $suspects), $dropped));
         $this->dropped = $dropped;
 
         return array_map(strval(...), array_keys(array_diff_key($listed, $dropped, $known)));
@@ -104,9 +129,30 @@ final class CacheChanges
         // One that was compiled and has changed since does not count as cached, yet would be served if its mtime came back.
         foreach (array_diff(array_keys($this->dropped), $cached) as $script) {
             opcache_invalidate($script, true);
+            $wasted = self::wastedNow();
+            if ($wasted !== $this->wasted) {
+                $this->fleeting[] = $script;
+                $this->wasted = $wasted;
+            }
         }
 
         return $cached;
+    }
+
+    /**
+     * A script that has gone stays in the list for good, and must not be held against each later fork.
+     *
+     * @param  list<string>  $scripts
+     * @return list<string>
+     */
+    private function withoutLongGone(array $scripts): array
+    {
+        clearstatcache();
+        $missing = array_fill_keys(array_diff($scripts, array_filter($scripts, is_file(...))), true);
+        $longGone = array_intersect_key($missing, $this->gone);
+        $this->gone = $missing + array_diff_key($this->gone, array_flip($scripts));
+
+        return array_values(array_diff($scripts, array_keys($longGone)));
     }
 
     private static function wastedNow(): int

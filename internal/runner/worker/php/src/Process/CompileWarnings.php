@@ -15,7 +15,7 @@ final class CompileWarnings
 {
     /**
      * @param  list<string>  $cached  scripts that opcache has, though their files may have changed or gone since
-     * @param  list<string>  $uncached  those that it has dropped. Their files as they are now must stand in
+     * @param  list<string>  $uncached  those that it has dropped. Their files as they are now must stand in, and one that has gone counts as the worst
      * @return ''|'deprecation'|'warning'
      */
     public static function worstOf(array $cached, array $uncached): string
@@ -23,7 +23,10 @@ final class CompileWarnings
         if (PHP_VERSION_ID >= 80500) {
             return '';
         }
-        $raised = self::raisedBy($cached, 'opcache.validate_timestamps').self::raisedBy(array_values(array_filter($uncached, is_file(...))), 'opcache.enable');
+        if (array_filter($uncached, is_file(...)) !== $uncached) {
+            return 'warning';
+        }
+        $raised = self::raisedBy($cached, 'opcache.validate_timestamps').self::raisedBy($uncached, 'opcache.enable');
 
         return str_contains($raised, 'w') ? 'warning' : (str_contains($raised, 'd') ? 'deprecation' : '');
     }

@@ -162,7 +162,7 @@ final class ScriptCache
      */
     public function missedCompileWarning(array $scripts): string
     {
-        return CompileWarnings::worstOf(cached: $scripts, uncached: $this->changes->fleeting());
+        return CompileWarnings::worstOf(cached: [...$scripts, ...$this->changes->recompiled()], uncached: $this->changes->fleeting());
     }
 
     /** A full opcache, or one that a test has reset, waits for a restart that never comes in a process that never ends. */
