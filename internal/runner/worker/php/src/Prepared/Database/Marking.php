@@ -35,16 +35,14 @@ final class Marking
     /** One batch is chosen on each slot in a call. It stays chosen, so that a replay of it is the same run. */
     private static function isChosenBatch(TestsJob $job, Slot $slot): bool
     {
-        $file = "$slot->folder/marked-batch";
-        $call = "{$job->setup->call} ";
-        $mine = $call.hash('xxh128', serialize($job->files));
-        $chosen = is_file($file) ? (string) @file_get_contents($file) : '';
-        if (str_starts_with($chosen, $call)) {
-            return $chosen === $mine;
+        $first = new FirstInCall("$slot->folder/marked-batch", $job->setup->call, serialize($job->files));
+        $isChosen = $first->isMine();
+        if ($isChosen !== null) {
+            return $isChosen;
         }
         // A call that starts from the cache has no earlier image to judge by, and hands its own to the next job.
         $expectsMigration = Store::expectsMigration($slot) ?? (FileCache::isOn() && is_dir("{$job->setup->root}/database/migrations"));
 
-        return $expectsMigration && @file_put_contents($file, $mine) !== false;
+        return $expectsMigration && $first->claim();
     }
 }

@@ -74,14 +74,13 @@ final class Store
     public function isFirstToMigrate(Request $request): bool
     {
         $call = $this->state->setup->call ?? '';
-        $file = "{$this->state->slot->folder}/first-to-migrate";
         $test = $request->testCase instanceof TestCase ? $request->testCase->toString() : '';
-        $mine = "$call ".hash('xxh128', $test);
-        $first = is_file($file) ? (string) @file_get_contents($file) : '';
-        if ($call !== '' && str_starts_with($first, "$call ")) {
-            return $first === $mine;
+        $first = new FirstInCall("{$this->state->slot->folder}/first-to-migrate", $call, $test);
+        $isFirst = $call === '' ? null : $first->isMine();
+        if ($isFirst !== null) {
+            return $isFirst;
         }
-        @file_put_contents($file, $mine);
+        $first->claim();
 
         return true;
     }
