@@ -23,9 +23,14 @@ final class StoredIcons
     /** The scripts that turn folders into names, and that may have been loaded for other work. */
     private const LISTERS = '#/(finder/.*|IconsManifest|Filesystem|Str|Stringable)\.php$#i';
 
+    /** @var array<string, Entry> by its file, the entry that the last stampsOf() found to hold */
+    private array $found = [];
+
     public function __construct(private readonly Setup $setup, private readonly Slot $slot) {}
 
     /**
+     * It must follow stampsOf() for the same call, which reads the stored names.
+     *
      * @param  list<mixed>  $call  the sets and their paths
      * @param  array<string, list<int>>  $folders  the present stamp of each folder that the work lists
      * @param  Closure(): array<mixed>  $build
@@ -38,7 +43,7 @@ final class StoredIcons
             return $build();
         }
         $file = $this->fileOf($call);
-        $entry = FileStream::unseen(static fn (): ?array => self::read($file));
+        $entry = $this->found[$file] ?? null;
         if ($entry !== null && $entry['folders'] === $folders) {
             array_map(class_exists(...), $entry['classes']);
             $observed = FileStream::observed();
@@ -71,9 +76,11 @@ final class StoredIcons
      */
     public function stampsOf(array $call): ?array
     {
-        $folders = self::read($this->fileOf($call))['folders'] ?? null;
+        $file = $this->fileOf($call);
+        $entry = self::read($file);
+        $this->found = $entry === null ? [] : [$file => $entry];
 
-        return $folders !== null && Stamps::hold($folders) ? $folders : null;
+        return $entry['folders'] ?? null;
     }
 
     /** @param list<mixed> $call */
@@ -82,13 +89,13 @@ final class StoredIcons
         return "{$this->slot->hooks}/icons-".hash('xxh128', serialize([$call, $this->setup->packages]));
     }
 
-    /** @return Entry|null */
+    /** @return Entry|null null unless its scripts and folders are as they were */
     private static function read(string $file): ?array
     {
         /** @var Entry|false|null $entry */
         $entry = is_file($file) ? unserialize((string) file_get_contents($file), ['allowed_classes' => false]) : null;
 
-        return is_array($entry) && Stamps::hold($entry['scripts']) ? $entry : null;
+        return is_array($entry) && Stamps::hold($entry['scripts']) && Stamps::hold($entry['folders']) ? $entry : null;
     }
 
     /** @param list<string> $folders */
