@@ -8,6 +8,7 @@ use Closure;
 use PHPUnit\Runner\TestSuiteSorter;
 use PHPUnit\TextUI\Configuration\Registry;
 use Probe\Worker\Hook\Hooks;
+use Probe\Worker\Process\OutputBuffers;
 use Probe\Worker\Protocol\Channel;
 use Probe\Worker\Suite\Pattern;
 
@@ -41,6 +42,8 @@ final class FailureContext
         $hooks->around('Spatie\Snapshots\Snapshot', 'create', $created, required: false);
         // The JUnit report would hold all that a test prints, and escapes it byte by byte.
         $hooks->around('PHPUnit\Util\Xml', 'prepareString', static fn (Closure $original, array $arguments): string => $original(Detail::cut($arguments[0])), required: false);
+        // A test that runs out of memory leaves none to load it with.
+        class_exists(OutputBuffers::class);
         register_shutdown_function($this->spill(...));
         if ($major < 10) {
             $hooks->around('PHPUnit\Util\Printer', 'write', $this->legacyWrite(...), required: false);
@@ -95,7 +98,7 @@ final class FailureContext
         if ($this->running === null || getmypid() !== $this->owner || ! is_resource(STDOUT)) {
             return;
         }
-        for ($text = ''; ob_get_level() > 0 && ob_get_status()['flags'] & PHP_OUTPUT_HANDLER_REMOVABLE;) {
+        for ($text = ''; OutputBuffers::canEndOne();) {
             $text = ob_get_clean().$text;
         }
         fwrite(STDOUT, $text);

@@ -34,6 +34,8 @@ final class QuickExit
     public static function withCode(int $code): void
     {
         if (function_exists('pcntl_exec')) {
+            // The project's last destructors may leave no way to load it.
+            class_exists(OutputBuffers::class);
             self::defer($code, self::STEPS);
         }
     }
@@ -50,7 +52,7 @@ final class QuickExit
     /** Flushes those that are still open, as Pest's is, and reports whether none is left. PHP would do that next. */
     private static function endOutputBuffers(): bool
     {
-        while (ob_get_level() > 0 && ob_get_status()['flags'] & PHP_OUTPUT_HANDLER_REMOVABLE) {
+        while (OutputBuffers::canEndOne()) {
             ob_end_flush();
         }
 
