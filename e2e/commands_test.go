@@ -74,7 +74,7 @@ func scriptCommands() map[string]scriptCommand {
 		"pids": {1, (*script).pids},
 		// drivers NAME...: later calls get a PHP that loads only these of pcov and xdebug, both switched off.
 		"drivers": {0, (*script).drivers},
-		// extensions NAME...: later calls get a PHP that loads these too. If it cannot, the script is skipped.
+		// extensions NAME...: later calls get a PHP that loads these too. If it cannot, the script is skipped, loudly.
 		"extensions": {1, (*script).extensions},
 		// measure DRIVER: run the project's own runner, which must pass, with pcov or xdebug on.
 		"measure": {1, (*script).measure},

@@ -19,7 +19,7 @@ func (s *script) extensions(_ *testscript.TestScript, names []string) {
 		case loads(name, "-d", "extension="+name):
 			ini.WriteString("extension=" + name + "\n")
 		default:
-			s.p.t.Skipf("this PHP has no extension %s", name)
+			skipLoudly(s.p.t, "this PHP has no extension %s", name)
 		}
 	}
 	s.p.write(s.p.scratch("extensions/more.ini"), ini.String())
