@@ -15,6 +15,12 @@ use LogicException;
  */
 final class CacheChanges
 {
+    /**
+     * How the path of each script of a package begins, once a job has recorded. Such a job drops the migrations that it has compiled, and
+     * that waste must not put the packages under suspicion: they are full of deprecations, and no test reloads one of their scripts.
+     */
+    public ?string $vendor = null;
+
     /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
     private array $dropped = [];
 
@@ -112,7 +118,7 @@ final class CacheChanges
         $dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
         $newlyDropped = array_diff_key($dropped, $this->dropped);
         $unexplained = $waste - array_sum(array_column(array_intersect_key($listed, $newlyDropped), 'memory_consumption'));
-        $suspects = $unexplained > 0 ? array_filter($listed, static fn (array $entry): bool => $entry['memory_consumption'] <= $unexplained) : [];
+        $suspects = $unexplained > 0 ? array_filter($listed, fn (array $entry): bool => $this->mayHaveWasted($entry, $unexplained)) : [];
 
         $this->gone = array_intersect_key($this->gone, $dropped);
         $this->fleeting = $this->withoutLongGone(array_keys(array_diff_key($newlyDropped, $known) + array_intersect_key($dropped, $suspects)));
@@ -120,6 +126,12 @@ final class CacheChanges
         $this->dropped = $dropped;
 
         return array_map(strval(...), array_keys(array_diff_key($listed, $dropped, $known)));
+    }
+
+    /** @param array<string, mixed> $entry one of opcache's list */
+    private function mayHaveWasted(array $entry, int $bytes): bool
+    {
+        return $entry['memory_consumption'] <= $bytes && ($this->vendor === null || ! str_starts_with($entry['full_path'], $this->vendor));
     }
 
     /** @return list<string> */

@@ -14,7 +14,8 @@ final class Taps
     /** The test framework and Composer search only for what a record has anyway: the configuration, tests and classes. */
     private const FRAMEWORK = '#^(phpunit|sebastian|composer|pestphp)/#';
 
-    private readonly string $vendor;
+    /** How the path of each script of a package begins. */
+    public readonly string $vendor;
 
     private readonly Analyses $sites;
 
