@@ -35,7 +35,7 @@ final class Marking
     /** One batch is chosen on each slot in a call. It stays chosen, so that a replay of it is the same run. */
     private static function isChosenBatch(TestsJob $job, Slot $slot): bool
     {
-        $first = new FirstInCall("$slot->folder/marked-batch", $job->setup->call, serialize($job->files));
+        $first = new FirstInCall("$slot->folder/marked-batch", $job->setup->call ?? '', serialize($job->files));
         $isChosen = $first->isMine();
         if ($isChosen !== null) {
             return $isChosen;
