@@ -125,11 +125,9 @@ final class Server
     private function handOver(Standby $standby, string $line): void
     {
         $this->standby = null;
-        pcntl_signal(SIGCHLD, static function (): void {}, false);
         $this->follow($standby->pid, false, function () use ($standby, $line): void {
             $standby->send($line, $this->cache);
         });
-        pcntl_signal(SIGCHLD, SIG_DFL);
     }
 
     /** Drops what a new process would not have of its parent's. */
@@ -143,8 +141,6 @@ final class Server
     /** Returns true in the child, and false in the parent once the child is gone. */
     private function forkAndWait(bool $parks): bool
     {
-        // The handler exists so that the signal interrupts the wait in awaitEnd().
-        pcntl_signal(SIGCHLD, static function (): void {}, false);
         $pid = pcntl_fork();
         if ($pid === -1) {
             fwrite(STDERR, 'cannot fork: '.pcntl_strerror(pcntl_get_last_error())."\n");
@@ -152,15 +148,12 @@ final class Server
         }
         if ($pid === 0) {
             posix_setpgid(0, 0);
-            pcntl_signal(SIGCHLD, SIG_DFL);
             self::startAfresh();
 
             return true;
         }
 
         $this->follow($pid, $parks);
-        // The end of a standby must not interrupt the wait for a request.
-        pcntl_signal(SIGCHLD, SIG_DFL);
 
         return false;
     }
@@ -183,7 +176,6 @@ final class Server
         if ($isSaved) {
             $this->rewriteCached($scripts, $compiled);
         }
-        pcntl_signal_dispatch();
         $this->channel->exited(
             code: $status !== null && pcntl_wifexited($status) ? (int) pcntl_wexitstatus($status) : 0,
             signal: $status !== null && pcntl_wifsignaled($status) ? (int) pcntl_wtermsig($status) : 0,
@@ -193,7 +185,8 @@ final class Server
             cacheIsFull: $this->cache->isFull(),
         );
         if ($status === null) {
-            self::reap($pid);
+            // The next job must not meet a lock or a connection that the child still has.
+            pcntl_waitpid($pid, $status);
         }
         if (! $isSaved) {
             $this->rewriteCached($scripts, $compiled);
@@ -209,14 +202,6 @@ final class Server
         $this->cache->accountFor(function () use ($scripts, $compiled): void {
             $this->statCache?->rewriteCached($compiled, array_diff($scripts, $compiled));
         });
-    }
-
-    /** The next job must not meet a lock or a connection that the child still has. */
-    private static function reap(int $pid): void
-    {
-        while (pcntl_waitpid($pid, $status) === -1 && pcntl_get_last_error() === PCNTL_EINTR) {
-            // Interrupted by the child's own signal.
-        }
     }
 
     /**

@@ -57,10 +57,7 @@ final class Spare
                     break;
                 }
             }
-            // The handler exists so that the signal interrupts the server's wait.
-            pcntl_signal(SIGCHLD, static function (): void {}, false);
             $server->follow($spare->pid, false, static fn (): mixed => @fwrite($spare->pipe, $line));
-            pcntl_signal(SIGCHLD, SIG_DFL);
         }
         fclose($server->requests);
 
