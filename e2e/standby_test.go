@@ -75,6 +75,24 @@ func TestStandbyRunsTheEditAndGoesWithAPackagesClass(t *testing.T) {
 	})
 }
 
+func TestStandbyRunsNoTestAfterAChangeToAnyScriptOfAPackage(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(p *standbyProject) {
+		p.edit("app/Greeter.php", "hello", "howdy")
+		p.call("passed", "standby howdy one")
+
+		// The standby has left this script out. Opcache has it, and trusts its mtime.
+		const script = "vendor/acme/words/Noisy.php"
+		before, err := os.Stat(p.path(script))
+		must(p.t, err)
+		p.edit(script, "'noisy'", "'noise'")
+		must(p.t, os.Chtimes(p.path(script), before.ModTime(), before.ModTime()))
+		if trace := p.call("passed", "noise", "fork howdy one"); slices.Contains(trace, "noisy") {
+			p.t.Errorf("the old script ran: %q", trace)
+		}
+	})
+}
+
 func TestRemoteRunnerKeepsAStandbyBetweenRuns(t *testing.T) {
 	t.Parallel()
 	p := &standbyProject{project: newProject(t, "phpunit", "trace"), args: []string{"run_affected", "--tests=tests/GreeterTest.php"}}

@@ -21,6 +21,8 @@ const (
 	editPairs = 3
 	// untimedEdits let the daemon see such a call, and then get ready for the next.
 	untimedEdits = 2
+	// editsPerRound is more than one, since calls so short differ by a third from one to the next.
+	editsPerRound = 3
 	// editTime is how long a person or an agent takes to make an edit, at the least. The daemon is idle meanwhile.
 	editTime = time.Second
 )
@@ -70,7 +72,7 @@ func timeEdits(ctx context.Context, rounds int, pairs []editPair, probe subject,
 	for i, pair := range pairs {
 		say("editing " + pair.class)
 		sides := [2]*side{{Runner: probe.runner("--tests=" + pair.test)}, {Runner: project.Single(pair.test)}}
-		if err := afterEdits(ctx, untimedEdits+rounds, filepath.Join(project.Root, pair.class), sides, say); err != nil {
+		if err := afterEdits(ctx, untimedEdits+rounds*editsPerRound, filepath.Join(project.Root, pair.class), sides, say); err != nil {
 			return match{}, err
 		}
 		verdicts, err := compare(sides[1].reports, sides[0].reports)

@@ -199,7 +199,7 @@ final class FrameworkRun
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
         // PHPUnit 9 has no step for the bootstrap if the project has none.
-        $loader->beforeLoading[] = fn () => PackageCheck::await($this->slot->scratch);
+        $loader->beforeLoading[] = $this->awaitPackageCheck(...);
         $loader->beforeLoading[] = $this->joinPause(...);
         $this->stop->install($hooks, $major);
         $this->substitute?->endAtFailure($this->stop, $reporter);
@@ -266,7 +266,7 @@ final class FrameworkRun
     private function beforeBootstrap(Loader $loader): null
     {
         $this->parkIfAsked($loader);
-        PackageCheck::await($this->slot->scratch);
+        $this->awaitPackageCheck();
         $this->joinPause();
         $this->pause->waitIfAsked();
         if ($this->stop->isAsked()) {
@@ -274,6 +274,11 @@ final class FrameworkRun
         }
 
         return null;
+    }
+
+    private function awaitPackageCheck(): void
+    {
+        PackageCheck::await($this->slot->scratch);
     }
 
     private function joinPause(): void
