@@ -107,6 +107,7 @@ func TestACompilersWarningIsHeardThoughTheForkDropsTheScript(t *testing.T) {
 		"and loads it again": {load, drop + load},
 		"and deletes it":     {``, load + drop + `unlink($script);`},
 		"for a second time":  {load + drop, load + drop},
+		"that it makes anew": {``, `touch($script, time() - 100);` + load + drop + `unlink($script);`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

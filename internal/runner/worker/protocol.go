@@ -73,6 +73,8 @@ type exitedEvent struct {
 	Scripts       []string `json:"scripts"`
 	MissedWarning Warning  `json:"unheard"`
 	CacheFull     bool     `json:"full"`
+	// GoneSuspects are deleted scripts that the job may have compiled and dropped again. Only the job knows if it included one.
+	GoneSuspects []string `json:"gone"`
 	// FromParked means that the parked process sent it, and not the warm parent.
 	FromParked bool `json:"primed"`
 }

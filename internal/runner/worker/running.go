@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"syscall"
 	"time"
 
@@ -177,6 +178,9 @@ func (r *running) exited(e exitedEvent) {
 		r.parent.parked = nil
 	}
 	r.exit.Code, r.exit.Signal, r.exit.MissedWarning, r.cacheFull = e.Code, e.Signal, e.MissedWarning, e.CacheFull
+	if slices.ContainsFunc(e.GoneSuspects, func(script string) bool { return slices.Contains(r.included.Scripts, script) }) {
+		r.exit.MissedWarning = worstWarning
+	}
 	r.parent.scripts.note(e.Scripts, r.began)
 	// A killed child does not say what it included.
 	if r.included.Scripts == nil {

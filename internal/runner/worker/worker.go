@@ -106,6 +106,9 @@ type Warning string
 // Deprecation is the mildest Warning.
 const Deprecation Warning = "deprecation"
 
+// worstWarning stands for a script that can no longer be looked at.
+const worstWarning Warning = "warning"
+
 // ErrAgain means that a job's events must be thrown away and the job run again: the warm parent
 // died under it, or it rewrote code as it loaded, which a shared cache gets wrong.
 var ErrAgain = errors.New("the PHP worker had to be replaced")

@@ -30,6 +30,9 @@ final class CacheChanges
     /** @var list<string> those that were cached before it, and that it may have dropped and compiled again */
     private array $recompiled = [];
 
+    /** @var list<string> those that would be fleeting, but that had gone before it. They count only if it has included one */
+    private array $longGone = [];
+
     /** @var array<string, true> the dropped scripts whose files were missing at an earlier look */
     private array $gone = [];
 
@@ -74,7 +77,7 @@ final class CacheChanges
     public function look(array $known): array
     {
         ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
-        [$this->fleeting, $this->recompiled] = [[], []];
+        [$this->fleeting, $this->recompiled, $this->longGone] = [[], [], []];
         [$waste, $this->wasted] = [$memory['wasted_memory'] - $this->wasted, $memory['wasted_memory']];
         // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
         $new = match (true) {
@@ -104,6 +107,12 @@ final class CacheChanges
     public function recompiled(): array
     {
         return $this->recompiled;
+    }
+
+    /** @return list<string> as of the last look */
+    public function longGone(): array
+    {
+        return $this->longGone;
     }
 
     /**
@@ -161,10 +170,10 @@ final class CacheChanges
     {
         clearstatcache();
         $missing = array_fill_keys(array_diff($scripts, array_filter($scripts, is_file(...))), true);
-        $longGone = array_intersect_key($missing, $this->gone);
+        $this->longGone = array_keys(array_intersect_key($missing, $this->gone));
         $this->gone = $missing + array_diff_key($this->gone, array_flip($scripts));
 
-        return array_values(array_diff($scripts, array_keys($longGone)));
+        return array_values(array_diff($scripts, $this->longGone));
     }
 
     private static function wastedNow(): int

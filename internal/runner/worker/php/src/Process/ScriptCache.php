@@ -166,6 +166,16 @@ final class ScriptCache
         return CompileWarnings::worstOf(cached: [...$scripts, ...$this->changes->recompiled()], uncached: $this->changes->fleeting());
     }
 
+    /**
+     * The last job may have missed a warning of these scripts too, if it has written one anew, included it and deleted it again.
+     *
+     * @return list<string>
+     */
+    public function goneSuspects(): array
+    {
+        return PHP_VERSION_ID >= 80500 ? [] : $this->changes->longGone();
+    }
+
     /** A full opcache, or one that a test has reset, waits for a restart that never comes in a process that never ends. */
     public function isFull(): bool
     {

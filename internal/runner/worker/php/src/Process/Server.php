@@ -117,7 +117,7 @@ final class Server
         } else {
             $standby->discard();
         }
-        $this->channel->exited(code: $this->standby === null ? 1 : 0, signal: 0, scripts: [], missedWarning: '', fromParked: false, cacheIsFull: false);
+        $this->channel->exited(code: $this->standby === null ? 1 : 0, signal: 0, scripts: [], missedWarning: '', goneSuspects: [], fromParked: false, cacheIsFull: false);
 
         return null;
     }
@@ -181,6 +181,7 @@ final class Server
             signal: $status !== null && pcntl_wifsignaled($status) ? (int) pcntl_wtermsig($status) : 0,
             scripts: $scripts,
             missedWarning: $missedWarning,
+            goneSuspects: $this->cache->goneSuspects(),
             fromParked: $this->parked,
             cacheIsFull: $this->cache->isFull(),
         );

@@ -72,10 +72,14 @@ final class Channel
     /**
      * @param  list<string>  $scripts  those that the job added to opcache
      * @param  ''|'deprecation'|'warning'  $missedWarning
+     * @param  list<string>  $goneSuspects  deleted scripts, whose warnings the job may have missed if it included one
      */
-    public function exited(int $code, int $signal, array $scripts, string $missedWarning, bool $fromParked, bool $cacheIsFull): void
+    public function exited(int $code, int $signal, array $scripts, string $missedWarning, array $goneSuspects, bool $fromParked, bool $cacheIsFull): void
     {
-        $this->send('exited', ['code' => $code, 'signal' => $signal, 'scripts' => $scripts, 'unheard' => $missedWarning, 'primed' => $fromParked, 'full' => $cacheIsFull]);
+        $this->send('exited', [
+            'code' => $code, 'signal' => $signal, 'scripts' => $scripts, 'unheard' => $missedWarning, 'gone' => $goneSuspects,
+            'primed' => $fromParked, 'full' => $cacheIsFull,
+        ]);
     }
 
     public function frameworkStarted(string $version): void
