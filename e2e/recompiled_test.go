@@ -134,3 +134,20 @@ func TestACompilersWarningIsHeardThoughTheForkDropsTheScript(t *testing.T) {
 		})
 	}
 }
+
+func TestAForkThatDeletesAHarmlessScriptRunsOnlyOnceMore(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit", "trace")
+	p.write("tests/OtherTest.php", otherTest(`Tests\Trace::add('ran');
+		file_put_contents($script = dirname(__DIR__).'/made.php', '<?php return 1;');
+		touch($script, time() - 100);
+		$this->assertSame(1, require $script);
+		function_exists('opcache_invalidate') && opcache_invalidate($script, true);
+		unlink($script);`))
+	for range 2 {
+		p.runOnly("passed", "OtherTest")
+		if runs := len(p.takeTrace()); runs < 1 || runs > 2 {
+			t.Errorf("the test ran %d times", runs)
+		}
+	}
+}

@@ -179,7 +179,7 @@ func (r *running) exited(e exitedEvent) {
 	}
 	r.exit.Code, r.exit.Signal, r.exit.MissedWarning, r.cacheFull = e.Code, e.Signal, e.MissedWarning, e.CacheFull
 	if slices.ContainsFunc(e.GoneSuspects, func(script string) bool { return slices.Contains(r.included.Scripts, script) }) {
-		r.exit.MissedWarning = worstWarning
+		r.exit.MissedWarning = UnknownWarning
 	}
 	r.parent.scripts.note(e.Scripts, r.began)
 	// A killed child does not say what it included.

@@ -100,14 +100,14 @@ type Exit struct {
 	Compiled []string
 }
 
-// Warning is the level of a compiler's warning: Deprecation, or "warning" for any other.
+// Warning is the level of a compiler's warning: Deprecation, UnknownWarning, or "warning" for any other.
 type Warning string
 
 // Deprecation is the mildest Warning.
 const Deprecation Warning = "deprecation"
 
-// worstWarning stands for a script that can no longer be looked at.
-const worstWarning Warning = "warning"
+// UnknownWarning stands for a script that has gone, and so can no longer be looked at.
+const UnknownWarning Warning = "unknown"
 
 // ErrAgain means that a job's events must be thrown away and the job run again: the warm parent
 // died under it, or it rewrote code as it loaded, which a shared cache gets wrong.

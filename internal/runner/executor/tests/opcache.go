@@ -5,6 +5,7 @@ import (
 
 	"probe/internal/protocol/confirm"
 	"probe/internal/protocol/task"
+	"probe/internal/runner/worker"
 	"probe/results"
 )
 
@@ -50,14 +51,16 @@ func (r Runner) Try(ctx context.Context, setup task.Setup, units []task.Unit) (A
 // untilWarm returns the first fork that missed no warning, and by its place each unit's first red report from those before it.
 func (r Runner) untilWarm(ctx context.Context, setup task.Setup, units []task.Unit) (Attempt, map[int]results.Report, error) {
 	coldReds := map[int]results.Report{}
-	for forks := 1; ; forks++ {
-		if forks > maxWarmingForks {
+	for forks, uncached := 1, false; ; forks++ {
+		if uncached {
 			r.launcher.Worker.BypassCacheOnce()
 		}
 		last, err := r.forkOnce(ctx, setup, units)
-		if err != nil || forks > maxWarmingForks || !r.mindsMissedWarning(last, setup) {
+		if err != nil || uncached || !r.mindsMissedWarning(last, setup) {
 			return last, coldReds, err
 		}
+		// A script that has gone has warmed nothing.
+		uncached = forks >= maxWarmingForks || last.Exit.MissedWarning == worker.UnknownWarning
 		for i, report := range last.Reports {
 			if _, known := coldReds[i]; !known && report.Red() {
 				coldReds[i] = report

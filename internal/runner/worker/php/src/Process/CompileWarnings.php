@@ -15,8 +15,8 @@ final class CompileWarnings
 {
     /**
      * @param  list<string>  $cached  scripts that opcache has, though their files may have changed or gone since
-     * @param  list<string>  $uncached  those that it has dropped. Their files as they are now must stand in, and one that has gone counts as the worst
-     * @return ''|'deprecation'|'warning'
+     * @param  list<string>  $uncached  those that it has dropped. Their files as they are now must stand in, so nothing is known if one has gone
+     * @return ''|'deprecation'|'unknown'|'warning'
      */
     public static function worstOf(array $cached, array $uncached): string
     {
@@ -24,7 +24,7 @@ final class CompileWarnings
             return '';
         }
         if (array_filter($uncached, is_file(...)) !== $uncached) {
-            return 'warning';
+            return 'unknown';
         }
         $raised = self::raisedBy($cached, 'opcache.validate_timestamps').self::raisedBy($uncached, 'opcache.enable');
 

@@ -159,7 +159,7 @@ final class ScriptCache
      * The worst of the compiler's warnings that the job before the last takeNewScripts() has missed.
      *
      * @param  list<string>  $scripts  those of the new scripts that it compiled
-     * @return ''|'deprecation'|'warning'
+     * @return ''|'deprecation'|'unknown'|'warning'
      */
     public function missedCompileWarning(array $scripts): string
     {

@@ -52,7 +52,7 @@ final class Channel
      * The job's process is waiting for the jobs that it will fork.
      *
      * @param  list<string>  $scripts  those that it added to opcache
-     * @param  ''|'deprecation'|'warning'  $missedWarning  the worst that was raised where no test could see it
+     * @param  ''|'deprecation'|'unknown'|'warning'  $missedWarning  the worst that was raised where no test could see it
      */
     public function parked(array $scripts, string $missedWarning = ''): void
     {
@@ -71,7 +71,7 @@ final class Channel
 
     /**
      * @param  list<string>  $scripts  those that the job added to opcache
-     * @param  ''|'deprecation'|'warning'  $missedWarning
+     * @param  ''|'deprecation'|'unknown'|'warning'  $missedWarning
      * @param  list<string>  $goneSuspects  deleted scripts, whose warnings the job may have missed if it included one
      */
     public function exited(int $code, int $signal, array $scripts, string $missedWarning, array $goneSuspects, bool $fromParked, bool $cacheIsFull): void
