@@ -295,7 +295,7 @@ final class FileStream
             $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
             self::$observed?->look($asked, $kindOnly ? ObservedInputs::FOUND : ObservedInputs::LOADED);
 
-            if ($stat !== false) {
+            if ($stat !== false && ! self::isOfErrorLog($frame)) {
                 $cached->note($path, $stat, $isAccessCheck, byMethod: isset($frame['class']));
             }
             $stat = $isAccessCheck ? $stat : $cached->asPhpCachesIt($stat, $path, $caller);
@@ -382,6 +382,16 @@ final class FileStream
             STREAM_META_GROUP, STREAM_META_GROUP_NAME => chgrp($path, $value),
             default => false,
         });
+    }
+
+    /**
+     * PHPUnit checks once that it can capture the error log in a temporary file, which goes with the test. Version 12 does so for every test.
+     *
+     * @param  array<string, mixed>  $call  a frame of a backtrace
+     */
+    private static function isOfErrorLog(array $call): bool
+    {
+        return ($call['function'] ?? '') === 'is_writable' && preg_match('#/Framework/TestCase(/ErrorLogCapture)?\.php$#D', $call['file'] ?? '');
     }
 
     /** Reading a folder gives nothing, with either wrapper. Only the text of the notice differs, which `@` hides. */
