@@ -7,6 +7,7 @@ namespace Probe\Worker\Process;
 use Composer\Autoload\ClassLoader;
 use PhpToken;
 use Probe\Worker\Hook\SourceStream;
+use Probe\Worker\Record\CachedStat;
 use ReflectionClass;
 
 /**
@@ -41,7 +42,7 @@ final class StatCache
     /** Whether reading a file empties the stat cache in this PHP, and opcache may spare it the reading. */
     public static function differsFromPlain(): bool
     {
-        return PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405) && ScriptCache::isOn();
+        return CachedStat::IS_EMPTIED_BY_IO && ScriptCache::isOn();
     }
 
     public static function clearOnAutoload(): void

@@ -17,6 +17,9 @@ use Closure;
  */
 final class CachedStat
 {
+    /** Whether this PHP empties its stat cache as it reads or writes any file. */
+    public const IS_EMPTIED_BY_IO = PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405);
+
     private const FOLDER = 0040000;
 
     private const LINK = 0120000;
@@ -134,7 +137,7 @@ final class CachedStat
     /** From PHP 8.3.19 and 8.4.5 on, a plain run empties the cache as it writes to any file. */
     public function noteWrite(): void
     {
-        if (PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405)) {
+        if (self::IS_EMPTIED_BY_IO) {
             $this->forgetPlain();
         }
     }
