@@ -34,8 +34,8 @@ final class QuickExit
     public static function withCode(int $code): void
     {
         if (function_exists('pcntl_exec')) {
-            // The project's last destructors may leave no way to load it.
-            class_exists(OutputBuffers::class);
+            // The project's last destructors may leave no way to load these.
+            array_map(class_exists(...), [OutputBuffers::class, ExitNotice::class]);
             self::defer($code, self::STEPS);
         }
     }
