@@ -67,7 +67,9 @@ func TestStandbyRunsTheEditAndGoesWithAPackagesClass(t *testing.T) {
 
 		// A call that records runs the test only if the standby's record has this file.
 		p.edit("vendor/acme/words/Word.php", "one", "two")
-		p.call("passed", "fork howdy two")
+		if trace := p.call("passed", "fork howdy two"); !slices.Equal(trace, []string{"helpers", "noisy", "fork howdy two"}) {
+			p.t.Errorf("the project's code ran beside the old class: %q", trace)
+		}
 
 		// Only an autoloader minds the case of a name.
 		p.edit("app/Greeter.php", `\Acme\`, `\acme\`)
@@ -75,7 +77,7 @@ func TestStandbyRunsTheEditAndGoesWithAPackagesClass(t *testing.T) {
 	})
 }
 
-func TestStandbyRunsNoTestAfterAChangeToAnyScriptOfAPackage(t *testing.T) {
+func TestStandbyRunsNoOldScriptOfAPackage(t *testing.T) {
 	t.Parallel()
 	inBothModes(t, func(p *standbyProject) {
 		p.edit("app/Greeter.php", "hello", "howdy")
@@ -87,8 +89,8 @@ func TestStandbyRunsNoTestAfterAChangeToAnyScriptOfAPackage(t *testing.T) {
 		must(p.t, err)
 		p.edit(script, "'noisy'", "'noise'")
 		must(p.t, os.Chtimes(p.path(script), before.ModTime(), before.ModTime()))
-		if trace := p.call("passed", "noise", "fork howdy one"); slices.Contains(trace, "noisy") {
-			p.t.Errorf("the old script ran: %q", trace)
+		if trace := p.call("passed", "noise", "fork howdy one"); !slices.Equal(trace, []string{"helpers", "noise", "fork howdy one"}) {
+			p.t.Errorf("the call ran %q", trace)
 		}
 	})
 }

@@ -71,9 +71,9 @@ func (p *process) restoredAndChanged(scripts []string) []string {
 	})
 }
 
-// takeChanged returns the cached scripts whose files have changed, for the parent to forget. It does not look at those that skip picks.
-func (p *process) takeChanged(skip func(path string) bool) []string {
-	changed := p.scripts.takeChangedExcept(skip)
+// takeChanged returns the cached scripts whose files have changed, for the parent to forget.
+func (p *process) takeChanged() []string {
+	changed := p.scripts.takeChanged()
 	if p.files != nil {
 		p.files.Forget(changed)
 	}

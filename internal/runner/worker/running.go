@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"syscall"
 	"time"
@@ -36,8 +35,6 @@ type running struct {
 	cacheFull    bool
 	// orphaned means that the parked process which forked the job has died.
 	orphaned bool
-	// hadOldPackage means that the job was sent ahead of a packageCheck that did not pass.
-	hadOldPackage bool
 }
 
 func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
@@ -48,18 +45,18 @@ func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 	}
 	r.parent.output.reset()
 	requests, forget := r.parent.parkedRequests, []string(nil)
-	var check *packageCheck
 	if r.parent.parked == nil {
-		check = r.beginPackageCheck()
-		requests, forget = r.parent.requests, r.parent.takeChanged(check.covers)
+		requests, forget = r.parent.requests, r.parent.takeChanged()
 		r.exit.OnStandby = r.request.Standby != "" && !r.uncached && r.parent.takeStandby(r.request.Standby)
 	}
-	err := send(requests, envelope{
+	line, err := json.Marshal(envelope{
 		Job: r.request.Job, Slot: slot, Forget: forget, Uncached: r.uncached, Settled: settledAt(r.began), ForStandby: r.exit.OnStandby,
 	})
-	r.hadOldPackage = !check.finish(r.parent.scripts)
 	if err != nil {
 		return Exit{}, err
+	}
+	if _, err := requests.Write(append(line, '\n')); err != nil {
+		return Exit{}, ErrAgain
 	}
 
 	err = r.follow(ctx)
@@ -70,17 +67,6 @@ func (r *running) run(ctx context.Context, slot slotDetails) (Exit, error) {
 		return Exit{Output: r.exit.Output, MissedWarning: r.exit.MissedWarning, Parked: r.exit.Parked}, ctx.Err()
 	}
 	return r.exit, err
-}
-
-func send(requests io.Writer, request envelope) error {
-	line, err := json.Marshal(request)
-	if err != nil {
-		return err
-	}
-	if _, err := requests.Write(append(line, '\n')); err != nil {
-		return ErrAgain
-	}
-	return nil
 }
 
 // settledAt is the Unix time before which a file must have been written to be cached. File times lag the clock a little.

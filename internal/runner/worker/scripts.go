@@ -29,13 +29,8 @@ func (s scripts) note(paths []string, began time.Time) {
 
 // takeChanged removes and returns the scripts whose files have changed.
 func (s scripts) takeChanged() []string {
-	return s.takeChangedExcept(func(string) bool { return false })
-}
-
-// takeChangedExcept does not look at the scripts that skip picks.
-func (s scripts) takeChangedExcept(skip func(path string) bool) []string {
 	var changed []string
-	paths := slices.DeleteFunc(slices.AppendSeq(make([]string, 0, len(s)), maps.Keys(s)), skip)
+	paths := slices.AppendSeq(make([]string, 0, len(s)), maps.Keys(s))
 	for i, signature := range tree.StatAll(paths) {
 		if path := paths[i]; s[path] != signature {
 			changed = append(changed, path)

@@ -44,7 +44,7 @@ func (p *process) dropStandby() {
 }
 
 // takeStandby reports whether the job that is about to be sent may have the standby. It must come right after
-// takeChanged, which has looked at the cached scripts or left them to a packageCheck. A standby whose inputs have changed is ended.
+// takeChanged, which has looked at the cached scripts. A standby whose inputs have changed is ended.
 func (p *process) takeStandby(key string) bool {
 	if p.standby == nil || p.standby.key != key {
 		return false

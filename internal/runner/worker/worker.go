@@ -235,9 +235,6 @@ func (w *Worker) reasonToRepeat(job *running) error {
 	if w.parent.runtime.Opcache && w.traits.learn(w.parent.notRestored(job.included.Scripts), w.dir, job.request.Vendor) {
 		return ErrAgain
 	}
-	if job.hadOldPackage {
-		return Restart{Reason: "a package's script has changed"}
-	}
 	// A test that passes by removing one of the project's own scripts could not do so a second time.
 	goneCounts := func(path string) bool { return job.exit.Code != 0 || !strings.HasPrefix(path, w.root+"/") }
 	replaced := slices.Concat(job.included.Replaced, w.parent.restoredAndChanged(job.included.Scripts))

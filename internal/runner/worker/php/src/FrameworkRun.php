@@ -33,7 +33,6 @@ use Probe\Worker\Process\CompiledScripts;
 use Probe\Worker\Process\Environment;
 use Probe\Worker\Process\ForkServer;
 use Probe\Worker\Process\GreenExit;
-use Probe\Worker\Process\PackageCheck;
 use Probe\Worker\Process\Pause;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\StatCache;
@@ -199,7 +198,6 @@ final class FrameworkRun
         $loader = new Loader($hooks, $reporter, $paths, $job);
         Bootstrap::install($hooks, $reporter, $script, $major, fn (): null => $this->beforeBootstrap($loader));
         // PHPUnit 9 has no step for the bootstrap if the project has none.
-        $loader->beforeLoading[] = $this->awaitPackageCheck(...);
         $loader->beforeLoading[] = $this->joinPause(...);
         $this->stop->install($hooks, $major);
         $this->substitute?->endAtFailure($this->stop, $reporter);
@@ -266,7 +264,6 @@ final class FrameworkRun
     private function beforeBootstrap(Loader $loader): null
     {
         $this->parkIfAsked($loader);
-        $this->awaitPackageCheck();
         $this->joinPause();
         $this->pause->waitIfAsked();
         if ($this->stop->isAsked()) {
@@ -274,11 +271,6 @@ final class FrameworkRun
         }
 
         return null;
-    }
-
-    private function awaitPackageCheck(): void
-    {
-        PackageCheck::await($this->slot->scratch);
     }
 
     private function joinPause(): void
