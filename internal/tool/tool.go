@@ -136,6 +136,11 @@ func (t Tool) Decode(arguments json.RawMessage) (any, error) {
 // Registry is every tool.
 type Registry []Tool
 
+// Has reports whether a tool has exactly that name.
+func (r Registry) Has(name string) bool {
+	return slices.ContainsFunc(r, func(t Tool) bool { return t.Name == name })
+}
+
 // Find looks a tool up by its name, with underscores or hyphens.
 func (r Registry) Find(name string) (Tool, error) {
 	canonical := strings.ReplaceAll(name, "-", "_")

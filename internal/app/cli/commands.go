@@ -32,7 +32,7 @@ func (in *invocation) addTools(root *cobra.Command) {
 		groups[t.Group].Short += " " + member.Name()
 		cmd.Hidden = true
 		// A bare `run` is for the tests.
-		if _, untaken := in.tools.Find(member.Name()); untaken != nil && member.Name() != "run" {
+		if !in.tools.Has(member.Name()) && member.Name() != "run" {
 			cmd.Aliases = append(cmd.Aliases, member.Name())
 		}
 	}

@@ -11,6 +11,7 @@ use Illuminate\Support\Collection;
 use LogicException;
 use PDO;
 use Probe\Worker\Confine\Commits;
+use Probe\Worker\Process\ExitNotice;
 use Probe\Worker\Protocol\Envelope;
 use Throwable;
 
@@ -25,7 +26,7 @@ final class Rehearsal
     /** Loads the classes of Probe's own that snippets need. */
     public static function beforeForking(): void
     {
-        class_exists(Commits::class);
+        array_map(class_exists(...), [Commits::class, ExitNotice::class]);
         self::evaluate();
     }
 

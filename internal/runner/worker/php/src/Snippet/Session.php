@@ -15,6 +15,7 @@ use Probe\Worker\Confine\ProgramBlock;
 use Probe\Worker\Events\Detail;
 use Probe\Worker\Hook\Hooks;
 use Probe\Worker\Process\Environment;
+use Probe\Worker\Process\ExitNotice;
 use Probe\Worker\Process\Restart;
 use Probe\Worker\Process\ScriptCache;
 use Probe\Worker\Process\Server;
@@ -69,13 +70,17 @@ final class Session
         // Composer loads the project's helper functions at once, and a snippet may call them.
         Rewriter::install(new Taps($this->job->setup->vendor, $this->slot));
         $this->attempt(fn (): null => $this->boot($recorder));
-        if ($this->job->parks()) {
+        $isFork = $this->job->parks();
+        if ($isFork) {
             $this->forkForEach($recorder);
         } else {
             $this->endBoot();
             $this->policy->enterFork();
         }
         $this->attempt($this->answer(...));
+        if ($isFork) {
+            ExitNotice::send();
+        }
         $this->end();
     }
 

@@ -15,6 +15,11 @@ use RuntimeException;
  */
 final class Spare
 {
+    /** Snippets often come in a row. While some forks are waiting, none is made until the requests have paused for a moment. */
+    private const MAX_WAITING = 3;
+
+    private const IDLE_MICROSECONDS = 20_000;
+
     /** @var resource */
     private mixed $pipe;
 
@@ -42,26 +47,34 @@ final class Spare
     public static function forkForEach(Server $server, Closure $share): self
     {
         Rehearsal::beforeForking();
-        for ($spare = new self(null); $spare->pid !== 0; $spare = new self($line)) {
+        $line = null;
+        $waiting = [];
+        while (true) {
+            if ($waiting === [] || (count($waiting) < self::MAX_WAITING && ! self::hasInput($server->requests, self::IDLE_MICROSECONDS))) {
+                $waiting[] = $spare = new self($line);
+                if ($spare->pid === 0) {
+                    return $spare->leave($server);
+                }
+
+                continue;
+            }
             $line = fgets($server->requests);
             if ($line === false) {
-                $spare->discard();
+                self::discard($waiting);
                 exit(0);
             }
             $scripts = Envelope::decode($line)->snippet()->scripts;
+            $spare = array_shift($waiting);
             if ($scripts !== [] || $spare->isReadable()) {
-                $spare->discard();
+                self::discard([$spare, ...$waiting]);
                 $share($scripts);
-                $spare = new self($line);
+                [$spare, $waiting] = [new self($line), []];
                 if ($spare->pid === 0) {
-                    break;
+                    return $spare->leave($server);
                 }
             }
             $server->follow($spare->pid, false, static fn (): mixed => @fwrite($spare->pipe, $line));
         }
-        fclose($server->requests);
-
-        return $spare;
     }
 
     /** Call it in the fork. */
@@ -81,17 +94,34 @@ final class Spare
         return Envelope::decode($line);
     }
 
+    /** Comes first in the fork. Its copies of the other forks' sockets close as the list of those goes. */
+    private function leave(Server $server): self
+    {
+        fclose($server->requests);
+
+        return $this;
+    }
+
     /** In the parent, this means that the fork has ended. In the fork, it means that its request has come. */
     private function isReadable(): bool
     {
-        [$read, $none] = [[$this->pipe], null];
-
-        return stream_select($read, $none, $none, 0) > 0;
+        return self::hasInput($this->pipe, 0);
     }
 
-    private function discard(): void
+    /** @param  resource  $stream */
+    private static function hasInput(mixed $stream, int $withinMicroseconds): bool
     {
-        posix_kill($this->pid, SIGKILL);
-        pcntl_waitpid($this->pid, $status);
+        [$read, $none] = [[$stream], null];
+
+        return stream_select($read, $none, $none, 0, $withinMicroseconds) > 0;
+    }
+
+    /** @param  list<self>  $spares */
+    private static function discard(array $spares): void
+    {
+        foreach ($spares as $spare) {
+            posix_kill($spare->pid, SIGKILL);
+            pcntl_waitpid($spare->pid, $status);
+        }
     }
 }
