@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/hex"
 	"fmt"
 	"os"
 	"strings"
@@ -139,6 +140,24 @@ func TestForkServerHidesNoMisspeltName(t *testing.T) {
 	p.probe("passed", "run_affected", "--runners=1")
 	p.edit("app/Greeter.php", "namespace App;", `namespace App; use Acme\{word};`)
 	p.edit("app/Greeter.php", `\Acme\Word::`, "word::")
+	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
+}
+
+func TestForkServerReadsAScriptThatATestRemoves(t *testing.T) {
+	t.Parallel()
+	p := newForkServerProject(t)
+	runsAndRemoves := func(class string) {
+		p.greetAfter(`$script = tempnam(sys_get_temp_dir(), 'made');
+			file_put_contents($script, '<?php new '.hex2bin('` + hex.EncodeToString([]byte(class)) + `').';');
+			require $script;
+			unlink($script)`)
+	}
+	runsAndRemoves(`Acme\Word`)
+	p.probe("passed", "run_affected", "--runners=1")
+	p.edit("app/Greeter.php", "hello", "howdy")
+	p.wantEachAheadOnce()
+
+	runsAndRemoves(`Acme\word`)
 	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
 }
 

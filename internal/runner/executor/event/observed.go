@@ -27,6 +27,8 @@ type Inputs struct {
 	Changed  []string `json:"changed"`
 	Created  []string `json:"created"`
 	Included []string `json:"included"`
+	// RemovedScripts has the text of those that it then removed, up to a limit.
+	RemovedScripts map[string]string `json:"removed_scripts"`
 	// Marked has the scripts that ran only with markers.
 	Marked map[string]Marks `json:"marked"`
 	// Lookups is nil unless the recorder saw every search for a method.

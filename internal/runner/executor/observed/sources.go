@@ -35,8 +35,10 @@ func (b builder) addSources() (own map[string]source, classNames []spelling.Name
 	for _, path := range paths {
 		source, found := b.sourceAt(path, &buffer)
 		if !found {
-			// It may have named any class before it was removed.
-			if !b.places.inPackage(path) && tree.Stat(path) == (tree.Signature{}) {
+			if text, kept := b.raw.RemovedScripts[path]; kept {
+				classNames = append(classNames, spelling.In(text))
+			} else if !b.places.inPackage(path) && tree.Stat(path) == (tree.Signature{}) {
+				// It may have named any class before it was removed.
 				classNames = append(classNames, spelling.Unknown())
 			}
 			continue

@@ -353,9 +353,13 @@ final class FileStream
 
     public function unlink(string $url): bool
     {
-        if (error_reporting() & E_WARNING) {
-            self::silently(static fn (ObservedInputs $observed): null => $observed->look(self::path($url), ObservedInputs::FOUND));
-        }
+        $isHeard = (bool) (error_reporting() & E_WARNING);
+        self::silently(static function (ObservedInputs $observed) use ($url, $isHeard): void {
+            if ($isHeard) {
+                $observed->look(self::path($url), ObservedInputs::FOUND);
+            }
+            $observed->removedScripts->keep(self::path($url));
+        });
 
         return self::changing('unlink', [$url], unlink(...));
     }

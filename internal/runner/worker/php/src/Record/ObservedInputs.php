@@ -47,6 +47,8 @@ final class ObservedInputs
     /** @var (Closure(string, int): void)|null hears of each use of a path, with its level */
     public ?Closure $onUse = null;
 
+    public readonly RemovedScripts $removedScripts;
+
     /** @var array<string, string> the hash of each file that was only added to, from before that */
     private array $appended = [];
 
@@ -77,6 +79,7 @@ final class ObservedInputs
     public function __construct(private readonly string $root, private readonly string $ignored, private readonly ?string $slotTemporary = null)
     {
         $this->began = time() - 1;
+        $this->removedScripts = new RemovedScripts;
         // Not sys_get_temp_dir(), which keeps its first answer, while a test may yet set TMPDIR.
         foreach (array_filter([getenv('TMPDIR'), '/tmp']) as $folder) {
             $real = realpath($folder);
@@ -292,7 +295,7 @@ final class ObservedInputs
 
         return [
             'paths' => (object) $paths, 'listings' => (object) $this->listings, 'doubted' => $this->doubted,
-            'changed' => array_keys($this->changed), 'created' => array_keys($this->changed, false, true),
+            'changed' => array_keys($this->changed), 'created' => array_keys($this->changed, false, true), 'removed_scripts' => (object) $this->removedScripts->texts,
         ];
     }
 
