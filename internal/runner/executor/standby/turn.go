@@ -78,15 +78,17 @@ func (t *Turn) before(ctx context.Context) error {
 func (t *Turn) after(transcript *fork.Transcript) {
 	census, taken := fork.Last[event.Census](transcript)
 	t.timedOut = t.timedOut || transcript.Exit.TimedOut
+	sharedCodeTells := t.keeper.couldTell(slices.DeleteFunc(slices.Clone(census.Scripts), t.isUnitsOwn))
 	if transcript.Exit.OnStandby {
 		t.used = true
-		t.doubted = t.doubted || !taken || census.MayOverride || t.keeper.couldTell(census.Scripts)
+		own := slices.DeleteFunc(slices.Clone(census.Scripts), func(script string) bool { return !t.isUnitsOwn(script) })
+		t.doubted = t.doubted || !taken || census.MayOverride || sharedCodeTells || t.keeper.couldTell(own)
 		guard := &t.keeper.guard
 		sources := ahead.Sources{Packages: census.PackageScripts, Data: guard.DataOf(transcript, t.base.Project, t.setup), Env: t.base.Caller.Env}
 		t.hadUnsafeClass = guard.Doubts(t.keeper.declared, sources) || t.hadUnsafeClass
 	}
 	if taken {
-		t.keeper.sharedCodeTells = t.keeper.couldTell(slices.DeleteFunc(slices.Clone(census.Scripts), t.isUnitsOwn))
+		t.keeper.sharedCodeTells = sharedCodeTells
 	}
 	if taken && !census.MayOverride {
 		loaded := t.kind
