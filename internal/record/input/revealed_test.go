@@ -26,6 +26,10 @@ func TestAValueInANameIsFound(t *testing.T) {
 	private := Sources{
 		Project: project.Project{Root: root}, Env: env, IsDisposable: func(file string) bool { return file == ".env" },
 		Tracked: func() map[string]bool { return map[string]bool{".env.example": true, ".env.testing.example": true} },
+		Committed: func(file string) []byte {
+			text, _ := os.ReadFile(filepath.Join(root, file))
+			return text
+		},
 	}.PrivateValues()
 	for key, want := range map[Key]string{
 		Request.Of("GET staging.corp.example /"):          "APP_URL",

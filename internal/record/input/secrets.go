@@ -118,16 +118,26 @@ func (s Sources) otherDotenvFiles() []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == ".env" || file == ".env.testing" || s.isInRepository(file) })
 }
 
-// isInRepository reports whether the whole team has the file. Where git does not keep the project, that is taken to hold for
-// any that is not ignored, apart from the .env files that an app loads: those are where private values go.
+// isInRepository reports whether the whole team has each value of a .env file.
 func (s Sources) isInRepository(file string) bool {
+	text, isShared := s.teamsText(file)
+	known := DotenvPairs(text)
+	return isShared && !slices.ContainsFunc(DotenvPairs(s.readSmall(file)), func(pair string) bool { return !slices.Contains(known, pair) })
+}
+
+// teamsText is a file as the whole team has it, which is without any edit that is not committed. Where git does not keep the project,
+// the team is taken to have any file that is not ignored, apart from the .env files that an app loads: those are where private values go.
+func (s Sources) teamsText(file string) (text []byte, isShared bool) {
 	if s.IsDisposable(file) {
-		return false
+		return nil, false
 	}
-	if tracked := s.Tracked(); tracked != nil {
-		return tracked[file]
+	switch tracked := s.Tracked(); {
+	case tracked[file]:
+		return s.Committed(file), true
+	case tracked == nil && (!strings.HasPrefix(file, ".env") || matches(strings.Fields(templates), file)):
+		return s.readSmall(file), true
 	}
-	return !strings.HasPrefix(file, ".env") || matches(strings.Fields(templates), file)
+	return nil, false
 }
 
 // unpublished names the secrets that are not in the project's settings or CI files. A hash of any other gives nothing away.
@@ -137,8 +147,11 @@ func (s Sources) unpublished(candidates []Secret) (names []string) {
 	}
 	for _, file := range s.rootFiles(strings.Fields(published)...) {
 		text := s.readSmall(file)
-		// This order spares a start of git where the file has none of them.
-		candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) && s.isInRepository(file) })
+		// This spares a start of git where the file has none of them.
+		if slices.ContainsFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) }) {
+			shared, _ := s.teamsText(file)
+			candidates = slices.DeleteFunc(candidates, func(secret Secret) bool { return secret.SpelledIn(text) && secret.SpelledIn(shared) })
+		}
 	}
 	for _, secret := range candidates {
 		names = append(names, secret.Name)

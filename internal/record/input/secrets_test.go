@@ -61,6 +61,7 @@ func TestOnlyAFileOfTheRepositoryPublishesASecret(t *testing.T) {
 			t.Fatal(err)
 		}
 		s.Tracked = func() map[string]bool { return c.tracked }
+		s.Committed = func(string) []byte { return []byte("DOOR_PIN=4711\r\n") }
 		if names := s.unpublished([]Secret{{"DOOR_PIN", "4711"}}); slices.Contains(names, "DOOR_PIN") == c.isPublished {
 			t.Errorf("with %s and the tracked files %v, the secrets are %q", c.file, c.tracked, names)
 		}
@@ -70,6 +71,28 @@ func TestOnlyAFileOfTheRepositoryPublishesASecret(t *testing.T) {
 			return nil
 		}
 		s.unpublished([]Secret{{"API_TOKEN", "0815"}})
+	}
+}
+
+func TestAnEditThatIsNotCommittedPublishesNoSecret(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{".env.ci", ".env.staging"} {
+		s := Sources{
+			Project: project.Project{Root: t.TempDir()}, Boots: bootsWith{file: file}, IsDisposable: func(string) bool { return false },
+			Tracked:   func() map[string]bool { return map[string]bool{file: true} },
+			Committed: func(string) []byte { return []byte("DOOR_PIN=0000\n") },
+		}
+		for pin, want := range map[string]bool{"0000": false, "4711": true} {
+			if err := os.WriteFile(s.Project.Path(file), []byte("DOOR_PIN="+pin+"\n"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if got := NewValues(t.Context(), s).NeedsCacheKey(Dotenv.Of("DOOR_PIN")); got != want {
+				t.Errorf("%s in %s needs the key: %v, want %v", pin, file, got, want)
+			}
+			if private := s.PrivateValues(); slices.Contains(private, Secret{"DOOR_PIN", pin}) != want {
+				t.Errorf("with %s in %s, the private values are %v", pin, file, private)
+			}
+		}
 	}
 }
 

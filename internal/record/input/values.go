@@ -38,6 +38,8 @@ type Sources struct {
 	IsDisposable func(file string) bool
 	// Tracked has the files that git tracks. It is nil where git does not keep the project.
 	Tracked func() map[string]bool
+	// Committed is a tracked file's text in git's HEAD, or nil if it has none there.
+	Committed func(file string) []byte
 	// Leftovers has what tests are known to have left, each with the value of its File key then.
 	Leftovers map[string]string
 	// LoadedWith lists the test files that are loaded together with one.

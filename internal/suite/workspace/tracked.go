@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"probe/internal/project/git"
@@ -24,4 +25,20 @@ func (w *Workspace) trackedFiles() map[string]bool {
 		return map[string]bool{}
 	}
 	return files
+}
+
+// committedText is nil if HEAD lacks the file, or if git fails. Git is asked again for it only when its index changes, as a commit has it do.
+func (w *Workspace) committedText(file string) []byte {
+	repository, _ := git.RepositoryOf(w.Project.Root)
+	texts := w.reader.committed.Get(filepath.Join(repository.Dir, "index"), func() *sync.Map { return new(sync.Map) })
+	if text, known := texts.Load(file); known {
+		return text.([]byte)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	text, found := git.Committed(ctx, w.Project.Root, w.Env, []string{file})[file]
+	if found {
+		texts.Store(file, text)
+	}
+	return text
 }

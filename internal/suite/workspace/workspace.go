@@ -53,6 +53,8 @@ type Reader struct {
 	matrixFiles tree.Cache[bool]
 	// tracked has the files that git tracks, under the path of its index.
 	tracked tree.Cache[map[string]bool]
+	// committed has, under the same path, the text in HEAD of each file that was asked for.
+	committed tree.Cache[*sync.Map]
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -126,7 +128,7 @@ func (w *Workspace) InputSources(noted []string) input.Sources {
 		Env: w.Env, Incidental: w.Config.IncidentalVariables, Commands: w.Config.Commands,
 		Assets:   func() (files, links []string) { return w.Assets().Files, w.Assets().Links },
 		IsOutput: func(file string) bool { return w.IsOutput(file, noted) }, IsDisposable: w.IsDisposable,
-		Tracked: sync.OnceValue(w.trackedFiles),
+		Tracked: sync.OnceValue(w.trackedFiles), Committed: w.committedText,
 	}
 }
 
