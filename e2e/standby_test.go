@@ -146,7 +146,9 @@ func TestStandbyIsPassedOverWhileSharedCodeCouldTell(t *testing.T) {
 	t.Parallel()
 	p := newStandbyProject(t, "--tests=tests/GreeterTest.php")
 	p.write("tests/OtherTest.php", strings.Replace(p.read("tests/GreeterTest.php"), "GreeterTest", "OtherTest", 1))
-	p.edit("app/Greeter.php", "hello", "hello' /* tmpfile() */ . '")
+	p.greetAfter(`false && tmpfile()`)
+	p.call("passed", "standby hello one")
+	p.edit("app/Greeter.php", "false &&", "")
 	p.call("passed", "standby hello one", "fork hello one")
 
 	p.args = []string{"run_affected", "--runners=1", "--tests=tests/OtherTest.php"}

@@ -9,6 +9,8 @@ type Census struct {
 	Scripts []string `json:"scripts"`
 	// PackageScripts are the packages' scripts that it had to load itself.
 	PackageScripts []string `json:"package_scripts"`
+	// Temporary is the folder in which it makes temporary files.
+	Temporary string `json:"temporary"`
 	// MayOverride means that the project may load classes of its own in place of the packages'.
 	MayOverride bool `json:"may_override"`
 }

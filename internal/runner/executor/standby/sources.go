@@ -25,11 +25,13 @@ type source struct {
 	names spelling.Names
 	// mindsLoading means that it may notice when any class is loaded.
 	mindsLoading bool
+	// makesFleetingFile means that it may do so if it has made a temporary file.
+	makesFleetingFile bool
 }
 
 func examine(text string) source {
-	mindsLoading := checksWithoutLoading(text) || listsWhatIsLoaded.MatchString(text) || makesFleetingFile.MatchString(text)
-	return source{names: spelling.In(text), mindsLoading: mindsLoading}
+	mindsLoading := checksWithoutLoading(text) || listsWhatIsLoaded.MatchString(text)
+	return source{names: spelling.In(text), mindsLoading: mindsLoading, makesFleetingFile: makesFleetingFile.MatchString(text)}
 }
 
 // checksWithoutLoading reports whether the code may ask if a class exists, and not have it loaded.
@@ -70,12 +72,13 @@ func argumentsAt(code string) (arguments string, found bool) {
 }
 
 // couldTell reports whether one of the scripts may behave otherwise because the classes are there already.
-func (k *Keeper) couldTell(scripts []string) bool {
+// usedTemporary means that their process may have made a temporary file.
+func (k *Keeper) couldTell(scripts []string, usedTemporary bool) bool {
 	return slices.ContainsFunc(scripts, func(path string) bool {
 		code, err := k.sources.Load(path, func() (source, error) {
 			text, err := os.ReadFile(path)
 			return examine(string(text)), err
 		})
-		return err != nil || code.mindsLoading || k.declared.MayBeMisspeltBy(code.names)
+		return err != nil || code.mindsLoading || (code.makesFleetingFile && usedTemporary) || k.declared.MayBeMisspeltBy(code.names)
 	})
 }

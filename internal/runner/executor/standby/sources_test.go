@@ -26,8 +26,8 @@ func TestCodeThatMindsWhichClassesAreLoaded(t *testing.T) {
 		`UploadedFile::fake()->image("a")`:           true,
 		`get_included_files()`:                       true,
 	} {
-		if got := examine(code).mindsLoading; got != want {
-			t.Errorf("%s: got %v, want %v", code, got, want)
+		if got := examine(code); (got.mindsLoading || got.makesFleetingFile) != want {
+			t.Errorf("%s: got %+v, want %v", code, got, want)
 		}
 	}
 }
@@ -35,13 +35,13 @@ func TestCodeThatMindsWhichClassesAreLoaded(t *testing.T) {
 func TestAScriptThatCannotBeReadCouldTell(t *testing.T) {
 	var keeper Keeper
 	script := filepath.Join(t.TempDir(), "script.php")
-	if !keeper.couldTell([]string{script}) {
+	if !keeper.couldTell([]string{script}, false) {
 		t.Error("a missing script was trusted")
 	}
 	if err := os.WriteFile(script, []byte("<?php"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if keeper.couldTell([]string{script}) {
+	if keeper.couldTell([]string{script}, false) {
 		t.Error("an empty script was doubted")
 	}
 }

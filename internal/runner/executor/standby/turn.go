@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"probe/internal/base/sets"
+	"probe/internal/project/tree"
 	"probe/internal/protocol/task"
 	"probe/internal/runner/executor/ahead"
 	"probe/internal/runner/executor/event"
@@ -78,11 +79,14 @@ func (t *Turn) before(ctx context.Context) error {
 func (t *Turn) after(transcript *fork.Transcript) {
 	census, taken := fork.Last[event.Census](transcript)
 	t.timedOut = t.timedOut || transcript.Exit.TimedOut
-	sharedCodeTells := t.keeper.couldTell(slices.DeleteFunc(slices.Clone(census.Scripts), t.isUnitsOwn))
+	// A file that has come and gone has still changed its folder.
+	temporary := tree.Stat(census.Temporary)
+	usedTemporary := temporary == (tree.Signature{}) || !temporary.Predates(transcript.Began)
+	sharedCodeTells := t.keeper.couldTell(slices.DeleteFunc(slices.Clone(census.Scripts), t.isUnitsOwn), usedTemporary)
 	if transcript.Exit.OnStandby {
 		t.used = true
 		own := slices.DeleteFunc(slices.Clone(census.Scripts), func(script string) bool { return !t.isUnitsOwn(script) })
-		t.doubted = t.doubted || !taken || census.MayOverride || sharedCodeTells || t.keeper.couldTell(own)
+		t.doubted = t.doubted || !taken || census.MayOverride || sharedCodeTells || t.keeper.couldTell(own, usedTemporary)
 		guard := &t.keeper.guard
 		sources := ahead.Sources{Packages: census.PackageScripts, Data: guard.DataOf(transcript, t.base.Project, t.setup), Env: t.base.Caller.Env}
 		t.hadUnsafeClass = guard.Doubts(t.keeper.declared, sources) || t.hadUnsafeClass

@@ -238,9 +238,9 @@ final class Channel
      * @param  list<string>  $packageScripts  the packages' scripts that it had to load
      * @param  bool  $mayOverride  whether the project may load classes of its own in place of the packages'
      */
-    public function census(array $classes, array $scripts, array $packageScripts, bool $mayOverride): void
+    public function census(array $classes, array $scripts, array $packageScripts, string $temporary, bool $mayOverride): void
     {
-        $this->send('census', ['classes' => (object) $classes, 'scripts' => $scripts, 'package_scripts' => $packageScripts, 'may_override' => $mayOverride]);
+        $this->send('census', ['classes' => (object) $classes, 'scripts' => $scripts, 'package_scripts' => $packageScripts, 'temporary' => $temporary, 'may_override' => $mayOverride]);
     }
 
     /** @param array<string, mixed> $inputs as Recorder reports them */

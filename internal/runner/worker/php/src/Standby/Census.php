@@ -38,7 +38,9 @@ final class Census
         }
         $scripts = array_diff(get_included_files(), Preloaded::files());
         $ofPackages = array_filter($scripts, fn (string $script): bool => str_starts_with($script, $this->vendor));
-        $channel->census($classes, array_values(array_filter($scripts, $this->isOwn(...))), array_values($ofPackages), $this->mayOverride());
+        // The runner has another working folder, so a relative path would tell it nothing.
+        $temporary = str_starts_with(sys_get_temp_dir(), '/') ? sys_get_temp_dir() : '';
+        $channel->census($classes, array_values(array_filter($scripts, $this->isOwn(...))), array_values($ofPackages), $temporary, $this->mayOverride());
     }
 
     /**
