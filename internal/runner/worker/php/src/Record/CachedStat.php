@@ -80,9 +80,8 @@ final class CachedStat
      * PHP is about to cache this answer of the wrapper's.
      *
      * @param  Stat  $stat
-     * @param  bool  $byMethod  whether an object such as SplFileInfo asked, as it does for each entry of a folder
      */
-    public function note(string $path, array $stat, bool $isAccessCheck, bool $byMethod): void
+    public function note(string $path, array $stat, StatCall $call): void
     {
         // A link's own stat is cached apart, where no access check looks.
         if (self::isOfType($stat, self::LINK)) {
@@ -90,9 +89,9 @@ final class CachedStat
         }
         $this->path = str_starts_with($path, '/') ? $path : getcwd()."/$path";
         $this->stat = $stat;
-        $this->isFromAccessCheck = $isAccessCheck;
+        $this->isFromAccessCheck = $call->isAccessCheck;
         // Scripts and the entries of folders are too many to tell of.
-        $isAwaitable = ! $byMethod && ! str_ends_with($path, '.php');
+        $isAwaitable = ! $call->isOfMethod() && ! str_ends_with($path, '.php');
         if ($isAwaitable && $this->onAwaitable !== null && ! isset($this->awaitable[$this->path]) && count($this->awaitable) < self::MAX_AWAITABLE) {
             $this->awaitable[$this->path] = true;
             ($this->onAwaitable)($this->path, $stat['mode']);

@@ -19,22 +19,6 @@ final class FileStream
 {
     private const FOR_INCLUDE = 128;
 
-    /**
-     * Calls that tell no more of a PHP file than that it is there. Any other file's content counts, since
-     * an extension may go on to read it, and PHP may give its size from the same stat.
-     */
-    private const KIND_ONLY = [
-        'file_exists' => 1, 'is_file' => 1, 'is_dir' => 1, 'is_link' => 1, 'is_readable' => 1,
-        'isFile' => 1, 'isDir' => 1, 'isLink' => 1, 'isReadable' => 1, 'hasChildren' => 1, 'getType' => 1,
-    ];
-
-    /** PHP answers these from the mode for a wrapper, and from the kernel otherwise. */
-    private const ACCESS = [
-        'is_readable' => ['is_readable', 0444], 'isReadable' => ['is_readable', 0444],
-        'is_writable' => ['is_writable', 0222], 'is_writeable' => ['is_writable', 0222], 'isWritable' => ['is_writable', 0222],
-        'is_executable' => ['is_executable', 0111], 'isExecutable' => ['is_executable', 0111],
-    ];
-
     /** @var resource|null set by PHP */
     public mixed $context = null;
 
@@ -77,6 +61,8 @@ final class FileStream
     {
         self::$observed = $observed;
         self::cachedStat()->clear();
+        // Loading it from within url_stat() would have an autoloader ask for a stat in its turn.
+        class_exists(StatCall::class);
         stream_wrapper_unregister('file');
         stream_wrapper_register('file', self::class);
     }
@@ -281,9 +267,7 @@ final class FileStream
     /** @return array<int|string, int>|false */
     public function url_stat(string $url, int $flags): array|false
     {
-        $frame = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1] ?? [];
-        $caller = $frame['function'] ?? '';
-        $isAccessCheck = $caller === 'file_exists' || isset(self::ACCESS[$caller]);
+        $call = new StatCall(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1] ?? []);
         $cached = self::cachedStat();
         $path = self::path($url);
         // This is the hot path, so it does without unseen() and its closure.
@@ -292,15 +276,14 @@ final class FileStream
             $cached->checkAndClear();
             [$asked, $path] = [$path, (self::$overlay ?? self::$gate)?->open($path, 'r') ?? $path];
             $stat = $flags & STREAM_URL_STAT_LINK ? (is_link($path) || file_exists($path) ? lstat($path) : false) : (is_file($path) || file_exists($path) ? stat($path) : false);
-            $kindOnly = isset(self::KIND_ONLY[$caller]) && (str_ends_with($path, '.php') || self::findsView());
-            self::$observed?->look($asked, $kindOnly ? ObservedInputs::FOUND : ObservedInputs::LOADED);
+            self::$observed?->look($asked, $call->tellsOnlyKindOf($path) ? ObservedInputs::FOUND : ObservedInputs::LOADED);
 
-            if ($stat !== false && ! self::isOfErrorLog($frame)) {
-                $cached->note($path, $stat, $isAccessCheck, byMethod: isset($frame['class']));
+            if ($stat !== false && ! $call->isOfErrorLog()) {
+                $cached->note($path, $stat, $call);
             }
-            $stat = $isAccessCheck ? $stat : $cached->asPhpCachesIt($stat, $path, $caller);
+            $stat = $call->isAccessCheck ? $stat : $cached->asPhpCachesIt($stat, $path, $call->function);
 
-            return $stat === false ? false : self::forAccessChecks($stat, $path, $caller);
+            return $stat === false ? false : $call->forAccessChecks($stat, $path, self::$observed);
         } finally {
             clearstatcache();
             stream_wrapper_unregister('file');
@@ -371,7 +354,7 @@ final class FileStream
     {
         self::silently(static fn (ObservedInputs $observed): null => $observed->look(self::path($url), ObservedInputs::READ));
 
-        if ($option === STREAM_META_ACCESS && ($value & 0600) !== 0600 && self::isRoot()) {
+        if ($option === STREAM_META_ACCESS && ($value & 0600) !== 0600 && StatCall::isRoot()) {
             self::$observed?->doubt();
         }
 
@@ -382,16 +365,6 @@ final class FileStream
             STREAM_META_GROUP, STREAM_META_GROUP_NAME => chgrp($path, $value),
             default => false,
         });
-    }
-
-    /**
-     * PHPUnit checks once that it can capture the error log in a temporary file, which goes with the test. Version 12 does so for every test.
-     *
-     * @param  array<string, mixed>  $call  a frame of a backtrace
-     */
-    private static function isOfErrorLog(array $call): bool
-    {
-        return ($call['function'] ?? '') === 'is_writable' && preg_match('#/Framework/TestCase(/ErrorLogCapture)?\.php$#D', $call['file'] ?? '');
     }
 
     /** Reading a folder gives nothing, with either wrapper. Only the text of the notice differs, which `@` hides. */
@@ -410,38 +383,6 @@ final class FileStream
             fwrite($this->handle, $source);
         }
         rewind($this->handle);
-    }
-
-    /**
-     * PHP may answer a later check of access from this stat too, and does not treat root as the owner of a wrapper's files.
-     *
-     * @param  array<int|string, int>  $stat
-     * @return array<int|string, int>
-     */
-    private static function forAccessChecks(array $stat, string $path, string $caller): array
-    {
-        if ($stat['uid'] !== 0 && self::isRoot() && ! in_array($caller, ['stat', 'lstat', 'fileowner', 'getOwner'], true)) {
-            $stat['uid'] = 0;
-        }
-        [$check, $bits] = self::ACCESS[$caller] ?? [null, 0];
-        $allowed = $check === null ? null : $check($path);
-        if ($allowed !== null && $allowed !== (bool) ($stat['mode'] & $bits & 0700)) {
-            $stat['mode'] = $allowed ? $stat['mode'] | $bits : $stat['mode'] & ~$bits;
-            self::$observed?->doubt();
-        }
-
-        return $stat;
-    }
-
-    /** Inertia has Laravel's view finder check that a page is there, and never opens it. Hooks add frames in between. */
-    private static function findsView(): bool
-    {
-        return in_array('findInPaths', array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 12), 'function'), true);
-    }
-
-    private static function isRoot(): bool
-    {
-        return function_exists('posix_getuid') && posix_getuid() === 0;
     }
 
     /**
