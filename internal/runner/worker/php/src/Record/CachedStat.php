@@ -20,8 +20,6 @@ final class CachedStat
     /** Whether this PHP empties its stat cache as it reads or writes any file. */
     public const IS_EMPTIED_BY_IO = PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405);
 
-    private const FOLDER = 0040000;
-
     private const LINK = 0120000;
 
     /** A test may make files without end, and the runner keeps each path that it is told of. */
@@ -127,24 +125,27 @@ final class CachedStat
         return $stat;
     }
 
-    /** The process is doing something, such as unlink(), that empties the cache in a plain run too. */
-    public function forgetPlain(): void
+    /**
+     * The process is changing a file, which may empty the cache in a plain run too. It may be called on either wrapper.
+     *
+     * @param  'write'|'mkdir'|'rmdir'|'unlink'|'rename'|'touch'|'chmod'  $operation
+     */
+    public function noteChange(string $operation): void
     {
-        $this->plain = ['', []];
-    }
-
-    /** From PHP 8.3.19 and 8.4.5 on, a plain run empties the cache as it writes to any file. */
-    public function noteWrite(): void
-    {
-        if (self::IS_EMPTIED_BY_IO) {
-            $this->forgetPlain();
+        $empties = match ($operation) {
+            'rmdir', 'unlink', 'rename' => true,
+            'write', 'touch', 'chmod' => self::IS_EMPTIED_BY_IO,
+            'mkdir' => false,
+        };
+        if ($empties) {
+            $this->plain = ['', []];
         }
     }
 
     /**
      * @param  Stat  $was
      * @param  Stat|false  $is
-     * @param  bool  $inContent  whether size and times count. A folder's never do, since other runners add to the same folders all the time
+     * @param  bool  $inContent  whether size and times count, a folder's too
      */
     private static function differs(array $was, array|false $is, bool $inContent): bool
     {
@@ -152,8 +153,8 @@ final class CachedStat
             return true;
         }
 
-        return $inContent && ! self::isOfType($is, self::FOLDER)
-            && ($is['ino'] !== $was['ino'] || $is['size'] !== $was['size'] || $is['mtime'] !== $was['mtime'] || $is['ctime'] !== $was['ctime']);
+        return $inContent
+            && ($is['ino'] !== $was['ino'] || $is['nlink'] !== $was['nlink'] || $is['size'] !== $was['size'] || $is['mtime'] !== $was['mtime'] || $is['ctime'] !== $was['ctime']);
     }
 
     /** @param Stat $stat */

@@ -203,7 +203,7 @@ final class FileStream
     public function stream_write(string $bytes): int|false
     {
         self::forgetAccessCheck();
-        self::cachedStat()->noteWrite();
+        self::cachedStat()->noteChange('write');
 
         return self::rewriting($this->written, fn (): int|false => fwrite($this->handle, $bytes));
     }
@@ -394,7 +394,7 @@ final class FileStream
     private static function changing(string $operation, array $urls, Closure $change, bool $needsFolder = true): bool
     {
         return self::silently(static function (ObservedInputs $observed) use ($operation, $urls, $change, $needsFolder): bool {
-            self::cachedStat()->forgetPlain();
+            self::cachedStat()->noteChange($operation);
             $paths = array_map(self::path(...), $urls);
             foreach ($paths as $path) {
                 $observed->change($path, $needsFolder);
