@@ -22,13 +22,13 @@ final class CachedStat
 
     private const LINK = 0120000;
 
-    /** A test may make files without end, and the runner keeps each path that it is told of. */
-    private const MAX_AWAITABLE = 10_000;
+    /** Telling of a path takes time, and a test may list or make files without end. */
+    private const MAX_AWAITABLE = 1000;
 
-    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode */
+    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode. The path '' stands for any other */
     private ?Closure $onAwaitable = null;
 
-    /** @var array<string, true> the paths that it has heard of */
+    /** @var array<string, true> the modes and paths that it has heard of */
     private array $awaitable = [];
 
     /** The absolute path whose stat PHP may have cached, or '' if there is none. */
@@ -88,11 +88,8 @@ final class CachedStat
         $this->path = str_starts_with($path, '/') ? $path : getcwd()."/$path";
         $this->stat = $stat;
         $this->isFromAccessCheck = $call->isAccessCheck;
-        // Scripts and the entries of folders are too many to tell of.
-        $isAwaitable = ! $call->isOfMethod() && ! str_ends_with($path, '.php');
-        if ($isAwaitable && $this->onAwaitable !== null && ! isset($this->awaitable[$this->path]) && count($this->awaitable) < self::MAX_AWAITABLE) {
-            $this->awaitable[$this->path] = true;
-            ($this->onAwaitable)($this->path, $stat['mode']);
+        if (! $call->isOfAutoloader()) {
+            $this->tell($this->path, $stat['mode']);
         }
     }
 
@@ -140,6 +137,16 @@ final class CachedStat
         if ($empties) {
             $this->plain = ['', []];
         }
+    }
+
+    private function tell(string $path, int $mode): void
+    {
+        $told = count($this->awaitable);
+        if ($this->onAwaitable === null || $told > self::MAX_AWAITABLE || isset($this->awaitable["$mode $path"])) {
+            return;
+        }
+        $this->awaitable["$mode $path"] = true;
+        ($this->onAwaitable)($told < self::MAX_AWAITABLE ? $path : '', $mode);
     }
 
     /**

@@ -41,9 +41,10 @@ final readonly class StatCall
         return function_exists('posix_getuid') && posix_getuid() === 0;
     }
 
-    public function isOfMethod(): bool
+    /** Composer asks for hundreds of scripts, each of which it then includes. No loop waits for one of those. */
+    public function isOfAutoloader(): bool
     {
-        return isset($this->frame['class']);
+        return str_ends_with($this->frame['file'] ?? '', '/composer/ClassLoader.php');
     }
 
     /** Whether the caller learns no more than that the path is there, and what kind of thing it is. */
