@@ -151,3 +151,28 @@ func TestAForkThatDeletesAHarmlessScriptRunsOnlyOnceMore(t *testing.T) {
 		}
 	}
 }
+
+func TestACompilersWarningIsHeardThoughARecordingForkReloadsAPackagesScript(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "phpunit")
+	p.write("probe.yaml", "daemon:\n  warm: false\n")
+	p.write("vendor/acme/old/script.php", `<?php return function ($first = 1, $second) {};`)
+	writeTest := func(first, assertion string) {
+		p.write("tests/OtherTest.php", otherTest(`$script = dirname(__DIR__).'/vendor/acme/old/script.php';
+			$heard = false;
+			set_error_handler(function () use (&$heard) { return $heard = true; });
+			`+first+`
+			require $script;
+			restore_error_handler();
+			`+assertion))
+	}
+	const drop = `function_exists('opcache_invalidate') && opcache_invalidate($script, true);`
+	writeTest(``, `$this->assertFileExists($script);`)
+	p.probe("passed", "run_affected", "--runners=1")
+	writeTest(drop, `$this->assertFalse($heard);`)
+	p.probe("failed", "run_affected", "--runners=1")
+
+	// A plain run hears the warning.
+	writeTest(drop, `$this->assertTrue($heard);`)
+	p.tool(p.stack.php, "vendor/bin/phpunit")
+}

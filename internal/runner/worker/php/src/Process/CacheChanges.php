@@ -11,16 +11,11 @@ use LogicException;
  * Tells which scripts the forks have added to the shared opcache, and which they have dropped, from one look at it to the next.
  *
  * Opcache lists only the latest copy of each script. One that a fork drops and compiles again, or compiles and drops again, is listed
- * as before. It shows only in the wasted memory, to which each dropped copy adds its size.
+ * as before. It shows only in the wasted memory, to which each dropped copy adds its size. Waste that neither the list nor OwnDrops explains
+ * puts every script that is small enough under suspicion.
  */
 final class CacheChanges
 {
-    /**
-     * How the path of each script of a package begins, once a job has recorded. Such a job drops the migrations that it has compiled, and
-     * that waste must not put the packages under suspicion: they are full of deprecations, and no test reloads one of their scripts.
-     */
-    public ?string $vendor = null;
-
     /** @var array<string, true> the scripts that opcache has dropped. It still lists those, and any fork may compile one again */
     private array $dropped = [];
 
@@ -47,6 +42,11 @@ final class CacheChanges
     public static function status(bool $withScripts): array
     {
         return opcache_get_status($withScripts) ?: throw new LogicException('opcache is off');
+    }
+
+    public static function wastedNow(): int
+    {
+        return ScriptCache::isOn() ? self::status(withScripts: false)['memory_usage']['wasted_memory'] : 0;
     }
 
     /** @param list<string> $scripts */
@@ -79,9 +79,10 @@ final class CacheChanges
         ['memory_usage' => $memory, 'opcache_statistics' => ['num_cached_scripts' => $count]] = self::status(withScripts: false);
         [$this->fleeting, $this->recompiled, $this->longGone] = [[], [], []];
         [$waste, $this->wasted] = [$memory['wasted_memory'] - $this->wasted, $memory['wasted_memory']];
+        $own = OwnDrops::take();
         // The full list takes long to get, and is needed only if a fork has added a script or dropped one.
         $new = match (true) {
-            $count !== $this->count || $waste !== 0 => $this->newInList($known, $waste),
+            $count !== $this->count || $waste !== 0 => $this->newInList($known, $waste, $own),
             $memory['free_memory'] !== $this->free => $this->cachedAgain(),
             default => [],
         };
@@ -118,16 +119,21 @@ final class CacheChanges
     /**
      * @param  array<string, true>  $known
      * @param  int  $waste  the size of all the copies that forks have dropped since the last look
+     * @param  array<string, int>  $own  the part of it that Probe's own code caused, by script
      * @return list<string>
      */
-    private function newInList(array $known, int $waste): array
+    private function newInList(array $known, int $waste, array $own): array
     {
         $listed = self::status(withScripts: true)['scripts'];
         $isDropped = static fn (array $entry): bool => empty($entry['timestamp']) && ! opcache_is_script_cached($entry['full_path']);
         $dropped = array_map(static fn (): bool => true, array_filter($listed, $isDropped));
         $newlyDropped = array_diff_key($dropped, $this->dropped);
-        $unexplained = $waste - array_sum(array_column(array_intersect_key($listed, $newlyDropped), 'memory_consumption'));
-        $suspects = $unexplained > 0 ? array_filter($listed, fn (array $entry): bool => $this->mayHaveWasted($entry, $unexplained)) : [];
+        $sizes = array_map(static fn (array $entry): int => $entry['memory_consumption'], array_intersect_key($listed, $newlyDropped));
+        $unexplained = $waste - array_sum($own + $sizes);
+        $suspects = $unexplained > 0 ? array_filter($listed, static fn (array $entry): bool => $entry['memory_consumption'] <= $unexplained) : [];
+        // One that Probe dropped was compiled too, unless it was cached before, and was dropped once and for all.
+        $suspects += array_filter(array_intersect_key($listed, $own), static fn (array $entry): bool => $own[$entry['full_path']] !== $entry['memory_consumption']
+            || ! isset($known[$entry['full_path']], $dropped[$entry['full_path']]));
 
         $this->gone = array_intersect_key($this->gone, $dropped);
         $this->fleeting = $this->withoutLongGone(array_keys(array_diff_key($newlyDropped, $known) + array_intersect_key($dropped, $suspects)));
@@ -135,12 +141,6 @@ final class CacheChanges
         $this->dropped = $dropped;
 
         return array_map(strval(...), array_keys(array_diff_key($listed, $dropped, $known)));
-    }
-
-    /** @param array<string, mixed> $entry one of opcache's list */
-    private function mayHaveWasted(array $entry, int $bytes): bool
-    {
-        return $entry['memory_consumption'] <= $bytes && ($this->vendor === null || ! str_starts_with($entry['full_path'], $this->vendor));
     }
 
     /** @return list<string> */
@@ -174,10 +174,5 @@ final class CacheChanges
         $this->gone = $missing + array_diff_key($this->gone, array_flip($scripts));
 
         return array_values(array_diff($scripts, $this->longGone));
-    }
-
-    private static function wastedNow(): int
-    {
-        return ScriptCache::isOn() ? self::status(withScripts: false)['memory_usage']['wasted_memory'] : 0;
     }
 }

@@ -143,7 +143,6 @@ final class ScriptCache
     /** Looks at each newly cached script. The parent does it, so that later forks have the answer too. */
     public function findTapped(Taps $taps): void
     {
-        $this->changes->vendor = $taps->vendor;
         foreach (array_keys(array_diff_key($this->watched, $this->tapped)) as $script) {
             $this->tapped[$script] = $taps->in($script, (string) @file_get_contents($script)) !== null;
         }

@@ -43,6 +43,9 @@ final class Server
     public static function awaitJob(bool $fork): FrameworkRun
     {
         $server = new self(new ScriptCache, parked: false);
+        if ($fork) {
+            OwnDrops::listen();
+        }
         $server->channel->ready(Runtime::describe());
         $request = $server->awaitRequest($fork);
         if ($request->job instanceof SnippetJob) {

@@ -8,7 +8,7 @@ use Closure;
 use Probe\Worker\Confine\Gate;
 use Probe\Worker\Confine\Overlay;
 use Probe\Worker\Confine\Rewrites;
-use Probe\Worker\Process\ScriptCache;
+use Probe\Worker\Process\OwnDrops;
 use RuntimeException;
 
 /**
@@ -95,9 +95,7 @@ final class FileStream
     public static function watchIncludes(array $scripts): void
     {
         self::$watched += array_flip($scripts);
-        foreach (ScriptCache::isOn() ? array_filter($scripts, opcache_is_script_cached(...)) : [] as $script) {
-            opcache_invalidate($script, true);
-        }
+        OwnDrops::drop($scripts);
     }
 
     /** @param Closure(): string $instead names the file to include in place of the script */

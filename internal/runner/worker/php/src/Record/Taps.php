@@ -14,8 +14,7 @@ final class Taps
     /** The test framework and Composer search only for what a record has anyway: the configuration, tests and classes. */
     private const FRAMEWORK = '#^(phpunit|sebastian|composer|pestphp)/#';
 
-    /** How the path of each script of a package begins. */
-    public readonly string $vendor;
+    private readonly string $vendor;
 
     private readonly Analyses $sites;
 
