@@ -32,7 +32,7 @@ final class ExitNotice
     {
         pcntl_signal_dispatch();
 
-        return self::quietly(readlink(...), "/proc/$this->child/cwd") === sprintf(self::FOLDER, $this->child);
+        return function_exists('readlink') && self::quietly(readlink(...), "/proc/$this->child/cwd") === sprintf(self::FOLDER, $this->child);
     }
 
     /** The next fork must not inherit the handler, and the end of a standby must not interrupt the wait for a request. */

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Process;
 
+use Probe\Worker\Record\FileStream;
+
 /**
  * Ends a fork without PHP's own clean-up, which frees each class and extension, and so has the kernel copy the pages that
  * the fork shared with its parent. All of the project's code still runs: its shutdown functions, destructors, output handlers and streams.
@@ -35,7 +37,7 @@ final class QuickExit
     {
         if (function_exists('pcntl_exec')) {
             // The project's last destructors may leave no way to load these.
-            array_map(class_exists(...), [OutputBuffers::class, ExitNotice::class]);
+            array_map(class_exists(...), [OutputBuffers::class, ExitNotice::class, CleanUp::class, FileStream::class]);
             self::defer($code, self::STEPS);
         }
     }
@@ -71,6 +73,10 @@ final class QuickExit
             }
         }
         if ($code === 0) {
+            // Closing a stream may have run an extension's code too.
+            if (! CleanUp::mayBeSkipped()) {
+                return '';
+            }
             ExitNotice::send();
         }
         // PHP has no other way to leave at once with an exit code.

@@ -44,6 +44,7 @@ final class Server
     {
         $server = new self(new ScriptCache, parked: false);
         if ($fork) {
+            CleanUp::examine();
             OwnDrops::listen();
         }
         $server->channel->ready(Runtime::describe());
