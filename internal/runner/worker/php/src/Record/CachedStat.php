@@ -20,17 +20,15 @@ final class CachedStat
     /** Whether this PHP empties its stat cache as it reads or writes any file. */
     public const IS_EMPTIED_BY_IO = PHP_VERSION_ID >= (PHP_VERSION_ID < 80400 ? 80319 : 80405);
 
-    private const FOLDER = 0040000;
-
     private const LINK = 0120000;
 
-    /** A test may make files without end, and the runner keeps each path that it is told of. */
-    private const MAX_AWAITABLE = 10_000;
+    /** Telling of a path takes time, and a test may list or make files without end. */
+    private const MAX_AWAITABLE = 1000;
 
-    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode */
+    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode. The path '' stands for any other */
     private ?Closure $onAwaitable = null;
 
-    /** @var array<string, true> the paths that it has heard of */
+    /** @var array<string, true> the modes and paths that it has heard of */
     private array $awaitable = [];
 
     /** The absolute path whose stat PHP may have cached, or '' if there is none. */
@@ -80,9 +78,8 @@ final class CachedStat
      * PHP is about to cache this answer of the wrapper's.
      *
      * @param  Stat  $stat
-     * @param  bool  $byMethod  whether an object such as SplFileInfo asked, as it does for each entry of a folder
      */
-    public function note(string $path, array $stat, bool $isAccessCheck, bool $byMethod): void
+    public function note(string $path, array $stat, StatCall $call): void
     {
         // A link's own stat is cached apart, where no access check looks.
         if (self::isOfType($stat, self::LINK)) {
@@ -90,12 +87,9 @@ final class CachedStat
         }
         $this->path = str_starts_with($path, '/') ? $path : getcwd()."/$path";
         $this->stat = $stat;
-        $this->isFromAccessCheck = $isAccessCheck;
-        // Scripts and the entries of folders are too many to tell of.
-        $isAwaitable = ! $byMethod && ! str_ends_with($path, '.php');
-        if ($isAwaitable && $this->onAwaitable !== null && ! isset($this->awaitable[$this->path]) && count($this->awaitable) < self::MAX_AWAITABLE) {
-            $this->awaitable[$this->path] = true;
-            ($this->onAwaitable)($this->path, $stat['mode']);
+        $this->isFromAccessCheck = $call->isAccessCheck;
+        if (! $call->isOfAutoloader()) {
+            $this->tell($this->path, $stat['mode']);
         }
     }
 
@@ -128,24 +122,37 @@ final class CachedStat
         return $stat;
     }
 
-    /** The process is doing something, such as unlink(), that empties the cache in a plain run too. */
-    public function forgetPlain(): void
+    /**
+     * The process is changing a file, which may empty the cache in a plain run too. It may be called on either wrapper.
+     *
+     * @param  'write'|'mkdir'|'rmdir'|'unlink'|'rename'|'touch'|'chmod'  $operation
+     */
+    public function noteChange(string $operation): void
     {
-        $this->plain = ['', []];
+        $empties = match ($operation) {
+            'rmdir', 'unlink', 'rename' => true,
+            'write', 'touch', 'chmod' => self::IS_EMPTIED_BY_IO,
+            'mkdir' => false,
+        };
+        if ($empties) {
+            $this->plain = ['', []];
+        }
     }
 
-    /** From PHP 8.3.19 and 8.4.5 on, a plain run empties the cache as it writes to any file. */
-    public function noteWrite(): void
+    private function tell(string $path, int $mode): void
     {
-        if (self::IS_EMPTIED_BY_IO) {
-            $this->forgetPlain();
+        $told = count($this->awaitable);
+        if ($this->onAwaitable === null || $told > self::MAX_AWAITABLE || isset($this->awaitable["$mode $path"])) {
+            return;
         }
+        $this->awaitable["$mode $path"] = true;
+        ($this->onAwaitable)($told < self::MAX_AWAITABLE ? $path : '', $mode);
     }
 
     /**
      * @param  Stat  $was
      * @param  Stat|false  $is
-     * @param  bool  $inContent  whether size and times count. A folder's never do, since other runners add to the same folders all the time
+     * @param  bool  $inContent  whether size and times count, a folder's too
      */
     private static function differs(array $was, array|false $is, bool $inContent): bool
     {
@@ -153,8 +160,8 @@ final class CachedStat
             return true;
         }
 
-        return $inContent && ! self::isOfType($is, self::FOLDER)
-            && ($is['ino'] !== $was['ino'] || $is['size'] !== $was['size'] || $is['mtime'] !== $was['mtime'] || $is['ctime'] !== $was['ctime']);
+        return $inContent
+            && ($is['ino'] !== $was['ino'] || $is['nlink'] !== $was['nlink'] || $is['size'] !== $was['size'] || $is['mtime'] !== $was['mtime'] || $is['ctime'] !== $was['ctime']);
     }
 
     /** @param Stat $stat */
