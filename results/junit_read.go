@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -55,45 +54,86 @@ type junitCase struct {
 //
 // Cases are matched by class and name, because Pest's file attribute is a label and not a path.
 func Reconcile(tests []Test, junit []byte) (unplanned []Test, err error) {
-	cases, err := readCases(junit)
+	cases, err := readCases(junit, len(tests))
 	if err != nil {
 		return nil, err
 	}
-	places := map[[2]string][]int{}
-	for i, test := range tests {
-		if test.Outcome != "" {
-			key := [2]string{test.Class, printable(test.Name)}
-			places[key] = append(places[key], i)
-		}
-	}
+	waiting := queueByName(tests)
 	for _, c := range cases {
-		reported := c.test()
-		key := [2]string{c.Class, printable(attemptSuffix.ReplaceAllString(c.Name, ""))}
-		if len(places[key]) == 0 {
-			if reported.Outcome.Red() {
-				unplanned = append(unplanned, reported)
+		place, planned := waiting.take(caseName{c.class, printable(withoutAttempt(c.name))})
+		if !planned {
+			if c.outcome.Red() {
+				unplanned = append(unplanned, Test{Name: c.name, Class: c.class, Outcome: c.outcome, Seconds: c.seconds, Output: c.output, Fault: c.fault})
 			}
 			continue
 		}
-		test := &tests[places[key][0]]
-		places[key] = places[key][1:]
-		test.Seconds, test.Output = reported.Seconds, reported.Output
-		if reported.Outcome.Red() && !test.Outcome.Red() {
-			test.Outcome, test.Fault = reported.Outcome, reported.Fault
+		test := &tests[place]
+		test.Seconds, test.Output = c.seconds, c.output
+		if c.outcome.Red() && !test.Outcome.Red() {
+			test.Outcome, test.Fault = c.outcome, c.fault
 		}
 	}
 	return unplanned, nil
 }
 
-func readCases(junit []byte) ([]junitCase, error) {
-	clean := forbiddenReference.ReplaceAllFunc([]byte(printable(string(junit))), func(reference []byte) []byte {
-		if s := string(reference); allowedReference.MatchString(s) {
-			return reference
+type caseName struct{ class, name string }
+
+// nameQueues has, for each name, the places of the tests that have an outcome and no test case yet.
+type nameQueues struct {
+	// first has the earliest place, and next the one after each. Both count from 1, so that 0 is none.
+	first map[caseName]int
+	next  []int
+}
+
+func queueByName(tests []Test) nameQueues {
+	queues := nameQueues{make(map[caseName]int, len(tests)), make([]int, len(tests))}
+	for i := len(tests) - 1; i >= 0; i-- {
+		if test := &tests[i]; test.Outcome != "" {
+			name := caseName{test.Class, printable(test.Name)}
+			queues.next[i], queues.first[name] = queues.first[name], i+1
 		}
-		return []byte("\uFFFD")
-	})
-	decoder := xml.NewDecoder(bytes.NewReader(clean))
-	var cases []junitCase
+	}
+	return queues
+}
+
+func (q nameQueues) take(name caseName) (place int, found bool) {
+	place = q.first[name] - 1
+	if place < 0 {
+		return 0, false
+	}
+	q.first[name] = q.next[place]
+	return place, true
+}
+
+func withoutAttempt(name string) string {
+	if !strings.HasSuffix(name, ")") {
+		return name
+	}
+	return attemptSuffix.ReplaceAllString(name, "")
+}
+
+// reportedCase is what a report says of one test.
+type reportedCase struct {
+	caseName
+	outcome Outcome
+	seconds float64
+	output  string
+	fault   *Fault
+}
+
+// readCases returns every test case of a whole report. expected is only a guess at their number.
+func readCases(junit []byte, expected int) ([]reportedCase, error) {
+	clean := printable(string(junit))
+	if strings.Contains(clean, "&#") {
+		clean = forbiddenReference.ReplaceAllStringFunc(clean, func(reference string) string {
+			if allowedReference.MatchString(reference) {
+				return reference
+			}
+			return "\uFFFD"
+		})
+	}
+	decoder := xml.NewDecoder(strings.NewReader(clean))
+	cases := make([]reportedCase, 0, expected)
 	rooted := false
 	for {
 		token, err := decoder.Token()
@@ -108,27 +148,71 @@ func readCases(junit []byte) ([]junitCase, error) {
 		if !ok || start.Name.Local != "testcase" {
 			continue
 		}
-		var c junitCase
-		if err := decoder.DecodeElement(&c, &start); err != nil {
+		c, err := readCase(decoder, start)
+		if err != nil {
 			return nil, fmt.Errorf("the JUnit report is not whole: %w", err)
 		}
-		cases = append(cases, c)
+		cases = append(cases, c.reported())
 	}
 }
 
-func (c junitCase) test() Test {
-	test := Test{Name: c.Name, Class: c.Class, Outcome: TestPassed, Output: cut(c.Output, maxOutput)}
+// readCase reads to the end of a test case. Most have only attributes, which DecodeElement would take much longer over.
+func readCase(decoder *xml.Decoder, start xml.StartElement) (c junitCase, err error) {
+	for _, attribute := range start.Attr {
+		switch attribute.Name.Local {
+		case "name":
+			c.Name = attribute.Value
+		case "class":
+			c.Class = attribute.Value
+		case "time":
+			c.Time = attribute.Value
+		}
+	}
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return c, err
+		}
+		switch token := token.(type) {
+		case xml.EndElement:
+			return c, nil
+		case xml.StartElement:
+			if c, err = withChild(c, decoder, token); err != nil {
+				return c, err
+			}
+		}
+	}
+}
+
+func withChild(c junitCase, decoder *xml.Decoder, child xml.StartElement) (_ junitCase, err error) {
+	switch child.Name.Local {
+	case "failure":
+		err = decoder.DecodeElement(&c.Failure, &child)
+	case "error":
+		err = decoder.DecodeElement(&c.Error, &child)
+	case "skipped":
+		err = decoder.DecodeElement(&c.Skipped, &child)
+	case "system-out":
+		err = decoder.DecodeElement(&c.Output, &child)
+	default:
+		err = decoder.Skip()
+	}
+	return c, err
+}
+
+func (c junitCase) reported() reportedCase {
+	test := reportedCase{caseName: caseName{c.Class, c.Name}, outcome: TestPassed, output: cut(c.Output, maxOutput)}
 	if seconds, err := strconv.ParseFloat(c.Time, 64); err == nil && seconds > 0 && seconds < 1e9 {
-		test.Seconds = seconds
+		test.seconds = seconds
 	}
 	switch {
 	case c.Failure != nil:
-		test.Outcome, test.Fault = TestFailed, c.Failure.fault()
+		test.outcome, test.fault = TestFailed, c.Failure.fault()
 	// PHPUnit 9 writes a risky test as an error, and passes the run.
 	case c.Error != nil && !isRisky(c.Error.Type):
-		test.Outcome, test.Fault = TestErrored, c.Error.fault()
+		test.outcome, test.fault = TestErrored, c.Error.fault()
 	case c.Skipped != nil:
-		test.Outcome = TestSkipped
+		test.outcome = TestSkipped
 	}
 	return test
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -87,6 +88,38 @@ func TestReconcileReadsOddCases(t *testing.T) {
 	}
 }
 
+func TestReconcileMatchesNamesakesInOrder(t *testing.T) {
+	tests := []Test{{Name: "a", Outcome: TestPassed}, {Name: "a"}, {Name: "a", Outcome: TestPassed}}
+	unplanned, err := Reconcile(tests, []byte(`<testsuites><testcase name="a"/>`+
+		`<testcase name="a (attempt 2 of 2)"><properties><error/></properties><failure/></testcase>`+
+		`<testcase name="a"><error/></testcase></testsuites>`))
+	got := []Outcome{tests[0].Outcome, tests[1].Outcome, tests[2].Outcome}
+	if err != nil || !slices.Equal(got, []Outcome{TestPassed, "", TestFailed}) || len(unplanned) != 1 {
+		t.Errorf("got %q, with %+v unplanned: %v", got, unplanned, err)
+	}
+}
+
+func FuzzReadCaseAgreesWithUnmarshal(f *testing.F) {
+	f.Add(`<testcase name="a" class="A" time="0.5"/>`)
+	f.Add(`<testcase x:name="a"><x:failure type="T">b<c>d</c></x:failure><system-out>e</system-out><skipped/></testcase>`)
+	f.Add(`<testcase><error type="RiskyTestError"/><error type="E">a</error><testcase><failure/></testcase></testcase>`)
+	f.Add(`<testcase><failure></testcase>`)
+	f.Fuzz(func(t *testing.T, text string) {
+		decoder := xml.NewDecoder(strings.NewReader(text))
+		token, _ := decoder.Token()
+		start, ok := token.(xml.StartElement)
+		if !ok || start.Name.Local != "testcase" {
+			return
+		}
+		var want junitCase
+		wantErr := xml.Unmarshal([]byte(text), &want)
+		got, err := readCase(decoder, start)
+		if (err == nil) != (wantErr == nil) || (err == nil && !reflect.DeepEqual(got.reported(), want.reported())) {
+			t.Fatalf("got %+v, %v, want %+v, %v", got, err, want, wantErr)
+		}
+	})
+}
+
 func TestWriteJUnitRoundTrip(t *testing.T) {
 	setUp := Problem{Fault: Fault{Message: "bootstrap"}}
 	var out bytes.Buffer
@@ -116,7 +149,7 @@ func TestWriteJUnitRoundTrip(t *testing.T) {
 	}
 	var got []string
 	for _, c := range root.Cases {
-		got = append(got, c.Name+" "+string(c.test().Outcome))
+		got = append(got, c.Name+" "+string(c.reported().outcome))
 	}
 	want := []string{`passes <"&"> passed`, "fails failed", "warns passed", "skips skipped", "(outside any test) errored"}
 	if !slices.Equal(got, want) {
