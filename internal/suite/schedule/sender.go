@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"probe/internal/protocol/dispatch"
 	"probe/internal/protocol/task"
 	"probe/internal/suite/journal"
@@ -39,7 +41,7 @@ func (s *sender) job(units []task.Unit, attempt int, receive receiver) dispatch.
 		Started: entry.Started, Ended: entry.Ended, Progress: s.takeProgress,
 		Result: func(payload json.RawMessage) error {
 			var recorded task.Recorded
-			if err := json.Unmarshal(payload, &recorded); err != nil {
+			if err := quickjson.Unmarshal(payload, &recorded); err != nil {
 				return fmt.Errorf("read a runner's report: %w", err)
 			}
 			// A unit that has answered is not lost with the runner, though it may be due another try.

@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"time"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"probe/results"
 )
 
@@ -57,11 +59,11 @@ var decoders = map[string]func([]byte) (Event, bool){
 	"done":         decode[Done],
 	"command":      decode[CommandQuestion],
 
-	"plan":     decode[Plan],
-	"start":    decode[Start],
+	"plan":     decodeQuickly[Plan],
+	"start":    decodeQuickly[Start],
 	"attempt":  decode[Attempt],
 	"outcome":  decode[Outcome],
-	"finish":   decode[Finish],
+	"finish":   decodeQuickly[Finish],
 	"remark":   decode[Remark],
 	"echoed":   decode[Echoed],
 	"snapshot": decode[Snapshot],
@@ -104,6 +106,15 @@ func Decode(line []byte) (Event, bool) {
 func decode[E Event](line []byte) (Event, bool) {
 	var e E
 	if json.Unmarshal(line, &e) != nil {
+		return nil, false
+	}
+	return e, true
+}
+
+// decodeQuickly is for the events that every test adds to. It gives what decode gives, in a fraction of the time.
+func decodeQuickly[E Event](line []byte) (Event, bool) {
+	var e E
+	if quickjson.Unmarshal(line, &e) != nil {
 		return nil, false
 	}
 	return e, true
