@@ -181,6 +181,8 @@ func (t *Transcript) followFramework(e event.Event) {
 		t.At = Position{Test: NoTest}
 	case event.Plan:
 		t.Tests, t.Planned, t.seed = e.Tests, true, e.Seed
+		// Each test has a start and a finish.
+		t.log = slices.Grow(t.log, 2*len(e.Tests))
 	case event.Done:
 		t.At, t.done = Position{Test: NoTest}, true
 	case event.Answer:

@@ -27,6 +27,7 @@ func reportOf(t *fork.Transcript, unit task.Unit) results.Report {
 	report := results.Report{Unit: unit.ID, Millis: map[string]float64{}}
 	paths := unit.Paths()
 	var forgiven results.Report
+	report.Tests = slices.Grow(report.Tests, countIn(t.Tests, paths))
 	for i, test := range t.Tests {
 		if !slices.Contains(paths, test.File) {
 			continue
@@ -53,6 +54,15 @@ func reportOf(t *fork.Transcript, unit task.Unit) results.Report {
 		report.Flaky, report.Forgiven = true, &forgiven
 	}
 	return report
+}
+
+func countIn(tests []results.Test, paths []string) (n int) {
+	for i := range tests {
+		if slices.Contains(paths, tests[i].File) {
+			n++
+		}
+	}
+	return n
 }
 
 // coverageOf gives a unit's pieces of coverage, with an empty one for each file that ran and left none, or died.
