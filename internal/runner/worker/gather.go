@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"os"
 	"syscall"
 	"time"
@@ -9,12 +10,12 @@ import (
 )
 
 const (
-	// After minRush reads in a row that each waited less than rushWait, events are left to gather for gatherFor.
+	// Events are left to gather for gatherFor once they are minRush ahead of a pace of one in each rushPace.
 	minRush   = 100
-	rushWait  = 2 * time.Millisecond
+	rushPace  = time.Millisecond
 	gatherFor = 10 * time.Millisecond
-	// minGathered is how many bytes make a pause worth another.
-	minGathered = 1 << 10
+	// maxRush lets a rush outlast the gaps in which a busy machine does not run PHP, and no more.
+	maxRush = 2 * minRush
 	// fullPipe is the least that a pipe holds. After such a read, the writer may be waiting.
 	fullPipe = 16 << 10
 )
@@ -26,8 +27,10 @@ type gatherer struct {
 	pipe int
 	// polled is a copy of it on which to wait. There is none during a pause, since the poller would wake for each write.
 	polled *os.File
-	// rush counts the quick reads in a row, and last is the size of the latest.
-	rush, last int
+	// caughtUp is when a steady pace would have reached the events so far.
+	caughtUp time.Time
+	// last is the size of the latest read.
+	last int
 	// midEvent means that the latest read ended within a long event, whose writer would have to wait out a pause.
 	midEvent bool
 }
@@ -49,20 +52,22 @@ func newGatherer() (reader *gatherer, writer *os.File, err error) {
 }
 
 func (g *gatherer) Read(buffer []byte) (n int, err error) {
-	paused := g.rush >= minRush && g.last < fullPipe && !g.midEvent
-	if paused {
+	if g.inRush(time.Now()) && g.last < fullPipe && !g.midEvent {
 		g.stopPolling()
 		time.Sleep(gatherFor)
 	}
-	began := time.Now()
 	g.last, err = g.await(buffer)
-	g.rush, g.midEvent = g.rush+1, g.last > 0 && buffer[g.last-1] != '\n'
-	// Slow tests keep no rush going, though their events are there after each pause.
-	if time.Since(began) >= rushWait || (paused && g.last < minGathered) {
-		g.rush = 0
-	}
+	g.midEvent = g.last > 0 && buffer[g.last-1] != '\n'
+	g.count(bytes.Count(buffer[:g.last], []byte("}\n")), time.Now())
 	return g.last, err
 }
+
+func (g *gatherer) count(events int, now time.Time) {
+	ahead := max(0, g.caughtUp.Sub(now)) + time.Duration(events)*rushPace
+	g.caughtUp = now.Add(min(ahead, maxRush*rushPace))
+}
+
+func (g *gatherer) inRush(now time.Time) bool { return g.caughtUp.Sub(now) >= minRush*rushPace }
 
 // await returns once there is something to read. It never blocks in a system call, since Go's runtime then
 // wakes dozens of times to look at the thread.

@@ -17,7 +17,7 @@ func TestAGathererLosesNothingAsRushesComeAndGo(t *testing.T) {
 	var sent bytes.Buffer
 	go func() {
 		for i := range 3 * 20 * minRush {
-			_, _ = fmt.Fprintf(io.MultiWriter(&sent, writer), "event %060d\n", i)
+			_, _ = fmt.Fprintf(io.MultiWriter(&sent, writer), "{%064d}\n", i)
 			if i%(20*minRush) == 0 {
 				time.Sleep(3 * gatherFor)
 			}
@@ -27,5 +27,24 @@ func TestAGathererLosesNothingAsRushesComeAndGo(t *testing.T) {
 	got, err := io.ReadAll(reader)
 	if err != nil || !bytes.Equal(got, sent.Bytes()) {
 		t.Fatalf("read %d of %d bytes: %v", len(got), sent.Len(), err)
+	}
+}
+
+func TestARushOutlastsAShortGapAndNoSlowTests(t *testing.T) {
+	var g gatherer
+	now := time.Now()
+	for range 10 * maxRush {
+		now = now.Add(3 * rushPace)
+		g.count(2, now)
+	}
+	if g.inRush(now) {
+		t.Error("slow tests made a rush")
+	}
+	g.count(10*maxRush, now)
+	if !g.inRush(now.Add(5 * gatherFor)) {
+		t.Error("a short gap ended the rush")
+	}
+	if g.inRush(now.Add(maxRush * rushPace)) {
+		t.Error("the rush outlasted a long gap")
 	}
 }
