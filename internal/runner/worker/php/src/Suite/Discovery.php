@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Probe\Worker\Suite;
 
+use Closure;
+use PHPUnit\Event\TestSuite\TestSuiteBuilder;
 use PHPUnit\Framework\TestCase;
 use PHPUnit\Framework\TestSuite;
 use Probe\Worker\Hook\Hooks;
@@ -30,10 +32,24 @@ final class Discovery
             $this->boot = $this->ownFiles(get_included_files());
         };
         $hooks->around(TestSuite::class, 'run', $this->report(...));
+        $hooks->around(TestSuiteBuilder::class, 'from', self::describeWithoutTests(...), required: false);
+    }
+
+    /**
+     * Describing each test for PHPUnit's events costs twice as much as loading it, and none is going to run.
+     *
+     * @param  list<mixed>  $arguments
+     */
+    private static function describeWithoutTests(Closure $original, array $arguments): mixed
+    {
+        $arguments[0] = clone $arguments[0];
+        $arguments[0]->setTests([]);
+
+        return $original(...$arguments);
     }
 
     /** @param list<mixed> $arguments */
-    private function report(\Closure $original, array $arguments, TestSuite $root): never
+    private function report(Closure $original, array $arguments, TestSuite $root): never
     {
         $files = [];
         foreach ($this->loader->offered as $file => $listings) {
