@@ -61,9 +61,9 @@ final class Identity
     /** @return list<string> what the test depends on, each "Class::method" or "Class::class" */
     public static function requires(object $test): array
     {
-        return $test instanceof Reorderable
-            ? array_values(array_filter(array_map(static fn (object $on): string => $on->getTarget(), $test->requires())))
-            : [];
+        $required = $test instanceof Reorderable ? $test->requires() : [];
+
+        return $required === [] ? [] : array_values(array_filter(array_map(static fn (object $on): string => $on->getTarget(), $required)));
     }
 
     /** @return list<string> the names by which other tests can depend on this one */

@@ -21,10 +21,16 @@ final class Pattern
     public static function forEach(array $plan): array
     {
         $patterns = [];
+        $providers = null;
         foreach ($plan as $place => ['test' => $test]) {
-            $needed = Identity::requires($test) === [] ? [$plan[$place]] : Plan::withDependencies([$place => $plan[$place]], $plan);
-            $names = array_map(static fn (array $row): string => self::exactly($row['test']), $needed);
-            $patterns[] = $test instanceof TestCase ? '/^'.implode('|^', $names).'/' : '';
+            $patterns[] = match (true) {
+                ! $test instanceof TestCase => '',
+                Identity::requires($test) === [] => '/^'.self::exactly($test).'/',
+                default => '/^'.implode('|^', array_map(
+                    static fn (array $row): string => self::exactly($row['test']),
+                    Plan::withDependencies([$place => $plan[$place]], $plan, $providers ??= Plan::providers($plan)),
+                )).'/',
+            };
         }
 
         return $patterns;
@@ -33,11 +39,13 @@ final class Pattern
     private static function exactly(object $test): string
     {
         $name = self::name($test);
-        $quoted = preg_quote(substr($name, 0, self::MAX_NAME_BYTES), '/');
-        $unprintable = preg_match('//u', $quoted) ? '/[\x00-\x1f\x7f]/' : '/[^ -~]/';
+        $quoted = str_replace('\:', ':', preg_quote(substr($name, 0, self::MAX_NAME_BYTES), '/'));
+        if (preg_match('/[^ -~]/', $quoted)) {
+            $unprintable = preg_match('//u', $quoted) ? '/[\x00-\x1f\x7f]/' : '/[^ -~]/';
+            $quoted = preg_replace_callback($unprintable, static fn (array $byte): string => sprintf('\x%02x', ord($byte[0])), $quoted);
+        }
 
-        return preg_replace_callback($unprintable, static fn (array $byte): string => sprintf('\x%02x', ord($byte[0])), str_replace('\:', ':', $quoted))
-            .(strlen($name) > self::MAX_NAME_BYTES ? '' : '$');
+        return $quoted.(strlen($name) > self::MAX_NAME_BYTES ? '' : '$');
     }
 
     /** The text that the test framework's NameFilterIterator matches. */

@@ -43,18 +43,17 @@ final class Plan
             return $all;
         }
 
-        $chosen = self::withDependencies($chosen, $allowed);
+        $chosen = self::withDependencies($chosen, $allowed, self::providers($allowed));
         self::keep($root, array_flip(array_map(static fn (array $row): int => spl_object_id($row['test']), $chosen)));
 
         return $chosen;
     }
 
     /**
-     * @param  array<int, array{file: string, key: string, test: object}>  $chosen
      * @param  array<int, array{file: string, key: string, test: object}>  $allowed
-     * @return list<array{file: string, key: string, test: object}>
+     * @return array<string, list<int>> for each name that a test can depend on, the keys of the tests that it stands for
      */
-    public static function withDependencies(array $chosen, array $allowed): array
+    public static function providers(array $allowed): array
     {
         $providers = [];
         foreach ($allowed as $at => $row) {
@@ -62,6 +61,18 @@ final class Plan
                 $providers[$target][] = $at;
             }
         }
+
+        return $providers;
+    }
+
+    /**
+     * @param  array<int, array{file: string, key: string, test: object}>  $chosen
+     * @param  array<int, array{file: string, key: string, test: object}>  $allowed
+     * @param  array<string, list<int>>  $providers  those among $allowed
+     * @return list<array{file: string, key: string, test: object}>
+     */
+    public static function withDependencies(array $chosen, array $allowed, array $providers): array
+    {
         for ($pending = $chosen; $pending !== [];) {
             foreach (Identity::requires(array_pop($pending)['test']) as $target) {
                 foreach ($providers[$target] ?? [] as $at) {
