@@ -40,6 +40,10 @@ final class Execution
     ) {
         if ($major >= 10) {
             Facade::instance()->registerTracer(new Tracer($reporter));
+            // A fork's result cache is thrown away. The option that turns it off can raise a warning, which fails the run.
+            foreach (['PHPUnit\Runner\ResultCache\ResultCacheHandler', 'PHPUnit\Runner\TestRunHistory\TestRunHistoryHandler'] as $handler) {
+                $hooks->around($handler, 'registerSubscribers', static fn (): null => null, required: false);
+            }
         }
         $this->lines = new Lines($hooks, $job->setup->paths, $job->framework->lines);
         $hooks->around(TestSuite::class, 'run', $this->run(...));
