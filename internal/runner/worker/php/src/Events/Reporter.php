@@ -13,8 +13,11 @@ final class Reporter
 {
     private const MAX_ISSUES = 20;
 
-    /** @var array<string, list<int>> the places in the plan of the tests with each id, those still to start */
-    private array $places = [];
+    /** @var array<string, int|null> for each id, the place in the plan of its first test that is still to start */
+    private array $waiting = [];
+
+    /** @var array<int, int> for a place, the next one whose test has the same id */
+    private array $namesakes = [];
 
     /** @var array<string, int> */
     private array $running = [];
@@ -78,9 +81,15 @@ final class Reporter
     public function plan(array $tests): void
     {
         $this->planned = count($tests);
-        $rows = [];
+        $rows = $latest = [];
         foreach ($tests as $place => ['file' => $file, 'key' => $key, 'test' => $test]) {
-            $this->places[Identity::id($test)][] = $place;
+            $id = Identity::id($test);
+            if (isset($latest[$id])) {
+                $this->namesakes[$latest[$id]] = $place;
+            } else {
+                $this->waiting[$id] = $place;
+            }
+            $latest[$id] = $place;
             $rows[] = ['file' => $file, 'id' => $key] + Identity::describe($test, $this->pest);
         }
         $this->channel->plan($rows, $this->failureContext->plan($tests));
@@ -89,10 +98,7 @@ final class Reporter
     public function start(string $id): void
     {
         Hits::startTest();
-        if (($this->places[$id] ?? []) !== []) {
-            unset($this->running[$id]);
-        }
-        $place = $this->place($id);
+        $place = $this->takePlace($id) ?? $this->running[$id] ?? null;
         if ($place !== null) {
             $this->failureContext->running = $place;
             $this->channel->testStarted($place, FailureContext::printed(), $this->failureContext->pattern($place));
@@ -121,7 +127,7 @@ final class Reporter
      */
     public function attempt(string $id, string $status, Detail $detail): void
     {
-        $place = $this->places[$id][0] ?? null;
+        $place = $this->waiting[$id] ?? null;
         if ($place !== null) {
             $this->channel->attempt($place, $status, $detail);
         }
@@ -170,10 +176,18 @@ final class Reporter
 
     private function place(string $id): ?int
     {
-        if (! isset($this->running[$id]) && ($this->places[$id] ?? []) !== []) {
-            $this->running[$id] = array_shift($this->places[$id]);
+        return $this->running[$id] ?? $this->takePlace($id);
+    }
+
+    /** Moves on to the next test with this id, if there is one. */
+    private function takePlace(string $id): ?int
+    {
+        $place = $this->waiting[$id] ?? null;
+        if ($place !== null) {
+            $this->running[$id] = $place;
+            $this->waiting[$id] = $this->namesakes[$place] ?? null;
         }
 
-        return $this->running[$id] ?? null;
+        return $place;
     }
 }

@@ -33,6 +33,9 @@ final class Plan
                 $only[$file] = array_flip($choice->only);
             }
         }
+        if ($only === [] && $atLines === [] && array_filter($never) === []) {
+            return $all;
+        }
         $allowed = array_filter($all, static fn (array $row): bool => ! self::isListed($row['key'], $row['test'], $never[$row['file']] ?? []));
         $chosen = array_filter($allowed, static fn (array $row): bool => match (true) {
             isset($only[$row['file']]) => isset($only[$row['file']][$row['key']]),
