@@ -74,8 +74,7 @@ var decoders = map[string]func([]byte) (Event, bool){
 	"declared": decode[Declared],
 	"census":   decode[Census],
 
-	"trail":     decode[Observed],
-	"awaitable": decode[Awaitable],
+	"trail": decode[Observed],
 
 	"coverage":   decode[Coverage],
 	"unmeasured": decode[Unmeasured],

@@ -11,14 +11,6 @@ type Observed struct {
 	Inputs *Inputs `json:"trail"`
 }
 
-// Awaitable is a path that the recorder has found. PHP caches that answer, so a loop that waits for the path to change may never end.
-type Awaitable struct {
-	Header
-	Path string `json:"path"`
-	// Mode is that of stat(2).
-	Mode uint32 `json:"mode"`
-}
-
 // Inputs is all that the recorder saw a process use, in this machine's paths.
 type Inputs struct {
 	Paths    map[string]PathUse `json:"paths"`

@@ -24,8 +24,13 @@ func (r recorder) tryWithLeftovers(ctx context.Context, unit task.Unit, observat
 	if leftover == "" {
 		return nil
 	}
-	// This run gives no verdict, so it has no progress to tell.
-	r.launcher.Progress = func(task.Progress) {}
+	// This run gives no verdict, so it has nothing to tell but its cost.
+	tell := r.launcher.Progress
+	r.launcher.Progress = func(news task.Progress) {
+		if news.Cost != nil {
+			tell(task.Progress{Cost: news.Cost})
+		}
+	}
 	again, err := r.runPreloaded(ctx, unit)
 	if err != nil {
 		return err

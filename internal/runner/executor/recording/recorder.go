@@ -113,6 +113,6 @@ func (r recorder) run(ctx context.Context, launcher fork.Launcher, unit task.Uni
 	}
 	report := attempt.Reports[0]
 	sound := seen.Inputs != nil && !seen.Doubted && len(report.Problems) == 0 && tests.Complete(unit, report)
-	hung := attempt.Exit.TimedOut && !mayHaveWaitedInVain(attempt.Transcript)
+	hung := attempt.Exit.TimedOut && !mayHaveWaitedInVain(launcher.Worker.Scratch())
 	return recorded{report: report, observation: seen.Inputs, sound: sound, hung: hung}, nil
 }

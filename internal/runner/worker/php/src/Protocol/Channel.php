@@ -249,12 +249,6 @@ final class Channel
         $this->send('trail', ['trail' => $inputs]);
     }
 
-    /** The recorder has found this path, and a loop that waits for it to change may never see it do so. */
-    public function awaitable(string $path, int $mode): void
-    {
-        $this->send('awaitable', ['path' => $path, 'mode' => $mode]);
-    }
-
     /** @param array<string, mixed> $piece as Pieces takes it */
     public function coverage(string $file, array $piece): void
     {

@@ -22,14 +22,8 @@ final class CachedStat
 
     private const LINK = 0120000;
 
-    /** Telling of a path takes time, and a test may list or make files without end. */
-    private const MAX_AWAITABLE = 1000;
-
-    /** @var (Closure(string, int): void)|null hears once of each path that a loop may wait for, with its mode. The path '' stands for any other */
-    private ?Closure $onAwaitable = null;
-
-    /** @var array<string, true> the modes and paths that it has heard of */
-    private array $awaitable = [];
+    /** Hears of each path that a loop may wait for. */
+    public ?FoundPaths $found = null;
 
     /** The absolute path whose stat PHP may have cached, or '' if there is none. */
     private string $path = '';
@@ -40,29 +34,25 @@ final class CachedStat
     /** Whether an access check put it there, so that a plain run would not have it. It may be read on either wrapper. */
     public bool $isFromAccessCheck = false;
 
+    /** Whether a test could get an older size or time from it than in a plain run. The stat of is_file() and the like is as stale there. */
+    private bool $mayBeMeasured = false;
+
     /** @var array{string, Stat} the path and the stat that a plain run may still have cached */
     private array $plain = ['', []];
 
     /** @param Closure(): void $doubt */
     public function __construct(private readonly Closure $doubt) {}
 
-    /** @param Closure(string, int): void $listener */
-    public function tellOfAwaitable(Closure $listener): void
-    {
-        [$this->onAwaitable, $this->awaitable] = [$listener, []];
-    }
-
     /** Empties PHP's cache, and raises a doubt if it was stale. */
     public function checkAndClear(): void
     {
-        [$path, $isFromAccessCheck] = [$this->path, $this->isFromAccessCheck];
+        $path = $this->path;
         $this->clear();
         if ($path === '') {
             return;
         }
         $now = is_file($path) || file_exists($path) ? stat($path) : false;
-        // The stat of is_file() and the like is as stale in a plain run, except to an access check.
-        if (self::differs($this->stat, $now, inContent: $isFromAccessCheck)) {
+        if (self::differs($this->stat, $now, inContent: $this->mayBeMeasured)) {
             ($this->doubt)();
         }
     }
@@ -88,8 +78,9 @@ final class CachedStat
         $this->path = str_starts_with($path, '/') ? $path : getcwd()."/$path";
         $this->stat = $stat;
         $this->isFromAccessCheck = $call->isAccessCheck;
+        $this->mayBeMeasured = $call->isAccessCheck && ! $call->isOfLogRotation();
         if (! $call->isOfAutoloader()) {
-            $this->tell($this->path, $stat['mode']);
+            $this->found?->add($this->path, $stat['mode']);
         }
     }
 
@@ -137,16 +128,6 @@ final class CachedStat
         if ($empties) {
             $this->plain = ['', []];
         }
-    }
-
-    private function tell(string $path, int $mode): void
-    {
-        $told = count($this->awaitable);
-        if ($this->onAwaitable === null || $told > self::MAX_AWAITABLE || isset($this->awaitable["$mode $path"])) {
-            return;
-        }
-        $this->awaitable["$mode $path"] = true;
-        ($this->onAwaitable)($told < self::MAX_AWAITABLE ? $path : '', $mode);
     }
 
     /**

@@ -86,7 +86,7 @@ final class Recorder
         FileStream::watchIncludes([...$watched, ...$this->lookups?->helperScripts() ?? []]);
         FileStream::install($this->observed);
         if ($job instanceof TestsJob && ! $job->parks()) {
-            FileStream::cachedStat()->tellOfAwaitable($channel->awaitable(...));
+            $this->listFoundPaths();
         }
     }
 
@@ -287,7 +287,7 @@ final class Recorder
         $this->processes->startAfresh();
         $this->observed->forget();
         FileStream::cachedStat()->clear();
-        FileStream::cachedStat()->tellOfAwaitable($this->channel->awaitable(...));
+        $this->listFoundPaths();
         $this->tables?->startAfresh();
     }
 
@@ -333,6 +333,11 @@ final class Recorder
         } else {
             FileStream::unseen(fn (): null => $this->listDown(dirname(substr($pattern, 0, $fixed).'x'), substr_count($pattern, '/', $fixed)));
         }
+    }
+
+    private function listFoundPaths(): void
+    {
+        FileStream::cachedStat()->found = FileStream::unseen(fn (): FoundPaths => new FoundPaths($this->slot->scratch));
     }
 
     /** @return array{asked: list<string>, listed: list<string>}|null null unless every lookup was seen */

@@ -59,6 +59,12 @@ final readonly class StatCall
         return $this->function === 'is_writable' && preg_match('#/Framework/TestCase(/ErrorLogCapture)?\.php$#D', $this->frame['file'] ?? '');
     }
 
+    /** Monolog checks that the day's log is there, and goes straight on to write to it. Other runners add to it all the time. */
+    public function isOfLogRotation(): bool
+    {
+        return str_ends_with($this->frame['file'] ?? '', '/Monolog/Handler/RotatingFileHandler.php');
+    }
+
     /**
      * PHP may answer a later check of access from this stat too, and does not treat root as the owner of a wrapper's files.
      * It must be called on PHP's own wrapper.
