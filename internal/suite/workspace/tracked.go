@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"probe/internal/project/git"
+	"probe/internal/project/tree"
 )
 
 // trackedFiles is nil where git does not keep the project, and empty if git fails, since any file may then be private.
@@ -27,10 +28,14 @@ func (w *Workspace) trackedFiles() map[string]bool {
 	return files
 }
 
-// committedText is nil if HEAD lacks the file, or if git fails. Git is asked again for it only when its index changes, as a commit has it do.
+// committedText is nil if HEAD lacks the file, or if git fails. Git is asked again for it only when HEAD's reflog changes.
+// The index would not do, since `git reset --soft` leaves it alone.
 func (w *Workspace) committedText(file string) []byte {
 	repository, _ := git.RepositoryOf(w.Project.Root)
-	texts := w.reader.committed.Get(filepath.Join(repository.Dir, "index"), func() *sync.Map { return new(sync.Map) })
+	texts := new(sync.Map)
+	if reflog := filepath.Join(repository.Dir, "logs", "HEAD"); tree.Stat(reflog) != (tree.Signature{}) {
+		texts = w.reader.committed.Get(reflog, func() *sync.Map { return new(sync.Map) })
+	}
 	if text, known := texts.Load(file); known {
 		return text.([]byte)
 	}

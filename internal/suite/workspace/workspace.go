@@ -53,7 +53,7 @@ type Reader struct {
 	matrixFiles tree.Cache[bool]
 	// tracked has the files that git tracks, under the path of its index.
 	tracked tree.Cache[map[string]bool]
-	// committed has, under the same path, the text in HEAD of each file that was asked for.
+	// committed has, under the path of HEAD's reflog, the text in HEAD of each file that was asked for.
 	committed tree.Cache[*sync.Map]
 }
 
