@@ -161,6 +161,30 @@ func TestForkServerReadsAScriptThatATestRemoves(t *testing.T) {
 	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
 }
 
+func TestForkServerHidesNoNameInAScriptThatATestReplacesAndRemoves(t *testing.T) {
+	t.Parallel()
+	for name, replace := range map[string]string{
+		"written": `file_put_contents($script, '<?php')`,
+		"renamed": `rename(tempnam(sys_get_temp_dir(), 'next'), $script)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newForkServerProject(t)
+			runs := func(class string) {
+				p.greetAfter(`$script = tempnam(sys_get_temp_dir(), 'made');
+					file_put_contents($script, '<?php new '.hex2bin('` + hex.EncodeToString([]byte(class)) + `').';');
+					require $script;
+					` + replace + `;
+					unlink($script)`)
+			}
+			runs(`Acme\Word`)
+			p.probe("passed", "run_affected", "--runners=1")
+			runs(`Acme\word`)
+			p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
+		})
+	}
+}
+
 func TestForkServerHidesNoNameThatAPackageComputes(t *testing.T) {
 	t.Parallel()
 	for name, first := range map[string]string{"known script": `\Acme\Factory::make('Gd'); new \Acme\Painter`, "new script": `new \Acme\Drivers\Gd`} {

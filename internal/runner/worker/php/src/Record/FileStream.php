@@ -158,6 +158,7 @@ final class FileStream
             }
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
                 $observed->change($path);
+                $observed->removedScripts->noteWrite($path);
                 $this->written = [$path];
             }
             $path = (self::$overlay ?? self::$gate)?->open($path, $mode) ?? $path;
@@ -347,7 +348,11 @@ final class FileStream
 
     public function rename(string $from, string $to): bool
     {
-        self::silently(static fn (ObservedInputs $observed): null => $observed->move(self::path($from)));
+        self::silently(static function (ObservedInputs $observed) use ($from, $to): void {
+            $observed->move(self::path($from));
+            $observed->removedScripts->noteWrite(self::path($from));
+            $observed->removedScripts->noteWrite(self::path($to));
+        });
 
         return self::changing('rename', [$from, $to], rename(...));
     }

@@ -15,13 +15,26 @@ final class RemovedScripts
     /** @var array<string, string> by their real paths. A path that was used again has each text, one after the other */
     public array $texts = [];
 
+    /** @var array<string, true> those that were written to or moved after they ran, so that their last text says nothing of what ran */
+    private array $overwritten = [];
+
     private int $bytes = 0;
+
+    /** Call it on PHP's own file:// wrapper, before a file is written to, moved or replaced. */
+    public function noteWrite(string $file): void
+    {
+        $script = self::includedAs($file);
+        if ($script !== null) {
+            $this->overwritten[$script] = true;
+            unset($this->texts[$script]);
+        }
+    }
 
     /** Call it on PHP's own file:// wrapper, before a file is removed. */
     public function keep(string $file): void
     {
-        $script = realpath($file);
-        if ($script === false || ! in_array($script, get_included_files(), true)) {
+        $script = self::includedAs($file);
+        if ($script === null || isset($this->overwritten[$script])) {
             return;
         }
         $this->bytes += (int) filesize($script);
@@ -31,5 +44,13 @@ final class RemovedScripts
         } else {
             $this->texts[$script] = ($this->texts[$script] ?? '')."\n$text";
         }
+    }
+
+    /** The real path of a file that is there and has run, or null for any other. */
+    private static function includedAs(string $file): ?string
+    {
+        $script = realpath($file);
+
+        return $script !== false && in_array($script, get_included_files(), true) ? $script : null;
     }
 }
