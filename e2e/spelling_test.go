@@ -161,11 +161,12 @@ func TestForkServerReadsAScriptThatATestRemoves(t *testing.T) {
 	p.probe("failed", "run_affected", "--runners=1").wantFailure("not found")
 }
 
-func TestForkServerHidesNoNameInAScriptThatATestReplacesAndRemoves(t *testing.T) {
+func TestForkServerHidesNoNameInAScriptThatATestWrites(t *testing.T) {
 	t.Parallel()
-	for name, replace := range map[string]string{
+	for name, afterwards := range map[string]string{
+		"left":    ``,
 		"written": `file_put_contents($script, '<?php')`,
-		"renamed": `rename(tempnam(sys_get_temp_dir(), 'next'), $script)`,
+		"renamed": `rename(tempnam(sys_get_temp_dir(), 'next'), $script); unlink($script)`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -174,8 +175,7 @@ func TestForkServerHidesNoNameInAScriptThatATestReplacesAndRemoves(t *testing.T)
 				p.greetAfter(`$script = tempnam(sys_get_temp_dir(), 'made');
 					file_put_contents($script, '<?php new '.hex2bin('` + hex.EncodeToString([]byte(class)) + `').';');
 					require $script;
-					` + replace + `;
-					unlink($script)`)
+					` + afterwards)
 			}
 			runs(`Acme\Word`)
 			p.probe("passed", "run_affected", "--runners=1")

@@ -19,8 +19,10 @@ type Inputs struct {
 	Changed  []string `json:"changed"`
 	Created  []string `json:"created"`
 	Included []string `json:"included"`
-	// RemovedScripts has the text of those that it then removed, up to a limit.
-	RemovedScripts map[string]string `json:"removed_scripts"`
+	// FormerScripts has the text of each that it then replaced or removed, or nil if it could not keep that.
+	// RemovedScripts names those that it removed.
+	FormerScripts  []*string `json:"former_scripts"`
+	RemovedScripts []string  `json:"removed_scripts"`
 	// Marked has the scripts that ran only with markers.
 	Marked map[string]Marks `json:"marked"`
 	// Lookups is nil unless the recorder saw every search for a method.

@@ -50,7 +50,7 @@ func (h *Host) AppVariables() []string {
 		"APP_CONFIG_CACHE=" + filepath.Join(scratch, "config.php"),
 		"APP_ROUTES_CACHE=" + filepath.Join(scratch, "routes.php"),
 		"APP_EVENTS_CACHE=" + filepath.Join(scratch, "events.php"),
-		"VIEW_COMPILED_PATH=" + h.viewsDir(),
+		"VIEW_COMPILED_PATH=" + h.ViewsDir(),
 		// laravel/pao would take over the framework's output when an agent is the caller.
 		"PAO_DISABLE=1",
 	}

@@ -9,23 +9,24 @@ import (
 	"probe/internal/protocol/task"
 )
 
-func (h *Host) viewsDir() string { return filepath.Join(h.Dir, "views") }
+// ViewsDir has the slot's compiled views.
+func (h *Host) ViewsDir() string { return filepath.Join(h.Dir, "views") }
 
 // DropViews empties the slot's compiled views.
 func (h *Host) DropViews() error {
-	return viewsError(errors.Join(os.RemoveAll(h.viewsDir()), os.MkdirAll(h.viewsDir(), 0o700)))
+	return viewsError(errors.Join(os.RemoveAll(h.ViewsDir()), os.MkdirAll(h.ViewsDir(), 0o700)))
 }
 
 // refreshViews drops the compiled views when a component or directive may have changed, which Blade does not notice.
 // Coverage always drops them, since compiling runs the project's directives.
 func (h *Host) refreshViews(setup task.Setup) error {
 	if setup.Views != h.viewsKey || setup.Coverage {
-		if err := os.RemoveAll(h.viewsDir()); err != nil {
+		if err := os.RemoveAll(h.ViewsDir()); err != nil {
 			return viewsError(err)
 		}
 		h.viewsKey = setup.Views
 	}
-	return viewsError(os.MkdirAll(filepath.Join(h.viewsDir(), "test_"+h.number), 0o700))
+	return viewsError(os.MkdirAll(filepath.Join(h.ViewsDir(), "test_"+h.number), 0o700))
 }
 
 func viewsError(err error) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/project/place"
 	"probe/internal/runner/executor/fork"
 )
 
@@ -16,10 +17,10 @@ var temporaryName = regexp.MustCompile(`[A-Za-z0-9]{6}$`)
 
 // Places gives this machine's paths the names that they have in any checkout.
 type Places struct {
-	// root and vendor end in a slash.
-	root, vendor string
-	temporary    []string
-	links        []link
+	// root, vendor and views end in a slash.
+	root, vendor, views string
+	temporary           []string
+	links               []link
 }
 
 // link is a folder outside the project that vendor/ or a package links to. Both paths end in a slash.
@@ -27,7 +28,7 @@ type link struct{ target, name string }
 
 // PlacesOf looks at the links in the folder of the installed packages, which is relative to the project.
 func PlacesOf(launcher fork.Launcher, vendor string) Places {
-	p := Places{root: launcher.Project.Root + "/", vendor: launcher.Project.Path(vendor) + "/"}
+	p := Places{root: launcher.Project.Root + "/", vendor: launcher.Project.Path(vendor) + "/", views: place.WithoutLinks(launcher.ViewsDir()) + "/"}
 	// A test may go back to the caller's folder, or name /tmp itself.
 	shared, _ := filepath.EvalSymlinks(cmp.Or(launcher.Caller.Env.Get("TMPDIR"), "/tmp"))
 	p.temporary = []string{launcher.Worker.Temporary(), shared}
@@ -54,6 +55,8 @@ func (p Places) inProject(path string) bool { return strings.HasPrefix(path, p.r
 
 // inPackage is false for a linked package, which is the team's own code.
 func (p Places) inPackage(path string) bool { return strings.HasPrefix(path, p.vendor) }
+
+func (p Places) isCompiledView(path string) bool { return strings.HasPrefix(path, p.views) }
 
 // Name is relative to the project, and absolute only for a path that the project does not lead to.
 func (p Places) Name(path string) string {

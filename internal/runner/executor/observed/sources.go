@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"probe/internal/base/bounded"
 	"probe/internal/project/tree"
 	"probe/internal/record/input"
 	"probe/internal/record/outline"
@@ -31,16 +32,18 @@ func (b builder) addSources() (own map[string]source, classNames []spelling.Name
 			paths = append(paths, path)
 		}
 	}
+	for _, text := range b.raw.FormerScripts {
+		if text == nil {
+			classNames = append(classNames, spelling.Unknown())
+		} else {
+			classNames = append(classNames, spelling.In(*text))
+		}
+	}
 	var buffer bytes.Buffer
 	for _, path := range paths {
 		source, found := b.sourceAt(path, &buffer)
 		if !found {
-			if text, kept := b.raw.RemovedScripts[path]; kept {
-				classNames = append(classNames, spelling.In(text))
-			} else if !b.places.inPackage(path) && tree.Stat(path) == (tree.Signature{}) {
-				// It may have named any class before it was removed.
-				classNames = append(classNames, spelling.Unknown())
-			}
+			classNames = append(classNames, b.namesInUnrecorded(path))
 			continue
 		}
 		if source.ReplacesFiles {
@@ -58,6 +61,19 @@ func (b builder) addSources() (own map[string]source, classNames []spelling.Name
 		}
 	}
 	return own, classNames, true
+}
+
+// namesInUnrecorded reads a script that is no input, such as one that the test has written.
+func (b builder) namesInUnrecorded(path string) spelling.Names {
+	// A compiled view has the names of its template, which is an input.
+	if b.places.inPackage(path) || b.places.isCompiledView(path) || slices.Contains(b.raw.RemovedScripts, path) {
+		return spelling.Names{}
+	}
+	text, err := bounded.Source.ReadFile(path)
+	if err != nil {
+		return spelling.Unknown()
+	}
+	return spelling.In(string(text))
 }
 
 // sourceAt examines a file that has a value in the observation, unless it has been examined at that value.

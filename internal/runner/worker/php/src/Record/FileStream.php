@@ -158,7 +158,7 @@ final class FileStream
             }
             if ($mode[0] !== 'r' || str_contains($mode, '+')) {
                 $observed->change($path);
-                $observed->removedScripts->noteWrite($path);
+                $observed->formerScripts->noteWrite($path);
                 $this->written = [$path];
             }
             $path = (self::$overlay ?? self::$gate)?->open($path, $mode) ?? $path;
@@ -340,7 +340,7 @@ final class FileStream
             if ($isHeard) {
                 $observed->look(self::path($url), ObservedInputs::FOUND);
             }
-            $observed->removedScripts->keep(self::path($url));
+            $observed->formerScripts->noteRemoval(self::path($url));
         });
 
         return self::changing('unlink', [$url], unlink(...));
@@ -350,8 +350,8 @@ final class FileStream
     {
         self::silently(static function (ObservedInputs $observed) use ($from, $to): void {
             $observed->move(self::path($from));
-            $observed->removedScripts->noteWrite(self::path($from));
-            $observed->removedScripts->noteWrite(self::path($to));
+            $observed->formerScripts->noteRemoval(self::path($from));
+            $observed->formerScripts->noteWrite(self::path($to));
         });
 
         return self::changing('rename', [$from, $to], rename(...));

@@ -47,7 +47,7 @@ final class ObservedInputs
     /** @var (Closure(string, int): void)|null hears of each use of a path, with its level */
     public ?Closure $onUse = null;
 
-    public readonly RemovedScripts $removedScripts;
+    public readonly FormerScripts $formerScripts;
 
     /** @var array<string, string> the hash of each file that was only added to, from before that */
     private array $appended = [];
@@ -79,7 +79,7 @@ final class ObservedInputs
     public function __construct(private readonly string $root, private readonly string $ignored, private readonly ?string $slotTemporary = null)
     {
         $this->began = time() - 1;
-        $this->removedScripts = new RemovedScripts;
+        $this->formerScripts = new FormerScripts;
         // Not sys_get_temp_dir(), which keeps its first answer, while a test may yet set TMPDIR.
         foreach (array_filter([getenv('TMPDIR'), '/tmp']) as $folder) {
             $real = realpath($folder);
@@ -295,8 +295,8 @@ final class ObservedInputs
 
         return [
             'paths' => (object) $paths, 'listings' => (object) $this->listings, 'doubted' => $this->doubted,
-            'changed' => array_keys($this->changed), 'created' => array_keys($this->changed, false, true), 'removed_scripts' => (object) $this->removedScripts->texts,
-        ];
+            'changed' => array_keys($this->changed), 'created' => array_keys($this->changed, false, true),
+        ] + $this->formerScripts->report();
     }
 
     private function trace(string $path, int $level): void
