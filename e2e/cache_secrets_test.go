@@ -101,6 +101,12 @@ func TestAnUntrackedFilePublishesNoSecret(t *testing.T) {
 
 	p.tool("git", "add", "compose.override.yaml")
 	p.probe("passed", "run_affected")
+	if strings.Contains(p.read(".probe/cache/records.json"), guess) {
+		t.Error("the cache confirms a guess at a value that is not committed")
+	}
+
+	p.tool("git", "commit", "-m", "publish")
+	p.probe("passed", "run_affected")
 	if !strings.Contains(p.read(".probe/cache/records.json"), guess) {
 		t.Error("another machine cannot check a value that the repository spells out")
 	}

@@ -16,7 +16,7 @@ final class OwnDrops
     /** The warm parent calls it before its first fork. */
     public static function listen(): void
     {
-        self::$ends = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: [];
+        self::$ends = function_exists('stream_socket_pair') ? (stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: []) : [];
         foreach (self::$ends as $end) {
             stream_set_blocking($end, false);
         }

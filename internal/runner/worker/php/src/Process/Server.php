@@ -43,11 +43,12 @@ final class Server
     public static function awaitJob(bool $fork): FrameworkRun
     {
         $server = new self(new ScriptCache, parked: false);
-        if ($fork) {
+        $runtime = Runtime::describe();
+        if ($fork && $runtime['can_fork']) {
             CleanUp::examine();
             OwnDrops::listen();
         }
-        $server->channel->ready(Runtime::describe());
+        $server->channel->ready($runtime);
         $request = $server->awaitRequest($fork);
         if ($request->job instanceof SnippetJob) {
             (new Session($request->job, $request->slot, $server->cache))->serve();
